@@ -1,0 +1,9 @@
+//! Streaming cross-document, cross-lingual coreference for news.
+
+#![deny(missing_docs)]
+
+#[doc(hidden)]
+pub mod cli;
+mod document;
+mod files;
+mod model_file;

@@ -1,0 +1,8 @@
+//! The `coreflow` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    coreflow::cli::main()
+}
