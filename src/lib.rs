@@ -7,3 +7,4 @@ pub mod cli;
 mod document;
 mod files;
 mod model_file;
+mod names;
