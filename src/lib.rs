@@ -7,4 +7,5 @@ pub mod cli;
 mod document;
 mod files;
 mod model_file;
+mod table;
 mod names;
