@@ -4,6 +4,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod annotate;
 mod document;
 mod files;
 mod model_file;
