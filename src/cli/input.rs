@@ -1,0 +1,152 @@
+//! The options of every command that reads a feed, and the reporting of its bad lines.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::error::ErrorKind;
+
+use super::Outcome;
+use crate::document::Lang;
+use crate::input::{DateOrder, FieldNames, OffsetUnit, Options, Rejection, Source, parse_language};
+
+/// The help heading of these options.
+const INPUT: &str = "Input";
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// Feeds in JSON Lines or JSON, plain, gzip or zstd [default: stdin]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// What mentions' offsets count: chars (code points), bytes or utf16
+    #[arg(long, help_heading = INPUT, value_name = "UNIT", default_value = "chars", value_parser = offset_unit)]
+    offsets: OffsetUnit,
+    /// Put this before every id; give it once, or once for each file
+    #[arg(long, help_heading = INPUT, value_name = "PREFIX")]
+    id_prefix: Vec<String>,
+    /// The language of documents that name none [default: identify it]
+    #[arg(long, help_heading = INPUT, value_parser = language)]
+    lang: Option<Lang>,
+    /// How to read a date like 01/02/2026: dmy or mdy
+    #[arg(long, help_heading = INPUT, value_name = "ORDER", value_parser = date_order)]
+    date_order: Option<DateOrder>,
+    /// The field that holds the id; a dot steps into an object, as in meta.url
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    id_field: Option<String>,
+    /// The field that holds the text
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    text_field: Option<String>,
+    /// The field that holds the title
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    title_field: Option<String>,
+    /// The field that holds the language
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    lang_field: Option<String>,
+    /// The field that holds the date
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    date_field: Option<String>,
+    /// Stop at the first bad line
+    #[arg(long, help_heading = INPUT)]
+    pub strict: bool,
+    /// Add bad lines to this file, to mend and send again
+    #[arg(long, help_heading = INPUT, value_name = "FILE")]
+    rejects: Option<PathBuf>,
+}
+
+impl InputArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            offsets: self.offsets,
+            fields: FieldNames {
+                id: self.id_field.clone(),
+                text: self.text_field.clone(),
+                title: self.title_field.clone(),
+                lang: self.lang_field.clone(),
+                date: self.date_field.clone(),
+            },
+            id_prefixes: self.id_prefix.clone(),
+            lang: self.lang,
+            date_order: self.date_order,
+        }
+    }
+
+    pub fn source(&self) -> Result<Source> {
+        let (prefixes, files) = (self.id_prefix.len(), self.files.len());
+        if prefixes > 1 && prefixes != files {
+            let message = format!(
+                "--id-prefix is given {prefixes} times for {files} files; give it once, or once for each\n"
+            );
+            clap::Error::raw(ErrorKind::WrongNumberOfValues, message).exit();
+        }
+        Source::open(&self.files, &self.options())
+    }
+
+    pub fn rejects(&self) -> Result<Rejects> {
+        let open = |path: &PathBuf| {
+            ensure!(!self.reads(path), "{} is both an input and --rejects", path.display());
+            let file = File::options().append(true).create(true).open(path);
+            Ok((path.clone(), file.with_context(|| format!("cannot write {}", path.display()))?))
+        };
+        let kept = self.rejects.as_ref().map(open).transpose()?;
+        Ok(Rejects { strict: self.strict, kept, count: 0 })
+    }
+
+    fn reads(&self, path: &Path) -> bool {
+        let inputs = self.files.iter().map(PathBuf::as_path).chain([Path::new("/dev/stdin")]);
+        let mut inputs = inputs.filter_map(|input| input.canonicalize().ok());
+        path.is_file() && path.canonicalize().is_ok_and(|path| inputs.any(|input| input == path))
+    }
+}
+
+pub struct Rejects {
+    strict: bool,
+    kept: Option<(PathBuf, File)>,
+    count: u64,
+}
+
+impl Rejects {
+    /// Prints `FILE:LINE: cause` and keeps the line. Under `--strict`, then fails.
+    pub fn report(&mut self, rejection: &Rejection) -> Result<()> {
+        self.count += 1;
+        // One write, so that lines do not mix; a closed stderr must not stop the feed.
+        let _ = io::stderr().write_all(format!("{}: {rejection}\n", rejection.place).as_bytes());
+        if let Some((path, file)) = self.kept.as_mut().filter(|_| !rejection.bytes.is_empty()) {
+            let written = file.write_all(&[&rejection.bytes[..], b"\n"].concat());
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        if self.strict {
+            bail!("stopped at the first bad line (--strict)");
+        }
+        Ok(())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        if self.count() == 0 { Outcome::Complete } else { Outcome::Rejected }
+    }
+}
+
+fn offset_unit(name: &str) -> Result<OffsetUnit> {
+    Ok(match name.to_lowercase().replace(['-', '_'], "").as_str() {
+        "chars" | "characters" | "codepoints" => OffsetUnit::CodePoints,
+        "bytes" | "utf8" => OffsetUnit::Bytes,
+        "utf16" => OffsetUnit::Utf16,
+        _ => bail!("choose chars, bytes or utf16"),
+    })
+}
+
+fn date_order(name: &str) -> Result<DateOrder> {
+    Ok(match name.to_lowercase().as_str() {
+        "dmy" => DateOrder::DayFirst,
+        "mdy" => DateOrder::MonthFirst,
+        _ => bail!("choose dmy or mdy"),
+    })
+}
+
+fn language(tag: &str) -> Result<Lang> {
+    parse_language(tag).context("not a known language; give its code, such as en")
+}

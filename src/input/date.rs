@@ -1,0 +1,184 @@
+//! Dates as feeds and people spell them, as seconds since 1970. Without a zone they are UTC.
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::fmt::rfc2822::DateTimeParser;
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
+
+use super::frame::quote;
+
+/// How to read `01/02/2026`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+/// What serialisers write for a missing date.
+const MISSING: &[&str] = &["", "none", "null", "nat", "nan", "n/a"];
+const CLEAR_DAYS: &[&str] = &[
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%B %d %Y",
+    "%b %d %Y",
+    "%A %B %d %Y",
+    "%A %d %B %Y",
+    "%a %d %b %Y",
+    "%a %b %d %Y",
+];
+const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y"];
+/// Nobody writes the month first with dots.
+const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y"];
+const TIMES: &[&str] = &["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+
+pub fn parse_date(spelling: &str, order: Option<DateOrder>) -> Result<Option<i64>> {
+    let spelling = spelling.trim();
+    if MISSING.iter().any(|word| word.eq_ignore_ascii_case(spelling)) {
+        return Ok(None);
+    }
+    let seconds = match from_standard(spelling) {
+        Some(seconds) => Some(seconds),
+        None => from_everyday(spelling, order)?,
+    };
+    let advice = "write it like 2026-03-01 or 2026-03-01T09:30:00Z";
+    seconds.map(Some).with_context(|| format!("cannot read the date {}; {advice}", quote(spelling)))
+}
+
+/// A count since 1970, ISO 8601 or RFC 2822.
+fn from_standard(spelling: &str) -> Option<i64> {
+    let whole = spelling.split_once('.').filter(|_| spelling.parse::<f64>().is_ok());
+    let whole = whole.map_or(spelling, |(whole, _)| whole);
+    if let Ok(count) = whole.parse::<i64>() {
+        // The length tells the unit, for dates from 1973 on.
+        let seconds = match whole.len() {
+            8 => return from_iso(whole),
+            14 => return from_iso(&format!("{}T{}", &whole[..8], &whole[8..])),
+            9 | 10 => count,
+            12 | 13 => count / 1_000,
+            16 => count / 1_000_000,
+            19 => count / 1_000_000_000,
+            _ => return None,
+        };
+        return Some(seconds);
+    }
+    from_iso(spelling).or_else(|| {
+        let parser = DateTimeParser::new().relaxed_weekday(true);
+        // RFC 2822 reads a zone that it does not know, such as CET, as UTC. That is hours out at
+        // most, and dates serve to tell days apart.
+        Some(parser.parse_timestamp(spelling).ok()?.as_second())
+    })
+}
+
+fn from_iso(spelling: &str) -> Option<i64> {
+    let pieces = Pieces::parse(spelling).ok()?;
+    let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
+    to_seconds(pieces.date(), pieces.time().unwrap_or_default(), offset)
+}
+
+fn from_everyday(spelling: &str, order: Option<DateOrder>) -> Result<Option<i64>> {
+    let words = spelling.replace(", ", " ");
+    let read = |days: &[&str]| days.iter().find_map(|day| from_pattern(day, &words));
+    Ok(match (read(CLEAR_DAYS), order) {
+        (Some(seconds), _) => Some(seconds),
+        (None, Some(DateOrder::DayFirst)) => read(DAY_FIRST),
+        (None, Some(DateOrder::MonthFirst)) => read(MONTH_FIRST).or_else(|| read(&["%m.%d.%Y"])),
+        (None, None) => match (read(DAY_FIRST), read(MONTH_FIRST)) {
+            (Some(day_first), Some(month_first)) if day_first != month_first => bail!(
+                "the date {} is ambiguous; say which comes first with --date-order dmy or mdy",
+                quote(spelling)
+            ),
+            (day_first, month_first) => day_first.or(month_first),
+        },
+    })
+}
+
+/// A day in that pattern, then perhaps a time, then perhaps a zone.
+fn from_pattern(day: &str, words: &str) -> Option<i64> {
+    let (parsed, length) = BrokenDownTime::parse_prefix(day, words).ok()?;
+    // A year of two digits could be the day.
+    let date = parsed.to_date().ok().filter(|date| date.year() >= 1000)?;
+    let rest = words[length..].trim_start_matches([' ', 'T']);
+    let timed = TIMES.iter().find_map(|time| BrokenDownTime::parse_prefix(time, rest).ok());
+    let (time, zone) = match timed {
+        Some((parsed, length)) => (parsed.to_time().ok()?, rest[length..].trim()),
+        None => (Time::midnight(), rest),
+    };
+    let offset = match zone.trim_start_matches("UTC").trim_start_matches("GMT") {
+        "" | "Z" => Offset::UTC,
+        zone => ["%z", "%:z"]
+            .iter()
+            .find_map(|form| BrokenDownTime::parse(form, zone).ok()?.offset())?,
+    };
+    to_seconds(date, time, offset)
+}
+
+fn to_seconds(date: Date, time: Time, offset: Offset) -> Option<i64> {
+    offset.to_timestamp(date.to_datetime(time)).ok().map(|instant| instant.as_second())
+}
+
+/// ISO 8601 in UTC, and only the day at midnight.
+pub fn format_date(seconds: i64) -> Option<String> {
+    let spelling = Timestamp::from_second(seconds).ok()?.to_string();
+    Some(spelling.trim_end_matches("T00:00:00Z").to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(spelling: &str, order: Option<DateOrder>) -> String {
+        match parse_date(spelling, order) {
+            Ok(seconds) => seconds.and_then(format_date).unwrap_or_default(),
+            Err(error) => error.to_string(),
+        }
+    }
+
+    #[test]
+    fn spellings_of_one_instant_agree() {
+        for spelling in [
+            "2026-03-25 15:06:59",
+            "2026-03-25T15:06:59.1234567Z",
+            "2026-03-25T17:06:59.760+02:00",
+            "2026-03-25 15:06:59 UTC",
+            "2026-03-25 10:06:59 -0500",
+            "20260325T150659Z",
+            "20260325150659",
+            "Wed, 25 Mar 2026 15:06:59 GMT",
+            "Mon, 25 Mar 2026 10:06:59 EST",
+            "3/25/2026 3:06:59 PM",
+            "25.03.2026 15:06:59",
+            "1774451219",
+            "1774451219.5",
+            "1774451219000",
+        ] {
+            assert_eq!(read(spelling, None), "2026-03-25T15:06:59Z", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn spellings_of_one_day_agree() {
+        let days = "2026-03-01|20260301|2026/3/1|1 March 2026|Mar 1, 2026|01-MAR-2026|1.3.2026";
+        for spelling in days.split('|') {
+            assert_eq!(read(spelling, None), "2026-03-01", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn a_date_is_never_guessed() {
+        assert!(read("01/02/2026", None).contains("ambiguous"));
+        assert_eq!(read("01/02/2026", Some(DateOrder::DayFirst)), "2026-02-01");
+        assert_eq!(read("01/02/2026", Some(DateOrder::MonthFirst)), "2026-01-02");
+        assert_eq!(read("None", None), "");
+        for spelling in ["01/02/26", "46082", "2026", "2026-02-30", "yesterday", "2026-03-01 x"] {
+            assert!(read(spelling, None).starts_with("cannot read the date"), "{spelling}");
+        }
+    }
+}

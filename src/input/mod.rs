@@ -1,0 +1,33 @@
+//! From a feed's bytes to checked [`Line`](crate::document::Line)s, in two steps.
+//!
+//! A [`Source`] only cuts the bytes into numbered [`Frame`]s, so one thread keeps up with many
+//! workers. [`parse`] is pure and does the rest: JSON, layouts, offsets and limits. [`to_json`]
+//! is its inverse.
+
+mod article;
+mod assemble;
+mod chains;
+mod date;
+mod frame;
+mod html;
+mod language;
+mod limits;
+mod locate;
+mod nesting;
+mod offsets;
+mod options;
+mod parse;
+mod record;
+mod source;
+mod spans;
+mod stream;
+mod write;
+
+pub use date::DateOrder;
+pub use frame::{Frame, Rejection};
+pub use language::parse_language;
+pub use offsets::OffsetUnit;
+pub use options::{FieldNames, Options};
+pub use parse::parse;
+pub use source::Source;
+pub use write::to_json;

@@ -1,0 +1,236 @@
+//! One JSON object, read in one pass: `text` and `chains` typed, every other field left unparsed
+//! until a layout asks for it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use smallvec::SmallVec;
+
+use super::chains::{GivenChain, GivenChains};
+use super::limits;
+
+#[derive(Default)]
+pub struct Record<'a> {
+    pub text: Option<String>,
+    pub chains: Option<Vec<GivenChain<'a>>>,
+    others: SmallVec<[(Cow<'a, str>, &'a RawValue); 8]>,
+}
+
+/// How much of an object is typed as it is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Typed {
+    TextAndChains,
+    Chains,
+    Nothing,
+}
+
+impl<'a> Record<'a> {
+    /// On failure, also gives the typed field that was being read.
+    pub fn parse(json: &'a str, typed: Typed) -> Result<Self, (serde_json::Error, &'static str)> {
+        let mut field = "";
+        let mut reader = serde_json::Deserializer::from_str(json);
+        let record = reader.deserialize_map(RecordVisitor { typed, field: &mut field });
+        record.and_then(|record| reader.end().map(|()| record)).map_err(|error| (error, field))
+    }
+
+    /// The field of that name, or at that dotted path, unless it is null.
+    pub fn get(&self, path: &str) -> Option<Field<'a>> {
+        let named = self.others.iter().rev().find(|(name, _)| name == path);
+        let field = match named {
+            Some((_, value)) => Field(value.get()),
+            None => {
+                let (name, rest) = path.split_once('.')?;
+                self.get(name)?.get(rest)?
+            }
+        };
+        (field.0 != "null").then_some(field)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.others.iter().map(|(name, _)| name.as_ref())
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Field<'a>> {
+        self.others.iter().map(|(_, value)| Field(value.get()))
+    }
+}
+
+struct RecordVisitor<'a> {
+    typed: Typed,
+    field: &'a mut &'static str,
+}
+
+impl<'de> Visitor<'de> for RecordVisitor<'_> {
+    type Value = Record<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a JSON object")
+    }
+
+    fn visit_map<Map: MapAccess<'de>>(self, mut map: Map) -> Result<Record<'de>, Map::Error> {
+        let mut record = Record::default();
+        while let Some(Word(name)) = map.next_key()? {
+            match name.as_ref() {
+                "text" if self.typed == Typed::TextAndChains => {
+                    *self.field = "text";
+                    record.text = map.next_value()?;
+                }
+                "chains" if self.typed != Typed::Nothing => {
+                    *self.field = "chains";
+                    record.chains = map.next_value::<Option<GivenChains>>()?.map(|given| given.0);
+                }
+                _ => record.others.push((name, map.next_value()?)),
+            }
+        }
+        Ok(record)
+    }
+}
+
+/// A value that is known to be well-formed JSON.
+#[derive(Clone, Copy)]
+pub struct Field<'a>(pub &'a str);
+
+impl<'a> Field<'a> {
+    pub fn is_string(self) -> bool {
+        self.0.starts_with('"')
+    }
+
+    pub fn is_list(self) -> bool {
+        self.0.starts_with('[')
+    }
+
+    pub fn is_number(self) -> bool {
+        self.0.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+    }
+
+    /// A string's text, or a number's digits as they were written: none is lost to rounding.
+    pub fn word(self) -> Result<Cow<'a, str>> {
+        if self.is_number() {
+            return Ok(self.0.strip_suffix(".0").unwrap_or(self.0).into());
+        }
+        if !self.is_string() {
+            bail!("expected a string, found {}", self.0);
+        }
+        Ok(self.parse::<Word>()?.0)
+    }
+
+    pub fn parse<Value: Deserialize<'a>>(self) -> Result<Value> {
+        serde_json::from_str(self.0).map_err(|error| anyhow!(bare_message(&error)))
+    }
+
+    pub fn object(self) -> Option<Record<'a>> {
+        self.0.starts_with('{').then(|| Record::parse(self.0, Typed::Nothing).ok())?
+    }
+
+    pub fn items(self) -> Result<Vec<Field<'a>>> {
+        let mut reader = serde_json::Deserializer::from_str(self.0);
+        let items = capped(limits::ITEMS, "items in a list").deserialize(&mut reader);
+        let items: Vec<&RawValue> = items.map_err(|error| anyhow!(bare_message(&error)))?;
+        Ok(items.into_iter().map(|item| Field(item.get())).collect())
+    }
+
+    pub fn get(self, path: &str) -> Option<Field<'a>> {
+        if !self.is_list() {
+            return self.object()?.get(path);
+        }
+        let (index, rest) = path.split_once('.').unwrap_or((path, ""));
+        let item = *self.items().ok()?.get(index.parse::<usize>().ok()?)?;
+        if rest.is_empty() { Some(item) } else { item.get(rest) }
+    }
+}
+
+/// serde_json's message without its position, which counts from the start of the piece parsed.
+pub fn bare_message(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    message.strip_suffix(&position).unwrap_or(&message).to_owned()
+}
+
+/// A string, borrowed where it has no escapes, or a whole number as its digits.
+pub struct Word<'a>(pub Cow<'a, str>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Word<'a> {
+    fn deserialize<Reader: Deserializer<'de>>(reader: Reader) -> Result<Self, Reader::Error> {
+        reader.deserialize_any(WordVisitor)
+    }
+}
+
+struct WordVisitor;
+
+impl<'de> Visitor<'de> for WordVisitor {
+    type Value = Word<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a string")
+    }
+
+    fn visit_borrowed_str<Error>(self, text: &'de str) -> Result<Word<'de>, Error> {
+        Ok(Word(text.into()))
+    }
+
+    fn visit_str<Error>(self, text: &str) -> Result<Word<'de>, Error> {
+        Ok(Word(text.to_owned().into()))
+    }
+
+    fn visit_u64<Error>(self, number: u64) -> Result<Word<'de>, Error> {
+        Ok(Word(number.to_string().into()))
+    }
+
+    fn visit_i64<Error>(self, number: i64) -> Result<Word<'de>, Error> {
+        Ok(Word(number.to_string().into()))
+    }
+}
+
+/// Reads a list, and stops at the first item that `admit` refuses, before the rest takes memory.
+pub struct Checked<Item, Admit>(Admit, PhantomData<Item>);
+
+/// `admit` is given each item and how many came before it.
+pub fn checked<Item, Admit: FnMut(&Item, usize) -> Result<()>>(
+    admit: Admit,
+) -> Checked<Item, Admit> {
+    Checked(admit, PhantomData)
+}
+
+pub fn capped<Item>(
+    limit: usize,
+    what: &'static str,
+) -> Checked<Item, impl FnMut(&Item, usize) -> Result<()>> {
+    checked(move |_: &Item, before| limits::check(before + 1, limit, what))
+}
+
+impl<'de, Item: Deserialize<'de>, Admit: FnMut(&Item, usize) -> Result<()>> DeserializeSeed<'de>
+    for Checked<Item, Admit>
+{
+    type Value = Vec<Item>;
+
+    fn deserialize<Reader: Deserializer<'de>>(
+        self,
+        reader: Reader,
+    ) -> Result<Vec<Item>, Reader::Error> {
+        reader.deserialize_seq(self)
+    }
+}
+
+impl<'de, Item: Deserialize<'de>, Admit: FnMut(&Item, usize) -> Result<()>> Visitor<'de>
+    for Checked<Item, Admit>
+{
+    type Value = Vec<Item>;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a list")
+    }
+
+    fn visit_seq<List: SeqAccess<'de>>(mut self, mut list: List) -> Result<Vec<Item>, List::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element()? {
+            self.0(&item, items.len()).map_err(de::Error::custom)?;
+            items.push(item);
+        }
+        Ok(items)
+    }
+}
