@@ -47,5 +47,7 @@ fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     // `File::create_new` gives the usual permissions, where tempfile's own are private.
-    Ok(tempfile::Builder::new().prefix(".coreflow").make_in(folder, |path| File::create_new(path))?)
+    Ok(tempfile::Builder::new()
+        .prefix(".coreflow")
+        .make_in(folder, |path| File::create_new(path))?)
 }

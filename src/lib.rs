@@ -2,11 +2,23 @@
 
 #![deny(missing_docs)]
 
+mod annotate;
+mod batch;
 #[doc(hidden)]
 pub mod cli;
-mod annotate;
+mod cluster;
+mod context;
+mod dataflow;
 mod document;
+mod engine;
 mod files;
+mod flow;
+mod input;
+mod ledger;
 mod model_file;
-mod table;
 mod names;
+mod reader;
+mod record;
+mod shared;
+mod table;
+mod text;

@@ -1,5 +1,11 @@
 //! The command line: one file a command.
 
+mod batch;
+mod input;
+mod progress;
+mod resolve;
+mod run;
+mod tables;
 mod train;
 
 use std::io;
@@ -17,6 +23,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Resolve a live feed of documents into entities
+    Run(run::Args),
+    /// Resolve documents from scratch, without the dataflow
+    Batch(batch::Args),
     /// Build a model from training data
     #[command(subcommand)]
     Train(train::Model),
@@ -33,6 +43,8 @@ enum Outcome {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(args),
+        Command::Batch(args) => batch::run(args),
         Command::Train(model) => train::run(model),
     };
     match outcome {

@@ -1,0 +1,72 @@
+//! What a person is told on stderr: a progress line on a terminal, warnings, a closing summary.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::Instant;
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use crate::document::Lang;
+use crate::ledger::Ledger;
+
+pub struct Progress {
+    line: ProgressBar,
+    started: Instant,
+    lines: u64,
+}
+
+impl Progress {
+    /// There is no progress line where events scroll through the same terminal.
+    pub fn start(prints_events: bool) -> Self {
+        let shown = io::stderr().is_terminal() && !(prints_events && io::stdout().is_terminal());
+        let line = if shown { ProgressBar::no_length() } else { ProgressBar::hidden() };
+        line.set_style(ProgressStyle::with_template("{wide_msg}").expect("a valid template"));
+        Self { line, started: Instant::now(), lines: 0 }
+    }
+
+    pub fn update(&mut self, lines: u64, ledger: &Ledger) {
+        self.lines = lines;
+        if !self.line.is_hidden() {
+            self.line.set_message(self.describe(ledger));
+        }
+    }
+
+    /// Takes the progress line away while something else is printed.
+    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.line.suspend(print)
+    }
+
+    pub fn warn(&self, warning: impl Display) {
+        // A closed stderr must not stop the feed.
+        let _ = self.aside(|| writeln!(io::stderr(), "coreflow: {warning}"));
+    }
+
+    pub fn clear(&self) {
+        self.line.finish_and_clear();
+    }
+
+    pub fn summarise(&self, ledger: &Ledger, rejected: u64, untagged: &BTreeMap<Lang, u64>) {
+        let mut summary = self.describe(ledger);
+        if rejected > 0 {
+            summary += &format!("; {} rejected", HumanCount(rejected));
+        }
+        if !untagged.is_empty() {
+            let counts: Vec<_> =
+                untagged.iter().map(|(lang, count)| format!("{lang} {count}")).collect();
+            summary += &format!("; documents left untagged: {}", counts.join(", "));
+        }
+        self.warn(summary);
+    }
+
+    fn describe(&self, ledger: &Ledger) -> String {
+        let [documents, chains, entities] =
+            [ledger.documents(), ledger.chains(), ledger.entities()]
+                .map(|count| HumanCount(count as u64));
+        format!(
+            "{} lines in {:.1} s: {documents} documents, {chains} chains, {entities} entities",
+            HumanCount(self.lines),
+            self.started.elapsed().as_secs_f64(),
+        )
+    }
+}

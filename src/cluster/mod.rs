@@ -1,0 +1,33 @@
+//! The `news` method as pure steps, which the dataflow and `batch` both wire together:
+//!
+//! 1. [`bearers`]: the chains of one name become its senses, the nodes of a graph.
+//! 2. [`blocks`]: names that share a key, and stand near each other under it, are compared.
+//! 3. [`links`]: names, aliases and contexts weigh the links between senses.
+//! 4. [`rounds`]: each cluster joins its best stronger neighbour, unless they conflict.
+
+pub mod bearers;
+pub mod blocks;
+pub mod links;
+mod node;
+pub mod rounds;
+mod scratch;
+mod settings;
+mod sighting;
+
+pub use node::{Cluster, Member, Node, NodeKey, Placement, Rank};
+pub use settings::Settings;
+pub use sighting::Sighting;
+
+use crate::context;
+use crate::names::Matcher;
+
+/// The models and settings that the steps depend on.
+pub struct News {
+    pub matcher: Matcher,
+    pub contexts: context::Contexts,
+    pub context: context::Settings,
+    pub settings: Settings,
+}
+
+/// A score that leaves no doubt. Scores are integers, so that their order is the same everywhere.
+pub const CERTAIN: i16 = 1000;

@@ -1,0 +1,252 @@
+//! Agglomeration in a fixed number of rounds.
+//!
+//! In a round each cluster proposes to at most one neighbour, which must outrank it, and the
+//! proposals that lead to one cluster are then granted, best first, unless they bring a conflict.
+//! So a weak node may follow a strong one but never bridges two, and a name with a hundred
+//! variants gathers them in one round, where merging mutual best neighbours would take dozens.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
+use super::links::{Link, Tie};
+use super::{CERTAIN, Cluster, Member, Node, Settings};
+use crate::names::Traits;
+use crate::shared::Shared;
+
+/// How many proposals in a row a round follows. Longer trails close in later rounds.
+pub const REACH: usize = 3;
+/// Bounds what a cluster carries, and so the cost of any one change.
+const MOST_NODES: usize = 4096;
+const MOST_TRAITS: usize = 256;
+/// A cluster seen in more stories than this does not move on the word of one chain.
+const HEARSAY_STORIES: i32 = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    accept: i16,
+    /// The score at which a short name may attach to a full one in this round.
+    attach: Option<i16>,
+}
+
+impl Round {
+    /// Sure links go first, so that doubtful ones are judged by the support of whole clusters.
+    pub fn schedule(settings: &Settings) -> [Self; 3] {
+        let (sure, accept) = (settings.sure.0, settings.accept.0);
+        let attach = settings.attach_short_names.then_some(settings.attach.0);
+        [Self { accept: sure, attach: None }, Self { accept, attach }, Self { accept, attach }]
+    }
+}
+
+/// What is known of a cluster, which is filed under its leader.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Fact {
+    Is(Shared<Cluster>),
+    /// A link to the cluster with this leader, which is the greater.
+    Leads(Node, Link),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Proposal {
+    pub cluster: Shared<Cluster>,
+    /// The leader of the cluster to join: its own, to stay.
+    pub to: Node,
+    score: i16,
+    forbidden: Box<[Node]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Outcome {
+    Formed(Shared<Cluster>),
+    /// A leader before the round, and the leader of its cluster afterwards.
+    Led(Node, Node),
+    /// Kept as a link, so that the next round proposes elsewhere.
+    Refused(Link),
+}
+
+/// Files a link under the lesser of its clusters' leaders, unless it is now within one cluster.
+pub fn file(from: Node, to: Node, link: Link) -> Option<(Node, Fact)> {
+    match from.cmp(&to) {
+        std::cmp::Ordering::Less => Some((from, Fact::Leads(to, link))),
+        std::cmp::Ordering::Equal => None,
+        std::cmp::Ordering::Greater => {
+            Some((to, Fact::Leads(from, Link { from: link.to, to: link.from, tie: link.tie })))
+        }
+    }
+}
+
+/// Chooses a cluster's best neighbour, from its sorted and distinct facts.
+pub fn propose<'a>(mut facts: impl Iterator<Item = &'a Fact>, round: Round) -> Option<Proposal> {
+    let Fact::Is(cluster) = facts.next()? else { return None };
+    let leader = cluster.leader();
+    let links: Vec<_> = facts
+        .filter_map(|fact| match fact {
+            Fact::Leads(to, link) => Some((*to, *link)),
+            Fact::Is(_) => None,
+        })
+        .collect();
+
+    let mut forbidden = Vec::new();
+    let mut best = None;
+    for links in links.chunk_by(|one, other| one.0 == other.0) {
+        let to = links[0].0;
+        let Some(score) = support(cluster, links) else {
+            forbidden.push(to);
+            continue;
+        };
+        let attaches = leader.rank.is_full() != to.rank.is_full();
+        let least = if attaches { round.attach } else { Some(round.accept) };
+        if least.is_some_and(|least| score >= least) {
+            // Between like scores, the better known is the likelier.
+            let appeal = score + 20 * i16::from(to.rank.doublings());
+            best = best.max(Some((attaches, appeal, to, score)));
+        }
+    }
+    let (to, score) = best.map_or((leader, CERTAIN), |(_, _, to, score)| (to, score));
+    Some(Proposal { cluster: cluster.clone(), to, score, forbidden: forbidden.into() })
+}
+
+/// The score of a cluster's links to another, sorted by their source; `None` if it is forbidden.
+///
+/// It lies between the best link and the average over the cluster's nodes of their best links.
+/// Short names that have attached to a full one have no say.
+fn support(cluster: &Cluster, links: &[(Node, Link)]) -> Option<i16> {
+    let (leader, to) = (cluster.leader(), links[0].0);
+    let speaks = |node: Node, leader: Node| node.rank.is_full() == leader.rank.is_full();
+    let voices = cluster.members.iter().filter(|member| speaks(member.node, leader));
+    let stories: i32 = voices.map(|member| member.node.rank.stories()).sum();
+
+    let mut witnesses = links.iter().filter_map(|(_, link)| match link.tie {
+        Tie::Hearsay { witness, .. } => Some(witness),
+        _ => None,
+    });
+    let first = witnesses.next();
+    let trusts_hearsay = stories <= HEARSAY_STORIES || witnesses.any(|next| Some(next) != first);
+
+    let (mut best, mut sum, mut against) = (0, 0, 0);
+    for links in links.chunk_by(|one, other| one.1.from == other.1.from) {
+        let from = links[0].1.from;
+        if !speaks(from, leader) {
+            continue;
+        }
+        if links.iter().any(|(_, link)| link.tie == Tie::Forbidden) {
+            against += from.rank.stories();
+            continue;
+        }
+        let scores =
+            links.iter().filter(|(_, link)| speaks(link.to, to)).map(|(_, link)| match link.tie {
+                Tie::Score(score) => score,
+                Tie::Hearsay { score, .. } if trusts_hearsay => score,
+                Tie::Hearsay { .. } | Tie::Forbidden => 0,
+            });
+        let score = i32::from(scores.max().unwrap_or(0));
+        best = best.max(score);
+        sum += score * from.rank.stories();
+    }
+    (against * 4 < stories).then_some(((2 * best + sum / stories) / 3) as i16)
+}
+
+/// Grants the proposals that lead to one cluster.
+pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
+    if let [only] = proposals {
+        let leader = only.cluster.leader();
+        return vec![Outcome::Formed(only.cluster.clone()), Outcome::Led(leader, leader)];
+    }
+    // A trail may pass through a cluster that went elsewhere: it stands here as an empty party.
+    let mut leaders: Vec<_> =
+        proposals.iter().flat_map(|proposal| [proposal.cluster.leader(), proposal.to]).collect();
+    leaders.sort_unstable();
+    leaders.dedup();
+    let seat = |leader: Node| leaders.partition_point(|other| *other < leader);
+    let mut parties: Vec<_> = leaders.iter().map(|&leader| Party::empty(leader)).collect();
+    let mut party_of: Vec<_> = (0..leaders.len()).collect();
+    for proposal in proposals {
+        parties[seat(proposal.cluster.leader())].seat(proposal);
+    }
+
+    let mut outcomes = Vec::new();
+    let mut queue = proposals.to_vec();
+    queue.sort_unstable_by_key(|proposal| Reverse((proposal.score, proposal.cluster.leader())));
+    for proposal in queue {
+        let (from, to) = (proposal.cluster.leader(), proposal.to);
+        let (guest, host) = (party_of[seat(from)], party_of[seat(to)]);
+        let Ok([guests, hosts]) = parties.get_disjoint_mut([guest, host]) else { continue };
+        if hosts.admits(guests) {
+            for &leader in &guests.leaders {
+                party_of[seat(leader)] = host;
+            }
+            hosts.absorb(guests, proposal.score);
+        } else {
+            outcomes.push(Outcome::Refused(Link { from, to, tie: Tie::Forbidden }));
+        }
+    }
+
+    for party in parties.into_iter().filter(|party| !party.members.is_empty()) {
+        let cluster = Cluster::new(party.members, party.traits);
+        let leader = cluster.leader();
+        outcomes.extend(party.present.into_iter().map(|before| Outcome::Led(before, leader)));
+        outcomes.push(Outcome::Formed(cluster));
+    }
+    outcomes
+}
+
+/// Clusters on their way to being one.
+#[derive(Default)]
+struct Party {
+    leaders: Vec<Node>,
+    /// The leaders whose clusters are here.
+    present: Vec<Node>,
+    members: Vec<Member>,
+    traits: Vec<Traits>,
+    forbidden: Vec<Node>,
+}
+
+impl Party {
+    fn empty(leader: Node) -> Self {
+        Self { leaders: vec![leader], ..Self::default() }
+    }
+
+    fn seat(&mut self, proposal: &Proposal) {
+        self.present.push(proposal.cluster.leader());
+        self.members = proposal.cluster.members.to_vec();
+        self.traits = proposal.cluster.traits.to_vec();
+        self.forbidden = proposal.forbidden.to_vec();
+    }
+
+    fn admits(&self, guests: &Self) -> bool {
+        let mut new_traits = guests.traits.iter().filter(|traits| !self.traits.contains(traits));
+        self.members.len() + guests.members.len() <= MOST_NODES
+            && self.traits.len() + new_traits.clone().count() <= MOST_TRAITS
+            && !new_traits.any(|new| self.traits.iter().any(|traits| traits.conflicts(new)))
+            && !self.shuns(guests)
+            && !guests.shuns(self)
+    }
+
+    /// Whether the other holds a forbidden cluster, or another sense of one of these names.
+    fn shuns(&self, other: &Self) -> bool {
+        let mut namesakes = self.members.iter().map(|member| member.node.key());
+        self.forbidden.iter().any(|leader| other.leaders.contains(leader))
+            || namesakes.any(|key| {
+                key.sense > 0
+                    && other.members.iter().any(|member| member.node.key().name == key.name)
+            })
+    }
+
+    fn absorb(&mut self, guests: &mut Self, score: i16) {
+        let guests = std::mem::take(guests);
+        self.leaders.extend(guests.leaders);
+        self.present.extend(guests.present);
+        self.forbidden.extend(guests.forbidden);
+        self.members.extend(
+            guests
+                .members
+                .into_iter()
+                .map(|member| Member { confidence: member.confidence.min(score), ..member }),
+        );
+        for traits in guests.traits {
+            if !self.traits.contains(&traits) {
+                self.traits.push(traits);
+            }
+        }
+    }
+}

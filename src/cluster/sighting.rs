@@ -1,0 +1,60 @@
+//! A chain as the `news` method sees it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::News;
+use crate::context::Bag;
+use crate::document::{Chain, Document, EntityType};
+use crate::names::{ChainNames, NameKey};
+use crate::record::{ChainKey, DocKey};
+use crate::shared::digest;
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub chain: ChainKey,
+    /// Equal for copies of one story. All names sample their chains by it, so two names that
+    /// share many documents also share some of their samples.
+    pub story: u64,
+    pub name: NameKey,
+    /// The forms of the chain's other names.
+    pub aliases: Box<[u64]>,
+    pub bag: Bag,
+}
+
+impl News {
+    /// The sightings of a document's named chains, but for those whose name says nothing.
+    pub fn sight(
+        &self,
+        document: &Document,
+        named: Vec<(&Chain, ChainNames)>,
+    ) -> Box<[Arc<Sighting>]> {
+        let has_context = |chain: &&Chain| self.reads_context(&chain.entity_type);
+        let in_context: Vec<_> =
+            named.iter().map(|(chain, _)| *chain).filter(has_context).collect();
+        let bags = self.contexts.read(document, &in_context);
+        let telling = bags.iter().filter(|bag| **bag != Bag::default());
+        let story = match telling.map(Bag::fingerprint).min() {
+            Some(least) => digest([least]),
+            None if document.text.is_empty() => xxh3_64(document.id.as_bytes()),
+            None => xxh3_64(document.text.as_bytes()),
+        };
+
+        let doc = DocKey::of(&document.id);
+        let mut bags = bags.into_iter();
+        let sightings = named.into_iter().zip(0..).filter_map(|((chain, names), index)| {
+            let bag = if has_context(&chain) { bags.next() } else { None }.unwrap_or_default();
+            let aliases = if self.settings.aliases { &names.aliases[..] } else { &[] }.into();
+            let chain = ChainKey { doc, index };
+            let readable = names.key.is_readable();
+            readable.then(|| Arc::new(Sighting { chain, story, name: names.key, aliases, bag }))
+        });
+        sightings.collect()
+    }
+
+    pub(super) fn reads_context(&self, entity_type: &EntityType) -> bool {
+        self.context.enabled && matches!(entity_type, EntityType::Person | EntityType::Organisation)
+    }
+}

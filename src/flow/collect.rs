@@ -1,0 +1,45 @@
+//! Hands each epoch's notes to the outside, once the epoch is complete on every worker.
+
+use std::collections::BTreeMap;
+
+use crossbeam_channel::Sender;
+use timely::dataflow::channels::pact::Exchange;
+use timely::dataflow::operators::{Concatenate, Operator};
+
+use super::{Epoch, Note, Report, Stream};
+use crate::ledger::Changes;
+use crate::reader::Remark;
+
+#[derive(Default)]
+pub struct Closed {
+    pub changes: Changes,
+    /// With their lines' positions in the input, in no order.
+    pub remarks: Vec<(u64, Box<Remark>)>,
+}
+
+/// Worker 0 reports every epoch, in order, empty ones too.
+pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) {
+    let scope = notes[0].scope();
+    let reporting = scope.index() == 0;
+    let mut open = BTreeMap::<Epoch, Closed>::new();
+    let mut next = 0;
+    scope.concatenate(notes).sink(Exchange::new(|_| 0), "Collect", move |(input, frontier)| {
+        input.for_each(|stamp, notes| {
+            let Some(&epoch) = stamp.least() else { return };
+            let Closed { changes, remarks } = open.entry(epoch).or_default();
+            for note in notes.drain(..) {
+                match note {
+                    Note::Remarked(sequence, remark) => remarks.push((sequence, remark)),
+                    Note::Updated(update) => changes.entries.push(update),
+                    Note::Placed(placement) => changes.placements.push(placement),
+                    Note::Clustered(cluster, diff) => changes.clusters.push((cluster, diff)),
+                }
+            }
+        });
+        while reporting && frontier.frontier().first().is_some_and(|&earliest| next < earliest) {
+            // Nobody listens any more if the run is being abandoned.
+            let _ = reports.send(Report::Closed(open.remove(&next).unwrap_or_default()));
+            next += 1;
+        }
+    });
+}

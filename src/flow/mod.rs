@@ -1,0 +1,74 @@
+//! The dataflow, one step a file. The steps' logic is in `reader` and `cluster`; here is only how
+//! it is spread over workers and kept up to date.
+//!
+//! ```text
+//! frames -> read -> latest -> senses -> block -> link -> agglomerate -> collect -> ledger
+//! ```
+
+#![cfg_attr(feature = "batch-only", allow(unused))]
+
+mod agglomerate;
+mod block;
+mod collect;
+mod latest;
+mod link;
+mod read;
+mod senses;
+mod stage;
+mod workers;
+
+use std::sync::Arc;
+
+use differential_dataflow::VecCollection;
+use serde::{Deserialize, Serialize};
+use timely::dataflow::StreamVec;
+
+pub use self::collect::Closed;
+pub use self::workers::{Feed, Report, Workers};
+use crate::cluster::{Cluster, News, Placement};
+use crate::dataflow::Method;
+use crate::input::Frame;
+use crate::reader::{Reader, Remark};
+use crate::record::Record;
+use crate::record::Update;
+use crate::shared::Shared;
+
+pub type Epoch = u64;
+type Stream<'s, D> = StreamVec<'s, Epoch, D>;
+type Collection<'s, D> = VecCollection<'s, Epoch, D>;
+
+/// A frame and its position in the input.
+pub type Numbered = (u64, Frame);
+
+/// What the dataflow tells the outside.
+#[derive(Clone, Serialize, Deserialize)]
+enum Note {
+    Remarked(u64, Box<Remark>),
+    Updated(Update),
+    Placed(Placement),
+    Clustered(Shared<Cluster>, isize),
+}
+
+fn build<'s>(frames: Stream<'s, Numbered>, reader: &Arc<Reader>) -> Vec<Stream<'s, Note>> {
+    let (lines, remarks) = read::read(frames, reader.clone());
+    let (records, updates) = latest::latest(lines);
+    let (clusters, placements) = match &reader.dataflow.method {
+        Method::News(news) => {
+            let (clusters, placements) = news_method(records, news);
+            (clusters, Some(placements))
+        }
+    };
+    let clusters = stage::map(clusters.inner, |(cluster, _, diff)| Note::Clustered(cluster, diff));
+    [remarks, updates, clusters].into_iter().chain(placements).collect()
+}
+
+/// `records` carries each document's record when it comes (+1) and when it goes (-1).
+fn news_method<'s>(
+    records: Stream<'s, (Arc<Record>, isize)>,
+    news: &Arc<News>,
+) -> (Collection<'s, Shared<Cluster>>, Stream<'s, Note>) {
+    let senses::Output { bearers, listings, placements } = senses::senses(records, news.clone());
+    let likenesses = block::block(listings, news.clone());
+    let facts = link::link(likenesses, bearers, news.clone());
+    (agglomerate::agglomerate(facts, &news.settings), placements)
+}

@@ -1,0 +1,213 @@
+//! From clusters to entities: the table of chains, its lasting ids, and the events that rebuild it.
+//!
+//! This is the only step with a memory of history, and its work in an epoch follows the size of
+//! that epoch's changes. Clusters get a *group* each, by overlap of nodes, before any chain is
+//! visited, so a cluster that gains a node or changes its leader costs nothing for its chains.
+
+mod bonds;
+mod display;
+mod event;
+mod identify;
+mod inherit;
+mod regroup;
+mod rulings;
+mod seats;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use slab::Slab;
+
+pub use self::bonds::Contradiction;
+use self::display::Variants;
+pub use self::event::{EntityId, Event};
+use self::rulings::Rulings;
+use crate::cluster::{Cluster, NodeKey, Placement, Rank};
+use crate::document::{EntityType, Lang};
+use crate::record::{DocKey, Label, Record, Update};
+use crate::shared::Shared;
+
+/// What one epoch changed.
+#[derive(Default)]
+pub struct Changes {
+    /// At most one for each id.
+    pub entries: Vec<Update>,
+    /// At most one for each chain. A new chain without one stays alone.
+    pub placements: Vec<Placement>,
+    /// Clusters that came (+1) and went (-1). A node in none is a cluster of its own.
+    pub clusters: Vec<(Shared<Cluster>, isize)>,
+}
+
+/// A line of the table.
+pub struct Row<'a> {
+    pub doc: &'a str,
+    pub lang: Lang,
+    pub chain: &'a Label,
+    pub entity: EntityId,
+}
+
+pub struct Entity<'a> {
+    pub id: EntityId,
+    pub entity_type: &'a EntityType,
+    pub name: &'a str,
+    pub chains: u32,
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    epoch: u64,
+    last_entity: u64,
+    chains: usize,
+    entities: usize,
+    doc_slots: HashMap<DocKey, Slot>,
+    docs: Slab<Doc>,
+    node_slots: HashMap<NodeKey, Slot>,
+    nodes: Slab<NodeState>,
+    groups: Slab<Group>,
+    rulings: Rulings,
+}
+
+/// A place in one of the slabs.
+type Slot = u32;
+const NOWHERE: Slot = Slot::MAX;
+
+/// A chain, as its document's slot and its index there.
+type At = (Slot, u32);
+
+struct Doc {
+    record: Arc<Record>,
+    seats: Box<[Seat]>,
+}
+
+#[derive(Clone, Copy)]
+struct Seat {
+    node: Slot,
+    /// In the node's list of chains.
+    position: u32,
+    /// The node's group, unless the chain has been set apart.
+    group: Slot,
+    rank: Rank,
+    confidence: i16,
+}
+
+struct NodeState {
+    key: NodeKey,
+    cluster: Option<Shared<Cluster>>,
+    group: Slot,
+    confidence: i16,
+    chains: Vec<At>,
+}
+
+/// The chains of one entity.
+#[derive(Default)]
+struct Group {
+    entity: Option<Identity>,
+    chains: u32,
+    /// Made for a chain that could not stay with its node.
+    apart: bool,
+    nodes: Vec<Slot>,
+    variants: Variants,
+}
+
+#[derive(Clone, Copy)]
+struct Identity {
+    id: EntityId,
+    /// A hash of what the last `entity` event said.
+    announced: u64,
+}
+
+/// What an epoch's steps hand on to each other.
+#[derive(Default)]
+struct Work {
+    /// Records that were replaced or deleted, with the chains that have no successor.
+    retracted: Vec<(Arc<Record>, u32)>,
+    /// New chains that replace an old one: its entity, and whether events show them alike.
+    successors: HashMap<At, (Option<EntityId>, bool)>,
+    unsettled_nodes: Vec<Slot>,
+    unsettled_docs: Vec<Slot>,
+    touched_groups: Vec<Slot>,
+    moves: Vec<Move>,
+}
+
+/// A chain that came into a group.
+struct Move {
+    chain: At,
+    from: Option<EntityId>,
+    to: Slot,
+    /// Needs an `assign` even if its entity stays.
+    relabelled: bool,
+}
+
+impl Ledger {
+    /// Takes in an epoch that ends after `lines` lines, emits its events, and gives the
+    /// contradictions that have arisen among rulings.
+    pub fn close(
+        &mut self,
+        changes: Changes,
+        lines: u64,
+        emit: &mut dyn FnMut(Event),
+    ) -> Vec<Contradiction> {
+        self.epoch += 1;
+        let mut work = Work::default();
+        self.enter(changes.entries, changes.placements, &mut work);
+        self.recluster(changes.clusters, &mut work);
+        let contradictions = self.apply_rulings(&mut work);
+        self.regroup(&mut work);
+        self.reseat(&mut work);
+        self.identify(work, emit);
+        emit(Event::Epoch { epoch: self.epoch, lines });
+        contradictions
+    }
+
+    pub fn documents(&self) -> usize {
+        self.docs.len()
+    }
+
+    pub fn chains(&self) -> usize {
+        self.chains
+    }
+
+    pub fn entities(&self) -> usize {
+        self.entities
+    }
+
+    /// The table, by document id.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let mut docs: Vec<_> = self.docs.iter().map(|(_, doc)| doc).collect();
+        docs.sort_unstable_by_key(|doc| &doc.record.id);
+        docs.into_iter().flat_map(|Doc { record, seats }| {
+            record.chains.iter().zip(seats).filter_map(|(chain, seat)| {
+                let entity = self.entity_of(seat.group)?;
+                Some(Row { doc: &record.id, lang: record.lang, chain, entity })
+            })
+        })
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = Entity<'_>> {
+        self.groups.iter().filter_map(|(_, group)| {
+            let (id, shown) = (group.entity?.id, group.variants.best()?);
+            Some(Entity {
+                id,
+                entity_type: &shown.entity_type,
+                name: &shown.name,
+                chains: group.chains,
+            })
+        })
+    }
+
+    fn entity_of(&self, group: Slot) -> Option<EntityId> {
+        Some(self.groups.get(group as usize)?.entity?.id)
+    }
+
+    fn label(&self, (doc, index): At) -> &Label {
+        &self.docs[doc as usize].record.chains[index as usize]
+    }
+
+    fn seat(&self, (doc, index): At) -> Seat {
+        self.docs[doc as usize].seats[index as usize]
+    }
+
+    fn seat_mut(&mut self, (doc, index): At) -> &mut Seat {
+        &mut self.docs[doc as usize].seats[index as usize]
+    }
+}

@@ -1,0 +1,198 @@
+//! Keeping each chain in its node and its group.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::rulings::Home;
+use super::{At, Doc, Group, Ledger, Move, NOWHERE, NodeState, Seat, Slot, Work};
+use crate::cluster::{CERTAIN, Node, Placement, Rank};
+use crate::record::{ChainKey, Entry, Label, Record, Update};
+
+impl Ledger {
+    /// Replaces documents, and puts chains in their nodes.
+    pub(super) fn enter(
+        &mut self,
+        mut updates: Vec<Update>,
+        placements: Vec<Placement>,
+        work: &mut Work,
+    ) {
+        // Slots are given out in a fixed order, so that ids do not depend on the workers' pace.
+        updates.sort_unstable_by_key(|update| (update.sequence, update.key));
+        let mut entered = Vec::new();
+        for Update { key, entry, .. } in updates {
+            self.rulings.update(key, &entry);
+            let old = self.doc_slots.remove(&key).map(|slot| self.remove(slot, work));
+            let mut slot = None;
+            if let Entry::Document(record) = entry {
+                slot = Some(self.insert(record));
+                self.doc_slots.extend(slot.map(|slot| (key, slot)));
+                entered.extend(slot.map(|slot| (key, slot)));
+            }
+            if let Some(old) = old {
+                self.succeed(old, slot, work);
+            }
+        }
+
+        let at = |chain: ChainKey| (self.doc_slots[&chain.doc], chain.index);
+        let mut placements: Vec<_> = placements.iter().map(|to| (at(to.chain), to)).collect();
+        placements.sort_unstable_by_key(|(at, _)| *at);
+        for (at, placement) in placements {
+            self.rulings.notice(placement.chain.doc);
+            self.place(at, placement.node, placement.confidence, work);
+        }
+        for (doc, slot) in entered {
+            for index in 0..self.docs[slot as usize].seats.len() as u32 {
+                if self.seat((slot, index)).node == NOWHERE {
+                    self.place(
+                        (slot, index),
+                        Node::of_chain(ChainKey { doc, index }),
+                        CERTAIN,
+                        work,
+                    );
+                }
+            }
+        }
+    }
+
+    fn insert(&mut self, record: Arc<Record>) -> Slot {
+        let rank = Rank::default();
+        let seat = Seat { node: NOWHERE, position: 0, group: NOWHERE, rank, confidence: 0 };
+        self.chains += record.chains.len();
+        self.docs.insert(Doc { seats: vec![seat; record.chains.len()].into(), record }) as Slot
+    }
+
+    fn remove(&mut self, slot: Slot, work: &mut Work) -> Doc {
+        for index in 0..self.docs[slot as usize].seats.len() as u32 {
+            self.leave_node((slot, index), work);
+            self.leave_group((slot, index), work);
+        }
+        let doc = self.docs.remove(slot as usize);
+        self.chains -= doc.seats.len();
+        doc
+    }
+
+    /// Pairs the chains of a document's old version with those of the same id in its new one.
+    fn succeed(&self, old: Doc, new: Option<Slot>, work: &mut Work) {
+        let labels = new.map_or(&[][..], |slot| &self.docs[slot as usize].record.chains);
+        let by_id: HashMap<_, _> = labels.iter().map(|label| &label.id).zip(0..).collect();
+        for ((label, seat), index) in old.record.chains.iter().zip(&old.seats).zip(0..) {
+            if let Some((slot, &successor)) = new.zip(by_id.get(&label.id)) {
+                let next = &labels[successor as usize];
+                let entity = self.entity_of(seat.group).filter(|_| is_revision(label, next));
+                work.successors.insert((slot, successor), (entity, label == next));
+            } else {
+                work.retracted.push((old.record.clone(), index));
+            }
+        }
+    }
+
+    fn place(&mut self, at: At, node: Node, confidence: i16, work: &mut Work) {
+        let key = node.key();
+        let slot = *self.node_slots.entry(key).or_insert_with(|| {
+            let chains = Vec::with_capacity(1);
+            let state =
+                NodeState { key, cluster: None, group: NOWHERE, confidence: CERTAIN, chains };
+            let slot = self.nodes.insert(state) as Slot;
+            work.unsettled_nodes.push(slot);
+            slot
+        });
+        if self.seat(at).node != slot {
+            self.leave_node(at, work);
+            let chains = &mut self.nodes[slot as usize].chains;
+            let position = chains.len() as u32;
+            chains.push(at);
+            let seat = self.seat_mut(at);
+            (seat.node, seat.position) = (slot, position);
+        }
+        let seat = self.seat_mut(at);
+        (seat.rank, seat.confidence) = (node.rank, confidence);
+        work.unsettled_docs.push(at.0);
+    }
+
+    fn leave_node(&mut self, at: At, work: &mut Work) {
+        let Seat { node, position, .. } = self.seat(at);
+        let Some(state) = self.nodes.get_mut(node as usize) else { return };
+        state.chains.swap_remove(position as usize);
+        if state.chains.is_empty() {
+            work.unsettled_nodes.push(node);
+        } else if let Some(&moved) = state.chains.get(position as usize) {
+            self.seat_mut(moved).position = position;
+        }
+    }
+
+    fn leave_group(&mut self, (doc, index): At, work: &mut Work) {
+        let Doc { record, seats } = &self.docs[doc as usize];
+        let slot = seats[index as usize].group;
+        if let Some(group) = self.groups.get_mut(slot as usize) {
+            group.chains -= 1;
+            group.variants.remove(&record.chains[index as usize]);
+            work.touched_groups.push(slot);
+        }
+    }
+
+    /// Moves the chains of unsettled documents to their nodes' groups. Where two chains of a
+    /// document would meet, the one with the stronger name stays and the other is set apart.
+    pub(super) fn reseat(&mut self, work: &mut Work) {
+        let mut docs = std::mem::take(&mut work.unsettled_docs);
+        docs.sort_unstable();
+        docs.dedup();
+        let mut wishes = Vec::new();
+        for doc in docs {
+            let seats = self.docs[doc as usize].seats.iter().zip(0..);
+            wishes.clear();
+            wishes.extend(seats.map(|(seat, index)| {
+                let ruled = self.rulings.seats.get(&(doc, index));
+                let group = match *ruled.unwrap_or(&Home::WithNode(seat.node)) {
+                    Home::WithNode(node) => self.nodes[node as usize].group,
+                    Home::Group(group) => group,
+                };
+                (group, ruled.is_none(), Reverse(seat.rank), index)
+            }));
+            wishes.sort_unstable();
+            let mut taken = NOWHERE;
+            for &(wish, unruled, _, index) in &wishes {
+                let group =
+                    if wish == taken && unruled { self.group_apart((doc, index)) } else { wish };
+                self.move_to((doc, index), group, work);
+                taken = wish;
+            }
+        }
+    }
+
+    fn group_apart(&mut self, at: At) -> Slot {
+        let slot = self.seat(at).group;
+        if self.groups.get(slot as usize).is_some_and(|group| group.apart) {
+            return slot;
+        }
+        self.groups.insert(Group { apart: true, ..Group::default() }) as Slot
+    }
+
+    fn move_to(&mut self, at: At, to: Slot, work: &mut Work) {
+        let old = self.seat(at).group;
+        if old == to {
+            return;
+        }
+        let (from, alike) = match old {
+            NOWHERE => work.successors.get(&at).copied().unwrap_or((None, false)),
+            _ => (self.entity_of(old), true),
+        };
+        self.leave_group(at, work);
+        self.seat_mut(at).group = to;
+        let record = &self.docs[at.0 as usize].record;
+        let group = &mut self.groups[to as usize];
+        group.chains += 1;
+        group.variants.add(record, at.1);
+        work.touched_groups.push(to);
+        work.moves.push(Move { chain: at, from, to, relabelled: !alike });
+    }
+}
+
+/// A corrected spelling may carry its entity's id along; another name under an old chain id may not.
+fn is_revision(old: &Label, new: &Label) -> bool {
+    old.entity_type == new.entity_type
+        && (old.name.contains(&*new.name)
+            || new.name.contains(&*old.name)
+            || strsim::normalized_levenshtein(&old.name, &new.name) >= 0.6)
+}

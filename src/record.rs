@@ -1,0 +1,100 @@
+//! What is kept of a line once it has been read: no text, only what clustering and events need.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::cluster::Sighting;
+use crate::document::{EntityType, Lang, Ruling};
+
+/// A hash of a document's or ruling's id, wide enough to stand for it.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct DocKey(u64, u64);
+
+impl DocKey {
+    pub fn of(id: &str) -> Self {
+        let hash = xxh3_128(id.as_bytes());
+        Self(hash as u64, (hash >> 64) as u64)
+    }
+
+    pub fn short(self) -> u64 {
+        self.0
+    }
+}
+
+/// A chain, by its position in [`Record::chains`].
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct ChainKey {
+    pub doc: DocKey,
+    pub index: u32,
+}
+
+impl ChainKey {
+    pub const LAST: Self = Self { doc: DocKey(u64::MAX, u64::MAX), index: u32::MAX };
+}
+
+/// What an id stands for, from its latest line on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Entry {
+    Document(Arc<Record>),
+    Ruling(Arc<Ruling>),
+    Absent,
+}
+
+/// What one line makes of its id.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Update {
+    /// The line's position in the input.
+    pub sequence: u64,
+    pub key: DocKey,
+    pub entry: Entry,
+}
+
+impl Update {
+    pub fn last_for_each_id(mut updates: Vec<Self>) -> Vec<Self> {
+        // Stable, because the articles of one reply share a position.
+        updates.sort_by_key(|update| (update.key, update.sequence));
+        updates.reverse();
+        updates.dedup_by_key(|update| update.key);
+        updates
+    }
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub id: Box<str>,
+    pub lang: Lang,
+    pub date: Option<i64>,
+    /// The chains that have a name.
+    pub chains: Box<[Label]>,
+    pub evidence: Evidence,
+}
+
+/// A chain as events show it.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    pub id: Box<str>,
+    pub entity_type: EntityType,
+    pub name: Box<str>,
+    /// Code point offsets of the mentions, if they were asked for.
+    pub mentions: Box<[[u32; 2]]>,
+}
+
+/// The chains as the dataflow's method sees them. A chain without evidence stays alone.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Evidence {
+    News(Box<[Arc<Sighting>]>),
+}
+
+impl Record {
+    pub fn sightings(&self) -> &[Arc<Sighting>] {
+        match &self.evidence {
+            Evidence::News(sightings) => sightings,
+        }
+    }
+}

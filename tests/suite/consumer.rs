@@ -1,0 +1,118 @@
+//! A program on the other end of the pipe: it rebuilds the table from events, and checks as it
+//! goes that they keep the contract.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use crate::support::{coreflow, json_lines};
+
+pub type Chain = (String, String);
+pub type Partition = BTreeSet<BTreeSet<Chain>>;
+
+#[derive(Clone, Default)]
+pub struct Consumer {
+    pub table: BTreeMap<Chain, String>,
+    pub types: BTreeMap<Chain, String>,
+    /// Display names, by entity.
+    pub names: BTreeMap<String, String>,
+    pub lines: u64,
+    ended: BTreeSet<String>,
+    live: BTreeSet<String>,
+}
+
+fn text(event: &Value, field: &str) -> String {
+    event[field].as_str().unwrap_or_else(|| panic!("no {field} in {event}")).to_owned()
+}
+
+impl Consumer {
+    /// Takes an event, and says whether it closed an epoch.
+    pub fn take(&mut self, event: &Value) -> bool {
+        match text(event, "event").as_str() {
+            "assign" => {
+                let (chain, entity) =
+                    ((text(event, "doc"), text(event, "chain")), text(event, "entity"));
+                assert!(self.names.contains_key(&entity), "not announced: {event}");
+                assert!(!self.ended.contains(&entity), "id reused: {event}");
+                self.types.insert(chain.clone(), text(event, "type"));
+                self.table.insert(chain, entity);
+            }
+            "retract" => {
+                let known = self.table.remove(&(text(event, "doc"), text(event, "chain")));
+                assert!(known.is_some(), "never assigned: {event}");
+            }
+            "entity" => drop(self.names.insert(text(event, "entity"), text(event, "name"))),
+            "merge" => {
+                assert!(self.live.contains(&text(event, "entity")), "not live: {event}");
+                self.ended.insert(text(event, "entity"));
+            }
+            "split" => assert!(self.live.contains(&text(event, "from")), "not live: {event}"),
+            "epoch" => {
+                let live: BTreeSet<_> = self.table.values().cloned().collect();
+                assert!(live.is_disjoint(&self.ended), "a merged entity still has chains: {event}");
+                self.ended.extend(self.live.difference(&live).cloned());
+                self.live = live;
+                self.lines = event["lines"].as_u64().unwrap();
+                return true;
+            }
+            other => panic!("unknown event {other}"),
+        }
+        false
+    }
+
+    pub fn entities(&self) -> BTreeMap<&str, BTreeSet<Chain>> {
+        let mut entities = BTreeMap::<_, BTreeSet<_>>::new();
+        for (chain, entity) in &self.table {
+            entities.entry(entity.as_str()).or_default().insert(chain.clone());
+        }
+        entities
+    }
+
+    pub fn partition(&self) -> Partition {
+        self.entities().into_values().collect()
+    }
+
+    pub fn entity(&self, doc: &str, chain: &str) -> &str {
+        &self.table[&(doc.to_owned(), chain.to_owned())]
+    }
+}
+
+/// The consumer's state after each epoch of an output.
+pub fn epochs(output: &str) -> Vec<Consumer> {
+    let mut consumer = Consumer::default();
+    let events = json_lines(output);
+    events.iter().filter_map(|event| consumer.take(event).then(|| consumer.clone())).collect()
+}
+
+/// Runs lines through the binary, one an epoch.
+pub fn step_through(lines: &[String]) -> Vec<Consumer> {
+    epochs(&coreflow(&["run", "--epoch-docs", "1"], lines.join("\n")).ok())
+}
+
+pub fn from_scratch(args: &[&str], lines: &[String]) -> Consumer {
+    epochs(&coreflow(&[&["batch"], args].concat(), lines.join("\n")).ok()).pop().unwrap()
+}
+
+/// An English document whose chains `c1`, `c2`, … have these types and names, `|` between names.
+pub fn document(id: &str, about: &str, chains: &[(&str, &str)]) -> String {
+    let names: Vec<_> = chains.iter().flat_map(|(_, names)| names.split('|')).collect();
+    let text = format!("{} {about}.", names.join(", "));
+    let chains = chains.iter().zip(1..).map(|((entity_type, names), number)| {
+        let mentions: Vec<_> =
+            names.split('|').map(|name| serde_json::json!({"text": name})).collect();
+        serde_json::json!({"id": format!("c{number}"), "type": entity_type, "mentions": mentions})
+    });
+    let chains: Vec<_> = chains.collect();
+    serde_json::json!({"id": id, "lang": "en", "text": text, "chains": chains}).to_string()
+}
+
+pub fn delete(id: &str) -> String {
+    serde_json::json!({"id": id, "delete": true}).to_string()
+}
+
+/// `verdict` is `same` or `different`.
+pub fn ruling(id: &str, verdict: &str, chains: &[(&str, &str)]) -> String {
+    let chains: Vec<_> =
+        chains.iter().map(|(doc, chain)| serde_json::json!({"doc": doc, "chain": chain})).collect();
+    serde_json::json!({"id": id, verdict: chains}).to_string()
+}

@@ -1,0 +1,106 @@
+//! The contract's three promises, on random feeds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::consumer::{Chain, Consumer, epochs, from_scratch};
+use crate::random_feed::{CONFLICTS, feed};
+use crate::support::{coreflow, json_lines};
+
+fn stream(args: &[&str], lines: &[String], workers: u64, epoch_docs: usize) -> String {
+    let (workers, epoch_docs) = (workers.to_string(), epoch_docs.to_string());
+    let run = ["run", "--workers", &workers, "--epoch-docs", &epoch_docs];
+    coreflow(&[&run, args].concat(), lines.join("\n")).ok()
+}
+
+fn assert_equals_batch(args: &[&str], lines: &[String], states: &[Consumer], seed: u64) {
+    assert_eq!(states.last().unwrap().lines, lines.len() as u64);
+    for state in states {
+        let expected = from_scratch(args, &lines[..state.lines as usize]).partition();
+        assert_eq!(state.partition(), expected, "seed {seed}, after line {}", state.lines);
+    }
+}
+
+#[test]
+fn the_stream_equals_batch_after_every_epoch() {
+    for seed in 0..8 {
+        let lines = feed(seed, 120, 40, seed >= 4);
+        let states = epochs(&stream(&[], &lines, 1 + seed % 4, [1, 3, 7][seed as usize % 3]));
+        assert_equals_batch(&[], &lines, &states, seed);
+    }
+}
+
+#[test]
+fn the_stream_equals_batch_beyond_samples_and_windows() {
+    let folder = tempfile::tempdir().unwrap();
+    let dataflow = folder.path().join("narrow.toml");
+    std::fs::write(&dataflow, "[cluster]\nwindow = 2\n").unwrap();
+    let args = ["--dataflow", dataflow.to_str().unwrap()];
+    let lines = feed(11, 3000, 1500, false);
+    assert_equals_batch(&args, &lines, &epochs(&stream(&args, &lines, 3, 250)), 11);
+}
+
+#[test]
+fn order_does_not_matter() {
+    let mut lines: Vec<_> = (0..150).map(|seed| feed(seed, 1, 1 << 40, false).remove(0)).collect();
+    let expected = from_scratch(&[], &lines).partition();
+    assert!(expected.iter().any(|entity| entity.len() > 10));
+    for seed in 0..3 {
+        fastrand::Rng::with_seed(seed).shuffle(&mut lines);
+        let last = epochs(&stream(&[], &lines, 2, 1 + 20 * seed as usize)).pop().unwrap();
+        assert_eq!(last.partition(), expected);
+    }
+}
+
+#[test]
+fn no_entity_breaks_a_constraint() {
+    for seed in 20..24 {
+        let output = stream(&[], &feed(seed, 300, 80, false), 2, 2);
+        let mut consumer = Consumer::default();
+        let mut names = BTreeMap::<Chain, String>::new();
+        for event in json_lines(&output) {
+            if let [Some(doc), Some(chain), Some(name)] =
+                ["doc", "chain", "name"].map(|field| event[field].as_str())
+            {
+                names.insert((doc.into(), chain.into()), name.into());
+            }
+            if !consumer.take(&event) {
+                continue;
+            }
+            for chains in consumer.partition() {
+                let docs: BTreeSet<_> = chains.iter().map(|(doc, _)| doc).collect();
+                let types: BTreeSet<_> =
+                    chains.iter().map(|chain| &consumer.types[chain]).collect();
+                assert_eq!((docs.len(), types.len()), (chains.len(), 1), "seed {seed}: {chains:?}");
+                let holds = |name: &&str| chains.iter().any(|chain| names[chain] == *name);
+                assert!(
+                    !CONFLICTS.iter().any(|pair| pair.iter().all(holds)),
+                    "seed {seed}: {chains:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_larger_part_keeps_the_id() {
+    let mut moved = 0;
+    for seed in 30..34 {
+        // With so many ids no document is replaced, so a chain is the same chain throughout.
+        let lines = feed(seed, 250, 1 << 40, false);
+        for states in epochs(&stream(&[], &lines, 2, 1)).windows(2) {
+            let mut overlaps = BTreeMap::<(&str, &str), usize>::new();
+            for (chain, before) in &states[0].table {
+                *overlaps.entry((before, &states[1].table[chain])).or_default() += 1;
+            }
+            for (&(before, after), &size) in &overlaps {
+                let mut rivals =
+                    overlaps.iter().filter(|(pair, _)| (pair.0 == before) != (pair.1 == after));
+                if rivals.all(|(_, &other)| other < size) {
+                    assert_eq!(before, after, "seed {seed}, line {}", states[1].lines);
+                }
+                moved += usize::from(before != after);
+            }
+        }
+    }
+    assert!(moved > 0, "the feeds never merge or split");
+}

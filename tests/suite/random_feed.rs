@@ -1,0 +1,68 @@
+//! Seeded feeds of adds, replacements, deletes and rulings over a few confusable names.
+
+use fastrand::Rng;
+
+use crate::consumer::{delete, document, ruling};
+
+const NAMES: &[(&str, &[&str])] = &[
+    ("PER", &["Anton Brezhnik", "Антон Брежник", "Антона Брежника", "أنطون بريجنيك", "Brezhnik"]),
+    (
+        "PER",
+        &["Anton Ilyich Brezhnik", "Anton Pavlovich Brezhnik", "A. Brezhnik", "Anton Brezhnik"],
+    ),
+    ("PER", &["Vera Brezhnik", "Вера Брежник", "Brezhnik", "Vera"]),
+    ("PER", &["John Smith", "Smith", "Джон Смит", "J. Smith"]),
+    ("PER", &["Lucia Fenmore", "Lucía Fenmore", "Λουσία Φένμορ", "Fenmore"]),
+    ("ORG", &["Kestrel Harbour Bank", "KHB", "Kestrel Bank", "Kestrel Harbour Bank Ltd"]),
+    ("ORG", &["Dunmore Mill 1", "Dunmore Mill 2", "Dunmore Mill", "Lucia Fenmore"]),
+    ("LOC", &["Ostravia", "Остравия", "Ostravie"]),
+];
+
+/// Names that no entity may hold together.
+pub const CONFLICTS: &[[&str; 2]] = &[
+    ["Anton Ilyich Brezhnik", "Anton Pavlovich Brezhnik"],
+    ["Dunmore Mill 1", "Dunmore Mill 2"],
+    ["Anton Brezhnik", "Vera Brezhnik"],
+];
+
+const TOPICS: &[&str] = &[
+    "striker goal match league stadium coach referee penalty season cup",
+    "senator budget vote parliament tax minister election coalition law debate",
+    "violin concert orchestra symphony opera conductor festival piano choir sonata",
+];
+
+pub fn feed(seed: u64, lines: usize, ids: usize, with_rulings: bool) -> Vec<String> {
+    let mut random = Rng::with_seed(seed);
+    (0..lines).map(|_| line(&mut random, ids, with_rulings)).collect()
+}
+
+fn line(random: &mut Rng, ids: usize, with_rulings: bool) -> String {
+    let mut doc = || format!("d{}", random.usize(..ids));
+    let (id, other) = (doc(), doc());
+    let rule = format!("r{}", random.usize(..8));
+    let mut chain = || ["c1", "c2"][random.usize(..2)];
+    let chains = [(id.as_str(), chain()), (other.as_str(), chain())];
+    match random.usize(..if with_rulings && chains[0] != chains[1] { 14 } else { 10 }) {
+        0 | 1 => delete(&id),
+        10 | 11 => ruling(&rule, "same", &chains),
+        12 => ruling(&rule, "different", &chains),
+        13 => delete(&rule),
+        _ => article(random, &id),
+    }
+}
+
+fn article(random: &mut Rng, id: &str) -> String {
+    let words = TOPICS[random.usize(..TOPICS.len())].split(' ');
+    let about: Vec<_> = words.filter(|_| random.usize(..3) > 0).collect();
+    let chains: Vec<_> = (0..random.usize(1..5))
+        .map(|_| {
+            let (entity_type, names) = NAMES[random.usize(..NAMES.len())];
+            let names: Vec<_> =
+                (0..random.usize(1..3)).map(|_| names[random.usize(..names.len())]).collect();
+            (entity_type, names.join("|"))
+        })
+        .collect();
+    let chains: Vec<_> =
+        chains.iter().map(|(entity_type, names)| (*entity_type, names.as_str())).collect();
+    document(id, &about.join(" "), &chains)
+}
