@@ -106,6 +106,11 @@ pub struct Rejects {
 }
 
 impl Rejects {
+    /// Bad lines are reported, but not kept.
+    pub fn reported(strict: bool) -> Self {
+        Self { strict, kept: None, count: 0 }
+    }
+
     /// Prints `FILE:LINE: cause` and keeps the line. Under `--strict`, then fails.
     pub fn report(&mut self, rejection: &Rejection) -> Result<()> {
         self.count += 1;

@@ -1,8 +1,11 @@
 //! The command line: one file a command.
 
 mod batch;
+mod convert;
+mod eval;
 mod input;
 mod progress;
+mod replay;
 mod resolve;
 mod run;
 mod tables;
@@ -25,8 +28,15 @@ struct Cli {
 enum Command {
     /// Resolve a live feed of documents into entities
     Run(run::Args),
+    /// Stream an ACE corpus in date order
+    Replay(replay::Args),
     /// Resolve documents from scratch, without the dataflow
     Batch(batch::Args),
+    /// Score entities or chains against a key
+    #[command(subcommand)]
+    Eval(eval::Subject),
+    /// Convert between CoNLL-2012, CorefUD, MUC and JSON Lines
+    Convert(convert::Args),
     /// Build a model from training data
     #[command(subcommand)]
     Train(train::Model),
@@ -44,7 +54,10 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args),
+        Command::Replay(args) => replay::run(args),
         Command::Batch(args) => batch::run(args),
+        Command::Eval(subject) => eval::run(subject),
+        Command::Convert(args) => convert::run(args),
         Command::Train(model) => train::run(model),
     };
     match outcome {

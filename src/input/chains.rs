@@ -138,7 +138,7 @@ pub fn kind_label(kind: MentionKind) -> &'static str {
     }
 }
 
-fn parse_kind(label: &str) -> Result<MentionKind> {
+pub fn parse_kind(label: &str) -> Result<MentionKind> {
     [MentionKind::Name, MentionKind::Nominal, MentionKind::Pronoun]
         .into_iter()
         .find(|kind| label.trim().eq_ignore_ascii_case(kind_label(*kind)))

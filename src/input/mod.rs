@@ -23,8 +23,10 @@ mod spans;
 mod stream;
 mod write;
 
-pub use date::DateOrder;
-pub use frame::{Frame, Rejection};
+pub use assemble::Assembler;
+pub use chains::{kind_label, parse_kind};
+pub use date::{DateOrder, parse_date};
+pub use frame::{Frame, Place, Rejection};
 pub use language::parse_language;
 pub use offsets::OffsetUnit;
 pub use options::{FieldNames, Options};

@@ -1,9 +1,13 @@
 //! Tests of the real binary, one module a topic.
 
 mod consumer;
+mod convert;
+mod eval_chains;
+mod eval_entities;
 mod events;
 mod filter;
 mod promises;
 mod random_feed;
+mod replay;
 mod rulings;
 mod support;
