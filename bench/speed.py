@@ -1,0 +1,265 @@
+#!/usr/bin/env python3
+"""Measure coreflow's speed and memory beside its peers, and print the figures as Markdown.
+
+    cargo build --release --bins --examples
+    bench/speed.py DATA_DIR target/release/coreflow --plots docs/img
+
+Parts:
+  feeds    only generates the feeds, which are kept in the work folder
+  peers    slavicner: coreflow, Splink and the limit, on one thread and on all
+  exact    slavicner: batch --exact, within the time limit
+  update   slavicner: one more article with a new name, against Splink's update
+  workers  raw news on one worker and on two
+  churn    slavicner: chains moved for each chain added, at epochs of one line
+  shapes   each hard shape against ordinary news
+  scale    time, latency, memory and accuracy against the size of the feed
+
+Times are wall times of whole processes, so use a quiet machine. Each part's result is kept in the
+work folder, and the report covers all that are there.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from subprocess import CalledProcessError
+
+from common import (
+    CORES,
+    Command,
+    Json,
+    LiveRun,
+    json_line,
+    output_of,
+    percentile,
+    read_jsonl,
+    time_process,
+    write_jsonl,
+)
+from generate import SHAPES
+from report import report
+
+HERE = Path(__file__).parent
+PEER_UPDATES = 200
+
+
+@dataclass
+class Bench:
+    data: Path
+    binary: Path
+    work: Path
+    corpus: Path
+    sizes: list[int]
+    shrink: int
+    repeats: int
+    time_limit: float
+
+    def run(self, workers: int = CORES) -> list[object]:
+        return [self.binary, "run", "--workers", workers]
+
+    def splink(self, threads: int) -> list[object]:
+        peer = self.data.parent / "tools/splink_peer.py"
+        return [sys.executable, peer, self.corpus, "--threads", threads]
+
+    def fastest(self, command: Command) -> Json:
+        """The fastest of the repeats; a slow command is not repeated."""
+        timings = [time_process(command, self.time_limit)]
+        while (
+            len(timings) < self.repeats and sum(each.seconds for each in timings) < 10
+        ):
+            timings.append(time_process(command, self.time_limit))
+        best = min(timings, key=lambda timing: timing.seconds)
+        return {
+            "seconds": best.seconds,
+            "peak": best.peak_bytes,
+            "finished": best.finished,
+        }
+
+    def feed(self, shape: str, size: int) -> tuple[Path, Json]:
+        """A generated corpus and its counts. Another process makes it, to keep this one small."""
+        folder = self.work / f"{shape}-{size}"
+        if not (folder / "feed.json").exists():
+            options = ["--shape", shape, "--size", size]
+            output_of(
+                [sys.executable, HERE / "generate.py", self.data, folder, *options]
+            )
+        return folder, json.loads((folder / "feed.json").read_text())
+
+    def shape_sizes(self) -> dict[str, int]:
+        return {shape: size // self.shrink for shape, (_, size, _) in SHAPES.items()}
+
+
+def latencies(seconds: list[float]) -> Json:
+    return {"median": percentile(seconds, 50), "p99": percentile(seconds, 99)}
+
+
+def feeds(bench: Bench) -> Json:
+    wanted = [*bench.shape_sizes().items(), *(("news", size) for size in bench.sizes)]
+    return {f"{shape}-{size}": bench.feed(shape, size)[1] for shape, size in wanted}
+
+
+def peers(bench: Bench) -> Json:
+    limit = bench.binary.parent / "examples/limit"
+    result: Json = {
+        "documents": sum(1 for _ in read_jsonl(bench.corpus)),
+        "cores": CORES,
+    }
+    result["limit"] = bench.fastest([limit, bench.corpus])
+    for threads in sorted({1, CORES}):
+        result[f"coreflow {threads}"] = bench.fastest(
+            [*bench.run(threads), bench.corpus]
+        )
+        result[f"Splink {threads}"] = bench.fastest(bench.splink(threads))
+    return result
+
+
+def exact(bench: Bench) -> Json:
+    return bench.fastest([bench.binary, "batch", "--exact", bench.corpus])
+
+
+def longest_names(document: Json) -> set[tuple[str, str]]:
+    return {
+        (
+            each["type"],
+            max((mention["text"] for mention in each["mentions"]), key=len).lower(),
+        )
+        for each in document["chains"]
+        if each["type"] in ("PER", "ORG") and each["mentions"]
+    }
+
+
+def update(bench: Bench) -> Json:
+    """Both add the corpus's last articles one at a time; those with a new name count."""
+    lines = bench.corpus.read_bytes().splitlines(keepends=True)
+    earlier, later = lines[:-PEER_UPDATES], lines[-PEER_UPDATES:]
+    seen = {name for line in earlier for name in longest_names(json.loads(line))}
+    feed = bench.work / "earlier.jsonl"
+    feed.write_bytes(b"".join(earlier))
+    run, seconds = LiveRun(bench.run(), feed, len(earlier)), []
+    for line in later:
+        names, taken = longest_names(json.loads(line)), run.send(line)
+        if not names <= seen:
+            seconds.append(taken)
+        seen |= names
+    run.close()
+    peer = time_process([*bench.splink(CORES), "--update", PEER_UPDATES])
+    splink = json.loads(peer.stderr.splitlines()[-1])["update_seconds_new_names"]
+    return latencies(seconds) | {"articles": len(seconds), "splink": splink}
+
+
+def workers(bench: Bench) -> Json:
+    feed = bench.work / "raw.jsonl"
+    documents = chain(
+        read_jsonl(bench.data / "raw/ntrex.jsonl"), read_jsonl(bench.corpus)
+    )
+    write_jsonl(
+        feed, ({key: each[key] for key in ("id", "lang", "text")} for each in documents)
+    )
+    return {str(count): bench.fastest([*bench.run(count), feed]) for count in (1, 2)}
+
+
+def churn(bench: Bench) -> Json:
+    entity_of: dict[tuple[str, str], str] = {}
+    moved = 0
+    for line in output_of([*bench.run(), "--epoch-docs", 1, bench.corpus]).splitlines():
+        if (event := json.loads(line))["event"] == "assign":
+            key = event["doc"], event["chain"]
+            moved += entity_of.get(key, event["entity"]) != event["entity"]
+            entity_of[key] = event["entity"]
+    return {"moved": moved, "added": len(entity_of)}
+
+
+def shapes(bench: Bench) -> Json:
+    result = {}
+    for shape, size in bench.shape_sizes().items():
+        folder, counts = bench.feed(shape, size)
+        timing = bench.fastest([*bench.run(), folder / "docs.jsonl"])
+        result[shape] = counts | timing | {"label": SHAPES[shape][2].format(size)}
+    return result
+
+
+def at_size(bench: Bench, size: int) -> Json:
+    """One run gives the time to load, then the latencies, then the table that is scored."""
+    folder, counts = bench.feed("news", size)
+    found = bench.work / "clusters.tsv"
+    run = LiveRun([*bench.run(), "--clusters", found], folder / "docs.jsonl", size)
+    articles = list(read_jsonl(folder / "updates.jsonl"))
+    result = counts | latencies([run.send(json_line(article)) for article in articles])
+    result |= {"seconds": run.load_seconds, "peak": run.peak_bytes()}
+    for article in articles:
+        run.send(json_line({"id": article["id"], "delete": True}))
+    run.close()
+    scores = output_of(
+        [bench.binary, "eval", "entities", folder / "gold.tsv", found, "--json"]
+    )
+    return result | {"b3": json.loads(scores)["b3"]}
+
+
+def scale(bench: Bench) -> Json:
+    return {str(size): at_size(bench, size) for size in bench.sizes}
+
+
+PARTS: dict[str, Callable[[Bench], Json]] = {
+    part.__name__: part
+    for part in (feeds, peers, exact, shapes, workers, update, churn, scale)
+}
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("data", type=Path, help="the data folder; tools/splink_peer.py lies beside it")
+    add("binary", type=Path, help="coreflow; examples/limit lies beside it")
+    add(
+        "--only",
+        nargs="*",
+        choices=PARTS,
+        default=list(PARTS),
+        help="none: only report",
+    )
+    add("--work", type=Path, default=Path("target/bench"), help="for feeds and results")
+    add("--plots", type=Path, help="draw the plots into this folder")
+    add("--corpus", default="slavicner", help="the gold corpus to time")
+    add("--sizes", nargs="+", type=int, default=[3_000, 30_000, 300_000, 1_000_000])
+    add("--shrink", type=int, default=1, help="divide the hard shapes' sizes by this")
+    add("--repeats", type=int, default=5, help="the most runs of a quick command")
+    add("--time-limit", type=float, default=60, help="seconds for one timed command")
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = arguments()
+    data, binary = args.data.resolve(), args.binary.resolve()
+    corpus = data / "gold" / args.corpus / "docs.jsonl"
+    settings = args.sizes, args.shrink, args.repeats, args.time_limit
+    bench = Bench(data, binary, args.work, corpus, *settings)
+    bench.work.mkdir(parents=True, exist_ok=True)
+    kept = bench.work / "results.json"
+    results = json.loads(kept.read_text()) if kept.exists() else {}
+    failed = []
+    for part in args.only:
+        print(f"measuring {part}", file=sys.stderr)
+        try:
+            measured = PARTS[part](bench)
+        except (RuntimeError, CalledProcessError) as error:
+            print(error, file=sys.stderr)
+            failed.append(part)
+            continue
+        results[part] = (
+            results.get(part, {}) | measured if part == "scale" else measured
+        )
+        kept.write_text(json.dumps(results, indent=1))
+    print(report(results))
+    if args.plots:
+        output_of([sys.executable, HERE / "plots.py", kept, args.plots])
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()
