@@ -8,3 +8,11 @@ cd "$(dirname "$0")/.."
 # Built anew for each step, because a model may be trained with the help of an earlier, embedded one.
 train() { cargo run --release --quiet -- train "$@"; }
 
+parallel=("$data"/parallel/{flores200,pud,ro-sts,tico19,xquad}/tuples.jsonl)
+train lexicon "$data"/lexicons/omw-wiktionary/*-en.tsv --parallel "${parallel[@]}" --out models/lexicon.bin
+english_documents() {
+    sed -n 's/["\\[:cntrl:]]/ /g; s/^# text = \(.*\)/{"lang":"en","text":"\1"}/p' \
+        "$data"/pos/ud-english-ewt/en-train.conllu "$data"/coref/ontogum/en-train.conllu
+}
+train background "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl <(english_documents) --out models/background.bin
+

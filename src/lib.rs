@@ -17,6 +17,7 @@ mod files;
 mod flow;
 mod input;
 mod ledger;
+mod lexicon;
 mod model_file;
 mod names;
 mod reader;

@@ -10,6 +10,7 @@ mod resolve;
 mod run;
 mod tables;
 mod train;
+mod train_lexicon;
 
 use std::io;
 use std::process::ExitCode;
