@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::annotate::{self, Annotator};
 use crate::cluster::{self, News};
 use crate::context::{self, Contexts};
+use crate::knowledge::{self, Knowledge};
 use crate::names::Matcher;
 
 pub const DEFAULT: &str = "news";
@@ -19,6 +21,19 @@ const PRESETS: &[(&str, &str)] = &[("news", include_str!("../dataflows/news.toml
 pub struct Dataflow {
     pub annotator: Annotator,
     pub method: Method,
+    pub matcher: Arc<Matcher>,
+    pub knowledge: Arc<Knowledge>,
+    pub origin: Origin,
+    /// Of this build, the settings, and the files that they name; comments and paths play no part.
+    pub fingerprint: String,
+}
+
+/// All that is needed to load a dataflow again.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    name: String,
+    text: String,
+    folder: PathBuf,
 }
 
 pub enum Method {
@@ -35,6 +50,7 @@ pub struct File {
     names: Names,
     context: context::Settings,
     cluster: cluster::Settings,
+    knowledge: knowledge::Settings,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -74,20 +90,51 @@ impl Dataflow {
                 bail!("dataflow {name:?} is neither a file nor a preset ({})", presets.join(", "));
             }
         };
-        let folder = path.parent().unwrap_or(Path::new(""));
-        Self::load(File::parse(name, &text)?, folder).with_context(|| name.to_owned())
+        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+        Self::reopen(Origin { name: name.to_owned(), text, folder })
     }
 
-    fn load(file: File, folder: &Path) -> Result<Self> {
-        let matcher = match &file.names.model {
+    pub fn reopen(origin: Origin) -> Result<Self> {
+        let file = File::parse(&origin.name, &origin.text)?;
+        Self::load(file, &origin).with_context(|| origin.name.clone())
+    }
+
+    fn load(file: File, origin: &Origin) -> Result<Self> {
+        let folder = &origin.folder;
+        let matcher = Arc::new(match &file.names.model {
             Some(path) => Matcher::open(&folder.join(path))?,
             None => Matcher::shipped(),
-        };
-        let contexts = Contexts::new(&file.context, folder)?;
-        let news = News { matcher, contexts, context: file.context, settings: file.cluster };
+        });
+        let knowledge = Arc::new(Knowledge::load(&file.knowledge, folder, &matcher)?);
         let annotator = Annotator::new(&file.annotate, folder)?;
-        Ok(Self { annotator, method: Method::News(Arc::new(news)) })
+        let method = Method::News(Arc::new(News {
+            matcher: matcher.clone(),
+            knowledge: knowledge.clone(),
+            contexts: Contexts::new(&file.context, folder)?,
+            context: file.context,
+            settings: file.cluster,
+        }));
+        let mut hash = Xxh3::new();
+        hash_setting(&toml::Value::Table(origin.text.parse()?), folder, &mut hash);
+        let fingerprint = format!("{}-{:016x}", env!("COREFLOW_BUILD"), hash.digest());
+        Ok(Self { annotator, method, matcher, knowledge, origin: origin.clone(), fingerprint })
     }
+}
+
+/// A string that names a file stands for what the file holds.
+fn hash_setting(value: &toml::Value, folder: &Path, hash: &mut Xxh3) {
+    match value {
+        toml::Value::Table(table) => table.iter().for_each(|(key, value)| {
+            hash.update(key.as_bytes());
+            hash_setting(value, folder, hash);
+        }),
+        toml::Value::Array(list) => list.iter().for_each(|value| hash_setting(value, folder, hash)),
+        toml::Value::String(path) if folder.join(path).is_file() => {
+            hash.update(&std::fs::read(folder.join(path)).unwrap_or_default());
+        }
+        plain => hash.update(plain.to_string().as_bytes()),
+    }
+    hash.update(b"\n");
 }
 
 impl File {

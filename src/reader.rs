@@ -6,17 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::annotate::Coverage;
 use crate::dataflow::{Dataflow, Method};
-use crate::document::{Chain, Document, Lang, Line};
+use crate::document::{Chain, Document, Lang, Line, Ruling};
 use crate::input::{self, Frame, Rejection};
 use crate::names::ChainNames;
 use crate::record::Update;
 use crate::record::{DocKey, Entry, Evidence, Label, Record};
+use crate::store::{self, Guessed, Packed, Stored};
 
 pub struct Reader {
     pub dataflow: Dataflow,
     pub input: input::Options,
     /// Whether labels carry their mentions' offsets.
     pub mentions: bool,
+    /// Whether documents are packed for a store.
+    pub storing: bool,
 }
 
 /// Something about a line that the user must be told.
@@ -24,40 +27,79 @@ pub struct Reader {
 pub enum Remark {
     Rejected(Rejection),
     Untagged(Lang),
+    /// Older than the retention window when it came.
+    Expired,
+    /// What the store sent cannot be read, for this cause.
+    Damaged(String),
 }
 
+/// What one line amounts to.
+pub type Results = Vec<Result<Update, Box<Remark>>>;
+
 impl Reader {
-    pub fn read(&self, sequence: u64, frame: &Frame) -> Vec<Result<Update, Box<Remark>>> {
+    /// Equal between two readers that make the same records of the same documents.
+    pub fn fingerprint(&self) -> String {
+        format!("{}{}", self.dataflow.fingerprint, if self.mentions { "+mentions" } else { "" })
+    }
+
+    pub fn read(&self, sequence: u64, frame: &Frame) -> Results {
         let mut results = Vec::with_capacity(1);
         for line in input::parse(frame, &self.input) {
-            let (key, entry) = match line {
-                Ok(Line::Document(mut document)) => {
-                    if let Coverage::Untagged(lang) =
-                        self.dataflow.annotator.annotate(&mut document)
-                    {
-                        results.push(Err(Box::new(Remark::Untagged(lang))));
-                    }
-                    (DocKey::of(&document.id), Entry::Document(Arc::new(self.record(&document))))
+            let result = match line {
+                Ok(Line::Document(document)) => self.document(sequence, document, &mut results),
+                Ok(Line::Ruling(ruling)) => Ok(ruling_update(sequence, ruling)),
+                Ok(Line::Delete { id }) => {
+                    Ok(Update::new(sequence, DocKey::of(&id), Entry::Absent))
                 }
-                Ok(Line::Ruling(ruling)) => {
-                    (DocKey::of(&ruling.id), Entry::Ruling(Arc::new(ruling)))
-                }
-                Ok(Line::Delete { id }) => (DocKey::of(&id), Entry::Absent),
-                Err(rejection) => {
-                    results.push(Err(Box::new(Remark::Rejected(rejection))));
-                    continue;
-                }
+                Err(rejection) => Err(Box::new(Remark::Rejected(rejection))),
             };
-            results.push(Ok(Update { sequence, key, entry }));
+            results.push(result);
         }
         results
+    }
+
+    pub fn restore(&self, sequence: u64, stored: Stored) -> Results {
+        let damaged = |error: anyhow::Error| Box::new(Remark::Damaged(format!("{error:#}")));
+        let (update, time) = match stored {
+            Stored::Ruling(ruling) => (Ok(ruling_update(sequence, ruling)), None),
+            Stored::Record { record, time } => {
+                let record = store::unpack_record(&record).map_err(damaged);
+                (record.map(|record| record_update(sequence, record)), time)
+            }
+            Stored::Body { body, guessed, time } => {
+                let update = store::unpack_body(&body).map_err(damaged).and_then(|mut document| {
+                    guessed.undo(&mut document);
+                    self.document(sequence, document, &mut Vec::new())
+                });
+                (update, time)
+            }
+        };
+        vec![update.map(|update| Update { time, ..update })]
+    }
+
+    fn document(
+        &self,
+        sequence: u64,
+        mut document: Document,
+        remarks: &mut Results,
+    ) -> Result<Update, Box<Remark>> {
+        let guessed = Guessed::in_document(&document);
+        if let Coverage::Untagged(lang) = self.dataflow.annotator.annotate(&mut document) {
+            remarks.push(Err(Box::new(Remark::Untagged(lang))));
+        }
+        let mut record = self.record(&document);
+        let packed =
+            self.storing.then(|| Packed::new(&document, guessed, &mut record, true).into());
+        Ok(Update { packed, ..record_update(sequence, record) })
     }
 
     fn record(&self, document: &Document) -> Record {
         let lang = document.lang.unwrap_or(Lang::UNKNOWN);
         let chains = document.chains.iter().flatten();
-        let named: Vec<_> =
-            chains.filter_map(|chain| Some((chain, ChainNames::of(chain, lang)?))).collect();
+        let named: Vec<_> = chains
+            .filter_map(|chain| Some((chain, ChainNames::of(chain, lang)?)))
+            .filter(|(_, names)| !self.dataflow.knowledge.ignores(&names.key))
+            .collect();
         let starts = self.mentions.then(|| code_point_starts(&document.text));
         let labels = named.iter().map(|(chain, names)| Label {
             id: chain.id.as_str().into(),
@@ -69,8 +111,24 @@ impl Reader {
         let evidence = match &self.dataflow.method {
             Method::News(news) => Evidence::News(news.sight(document, named)),
         };
-        Record { id: document.id.as_str().into(), lang, date: document.date, chains, evidence }
+        Record {
+            id: document.id.as_str().into(),
+            lang,
+            date: document.date,
+            version: 0,
+            chains,
+            evidence,
+        }
     }
+}
+
+fn record_update(sequence: u64, record: Record) -> Update {
+    let (key, time) = (DocKey::of(&record.id), record.date);
+    Update { time, ..Update::new(sequence, key, Entry::Document(Arc::new(record))) }
+}
+
+fn ruling_update(sequence: u64, ruling: Ruling) -> Update {
+    Update::new(sequence, DocKey::of(&ruling.id), Entry::Ruling(Arc::new(ruling)))
 }
 
 fn code_point_starts(text: &str) -> Vec<usize> {

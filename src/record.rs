@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::cluster::Sighting;
 use crate::document::{EntityType, Lang, Ruling};
+use crate::store::Packed;
 
 /// A hash of a document's or ruling's id, wide enough to stand for it.
 #[derive(
@@ -18,6 +19,10 @@ impl DocKey {
     pub fn of(id: &str) -> Self {
         let hash = xxh3_128(id.as_bytes());
         Self(hash as u64, (hash >> 64) as u64)
+    }
+
+    pub fn bytes(self) -> [u8; 16] {
+        (u128::from(self.1) << 64 | u128::from(self.0)).to_be_bytes()
     }
 
     pub fn short(self) -> u64 {
@@ -53,9 +58,17 @@ pub struct Update {
     pub sequence: u64,
     pub key: DocKey,
     pub entry: Entry,
+    /// What retention goes by: the document's date, or the stream's time when an undated one came.
+    pub time: Option<i64>,
+    /// For the store, unless there is none or the document came from it unchanged.
+    pub packed: Option<Box<Packed>>,
 }
 
 impl Update {
+    pub fn new(sequence: u64, key: DocKey, entry: Entry) -> Self {
+        Self { sequence, key, entry, time: None, packed: None }
+    }
+
     pub fn last_for_each_id(mut updates: Vec<Self>) -> Vec<Self> {
         // Stable, because the articles of one reply share a position.
         updates.sort_by_key(|update| (update.key, update.sequence));
@@ -70,6 +83,8 @@ pub struct Record {
     pub id: Box<str>,
     pub lang: Lang,
     pub date: Option<i64>,
+    /// A hash of the whole document if it is stored, else 0.
+    pub version: u64,
     /// The chains that have a name.
     pub chains: Box<[Label]>,
     pub evidence: Evidence,
@@ -95,6 +110,15 @@ impl Record {
     pub fn sightings(&self) -> &[Arc<Sighting>] {
         match &self.evidence {
             Evidence::News(sightings) => sightings,
+        }
+    }
+}
+
+impl Entry {
+    pub fn date(&self) -> Option<i64> {
+        match self {
+            Self::Document(record) => record.date,
+            Self::Ruling(_) | Self::Absent => None,
         }
     }
 }

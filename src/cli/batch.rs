@@ -17,7 +17,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let mut source = args.input.source()?;
     let reader = args.resolve.reader(args.input.options())?;
-    let mut publisher = Publisher::new(&args.resolve, args.input.rejects()?)?;
+    let mut publisher = Publisher::new(&args.resolve, &reader, None, args.input.rejects()?)?;
     let (mut updates, mut lines) = (Vec::new(), 0);
     let mut sequence = 0;
     while let Some(frame) = source.next_frame()? {
@@ -30,6 +30,6 @@ pub fn run(args: Args) -> Result<Outcome> {
             }
         }
     }
-    publisher.epoch(crate::batch::resolve(updates, &reader.dataflow.method), lines)?;
+    publisher.epoch(crate::batch::resolve(updates, &reader.dataflow.method), None, lines)?;
     Ok(publisher.finish()?.0)
 }

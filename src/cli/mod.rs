@@ -3,6 +3,7 @@
 mod batch;
 mod convert;
 mod eval;
+mod events;
 mod input;
 mod progress;
 mod replay;
@@ -38,6 +39,8 @@ enum Command {
     Eval(eval::Subject),
     /// Convert between CoNLL-2012, CorefUD, MUC and JSON Lines
     Convert(convert::Args),
+    /// Print a state folder's events since an epoch, or a snapshot of its table
+    Events(events::Args),
     /// Build a model from training data
     #[command(subcommand)]
     Train(train::Model),
@@ -59,6 +62,7 @@ pub fn main() -> ExitCode {
         Command::Batch(args) => batch::run(args),
         Command::Eval(subject) => eval::run(subject),
         Command::Convert(args) => convert::run(args),
+        Command::Events(args) => events::run(args),
         Command::Train(model) => train::run(model),
     };
     match outcome {

@@ -46,10 +46,19 @@ impl Progress {
         self.line.finish_and_clear();
     }
 
-    pub fn summarise(&self, ledger: &Ledger, rejected: u64, untagged: &BTreeMap<Lang, u64>) {
+    pub fn summarise(
+        &self,
+        ledger: &Ledger,
+        rejected: u64,
+        expired: u64,
+        untagged: &BTreeMap<Lang, u64>,
+    ) {
         let mut summary = self.describe(ledger);
         if rejected > 0 {
             summary += &format!("; {} rejected", HumanCount(rejected));
+        }
+        if expired > 0 {
+            summary += &format!("; {} too old to keep", HumanCount(expired));
         }
         if !untagged.is_empty() {
             let counts: Vec<_> =

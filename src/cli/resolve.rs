@@ -4,17 +4,20 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use super::input::Rejects;
 use super::progress::Progress;
 use super::{Outcome, tables};
 use crate::dataflow::{self, Dataflow};
 use crate::document::Lang;
+use crate::engine::Books;
 use crate::files::{check_writable, write_atomically};
 use crate::input::Options;
-use crate::ledger::{Changes, Event, Ledger};
+use crate::ledger::{Changes, Ledger};
 use crate::reader::{Reader, Remark};
+use crate::retention::Clock;
+use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct ResolveArgs {
@@ -42,29 +45,40 @@ enum Format {
 
 impl ResolveArgs {
     pub fn reader(&self, input: Options) -> Result<Reader> {
-        Ok(Reader { dataflow: Dataflow::open(&self.dataflow)?, input, mentions: self.mentions })
+        Ok(Reader { dataflow: self.dataflow()?, input, mentions: self.mentions, storing: false })
+    }
+
+    pub fn dataflow(&self) -> Result<Dataflow> {
+        Dataflow::open(&self.dataflow)
     }
 }
 
 /// Turns epochs into output.
 pub struct Publisher<'a> {
     args: &'a ResolveArgs,
-    pub ledger: Ledger,
-    out: BufWriter<StdoutLock<'static>>,
+    pub books: Books,
+    pub out: BufWriter<StdoutLock<'static>>,
     rejects: Rejects,
     untagged: BTreeMap<Lang, u64>,
-    progress: Progress,
+    expired: u64,
+    pub progress: Progress,
 }
 
 impl<'a> Publisher<'a> {
-    pub fn new(args: &'a ResolveArgs, rejects: Rejects) -> Result<Self> {
+    pub fn new(
+        args: &'a ResolveArgs,
+        reader: &Reader,
+        store: Option<Store>,
+        rejects: Rejects,
+    ) -> Result<Self> {
         args.clusters.as_deref().map(check_writable).transpose()?;
         Ok(Self {
             args,
-            ledger: Ledger::default(),
+            books: Books { ledger: Ledger::new(reader.dataflow.knowledge.clone()), store },
             out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             rejects,
             untagged: BTreeMap::new(),
+            expired: 0,
             progress: Progress::start(args.format == Format::Events),
         })
     }
@@ -74,6 +88,8 @@ impl<'a> Publisher<'a> {
             Remark::Rejected(rejection) => {
                 self.progress.aside(|| self.rejects.report(rejection))?
             }
+            Remark::Expired => self.expired += 1,
+            Remark::Damaged(cause) => bail!("{cause}"),
             Remark::Untagged(lang) => {
                 let count = self.untagged.entry(*lang).or_default();
                 *count += 1;
@@ -87,36 +103,26 @@ impl<'a> Publisher<'a> {
         Ok(())
     }
 
-    pub fn epoch(&mut self, changes: Changes, lines: u64) -> Result<()> {
-        let mut written = Ok(());
-        let contradictions = self.ledger.close(changes, lines, &mut |event| {
-            if self.args.format == Format::Events && written.is_ok() {
-                written = write_event(&mut self.out, &event);
-            }
-        });
-        written.and_then(|()| self.out.flush()).context("cannot write the events")?;
-        for contradiction in contradictions {
+    pub fn epoch(&mut self, changes: Changes, clock: Option<Clock>, lines: u64) -> Result<()> {
+        let out = (self.args.format == Format::Events).then_some::<&mut dyn Write>(&mut self.out);
+        for contradiction in self.books.close(changes, clock, lines, out)? {
             self.progress.warn(contradiction);
         }
-        self.progress.update(lines, &self.ledger);
+        self.progress.update(lines, &self.books.ledger);
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<(Outcome, Ledger)> {
         self.progress.clear();
+        let ledger = self.books.ledger;
         if let Some(path) = &self.args.clusters {
-            write_atomically(path, |out| Ok(tables::write_clusters(&self.ledger, out)?))?;
+            write_atomically(path, |out| Ok(tables::write_clusters(&ledger, out)?))?;
         }
         if self.args.format == Format::Entities {
-            tables::write_entities(&self.ledger, &mut self.out)?;
+            tables::write_entities(&ledger, &mut self.out)?;
             self.out.flush()?;
         }
-        self.progress.summarise(&self.ledger, self.rejects.count(), &self.untagged);
-        Ok((self.rejects.outcome(), self.ledger))
+        self.progress.summarise(&ledger, self.rejects.count(), self.expired, &self.untagged);
+        Ok((self.rejects.outcome(), ledger))
     }
-}
-
-fn write_event(out: &mut impl Write, event: &Event) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, event)?;
-    out.write_all(b"\n")
 }

@@ -1,18 +1,26 @@
 //! `coreflow run`: the main job.
 
+use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use signal_hook::consts::TERM_SIGNALS;
 
 use super::Outcome;
 use super::input::{InputArgs, Rejects};
 use super::resolve::{Publisher, ResolveArgs};
 use crate::engine::{CHUNK_FRAMES, Intake, Stream};
+use crate::flow::{Hosts, Plan};
 use crate::input::{self, Options, Source};
 use crate::ledger::Ledger;
+use crate::reader::Reader;
+use crate::retention::Retention;
+use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,9 +40,63 @@ pub struct StreamArgs {
     /// The most lines in one epoch
     #[arg(long, value_name = "N", default_value = "4096")]
     epoch_docs: NonZeroUsize,
+    /// Keep everything in this folder, and go on from it
+    #[arg(long, help_heading = LONG_RUNS, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// First print the stored events after this epoch; beyond their horizon, a snapshot
+    #[arg(long, help_heading = LONG_RUNS, value_name = "EPOCH", requires = "state")]
+    since: Option<u64>,
+    /// First print the whole stored table
+    #[arg(long, help_heading = LONG_RUNS, requires = "state", conflicts_with = "since")]
+    snapshot: bool,
+    /// Drop documents this much older than the stream's time, such as 30d, 12h or 2w
+    #[arg(long, help_heading = LONG_RUNS, value_name = "SPAN", value_parser = seconds)]
+    retain: Option<i64>,
+    /// Join a cluster of processes, one host:port a line; only on a trusted network
+    #[arg(long, help_heading = LONG_RUNS, value_name = "FILE", requires = "process")]
+    hosts: Option<PathBuf>,
+    /// This process's line in the hosts file, from 0; process 0 reads and writes
+    #[arg(long, help_heading = LONG_RUNS, value_name = "N", requires = "hosts")]
+    process: Option<usize>,
+    /// How long to wait for the other processes to start
+    #[arg(long, help_heading = LONG_RUNS, value_name = "SPAN", default_value = "20s", value_parser = seconds)]
+    join_within: i64,
+}
+
+/// The help heading of the options for state, retention and clusters.
+const LONG_RUNS: &str = "Long runs";
+
+impl StreamArgs {
+    fn hosts(&self) -> Result<Option<Hosts>> {
+        let patience = Duration::from_secs(self.join_within.unsigned_abs());
+        let hosts = self.hosts.as_ref().zip(self.process);
+        hosts.map(|(path, process)| Hosts::read(path, process, patience)).transpose()
+    }
+
+    fn plan(&self, store: Option<&Store>) -> Result<Plan> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let clock = store.map(Store::clock).transpose()?.unwrap_or_default();
+        let retention = self.retain.map(|seconds| Retention { seconds, clock });
+        Ok(Plan { workers: self.workers.map_or_else(cores, usize::from), retention })
+    }
+}
+
+/// Months and years have no one length, so spans go up to weeks.
+fn seconds(text: &str) -> Result<i64> {
+    let advice = "give a number and a unit up to weeks, such as 30d, 12h or 2w";
+    let span: jiff::Span = text.to_lowercase().parse().ok().context(advice)?;
+    let duration = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours());
+    let seconds = duration.ok().context(advice)?.as_secs();
+    ensure!(seconds > 0, "it must be at least a second");
+    Ok(seconds)
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    #[cfg(not(feature = "batch-only"))]
+    if let Some(hosts) = args.stream.hosts()?.filter(|hosts| hosts.process > 0) {
+        crate::flow::Workers::assist(args.stream.resolve.dataflow()?, &hosts)?;
+        return Ok(Outcome::Complete);
+    }
     let (source, options) = (args.input.source()?, args.input.options());
     let strict = args.input.strict.then(|| options.clone());
     let produce = move |intake: &Intake| feed(source, strict, intake);
@@ -51,11 +113,21 @@ pub fn stream(
     rejects: Rejects,
     produce: impl FnOnce(&Intake) -> Result<()> + Send + 'static,
 ) -> Result<(Outcome, Ledger)> {
-    let reader = Arc::new(args.resolve.reader(input)?);
-    let mut publisher = Publisher::new(&args.resolve, rejects)?;
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let workers = args.workers.map_or_else(cores, usize::from);
-    let mut stream = Stream::start(reader, workers, args.epoch_docs.get())?;
+    let hosts = args.hosts()?;
+    ensure!(args.process <= Some(0), "only process 0 reads; start the others with `coreflow run`");
+    let reader = Arc::new(Reader { storing: args.state.is_some(), ..args.resolve.reader(input)? });
+    let store = args.state.as_ref().map(|folder| Store::open(folder, &reader)).transpose()?;
+    let plan = args.plan(store.as_ref())?;
+    let mut publisher = Publisher::new(&args.resolve, &reader, store, rejects)?;
+    greet(args, &mut publisher)?;
+    let epoch_lines = args.epoch_docs.get();
+    let (stream, restored) =
+        Stream::start(reader, plan, hosts.as_ref(), epoch_lines, &mut publisher.books)?;
+    // The process ends with the run, so nothing waits for the workers to free their memory.
+    let mut stream = ManuallyDrop::new(stream);
+    if let Some(restored) = restored {
+        publisher.epoch(restored.changes, restored.clock, 0)?;
+    }
     end_on_signal(stream.intake())?;
 
     let (report, produced) = crossbeam_channel::bounded(1);
@@ -67,14 +139,30 @@ pub fn stream(
         // An epoch's lines count as dealt with only once its bad ones are kept; but the good ones
         // before a line that stops the run are published too.
         let remarked = closed.remarks.iter().try_for_each(|(_, remark)| publisher.remark(remark));
-        publisher.epoch(closed.changes, lines)?;
+        publisher.epoch(closed.changes, closed.clock, lines)?;
         remarked?;
     }
     let finished = publisher.finish()?;
-    stream.abandon();
+
     // After a signal, the producer may still be waiting for input.
     produced.try_recv().unwrap_or(Ok(()))?;
     Ok(finished)
+}
+
+/// What a restart says before it resolves anything.
+fn greet(args: &StreamArgs, publisher: &mut Publisher) -> Result<()> {
+    let Some(store) = &publisher.books.store else { return Ok(()) };
+    if args.snapshot || args.since.is_some() {
+        store.view().catch_up(args.since, &mut publisher.out)?;
+        publisher.out.flush()?;
+    }
+    if store.is_outdated()? {
+        publisher.progress.warn(
+            "the dataflow file, a model, --mentions or coreflow itself has changed: \
+             the stored documents are resolved again, keeping ids by overlap",
+        );
+    }
+    Ok(())
 }
 
 struct EndOnDrop(Intake);

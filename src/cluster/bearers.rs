@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{CERTAIN, Cluster, News, Node, NodeKey, Placement, Rank, Sighting};
 use crate::context::Senses;
-use crate::names::{Name, NameKey};
+use crate::knowledge::Declared;
+use crate::names::{Name, NameKey, Traits};
 use crate::shared::{Shared, digest};
 
 /// The sample of a type without context, which only has to show aliases and shared documents.
@@ -36,6 +37,7 @@ pub struct Known {
     pub form: u64,
     pub name: Name,
     pub is_person: bool,
+    pub declared: Option<Declared>,
     pub sample_size: usize,
 }
 
@@ -74,7 +76,8 @@ impl News {
             PLAIN_SAMPLE
         };
         let is_person = *key.entity_type() == crate::document::EntityType::Person;
-        Arc::new(Known { id: key.id(), form: key.form(), name, is_person, sample_size })
+        let declared = self.knowledge.declared(key);
+        Arc::new(Known { id: key.id(), form: key.form(), name, is_person, declared, sample_size })
     }
 
     /// `sample` holds the first chain of each of the name's lowest lots, in order.
@@ -92,7 +95,7 @@ impl News {
             let node = Node::new(rank, NodeKey { name: known.id, sense });
             let mut documents: Box<[_]> = chains.iter().map(|chain| document(chain)).collect();
             documents.sort_unstable();
-            let alone = Cluster::alone(node, known.name.traits());
+            let alone = Cluster::alone(node, known.traits());
             Bearer { alone, documents, aliases: aliases(chains) }
         });
         let contents = sample.iter().flat_map(|(lot, sighting)| {
@@ -104,6 +107,14 @@ impl News {
             fingerprint,
             Bearers { known: known.clone(), bearers: bearers.collect(), senses },
         )
+    }
+}
+
+impl Known {
+    /// A declared alias rules nothing out, since it may be quite unlike the name it stands for.
+    fn traits(&self) -> Traits {
+        let is_alias = self.declared.is_some_and(|declared| declared.is_alias);
+        if is_alias { Traits::default() } else { self.name.traits() }
     }
 }
 

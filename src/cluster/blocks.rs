@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::News;
 use super::bearers::{Bearers, Known};
+use crate::knowledge::Declared;
 use crate::names::{self, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -45,6 +46,8 @@ pub struct Candidate {
 pub enum Likeness {
     Match(i16),
     Part(i16),
+    /// The user's table says that they are one.
+    Declared,
     /// Nothing, but a document has used them together.
     None,
 }
@@ -78,12 +81,23 @@ impl News {
             })
             .chain([Listing { key: known.form, order: 0, name: known.id, role: Role::Bears }])
             .collect();
+        if let Some(Declared { main, is_alias }) = known.declared {
+            // The main name's own forms stand together, between the aliases.
+            let order = if is_alias { known.id } else { u64::MAX / 2 };
+            listings.push(Listing { key: !main, order, name: known.id, role: Role::Peer });
+        }
         listings.sort_unstable();
         listings.dedup();
         listings
     }
 
     pub fn likeness(&self, one: &Known, other: &Known, by_alias: bool) -> Option<Likeness> {
+        if let (Some(one), Some(other)) = (one.declared, other.declared)
+            && one.main == other.main
+            && (one.is_alias || other.is_alias)
+        {
+            return Some(Likeness::Declared);
+        }
         match self.matcher.compare(&one.name, &other.name) {
             Verdict::Match(score) => Some(Likeness::Match(score as i16)),
             Verdict::Part(score) => Some(Likeness::Part(score as i16)),

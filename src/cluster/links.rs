@@ -53,6 +53,7 @@ impl News {
     ) -> impl Iterator<Item = (&'a Bearer, &'a Bearer, Tie)> {
         let commonness = [left, right].map(|bearers| bearers.known.name.commonness());
         let commonness = match likeness {
+            Likeness::Declared => 0,
             Likeness::Part(_) => commonness[0].max(commonness[1]),
             Likeness::Match(_) | Likeness::None => commonness[0].min(commonness[1]),
         };
@@ -110,6 +111,7 @@ fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16) -> Option<Tie> {
     let by_name = match likeness {
         Likeness::Match(score) | Likeness::Part(score) => score,
         Likeness::None => 0,
+        Likeness::Declared => return Some(Tie::Score(CERTAIN)),
     };
     // Two independent reasons: each removes its share of the doubt that the other leaves.
     let doubt = |score: i16| i32::from(CERTAIN - score);

@@ -18,12 +18,16 @@ pub use node::{Cluster, Member, Node, NodeKey, Placement, Rank};
 pub use settings::Settings;
 pub use sighting::Sighting;
 
+use std::sync::Arc;
+
 use crate::context;
+use crate::knowledge::Knowledge;
 use crate::names::Matcher;
 
 /// The models and settings that the steps depend on.
 pub struct News {
-    pub matcher: Matcher,
+    pub matcher: Arc<Matcher>,
+    pub knowledge: Arc<Knowledge>,
     pub contexts: context::Contexts,
     pub context: context::Settings,
     pub settings: Settings,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::flow::{Epoch, Feed};
+use crate::flow::{Epoch, Feed, Item, Numbered};
 use crate::input::Frame;
 
 /// One epoch can be clustered while the one before is written.
@@ -40,11 +40,11 @@ struct State {
 }
 
 impl Intake {
-    pub(super) fn new(feed: Feed, epoch_frames: usize) -> Self {
+    pub(super) fn new(feed: Feed, first: Epoch, epoch_frames: usize) -> Self {
         let state = State {
             feed,
             epoch_frames,
-            open: 0,
+            open: first,
             frames: 0,
             bytes: 0,
             sequence: 0,
@@ -112,12 +112,12 @@ impl Intake {
 }
 
 impl State {
-    fn number(&mut self, frame: Frame) -> (u64, Frame) {
+    fn number(&mut self, frame: Frame) -> Numbered {
         self.frames += 1;
         self.bytes += frame.bytes.len();
         self.lines += frame.lines;
         self.sequence += 1;
-        (self.sequence, frame)
+        (self.sequence, Item::Frame(frame))
     }
 
     fn is_full(&self) -> bool {

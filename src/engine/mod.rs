@@ -2,15 +2,18 @@
 
 #![cfg_attr(feature = "batch-only", allow(unused))]
 
+mod books;
 mod intake;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+pub use self::books::Books;
 pub use self::intake::{CHUNK_FRAMES, Intake};
-use crate::flow::{Closed, Report, Workers};
-use crate::reader::Reader;
+use crate::flow::{Closed, Hosts, Item, Plan, Workers};
+use crate::reader::{Reader, Remark};
+use crate::store::Store;
 
 pub struct Stream {
     intake: Intake,
@@ -20,16 +23,28 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn start(reader: Arc<Reader>, workers: usize, epoch_lines: usize) -> Result<Self> {
+    /// With a store, also gives the epoch that brings back its documents, and readies the ledger.
+    pub fn start(
+        reader: Arc<Reader>,
+        plan: Plan,
+        hosts: Option<&Hosts>,
+        epoch_lines: usize,
+        books: &mut Books,
+    ) -> Result<(Self, Option<Closed>)> {
         #[cfg(not(feature = "batch-only"))]
-        let workers = Workers::start(reader, workers)?;
+        let workers = Workers::lead(reader, plan, hosts)?;
         #[cfg(feature = "batch-only")]
         let workers: Workers = None.context("this build has no dataflow: use batch")?;
-        Ok(Self {
-            intake: Intake::new(workers.feed.clone(), epoch_lines),
-            workers,
-            handed_out: None,
-        })
+        let mut restored = None;
+        if let Some(store) = &books.store {
+            send_stored(store, &workers)?;
+            books.ledger.remember(store.memory()?);
+            let closed = workers.next()?.context("the workers stopped")?;
+            closed.remarks.iter().try_for_each(|(_, remark)| check_restored(remark, store))?;
+            restored = Some(closed);
+        }
+        let intake = Intake::new(workers.feed.clone(), restored.is_some().into(), epoch_lines);
+        Ok((Self { intake, workers, handed_out: None }, restored))
     }
 
     pub fn intake(&self) -> Intake {
@@ -39,22 +54,15 @@ impl Stream {
     /// Waits for the next epoch, and gives it with the count of lines up to its end.
     pub fn next_epoch(&mut self) -> Result<Option<(Closed, u64)>> {
         while self.handed_out.is_none() || !self.intake.finish_epoch() {
-            let closed = match self.workers.reports.recv().context("the workers stopped")? {
-                Report::Closed(closed) => closed,
-                Report::Failed(cause) => bail!(cause),
-            };
+            let closed = self.workers.next()?.context("the workers stopped")?;
             let lines = self.intake.lines_of_next();
             // The epoch that ends the run may hold nothing.
             if self.handed_out.replace(lines) != Some(lines) || !closed.changes.entries.is_empty() {
                 return Ok(Some((closed, lines)));
             }
         }
+        self.workers.dismiss();
         Ok(None)
-    }
-
-    /// For a process that is about to end: leaves the workers' memory to the system.
-    pub fn abandon(self) {
-        std::mem::forget(self);
     }
 }
 
@@ -62,5 +70,29 @@ impl Drop for Stream {
     fn drop(&mut self) {
         // Releases producers that wait for room.
         self.intake.end();
+    }
+}
+
+fn send_stored(store: &Store, workers: &Workers) -> Result<()> {
+    let (mut chunk, mut sequence) = (Vec::new(), 0);
+    store.replay(&mut |stored| {
+        sequence += 1;
+        chunk.push((sequence, Item::Stored(stored)));
+        if chunk.len() == CHUNK_FRAMES {
+            workers.feed.send(0, std::mem::take(&mut chunk));
+        }
+    })?;
+    workers.feed.send(0, chunk);
+    workers.feed.close(0);
+    Ok(())
+}
+
+/// Going on without one of the stored documents would lose it.
+fn check_restored(remark: &Remark, store: &Store) -> Result<()> {
+    let folder = store.view().folder().display();
+    match remark {
+        Remark::Untagged(_) | Remark::Expired => Ok(()),
+        Remark::Damaged(cause) => bail!("state folder {folder}: it is damaged: {cause}"),
+        Remark::Rejected(cause) => bail!("state folder {folder}: a document is refused: {cause}"),
     }
 }

@@ -9,12 +9,15 @@ use timely::dataflow::operators::{Concatenate, Operator};
 use super::{Epoch, Note, Report, Stream};
 use crate::ledger::Changes;
 use crate::reader::Remark;
+use crate::retention::Clock;
 
 #[derive(Default)]
 pub struct Closed {
     pub changes: Changes,
     /// With their lines' positions in the input, in no order.
     pub remarks: Vec<(u64, Box<Remark>)>,
+    /// Under retention, if a dated document came.
+    pub clock: Option<Clock>,
 }
 
 /// Worker 0 reports every epoch, in order, empty ones too.
@@ -26,11 +29,12 @@ pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) {
     scope.concatenate(notes).sink(Exchange::new(|_| 0), "Collect", move |(input, frontier)| {
         input.for_each(|stamp, notes| {
             let Some(&epoch) = stamp.least() else { return };
-            let Closed { changes, remarks } = open.entry(epoch).or_default();
+            let Closed { changes, remarks, clock } = open.entry(epoch).or_default();
             for note in notes.drain(..) {
                 match note {
                     Note::Remarked(sequence, remark) => remarks.push((sequence, remark)),
                     Note::Updated(update) => changes.entries.push(update),
+                    Note::Timed(now) => *clock = Some(now),
                     Note::Placed(placement) => changes.placements.push(placement),
                     Note::Clustered(cluster, diff) => changes.clusters.push((cluster, diff)),
                 }

@@ -10,6 +10,7 @@
 mod agglomerate;
 mod block;
 mod collect;
+mod hosts;
 mod latest;
 mod link;
 mod read;
@@ -24,34 +25,49 @@ use serde::{Deserialize, Serialize};
 use timely::dataflow::StreamVec;
 
 pub use self::collect::Closed;
-pub use self::workers::{Feed, Report, Workers};
+pub use self::hosts::Hosts;
+use self::workers::Report;
+pub use self::workers::{Feed, Plan, Workers};
 use crate::cluster::{Cluster, News, Placement};
 use crate::dataflow::Method;
 use crate::input::Frame;
 use crate::reader::{Reader, Remark};
 use crate::record::Record;
 use crate::record::Update;
+use crate::retention::{Clock, Retention};
 use crate::shared::Shared;
+use crate::store::Stored;
 
 pub type Epoch = u64;
 type Stream<'s, D> = StreamVec<'s, Epoch, D>;
 type Collection<'s, D> = VecCollection<'s, Epoch, D>;
 
-/// A frame and its position in the input.
-pub type Numbered = (u64, Frame);
+/// What the workers are given to read, with its position in the input.
+pub type Numbered = (u64, Item);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Item {
+    Frame(Frame),
+    Stored(Stored),
+}
 
 /// What the dataflow tells the outside.
 #[derive(Clone, Serialize, Deserialize)]
 enum Note {
     Remarked(u64, Box<Remark>),
     Updated(Update),
+    Timed(Clock),
     Placed(Placement),
     Clustered(Shared<Cluster>, isize),
 }
 
-fn build<'s>(frames: Stream<'s, Numbered>, reader: &Arc<Reader>) -> Vec<Stream<'s, Note>> {
+fn build<'s>(
+    frames: Stream<'s, Numbered>,
+    reader: &Arc<Reader>,
+    retention: Option<Retention>,
+) -> Vec<Stream<'s, Note>> {
     let (lines, remarks) = read::read(frames, reader.clone());
-    let (records, updates) = latest::latest(lines);
+    let (records, updates) = latest::latest(lines, retention);
     let (clusters, placements) = match &reader.dataflow.method {
         Method::News(news) => {
             let (clusters, placements) = news_method(records, news);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use timely::dataflow::operators::vec::Map;
 
-use super::{Note, Numbered, Stream, stage};
+use super::{Item, Note, Numbered, Stream, stage};
 use crate::reader::Reader;
 use crate::record::Update;
 
@@ -12,8 +12,12 @@ pub fn read<'s>(
     frames: Stream<'s, Numbered>,
     reader: Arc<Reader>,
 ) -> (Stream<'s, Update>, Stream<'s, Note>) {
-    let results = frames.flat_map(move |(sequence, frame)| {
-        let results = reader.read(sequence, &frame).into_iter();
+    let results = frames.flat_map(move |(sequence, item)| {
+        let results = match item {
+            Item::Frame(frame) => reader.read(sequence, &frame),
+            Item::Stored(stored) => reader.restore(sequence, stored),
+        }
+        .into_iter();
         results.map(move |result| result.map_err(|remark| Note::Remarked(sequence, remark)))
     });
     stage::fork(results, |result| result)

@@ -38,6 +38,14 @@ pub struct Frame {
     pub fault: Option<String>,
 }
 
+impl Frame {
+    /// A line that did not come through a [`Source`](super::Source).
+    pub fn of_line(source: &str, line: u64, bytes: Vec<u8>) -> Self {
+        let place = Place { source: source.into(), line };
+        Self { place, bytes, lines: 1, id_prefix: Arc::default(), fault: None }
+    }
+}
+
 /// A bad line, or a bad item of a list. Displays as its cause, on one line.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Rejection {

@@ -1,8 +1,11 @@
 //! The events of the output, as they are written.
 
 use std::fmt;
+use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
+
+use crate::cluster::CERTAIN;
 
 /// An entity's lasting id, written as `e17`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +23,16 @@ impl Serialize for EntityId {
     }
 }
 
+/// In thousandths; written as a share from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Confidence(pub i16);
+
+impl Serialize for Confidence {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f32(f32::from(self.0) / f32::from(CERTAIN))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Event<'a> {
@@ -27,11 +40,14 @@ pub enum Event<'a> {
         epoch: u64,
         doc: &'a str,
         chain: &'a str,
+        /// Among the document's named chains.
+        #[serde(skip)]
+        position: u32,
         entity: EntityId,
         #[serde(rename = "type")]
         entity_type: &'a str,
         name: &'a str,
-        confidence: f32,
+        confidence: Confidence,
         #[serde(skip_serializing_if = "Option::is_none")]
         watch: Option<&'a str>,
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -61,8 +77,19 @@ pub enum Event<'a> {
         entity: EntityId,
         from: EntityId,
     },
+    /// Only on request: the whole table follows, in place of whatever a consumer holds.
+    Snapshot {
+        epoch: u64,
+    },
     Epoch {
         epoch: u64,
         lines: u64,
     },
+}
+
+impl Event<'_> {
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer(&mut *out, self)?;
+        out.write_all(b"\n")
+    }
 }

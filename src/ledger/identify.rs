@@ -1,29 +1,33 @@
 //! Passing entity ids on by overlap of chains, and saying what changed.
 
+use std::mem::{replace, take};
+
 use hashbrown::{HashMap, HashSet};
 
+use super::display::announcement;
 use super::inherit::{self, Overlap};
-use super::{At, Doc, EntityId, Event, Identity, Ledger, Slot, Work};
+use super::{At, Confidence, Doc, EntityId, Event, Identity, Ledger, Seat, Slot, Work};
 use crate::cluster::CERTAIN;
 
 /// The confidence of a chain that its name would have put elsewhere.
-const SET_APART: f32 = 0.3;
+const SET_APART: Confidence = Confidence(300);
 
 impl Ledger {
-    pub(super) fn identify(&mut self, mut work: Work, emit: &mut dyn FnMut(Event)) {
+    /// Gives the entities that ended.
+    pub(super) fn identify(
+        &mut self,
+        work: &mut Work,
+        emit: &mut dyn FnMut(Event),
+    ) -> Vec<EntityId> {
         let epoch = self.epoch;
-        for (record, index) in &work.retracted {
-            emit(Event::Retract {
-                epoch,
-                doc: &record.id,
-                chain: &record.chains[*index as usize].id,
-            });
+        for (doc, chain) in &work.retracted {
+            emit(Event::Retract { epoch, doc, chain });
         }
 
         work.touched_groups.sort_unstable();
         work.touched_groups.dedup();
-        let overlaps = self.overlaps(&work);
-        let renamed = self.pass_ids_on(&work.touched_groups, &overlaps);
+        let overlaps = self.overlaps(work);
+        let (renamed, ended) = self.pass_ids_on(&work.touched_groups, &overlaps);
         for &slot in &work.touched_groups {
             self.announce(slot, emit);
         }
@@ -45,6 +49,7 @@ impl Ledger {
         for chain in assigned {
             emit(self.assignment(chain));
         }
+        ended
     }
 
     /// What each old entity has in common with each touched group, largest first.
@@ -69,12 +74,19 @@ impl Ledger {
         overlaps
     }
 
-    /// Drops empty groups and gives the others their ids. Returns those whose id changed.
-    fn pass_ids_on(&mut self, touched: &[Slot], overlaps: &[Overlap<EntityId>]) -> Vec<Slot> {
+    /// Drops empty groups and gives the others their ids. Returns those whose id changed, and
+    /// the ids that no group has any more.
+    fn pass_ids_on(
+        &mut self,
+        touched: &[Slot],
+        overlaps: &[Overlap<EntityId>],
+    ) -> (Vec<Slot>, Vec<EntityId>) {
         let identities = touched.iter().filter_map(|&slot| self.groups[slot as usize].entity);
-        let old: HashMap<_, _> = identities.map(|identity| (identity.id, identity)).collect();
-        let heirs: HashMap<_, _> =
-            inherit::heirs(overlaps).map(|heir| (heir.new as Slot, old[&heir.old])).collect();
+        let mut old = self.memory.as_mut().map(|old| take(&mut old.identities)).unwrap_or_default();
+        old.extend(identities.map(|identity| (identity.id, identity)));
+        let heirs: HashMap<_, _> = inherit::heirs(overlaps)
+            .filter_map(|heir| Some((heir.new as Slot, old.remove(&heir.old)?)))
+            .collect();
         let mut renamed = Vec::new();
         for &slot in touched {
             let group = &mut self.groups[slot as usize];
@@ -96,7 +108,7 @@ impl Ledger {
                 renamed.push(slot);
             }
         }
-        renamed
+        (renamed, old.into_keys().collect())
     }
 
     fn announce(&mut self, slot: Slot, emit: &mut dyn FnMut(Event)) {
@@ -104,13 +116,17 @@ impl Ledger {
         let (Some(identity), Some(shown)) = (&mut group.entity, group.variants.best()) else {
             return;
         };
-        if std::mem::replace(&mut identity.announced, shown.hash) != shown.hash {
+        group.watch = group.variants.watch();
+        let (entity_type, name) = (shown.entity_type.as_str(), &*shown.name);
+        let watch = group.watch.as_deref();
+        let announcement = announcement(entity_type, name, watch);
+        if replace(&mut identity.announced, announcement) != announcement {
             emit(Event::Entity {
                 epoch: self.epoch,
                 entity: identity.id,
-                entity_type: shown.entity_type.as_str(),
-                name: &shown.name,
-                watch: None,
+                entity_type,
+                name,
+                watch,
             });
         }
     }
@@ -142,25 +158,28 @@ impl Ledger {
         chains.chain(guests).filter(move |&chain| self.seat(chain).group == group)
     }
 
+    pub(super) fn confidence(&self, seat: Seat) -> Confidence {
+        if self.groups[seat.group as usize].apart {
+            return SET_APART;
+        }
+        let by_link = i32::from(self.nodes[seat.node as usize].confidence);
+        Confidence((by_link * i32::from(seat.confidence) / i32::from(CERTAIN)) as i16)
+    }
+
     fn assignment(&self, (doc, index): At) -> Event<'_> {
         let Doc { record, seats } = &self.docs[doc as usize];
         let (label, seat) = (&record.chains[index as usize], seats[index as usize]);
         let group = &self.groups[seat.group as usize];
-        let by_link = i32::from(self.nodes[seat.node as usize].confidence);
-        let thousandths = by_link * i32::from(seat.confidence) / i32::from(CERTAIN);
         Event::Assign {
             epoch: self.epoch,
             doc: &record.id,
             chain: &label.id,
+            position: index,
             entity: group.entity.expect("a group with chains has been given an id").id,
             entity_type: label.entity_type.as_str(),
             name: &label.name,
-            confidence: if group.apart {
-                SET_APART
-            } else {
-                thousandths as f32 / f32::from(CERTAIN)
-            },
-            watch: None,
+            confidence: self.confidence(seat),
+            watch: group.watch.as_deref(),
             mentions: &label.mentions,
         }
     }

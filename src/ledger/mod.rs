@@ -9,6 +9,7 @@ mod display;
 mod event;
 mod identify;
 mod inherit;
+mod memory;
 mod regroup;
 mod rulings;
 mod seats;
@@ -19,11 +20,13 @@ use hashbrown::HashMap;
 use slab::Slab;
 
 pub use self::bonds::Contradiction;
-use self::display::Variants;
-pub use self::event::{EntityId, Event};
+use self::display::{Variant, Variants};
+pub use self::event::{Confidence, EntityId, Event};
+pub use self::memory::{Memory, Remembered};
 use self::rulings::Rulings;
 use crate::cluster::{Cluster, NodeKey, Placement, Rank};
 use crate::document::{EntityType, Lang};
+use crate::knowledge::Knowledge;
 use crate::record::{DocKey, Label, Record, Update};
 use crate::shared::Shared;
 
@@ -44,17 +47,30 @@ pub struct Row<'a> {
     pub lang: Lang,
     pub chain: &'a Label,
     pub entity: EntityId,
+    pub confidence: Confidence,
 }
 
 pub struct Entity<'a> {
     pub id: EntityId,
     pub entity_type: &'a EntityType,
     pub name: &'a str,
+    pub watch: Option<&'a str>,
+    pub variants: &'a [Variant],
     pub chains: u32,
 }
 
-#[derive(Default)]
+/// What an epoch leaves to be done besides its events.
+pub struct Settled {
+    /// Among rulings, and new in this epoch.
+    pub contradictions: Vec<Contradiction>,
+    pub ended: Vec<EntityId>,
+    touched_groups: Vec<Slot>,
+}
+
 pub struct Ledger {
+    knowledge: Arc<Knowledge>,
+    /// Until the first epoch of a restart has closed.
+    memory: Option<Memory>,
     epoch: u64,
     last_entity: u64,
     chains: usize,
@@ -107,6 +123,7 @@ struct Group {
     apart: bool,
     nodes: Vec<Slot>,
     variants: Variants,
+    watch: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy)]
@@ -119,8 +136,8 @@ struct Identity {
 /// What an epoch's steps hand on to each other.
 #[derive(Default)]
 struct Work {
-    /// Records that were replaced or deleted, with the chains that have no successor.
-    retracted: Vec<(Arc<Record>, u32)>,
+    /// The document and chain ids of the chains that went without a successor.
+    retracted: Vec<(Arc<str>, Box<str>)>,
     /// New chains that replace an old one: its entity, and whether events show them alike.
     successors: HashMap<At, (Option<EntityId>, bool)>,
     unsettled_nodes: Vec<Slot>,
@@ -139,14 +156,25 @@ struct Move {
 }
 
 impl Ledger {
-    /// Takes in an epoch that ends after `lines` lines, emits its events, and gives the
-    /// contradictions that have arisen among rulings.
-    pub fn close(
-        &mut self,
-        changes: Changes,
-        lines: u64,
-        emit: &mut dyn FnMut(Event),
-    ) -> Vec<Contradiction> {
+    pub fn new(knowledge: Arc<Knowledge>) -> Self {
+        Self {
+            knowledge,
+            memory: None,
+            epoch: 0,
+            last_entity: 0,
+            chains: 0,
+            entities: 0,
+            doc_slots: HashMap::new(),
+            docs: Slab::new(),
+            node_slots: HashMap::new(),
+            nodes: Slab::new(),
+            groups: Slab::new(),
+            rulings: Rulings::default(),
+        }
+    }
+
+    /// Takes in an epoch that ends after `lines` lines, and emits its events.
+    pub fn close(&mut self, changes: Changes, lines: u64, emit: &mut dyn FnMut(Event)) -> Settled {
         self.epoch += 1;
         let mut work = Work::default();
         self.enter(changes.entries, changes.placements, &mut work);
@@ -154,9 +182,25 @@ impl Ledger {
         let contradictions = self.apply_rulings(&mut work);
         self.regroup(&mut work);
         self.reseat(&mut work);
-        self.identify(work, emit);
-        emit(Event::Epoch { epoch: self.epoch, lines });
-        contradictions
+        let mut is_silent = true;
+        let ended = self.identify(&mut work, &mut |event| {
+            is_silent = false;
+            emit(event);
+        });
+        if self.memory.take().is_some() && is_silent {
+            self.epoch -= 1;
+        } else {
+            emit(Event::Epoch { epoch: self.epoch, lines });
+        }
+        Settled { contradictions, ended, touched_groups: work.touched_groups }
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub fn last_entity(&self) -> EntityId {
+        EntityId(self.last_entity)
     }
 
     pub fn documents(&self) -> usize {
@@ -175,23 +219,27 @@ impl Ledger {
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let mut docs: Vec<_> = self.docs.iter().map(|(_, doc)| doc).collect();
         docs.sort_unstable_by_key(|doc| &doc.record.id);
-        docs.into_iter().flat_map(|Doc { record, seats }| {
-            record.chains.iter().zip(seats).filter_map(|(chain, seat)| {
-                let entity = self.entity_of(seat.group)?;
-                Some(Row { doc: &record.id, lang: record.lang, chain, entity })
-            })
-        })
+        docs.into_iter().flat_map(|doc| self.rows_in(doc))
+    }
+
+    pub fn rows_of(&self, doc: DocKey) -> impl Iterator<Item = Row<'_>> {
+        let doc = self.doc_slots.get(&doc).map(|&slot| &self.docs[slot as usize]);
+        doc.into_iter().flat_map(|doc| self.rows_in(doc))
     }
 
     pub fn listed(&self) -> impl Iterator<Item = Entity<'_>> {
-        self.groups.iter().filter_map(|(_, group)| {
-            let (id, shown) = (group.entity?.id, group.variants.best()?);
-            Some(Entity {
-                id,
-                entity_type: &shown.entity_type,
-                name: &shown.name,
-                chains: group.chains,
-            })
+        self.groups.iter().filter_map(|(_, group)| group.listing())
+    }
+
+    /// The entities whose chains may have changed in the epoch that was closed last.
+    pub fn changed<'a>(&'a self, settled: &'a Settled) -> impl Iterator<Item = Entity<'a>> {
+        settled.touched_groups.iter().filter_map(|&slot| self.groups.get(slot as usize)?.listing())
+    }
+
+    fn rows_in<'a>(&'a self, Doc { record, seats }: &'a Doc) -> impl Iterator<Item = Row<'a>> {
+        record.chains.iter().zip(seats).filter_map(|(chain, &seat)| {
+            let (entity, confidence) = (self.entity_of(seat.group)?, self.confidence(seat));
+            Some(Row { doc: &record.id, lang: record.lang, chain, entity, confidence })
         })
     }
 
@@ -209,5 +257,19 @@ impl Ledger {
 
     fn seat_mut(&mut self, (doc, index): At) -> &mut Seat {
         &mut self.docs[doc as usize].seats[index as usize]
+    }
+}
+
+impl Group {
+    fn listing(&self) -> Option<Entity<'_>> {
+        let shown = self.variants.best()?;
+        Some(Entity {
+            id: self.entity?.id,
+            entity_type: &shown.entity_type,
+            name: &shown.name,
+            watch: self.watch.as_deref(),
+            variants: self.variants.all(),
+            chains: self.chains,
+        })
     }
 }

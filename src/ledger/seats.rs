@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::rulings::Home;
-use super::{At, Doc, Group, Ledger, Move, NOWHERE, NodeState, Seat, Slot, Work};
+use super::{At, Doc, EntityId, Group, Ledger, Move, NOWHERE, NodeState, Seat, Slot, Work};
 use crate::cluster::{CERTAIN, Node, Placement, Rank};
 use crate::record::{ChainKey, Entry, Label, Record, Update};
 
@@ -31,7 +31,13 @@ impl Ledger {
                 entered.extend(slot.map(|slot| (key, slot)));
             }
             if let Some(old) = old {
-                self.succeed(old, slot, work);
+                let entities = old.seats.iter().map(|seat| self.entity_of(seat.group));
+                self.succeed(&old.record.id, old.record.chains.iter().zip(entities), slot, work);
+            } else if let Some(old) =
+                self.memory.as_mut().and_then(|old| old.documents.remove(&key))
+            {
+                let entities = old.entities.iter().copied().map(Some);
+                self.succeed(&old.id, old.labels.iter().zip(entities), slot, work);
             }
         }
 
@@ -74,16 +80,23 @@ impl Ledger {
     }
 
     /// Pairs the chains of a document's old version with those of the same id in its new one.
-    fn succeed(&self, old: Doc, new: Option<Slot>, work: &mut Work) {
+    fn succeed<'a>(
+        &self,
+        id: &str,
+        old: impl Iterator<Item = (&'a Label, Option<EntityId>)>,
+        new: Option<Slot>,
+        work: &mut Work,
+    ) {
         let labels = new.map_or(&[][..], |slot| &self.docs[slot as usize].record.chains);
         let by_id: HashMap<_, _> = labels.iter().map(|label| &label.id).zip(0..).collect();
-        for ((label, seat), index) in old.record.chains.iter().zip(&old.seats).zip(0..) {
+        let id = Arc::<str>::from(id);
+        for (label, entity) in old {
             if let Some((slot, &successor)) = new.zip(by_id.get(&label.id)) {
                 let next = &labels[successor as usize];
-                let entity = self.entity_of(seat.group).filter(|_| is_revision(label, next));
+                let entity = entity.filter(|_| is_revision(label, next));
                 work.successors.insert((slot, successor), (entity, label == next));
             } else {
-                work.retracted.push((old.record.clone(), index));
+                work.retracted.push((id.clone(), label.id.clone()));
             }
         }
     }
@@ -127,7 +140,7 @@ impl Ledger {
         let slot = seats[index as usize].group;
         if let Some(group) = self.groups.get_mut(slot as usize) {
             group.chains -= 1;
-            group.variants.remove(&record.chains[index as usize]);
+            group.variants.remove(&record.chains[index as usize], record.lang);
             work.touched_groups.push(slot);
         }
     }
@@ -183,7 +196,7 @@ impl Ledger {
         let record = &self.docs[at.0 as usize].record;
         let group = &mut self.groups[to as usize];
         group.chains += 1;
-        group.variants.add(record, at.1);
+        group.variants.add(&record.chains[at.1 as usize], record.lang, &self.knowledge);
         work.touched_groups.push(to);
         work.moves.push(Move { chain: at, from, to, relabelled: !alike });
     }

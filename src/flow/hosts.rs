@@ -1,0 +1,219 @@
+//! Connecting the processes of a cluster, and noticing when one is gone.
+//!
+//! Timely would wait for a missing peer for ever and trust whatever connects, so the sockets are
+//! made here and handed to it. Each process also keeps a line to process 0, on which it gets the
+//! plan of the run, heartbeats, and word of the end.
+
+use std::io::{ErrorKind, Read, Write};
+use std::net::{TcpListener, TcpStream, ToSocketAddrs};
+use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use crossbeam_channel::Sender;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Report;
+
+const RETRY: Duration = Duration::from_millis(20);
+const GREETING: Duration = Duration::from_secs(5);
+const HEARTBEAT: Duration = Duration::from_secs(1);
+const SILENCE: Duration = Duration::from_secs(15);
+const MOST_MESSAGE_BYTES: u64 = 1 << 20;
+const ALIVE: u8 = b'.';
+const DONE: u8 = b'!';
+
+pub struct Hosts {
+    addresses: Vec<String>,
+    pub process: usize,
+    /// How long to wait for the others to start.
+    patience: Duration,
+}
+
+pub struct Mesh {
+    /// To each other process, for timely.
+    pub sockets: Vec<Option<TcpStream>>,
+    pub lines: Vec<Line>,
+}
+
+/// Between process 0 and another.
+pub struct Line {
+    peer: String,
+    socket: TcpStream,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Hello {
+    process: usize,
+    processes: usize,
+    fingerprint: String,
+    is_line: bool,
+}
+
+impl Hosts {
+    /// The file has one `host:port` a line; `#` starts a comment.
+    pub fn read(path: &Path, process: usize, patience: Duration) -> Result<Self> {
+        let name = path.display();
+        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
+        let mut addresses: Vec<String> = Vec::new();
+        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+            let address = line.split('#').next().unwrap_or_default().trim();
+            if address.is_empty() {
+                continue;
+            }
+            let port = address.rsplit_once(':').and_then(|(_, port)| port.parse::<u16>().ok());
+            ensure!(port > Some(0), "{name}:{number}: {address:?} is not host:port");
+            let is_new = !addresses.iter().any(|other| other.eq_ignore_ascii_case(address));
+            ensure!(is_new, "{name}:{number}: {address:?} is listed twice");
+            addresses.push(address.to_owned());
+        }
+        let count = addresses.len();
+        ensure!(process < count, "{name} lists {count} hosts, so there is no process {process}");
+        Ok(Self { addresses, process, patience })
+    }
+
+    /// Each process calls those before it, and waits for those after it.
+    pub(super) fn connect(&self, fingerprint: &str) -> Result<Mesh> {
+        let (own, processes) = (&self.addresses[self.process], self.addresses.len());
+        let listener = TcpListener::bind(own).with_context(|| format!("cannot listen on {own}"))?;
+        listener.set_nonblocking(true)?;
+        let deadline = Instant::now() + self.patience;
+        let hello = |is_line| Hello {
+            process: self.process,
+            processes,
+            fingerprint: fingerprint.to_owned(),
+            is_line,
+        };
+        let mut mesh = Mesh { sockets: (0..processes).map(|_| None).collect(), lines: Vec::new() };
+
+        let line = (self.process > 0).then_some((0, true));
+        for (peer, is_line) in line.into_iter().chain((0..self.process).map(|peer| (peer, false))) {
+            let socket = self.call(peer, deadline)?;
+            send(&socket, &hello(is_line))?;
+            let answer = receive(&socket);
+            let answer = answer.with_context(|| format!("{} did not answer", self.name(peer)))?;
+            self.admit(socket, &answer, &hello(is_line), &mut mesh)?;
+        }
+        while let Some(missing) = (self.process + 1..processes).find(|&p| mesh.sockets[p].is_none())
+        {
+            ensure!(Instant::now() < deadline, self.absence(missing));
+            match listener.accept() {
+                Ok((socket, _)) => {
+                    socket.set_nonblocking(false)?;
+                    socket.set_read_timeout(Some(GREETING))?;
+                    // Whatever else knocks, such as a health check, is turned away.
+                    let Ok(theirs) = receive::<Hello>(&socket) else { continue };
+                    send(&socket, &hello(theirs.is_line))?;
+                    self.admit(socket, &theirs, &hello(theirs.is_line), &mut mesh)?;
+                }
+                Err(error) if error.kind() == ErrorKind::WouldBlock => thread::sleep(RETRY),
+                Err(error) => return Err(error).context(format!("cannot listen on {own}")),
+            }
+        }
+        Ok(mesh)
+    }
+
+    fn call(&self, peer: usize, deadline: Instant) -> Result<TcpStream> {
+        loop {
+            let mut addresses = self.addresses[peer].to_socket_addrs().into_iter().flatten();
+            let connect = |address| TcpStream::connect_timeout(&address, GREETING).ok();
+            if let Some(socket) = addresses.find_map(connect) {
+                socket.set_read_timeout(Some(self.patience + GREETING))?;
+                return Ok(socket);
+            }
+            ensure!(Instant::now() < deadline, self.absence(peer));
+            thread::sleep(RETRY);
+        }
+    }
+
+    fn admit(
+        &self,
+        socket: TcpStream,
+        theirs: &Hello,
+        ours: &Hello,
+        mesh: &mut Mesh,
+    ) -> Result<()> {
+        if theirs.processes != ours.processes || theirs.process >= ours.processes {
+            bail!("process {} has a hosts file of {} lines", theirs.process, theirs.processes);
+        }
+        let peer = self.name(theirs.process);
+        ensure!(
+            theirs.fingerprint == ours.fingerprint,
+            "{peer} has another dataflow file, other models or another build of coreflow"
+        );
+        let is_new = theirs.process != self.process && mesh.sockets[theirs.process].is_none();
+        ensure!(is_new, "two processes claim to be {peer}");
+        socket.set_nodelay(true)?;
+        if theirs.is_line {
+            mesh.lines.push(Line { peer, socket });
+        } else {
+            socket.set_read_timeout(None)?;
+            mesh.sockets[theirs.process] = Some(socket);
+        }
+        Ok(())
+    }
+
+    fn name(&self, process: usize) -> String {
+        format!("process {process} ({})", self.addresses[process])
+    }
+
+    fn absence(&self, process: usize) -> String {
+        format!("{} did not join within {} s", self.name(process), self.patience.as_secs())
+    }
+}
+
+impl Line {
+    pub fn send(&self, message: &impl Serialize) -> Result<()> {
+        send(&self.socket, message).with_context(|| format!("{} is gone", self.peer))
+    }
+
+    pub fn receive<Message: DeserializeOwned>(&self) -> Result<Message> {
+        receive(&self.socket).with_context(|| format!("{} did not start the run", self.peer))
+    }
+
+    /// Sends heartbeats, and reports when the peer's cease or it says that the run is done.
+    pub(super) fn watch(&self, reports: Sender<Report>) -> Result<()> {
+        let (mut out, mut socket) = (self.socket.try_clone()?, self.socket.try_clone()?);
+        socket.set_read_timeout(Some(SILENCE))?;
+        thread::spawn(move || {
+            while out.write_all(&[ALIVE]).is_ok() {
+                thread::sleep(HEARTBEAT);
+            }
+        });
+        let peer = self.peer.clone();
+        thread::spawn(move || {
+            let mut word = [ALIVE];
+            while word == [ALIVE] {
+                if let Err(error) = socket.read_exact(&mut word) {
+                    let silent =
+                        matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut);
+                    let how = if silent { "has stopped answering" } else { "is gone" };
+                    return reports.send(Report::Lost(format!("{peer} {how}"))).is_ok();
+                }
+            }
+            reports.send(Report::Done).is_ok()
+        });
+        Ok(())
+    }
+
+    /// Tells the peer that the run is done, and gives it time to hear.
+    pub fn dismiss(&self) {
+        let mut socket = &self.socket;
+        if socket.write_all(&[DONE]).is_ok() {
+            // Closing with heartbeats unread would reset the connection, and might lose the word.
+            let _ = socket.take(GREETING.as_secs()).read_to_end(&mut Vec::new());
+        }
+    }
+}
+
+fn send(mut socket: &TcpStream, message: &impl Serialize) -> Result<()> {
+    Ok(socket.write_all(&serde_json::to_vec(message)?)?)
+}
+
+/// Reads one JSON object and not a byte more, for what follows is not ours.
+fn receive<Message: DeserializeOwned>(socket: &TcpStream) -> Result<Message> {
+    let mut json = serde_json::Deserializer::from_reader(socket.take(MOST_MESSAGE_BYTES));
+    Ok(Message::deserialize(&mut json)?)
+}
