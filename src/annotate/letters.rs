@@ -116,10 +116,6 @@ pub fn is_vowel(letter: char) -> bool {
         || matches!(letter, 'α' | 'ε' | 'η' | 'ι' | 'ο' | 'υ' | 'ω')
 }
 
-pub fn is_arabic(letter: char) -> bool {
-    ('\u{620}'..'\u{6d4}').contains(&letter)
-}
-
 /// The folded letters and digits of a short text.
 pub fn folded(text: &str) -> impl Iterator<Item = char> {
     let kept = |letter: &Letter| letter.class.is_in_word() && letter.folded != DROPPED;

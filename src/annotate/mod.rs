@@ -4,7 +4,9 @@ mod chains;
 mod inflection;
 mod language;
 mod letters;
+mod tagger;
 mod tokens;
+pub mod training;
 
 use std::path::{Path, PathBuf};
 
@@ -12,8 +14,12 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::chains::chain_names;
-use self::tokens::Tokens;
-use crate::document::{Document, EntityType, Lang};
+use self::tagger::Tagger;
+use self::tagger::arabic::is_arabic;
+use self::tokens::{Shape, Tokens};
+use crate::document::{Document, Lang};
+
+static BUILT_IN: &[u8] = include_bytes!("../../models/tagger.bin");
 
 /// The `[annotate]` table of a dataflow file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,31 +35,57 @@ pub enum Coverage {
     /// It brought its own chains.
     Supplied,
     Tagged,
-    /// No model covers its language, so it has no chains. The user must be told.
+    /// No model covers its language, or it has no capitals to go by, so it has no chains. The user must be told.
     Untagged(Lang),
 }
 
-pub struct Annotator;
+pub struct Annotator {
+    tagger: Tagger<'static>,
+}
 
 impl Annotator {
     /// Paths in the settings are relative to `base_dir`.
-    pub fn new(_settings: &Settings, _base_dir: &Path) -> Result<Self> {
-        Ok(Self)
+    pub fn new(settings: &Settings, base_dir: &Path) -> Result<Self> {
+        let tagger = match &settings.tagger {
+            Some(path) => tagger::FORMAT.read(&base_dir.join(path))?,
+            None => tagger::FORMAT.embedded(BUILT_IN),
+        };
+        Ok(Self { tagger })
     }
 
     /// Fills in `lang` and `chains` where they are absent. A language that cannot be told is `und`.
     pub fn annotate(&self, document: &mut Document) -> Coverage {
-        let lang = *document.lang.get_or_insert_with(|| language::identify(&document.text));
+        let text = &document.text;
+        let lang = *document.lang.get_or_insert_with(|| language::identify(text));
         if document.chains.is_some() {
             return Coverage::Supplied;
         }
-        // Until the trained tagger is in: every run of capitalised words.
-        let tokens = Tokens::new(&document.text);
-        let runs = tokens.list.split(|token| !token.shape.has_capital());
-        let names = runs.filter(|run| run.len() > 1);
-        let spans =
-            names.map(|run| (run[0].span.start..run[run.len() - 1].span.end, EntityType::Person));
-        document.chains = Some(chain_names(&document.text, Some(lang), spans.collect()));
+        let tokens = Tokens::new(text);
+        let Some(read_as) = tagging_language(text, &tokens, lang) else {
+            document.chains = Some(Vec::new());
+            return Coverage::Untagged(lang);
+        };
+        let names = self.tagger.tag(text, &tokens, read_as);
+        document.chains = Some(chain_names(text, Some(read_as), names));
         Coverage::Tagged
+    }
+}
+
+/// The language to tag a text as, if any will do: its own, unless its letters belie that.
+fn tagging_language(text: &str, tokens: &Tokens, lang: Lang) -> Option<Lang> {
+    let (mut cased, mut uncased, mut has_capitals) = (0, 0, false);
+    for word in tokens.words().filter(|word| word.shape != Shape::Number) {
+        *(if word.shape == Shape::Uncased { &mut uncased } else { &mut cased }) += word.span.len();
+        has_capitals |= word.shape.has_capital();
+    }
+    if uncased > cased {
+        [lang]
+            .into_iter()
+            .chain(std::iter::once_with(|| language::identify(text)))
+            .find(|&lang| is_arabic(lang))
+    } else if cased > 0 && !has_capitals {
+        None
+    } else {
+        Some(if is_arabic(lang) { language::identify(text) } else { lang })
     }
 }

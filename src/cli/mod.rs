@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod annotate;
 mod batch;
 mod convert;
 mod eval;
@@ -34,6 +35,8 @@ enum Command {
     Replay(replay::Args),
     /// Resolve documents from scratch, without the dataflow
     Batch(batch::Args),
+    /// Add the language and chains to raw documents
+    Annotate(annotate::Args),
     /// Score entities or chains against a key
     #[command(subcommand)]
     Eval(eval::Subject),
@@ -59,6 +62,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Annotate(args) => annotate::run(args),
         Command::Batch(args) => batch::run(args),
         Command::Eval(subject) => eval::run(subject),
         Command::Convert(args) => convert::run(args),

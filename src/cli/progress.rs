@@ -61,9 +61,7 @@ impl Progress {
             summary += &format!("; {} too old to keep", HumanCount(expired));
         }
         if !untagged.is_empty() {
-            let counts: Vec<_> =
-                untagged.iter().map(|(lang, count)| format!("{lang} {count}")).collect();
-            summary += &format!("; documents left untagged: {}", counts.join(", "));
+            summary += &format!("; {}", describe_untagged(untagged));
         }
         self.warn(summary);
     }
@@ -78,4 +76,9 @@ impl Progress {
             self.started.elapsed().as_secs_f64(),
         )
     }
+}
+
+pub fn describe_untagged(untagged: &BTreeMap<Lang, u64>) -> String {
+    let counts: Vec<_> = untagged.iter().map(|(lang, count)| format!("{lang} {count}")).collect();
+    format!("documents left untagged: {}", counts.join(", "))
 }

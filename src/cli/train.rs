@@ -1,8 +1,11 @@
 //! `coreflow train`: one subcommand a model.
 
+use std::path::PathBuf;
+
 use clap::Subcommand;
 
 use super::Outcome;
+use crate::annotate;
 
 #[derive(Subcommand)]
 pub enum Model {
@@ -10,11 +13,22 @@ pub enum Model {
     Lexicon(super::train_lexicon::LexiconArgs),
     /// Word frequencies, by which context words are weighed
     Background(super::train_lexicon::BackgroundArgs),
+    /// The tagger that finds names in raw text
+    Tagger {
+        #[command(flatten)]
+        sources: annotate::training::Sources,
+        /// Where to write the model
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
 }
 
 pub fn run(model: Model) -> anyhow::Result<Outcome> {
     match model {
         Model::Lexicon(args) => super::train_lexicon::lexicon(&args),
         Model::Background(args) => super::train_lexicon::background(args),
+        Model::Tagger { sources, out } => {
+            annotate::training::train(&sources, &out).map(|()| Outcome::Complete)
+        }
     }
 }

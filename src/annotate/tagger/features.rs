@@ -1,0 +1,152 @@
+//! What the model is told about a token.
+//!
+//! Shapes, senses and name lists are *shared* by all cased languages, so that labelled English,
+//! Russian and Romanian teach the others. Words and their affixes are each language's *own*.
+
+use super::lexicon::{Sense, lang_number};
+use super::reading::Reading;
+use crate::annotate::letters::{self, mix};
+use crate::annotate::tokens::Shape;
+
+/// Training hides a whole group now and then, so that the others learn to do without it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    /// The word itself, which is of no use for a new name.
+    Identity,
+    Lists,
+    Rest,
+}
+
+struct Emitter<Emit> {
+    emit: Emit,
+    group: Group,
+    template: u64,
+    shared: u64,
+    own: u64,
+}
+
+impl<Emit: FnMut(Group, u64)> Emitter<Emit> {
+    #[inline]
+    fn add(&mut self, scope: u64, value: u64) {
+        self.template += 1;
+        (self.emit)(self.group, mix(value, scope << 8 | self.template));
+    }
+
+    #[inline]
+    fn shared<const PARTS: usize>(&mut self, parts: [u8; PARTS]) {
+        self.add(self.shared, pack(parts));
+    }
+
+    #[inline]
+    fn own(&mut self, value: u64) {
+        self.add(self.own, value);
+    }
+}
+
+fn pack<const PARTS: usize>(parts: [u8; PARTS]) -> u64 {
+    parts.into_iter().fold(1, |packed, part| packed << 8 | u64::from(part))
+}
+
+fn suffix(letters: &[char], length: usize) -> u64 {
+    letters::hash(&letters[letters.len().saturating_sub(length)..])
+}
+
+impl Reading<'_> {
+    /// Gives each feature of a token, which is no break, to `emit`.
+    #[inline]
+    pub fn features(&self, index: usize, emit: impl FnMut(Group, u64)) {
+        let own = lang_number(self.lang);
+        let shared = if self.is_arabic { own } else { 0 };
+        let mut out = Emitter { emit, group: Group::Identity, template: 0, shared, own };
+        let (before, after) = (index - 1, index + 1);
+        let far_before = before - usize::from(self.shape(before) != Shape::Break);
+        let far_after = after + usize::from(self.shape(after) != Shape::Break);
+        let (word, letters, look) = (&self.words[index], self.letters(index), self.look(index));
+        let shape = self.shape(index) as u8;
+        let cased_hash = |at: usize| self.words[at].hash ^ self.shape(at) as u64;
+
+        out.own(cased_hash(index));
+        out.add(shared, !cased_hash(index));
+        out.own(letters::hash(&letters[..letters.len().min(5)]) ^ u64::from(shape));
+        out.own(mix(self.words[before].hash, word.hash));
+        out.own(mix(word.hash, self.words[after].hash));
+
+        out.group = Group::Lists;
+        let [levels, inflected] = word.listing.pack().to_le_bytes();
+        let listed = |at: usize| self.words[at].listing.summary();
+        let plainness = word.usage.plainness();
+        out.shared([levels, inflected]);
+        out.shared([listed(index), plainness, shape, u8::from(word.opens)]);
+        out.own(pack([listed(index), plainness, inflected]));
+        out.shared([word.phrase, shape]);
+        out.shared([listed(before), self.look(before), listed(index)]);
+        out.shared([listed(index), listed(after), self.look(after)]);
+        out.shared([self.words[before].usage.sense.0, listed(index)]);
+
+        out.group = Group::Rest;
+        let sense = |at: usize| self.words[at].usage.sense.0;
+        let seen = [&self.seen_plain, &self.seen_capitalised]
+            .map(|seen| u8::from(seen.contains(word.hash)));
+        let place = u8::from(word.opens) | u8::from(word.in_headline) << 1;
+        out.own(suffix(letters, 2) ^ u64::from(shape));
+        out.add(shared, suffix(letters, 3) ^ u64::from(shape));
+        out.add(shared, suffix(letters, 4) ^ u64::from(shape));
+        out.add(shared, letters::hash(&letters[..letters.len().min(3)]) ^ u64::from(shape));
+        out.shared([shape, letters.len().min(12) as u8, place]);
+        out.shared([shape, place, plainness, seen[0], seen[1]]);
+        out.own(pack([look, place, word.usage.frequency, u8::from(word.usage.in_dictionary)]));
+        out.shared([sense(index), shape, place]);
+        out.own(pack([sense(index), shape]));
+        for near in [before, after] {
+            out.own(self.words[near].hash ^ u64::from(shape));
+            out.own(suffix(self.letters(near), 2) ^ self.shape(near) as u64);
+            out.shared([sense(near), self.look(near), shape]);
+            out.shared([sense(near), self.shape(near) as u8, sense(index), shape]);
+            out.shared([
+                self.words[near].usage.plainness(),
+                self.look(near),
+                plainness,
+                look,
+                place,
+            ]);
+        }
+        for (near, far) in [(before, far_before), (after, far_after)] {
+            out.own(self.words[far].hash);
+            out.shared([sense(far), self.shape(far) as u8, self.look(near), shape]);
+            out.shared([self.look(far), self.look(near), look, place]);
+        }
+        out.own(pack([self.look(before), look, self.look(after)]));
+        out.shared([sense(before), self.look(before), shape, sense(after), self.look(after)]);
+        out.shared([self.nearest_cue((index.saturating_sub(4)..index).rev()).0, shape]);
+        out.shared([self.nearest_cue(after..after + 4).0, shape]);
+        if self.is_arabic {
+            let likeness = if plainness < 2 { self.lexicon.name_likeness(letters) } else { 9 };
+            out.shared([likeness, listed(index), plainness]);
+            out.shared([likeness, sense(before), self.look(before)]);
+        }
+    }
+
+    /// The shape with what ties the token to the last; for a mark, which it is; for an Arabic
+    /// word, its clitics and article.
+    fn look(&self, index: usize) -> u8 {
+        let token = &self.tokens.list[index];
+        match (token.shape, self.tokens.letters(token)) {
+            (Shape::Mark, [mark]) => 128 | *mark as u8,
+            (Shape::Uncased, letters) => {
+                let (clitics, bare) = letters.split_at(usize::from(self.words[index].clitics));
+                let clitic = clitics.last().map_or(0, |&last| if last == 'و' { 1 } else { 2 });
+                let has_article = bare.starts_with(&['ا', 'ل']) || letters.starts_with(&['ل', 'ل']);
+                64 | clitic << 1 | u8::from(has_article)
+            }
+            (shape, _) => (shape as u8) << 2 | token.tie as u8,
+        }
+    }
+
+    /// The first title, kind of body or kind of place among some tokens of the sentence.
+    fn nearest_cue(&self, tokens: impl Iterator<Item = usize>) -> Sense {
+        let mut senses = tokens
+            .take_while(|&at| self.shape(at) != Shape::Break)
+            .map(|at| self.words[at].usage.sense);
+        senses.find(|sense| (Sense::BODY..=Sense::TITLE).contains(sense)).unwrap_or(Sense::NONE)
+    }
+}

@@ -1,0 +1,123 @@
+//! Finds the names of people, organisations and places: a linear-chain CRF over hashed features.
+//!
+//! Only the stretches of a text that can hold a name are scored, twice: once alone, and once in
+//! the light of the names found in the whole document.
+
+mod agreement;
+pub mod arabic;
+pub mod features;
+pub mod lexicon;
+pub mod reading;
+pub mod tables;
+pub mod tags;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use self::agreement::Agreement;
+use self::lexicon::Lexicon;
+use self::reading::Reading;
+use self::tables::{Facts, Weights};
+use self::tags::{Name, OUTSIDE, Scores, Transitions, UNIT};
+use super::tokens::Tokens;
+use crate::document::{EntityType, Lang};
+use crate::model_file::Format;
+
+pub const FORMAT: Format = Format { kind: "tagger", version: 1 };
+
+#[derive(Serialize, Deserialize)]
+pub struct Tagger<'a> {
+    /// The languages with words and weights of their own. The others share those of `Lang::UNKNOWN`.
+    pub languages: Vec<Lang>,
+    pub transitions: Transitions,
+    #[serde(borrow)]
+    pub facts: Facts<'a>,
+    #[serde(borrow)]
+    pub weights: Weights<'a>,
+}
+
+impl Tagger<'_> {
+    /// The names in `text`, of which `tokens` were made, as ranges of bytes.
+    pub fn tag(&self, text: &str, tokens: &Tokens, lang: Lang) -> Vec<(Range<usize>, EntityType)> {
+        let reading = self.read(tokens, lang);
+        let in_bytes = |name: Name| {
+            let (first, last) =
+                (&tokens.list[name.tokens.start], &tokens.list[name.tokens.end - 1]);
+            let clitics = usize::from(reading.words[name.tokens.start].clitics);
+            let start = first.span.start + arabic::clitic_bytes(&text[first.span.clone()], clitics);
+            (start..last.span.end, name.kind.entity_type())
+        };
+        self.names(&reading).into_iter().map(in_bytes).collect()
+    }
+
+    pub fn read<'a>(&'a self, tokens: &'a Tokens, lang: Lang) -> Reading<'a> {
+        // English has many of the words that matter ("bank", "minister") in common with others.
+        let (own, vocabulary) = if self.languages.contains(&lang) {
+            (lang, lang)
+        } else {
+            (Lang::UNKNOWN, Lang::ENGLISH)
+        };
+        Reading::new(tokens, Lexicon::new(self.facts, vocabulary, lang), own)
+    }
+
+    pub fn names(&self, reading: &Reading) -> Vec<Name> {
+        let stretches = reading.stretches();
+        let mut scores = self.scores(reading, &stretches);
+        let (mut steps, mut names) = (Vec::new(), Vec::new());
+        let mut rest = &scores[..];
+        for stretch in &stretches {
+            let scores = rest.split_off(..stretch.len()).unwrap_or_default();
+            tags::decode(scores, stretch.start, &self.transitions, &mut steps, &mut names);
+        }
+
+        let agreement = Agreement::new(reading, &names);
+        let mut first_found = std::mem::take(&mut names).into_iter().peekable();
+        let mut rest = &mut scores[..];
+        for stretch in &stretches {
+            let scores = rest.split_off_mut(..stretch.len()).unwrap_or_default();
+            let found =
+                std::iter::from_fn(|| first_found.next_if(|name| name.tokens.end <= stretch.end));
+            if agreement.sway(reading, stretch.start, scores) {
+                found.for_each(drop);
+                tags::decode(scores, stretch.start, &self.transitions, &mut steps, &mut names);
+            } else {
+                names.extend(found);
+            }
+        }
+        names.retain_mut(|name| trim(reading, &mut name.tokens));
+        names
+    }
+
+    fn scores(&self, reading: &Reading, stretches: &[Range<usize>]) -> Vec<Scores> {
+        // The Arabic model has seen little news, and so misses more names than it invents.
+        let eagerness = if reading.is_arabic { UNIT } else { 0 };
+        let mut features = Vec::with_capacity(64);
+        let mut all = Vec::with_capacity(stretches.iter().map(Range::len).sum());
+        for index in stretches.iter().cloned().flatten() {
+            features.clear();
+            reading.features(index, |_, feature| features.push(feature));
+            let mut scores = self.weights.sum(&features);
+            scores[OUTSIDE] -= eagerness;
+            all.push(scores);
+        }
+        all
+    }
+}
+
+/// Takes punctuation off a name's ends, but for what closes a quotation or bracket in it, and says
+/// whether a name is left.
+fn trim(reading: &Reading, name: &mut Range<usize>) -> bool {
+    let mut words = name.clone().filter(|&index| reading.shape(index).is_word());
+    let Some(first) = words.next() else { return false };
+    *name = first..words.next_back().unwrap_or(first) + 1;
+    for marks in [&['"', '"'], &['(', ')']] {
+        let is_mark =
+            |index: &usize| matches!(reading.letters(*index), [mark] if marks.contains(mark));
+        if name.clone().filter(is_mark).count() % 2 == 1 && reading.letters(name.end) == [marks[1]]
+        {
+            name.end += 1;
+        }
+    }
+    name.len() > 1 || reading.letters(first).len() > 1
+}
