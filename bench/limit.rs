@@ -46,7 +46,8 @@ fn words_around_mentions(document: &Document) -> usize {
         end += sentence.chars().count();
         let inside = ahead.partition_point(|&start| start < end);
         if inside > 0 {
-            let pieces = sentence.split(|letter: char| !letter.is_alphanumeric());
+            let parts_words = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+            let pieces = sentence.as_bytes().split(parts_words);
             words += pieces.filter(|piece| !piece.is_empty()).count();
             ahead = &ahead[inside..];
         }

@@ -54,10 +54,10 @@ pub fn read(mut record: Record, options: &Options) -> Result<Document> {
         ..Document::default()
     };
     let body = take_body(&mut record, options)?;
-    if given_chains.is_none() && spans.is_none() {
+    if given_chains.is_none() && spans.is_none() && !record.flag("verbatim")? {
         fill_text(&mut document, body, &record, options)?;
     } else {
-        // Offsets refer to the text as it was given, so it stays as it is.
+        // Offsets refer to the text as it was given, so it is not tidied.
         document.text = body.or_else(|| document.title.clone()).unwrap_or_default();
     }
     if let Some(given) = given_chains {
@@ -76,10 +76,8 @@ pub fn read(mut record: Record, options: &Options) -> Result<Document> {
 pub fn from_bare_spans(items: &[Field], options: &Options) -> Result<Document> {
     let mut document = Document { lang: options.lang, ..Document::default() };
     let spans = Spans::from_items(items)?;
+    document.id = hash_id(spans.content().as_bytes());
     document.chains = Some(spans.into_chains(&mut document.text, options.lang, options.offsets)?);
-    // The same names at other offsets are another document.
-    let listed: Vec<&str> = items.iter().flat_map(|item| item.0.split_whitespace()).collect();
-    document.id = hash_id(listed.concat().as_bytes());
     Ok(document)
 }
 
@@ -126,9 +124,9 @@ fn take_body(record: &mut Record, options: &Options) -> Result<Option<String>> {
     let has_one = has_body(record, options);
     match record.text.take() {
         Some(text) if !text.trim_start().is_empty() => Ok(Some(text)),
-        _ => {
+        blank => {
             let body = first_text(record, names(&options.fields.text, BODIES))?;
-            Ok(body.or_else(|| has_one.then(String::new)))
+            Ok(body.or(blank).or_else(|| has_one.then(String::new)))
         }
     }
 }
@@ -142,10 +140,13 @@ fn fill_text(
     record: &Record,
     options: &Options,
 ) -> Result<()> {
-    document.title = document.title.take().map(plain_text);
+    document.title = document.title.take().map(plain_text).filter(|title| !title.trim().is_empty());
     let has_body = body.is_some();
     let text = &mut document.text;
     *text = plain_text(body.unwrap_or_default());
+    if text.trim_start().is_empty() {
+        text.clear();
+    }
     if document.translation.is_some() && !text.is_empty() {
         // It must stay line for line with its translation.
         return Ok(());

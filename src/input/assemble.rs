@@ -7,6 +7,8 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::frame::{Frame, Place};
 use super::limits::LINE_BYTES;
 use super::nesting::Brackets;
@@ -25,6 +27,7 @@ pub struct Assembler {
     array: Option<u64>,
     /// The name of the server-sent event whose data comes next.
     event: Option<String>,
+    has_events: bool,
 }
 
 #[derive(Default)]
@@ -76,6 +79,7 @@ impl Assembler {
             value: None,
             array: None,
             event: None,
+            has_events: false,
         }
     }
 
@@ -117,7 +121,7 @@ impl Assembler {
             }
         } else {
             match body {
-                [] | b":thump" | b":)" => {}
+                [] => {}
                 [b'{', .., b'}'] => self.emit(number, line, None),
                 [b'[', .., b']'] if self.array.is_none() => self.emit(number, line, None),
                 _ if self.read_event(body) => {}
@@ -203,17 +207,25 @@ impl Assembler {
 
     /// Joins an `event:` line and its `data:` line into the object that a WebSocket would carry.
     fn read_event(&mut self, line: &[u8]) -> bool {
-        if let Some(name) = line.strip_prefix(b"event:") {
-            self.event = Some(String::from_utf8_lossy(name.trim_ascii()).into_owned());
-            return true;
+        let Some(colon) = memchr::memchr(b':', line) else { return false };
+        let value = line[colon + 1..].trim_ascii();
+        match &line[..colon] {
+            b"event" => self.event = Some(String::from_utf8_lossy(value).into_owned()),
+            b"data" => {
+                let event = self.event.take().filter(|event| event != "message");
+                let bytes = match (event, std::str::from_utf8(value)) {
+                    (Some(event), Ok(payload)) => {
+                        json!({"event": event, "payload": payload}).to_string().into()
+                    }
+                    _ => value.to_vec(),
+                };
+                self.emit(self.line, bytes, None);
+            }
+            // Elsewhere, these would be the remains of a broken line.
+            b"" | b"id" | b"retry" if self.has_events || self.line == 1 => {}
+            _ => return false,
         }
-        let Some(data) = line.strip_prefix(b"data:") else { return false };
-        let mut bytes = data.trim_ascii().to_vec();
-        if let Some(event) = self.event.take().filter(|event| event != "message") {
-            let start = format!("{{\"event\":{},\"payload\":", serde_json::Value::from(event));
-            bytes = [start.as_bytes(), &bytes, b"}"].concat();
-        }
-        self.emit(self.line, bytes, None);
+        self.has_events = true;
         true
     }
 

@@ -35,15 +35,17 @@ impl OffsetUnit {
         }
     }
 
-    /// The units of the characters that start in `bytes`.
-    fn count(self, bytes: &[u8]) -> usize {
-        let starts = || bytes.iter().map(|byte| u8::from(*byte as i8 >= -0x40)).sum::<u8>();
-        let pairs = || bytes.iter().map(|byte| u8::from(*byte >= 0xf0)).sum::<u8>();
-        match self {
-            Self::CodePoints => starts().into(),
-            Self::Bytes => bytes.len(),
-            Self::Utf16 => (starts() + pairs()).into(),
-        }
+    /// The units of the character that starts with `byte`, and none within a character.
+    #[inline]
+    fn width(self, byte: u8) -> u8 {
+        let starts = byte as i8 >= -0x40 || self == Self::Bytes;
+        u8::from(starts) + u8::from(byte >= 0xf0 && self == Self::Utf16)
+    }
+
+    /// The units of the characters that start in a block.
+    #[inline]
+    fn count(self, block: &[u8]) -> usize {
+        block.iter().fold(0, |units: u8, byte| units.wrapping_add(self.width(*byte))).into()
     }
 }
 
@@ -86,22 +88,29 @@ impl<'a> Ruler<'a> {
             return self.text.is_char_boundary(offset).then_some(offset);
         }
         let block = self.marks.partition_point(|before| *before <= offset) - 1;
-        let start = self.text.ceil_char_boundary(block * BLOCK_BYTES);
         let mut reached = self.marks[block];
-        for (byte, letter) in self.text[start..].char_indices() {
-            if reached >= offset {
-                return (reached == offset).then_some(start + byte);
+        for (index, byte) in self.text.bytes().enumerate().skip(block * BLOCK_BYTES) {
+            let next = reached + usize::from(self.unit.width(byte));
+            if next > offset {
+                return (reached == offset).then_some(index);
             }
-            reached += if self.unit == OffsetUnit::Utf16 { letter.len_utf16() } else { 1 };
+            reached = next;
         }
         (reached == offset).then_some(self.text.len())
     }
 
     /// The bytes that a claim covers, if it is true of the text.
     fn verify(&self, claim: &Claim) -> Option<Range<usize>> {
-        let span = self.byte(claim.start)?..self.byte(claim.end)?;
-        let agrees = || claim.text.is_none_or(|text| text == &self.text[span.clone()]);
-        (!span.is_empty() && agrees()).then_some(span)
+        let start = self.byte(claim.start)?;
+        let end = match claim.text {
+            None => self.byte(claim.end)?,
+            Some(text) => {
+                let end = start + text.len();
+                let agrees = self.text.get(start..end) == Some(text);
+                (agrees && self.offset(end) == claim.end).then_some(end)?
+            }
+        };
+        (start < end).then_some(start..end)
     }
 
     fn explain(&self, claim: &Claim) -> String {
@@ -135,11 +144,9 @@ pub struct Claim<'a> {
 /// The bytes of every claim. If one is false, the error names the units in which all would hold.
 pub fn to_bytes(text: &str, unit: OffsetUnit, claims: &[Claim]) -> Result<Vec<Range<usize>>> {
     let ruler = Ruler::new(text, unit);
-    let spans = claims.iter().map(|claim| ruler.verify(claim).ok_or(claim));
-    let wrong = match spans.collect() {
-        Ok(spans) => return Ok(spans),
-        Err(wrong) => wrong,
-    };
+    let mut spans = Vec::with_capacity(claims.len());
+    spans.extend(claims.iter().map_while(|claim| ruler.verify(claim)));
+    let Some(wrong) = claims.get(spans.len()) else { return Ok(spans) };
     let mut message = ruler.explain(wrong);
     if let Some(chain) = wrong.chain {
         message = format!("chain {}: {message}", quote(chain));

@@ -60,7 +60,7 @@ impl Parser<'_> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let json = std::str::from_utf8(bytes).map_err(|error| {
+        let json = simdutf8::compat::from_utf8(bytes).map_err(|error| {
             anyhow!("invalid UTF-8 at byte {}; save the feed as UTF-8", error.valid_up_to() + 1)
         })?;
         if nesting::is_deeper_than(bytes, limits::NESTING) {
@@ -76,7 +76,7 @@ impl Parser<'_> {
         ensure!(depth <= WRAPPERS, "expected a document, found lists within lists");
         if json.trim_ascii_start().starts_with('[') {
             serde_json::from_str::<IgnoredAny>(json)
-                .map_err(|error| self.json_error(&error, "", depth))?;
+                .map_err(|error| self.json_error(json, &error, "", depth))?;
             let items = Field(json.trim_ascii()).items()?;
             if !items.first().is_some_and(|first| spans::is_span(*first)) {
                 return self.read_items(&items, depth);
@@ -87,7 +87,7 @@ impl Parser<'_> {
         let is_usual = self.options.fields.text.as_deref().is_none_or(|name| name == "text");
         let typed = if is_usual { Typed::TextAndChains } else { Typed::Chains };
         let record = Record::parse(json, typed)
-            .map_err(|(error, field)| self.json_error(&error, field, depth))?;
+            .map_err(|(error, field)| self.json_error(json, &error, field, depth))?;
         self.read_record(record, depth)
     }
 
@@ -109,12 +109,7 @@ impl Parser<'_> {
             let id = article::id(&record, self.options)?;
             id.with_context(|| format!("a {what} needs an id"))
         };
-        let is_delete = match record.get("delete").map(|flag| flag.0) {
-            None | Some("false") => false,
-            Some("true") => true,
-            Some(other) => bail!("\"delete\" is {other}, not true or false"),
-        };
-        if is_delete {
+        if record.flag("delete")? {
             return self.take(Line::Delete { id: id("delete")? });
         }
         let ruled = match (record.get("same"), record.get("different")) {
@@ -137,7 +132,7 @@ impl Parser<'_> {
         self.take(Line::Document(article::read(record, self.options)?))
     }
 
-    /// An event of Mastodon's stream. Over a WebSocket its payload is JSON within a string.
+    /// An event of Mastodon's stream. Its payload is JSON, as a rule within a string.
     fn read_event(&mut self, event: &str, payload: Option<Field>, depth: usize) -> Result<()> {
         match (event, payload) {
             ("update" | "status.update", Some(post)) => {
@@ -161,7 +156,13 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn json_error(&self, error: &serde_json::Error, field: &str, depth: usize) -> Error {
+    fn json_error(
+        &self,
+        json: &str,
+        error: &serde_json::Error,
+        field: &str,
+        depth: usize,
+    ) -> Error {
         let message = bare_message(error);
         let position = match error.line() as u64 {
             _ if depth > 0 => String::new(),
@@ -170,7 +171,11 @@ impl Parser<'_> {
         };
         match field {
             _ if error.is_eof() => anyhow!("broken JSON: it ends too soon"),
-            _ if error.is_syntax() => anyhow!("broken JSON{position}: {message}"),
+            _ if error.is_syntax() => {
+                let line = json.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+                let rest = &line[line.floor_char_boundary(error.column().saturating_sub(1))..];
+                anyhow!("broken JSON{position}: {message} near {}", quote(rest.trim_end()))
+            }
             "" => anyhow!(message),
             _ => anyhow!("in \"{field}\"{position}: {message}"),
         }

@@ -51,6 +51,14 @@ impl<'a> Record<'a> {
         (field.0 != "null").then_some(field)
     }
 
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        match self.get(name).map(|flag| flag.0) {
+            None | Some("false") => Ok(false),
+            Some("true") => Ok(true),
+            Some(other) => bail!("\"{name}\" is {other}, not true or false"),
+        }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.others.iter().map(|(name, _)| name.as_ref())
     }

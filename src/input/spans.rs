@@ -13,7 +13,9 @@ use crate::annotate::chain_names;
 use crate::document::{Chain, EntityType, Lang};
 
 /// Fields that hold a list of spans, or in spaCy's `spans` a map of lists.
-const LISTS: &[&str] = &["ents", "spans", "entities", "ner", "label", "labels"];
+const SURE_LISTS: &[&str] = &["ents", "spans"];
+/// Fields that may also hold something else, such as a feed's own keywords.
+const OTHER_LISTS: &[&str] = &["entities", "ner", "label", "labels"];
 /// Label Studio's lists of attempts at a task: people's before a model's.
 const ATTEMPTS: &[&str] = &["annotations", "completions", "predictions"];
 /// Labels of what is no name.
@@ -90,18 +92,19 @@ impl Spans {
             return Ok(None);
         }
         let mut found_none = false;
-        for name in LISTS {
+        for name in SURE_LISTS.iter().chain(OTHER_LISTS) {
             let items = match record.get(name) {
                 Some(list) if list.is_list() => list.items()?,
                 Some(groups) if *name == "spans" => grouped_items(groups)?,
                 _ => continue,
             };
-            if items.iter().any(|item| is_span(*item)) {
+            let is_sure = SURE_LISTS.contains(name);
+            if items.iter().any(|item| is_sure || is_span(*item)) {
                 return Self::from_items(&items)
                     .map(Some)
                     .with_context(|| format!("in \"{name}\""));
             }
-            found_none |= items.is_empty() && ["ents", "spans"].contains(name);
+            found_none |= is_sure;
         }
         for name in ATTEMPTS {
             let attempts = record.get(name).filter(|field| field.is_list());
@@ -113,7 +116,7 @@ impl Spans {
             {
                 // Beside the spans are relations and choices about the whole text.
                 let values = result.items()?.into_iter().filter_map(|region| region.get("value"));
-                let items: Vec<_> = values.filter(|value| is_span(*value)).collect();
+                let items: Vec<_> = values.filter(|value| value.get("labels").is_some()).collect();
                 return Ok(Some(Self { may_be_utf16: true, ..Self::from_items(&items)? }));
             }
         }
@@ -124,6 +127,15 @@ impl Spans {
         limits::check(items.len(), limits::MENTIONS, "spans in a document")?;
         let spans = items.iter().map(|item| Span::read(*item)).collect::<Result<_>>()?;
         Ok(Self { spans, may_be_utf16: false })
+    }
+
+    /// What tells one list from another, however it was written: the words and their offsets.
+    pub fn content(&self) -> String {
+        let describe = |span: &Span| {
+            let start = span.start.map_or(0, |start| start.0);
+            format!("{start} {}\0", span.word.as_deref().unwrap_or_default())
+        };
+        self.spans.iter().map(describe).collect()
     }
 
     /// Where there is no text, the spans' own words become it.
@@ -161,8 +173,8 @@ impl Spans {
     fn spell_out(&self, text: &mut String) -> Result<Vec<Range<usize>>> {
         let mut previous_end: Option<Offset> = None;
         let places = self.spans.iter().map(|span| {
-            let word = span.word.as_ref().or(span.text.as_ref());
-            let word = word.context("the spans have no text to refer to")?;
+            let advice = "the spans have no text to refer to; name its field with --text-field";
+            let word = span.word.as_ref().context(advice)?;
             let gap = previous_end.zip(span.start).map(|(end, start)| start.0.abs_diff(end.0));
             let starts_word = word.starts_with(['▁', 'Ġ', ' ']);
             text.push_str(match gap {

@@ -23,6 +23,9 @@ struct DocumentJson<'a> {
     pair: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     chains: Option<Vec<ChainJson<'a>>>,
+    /// Text without chains is tidied as it is read, and twice is not once: `&amp;lt;`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    verbatim: bool,
 }
 
 #[derive(Serialize)]
@@ -57,6 +60,7 @@ pub fn to_json(document: &Document) -> String {
         translation: document.translation.as_deref(),
         pair: document.pair.as_deref(),
         chains: chains.map(|chains| chains.iter().map(|chain| chain_json(chain, &ruler)).collect()),
+        verbatim: chains.is_none(),
     };
     serde_json::to_string(&json).expect("strings and numbers always serialise")
 }
@@ -72,5 +76,45 @@ fn chain_json<'a>(chain: &'a Chain, ruler: &Ruler) -> ChainJson<'a> {
         id: &chain.id,
         entity_type: chain.entity_type.as_str(),
         mentions: chain.mentions.iter().map(mention_json).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::document::Line;
+    use crate::input::frame::Place;
+    use crate::input::{Frame, Options, parse};
+
+    fn read(json: String) -> Document {
+        let place = Place { source: "test".into(), line: 1 };
+        let frame =
+            Frame { place, bytes: json.into(), lines: 1, id_prefix: "".into(), fault: None };
+        match parse(&frame, &Options::default()).pop() {
+            Some(Ok(Line::Document(document))) => document,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn a_written_document_reads_back_the_same() {
+        let pieces = ["Ann", "Рой", "😀", " ", "\n", "<p>", "&lt;b&gt;", "&amp;lt;", "[+9 chars]"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2_000 {
+            let mut text = || -> String {
+                (0..random.usize(..6)).filter_map(|_| random.choice(pieces)).collect()
+            };
+            let mut given = json!({"title": text(), "content": text(), "summary": text()});
+            given["translation"] = json!(random.choice([None, Some("Ann")]));
+            given["date"] = json!(random.choice(["None", "2026-03-01", "1969-07-20T20:17:40Z"]));
+            given["language"] = json!(random.choice(["", "English", "ceb"]));
+            let mentions = json!([{"text": "Ann"}, {"text": "Рой", "kind": "NOM"}]);
+            let chains = json!([{"id": 1, "type": "gpe", "mentions": mentions}]);
+            given["chains"] = json!(random.choice([json!(null), json!([]), chains]));
+            let document = read(given.to_string());
+            assert_eq!(read(to_json(&document)), document, "{given}");
+        }
     }
 }
