@@ -1,73 +1,53 @@
 //! What surrounds a chain, and how that tells namesakes apart.
+//!
+//! A chain's context is a small entity language model (ELM), its [`Bag`]. ELMs are compared by
+//! their affinity, the sum of √(p·q), from which the Hellinger distance √(1 − affinity) follows.
+//! Unlike the Jensen-Shannon divergence it is a dot product, so a group is compared by its sum.
+
+mod bag;
+mod compare;
+mod grouping;
+mod pairing;
+mod reading;
+mod senses;
+mod settings;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use anyhow::Result;
+
+pub use bag::Bag;
+pub use compare::Comparison;
+pub use pairing::pair_senses;
+use reading::Reading;
+pub use senses::Senses;
+pub use settings::Settings;
 
 use crate::document::{Chain, Document};
+use crate::lexicon::{Background, Lexicon};
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub enabled: bool,
+/// Reads contexts out of documents.
+pub struct Contexts {
+    lexicon: Lexicon,
+    background: Background,
 }
-
-impl Settings {
-    pub fn sample_size(&self, _commonness: u8) -> usize {
-        16
-    }
-}
-
-pub struct Contexts;
 
 impl Contexts {
-    pub fn new(_settings: &Settings, _folder: &Path) -> anyhow::Result<Self> {
-        Ok(Self)
+    /// Paths in `settings` are relative to `folder`.
+    pub fn new(settings: &Settings, folder: &Path) -> Result<Self> {
+        let background = match &settings.background {
+            Some(path) => Background::open(&folder.join(path))?,
+            None => Background::shipped(),
+        };
+        Ok(Self { lexicon: Lexicon::open(&settings.lexicon, folder)?, background })
     }
 
+    /// One bag for each of `chains`, which are chains of `document`.
     pub fn read(&self, document: &Document, chains: &[&Chain]) -> Vec<Bag> {
-        vec![Bag(xxh3_64(document.text.as_bytes())); chains.len()]
+        if chains.is_empty() {
+            return Vec::new();
+        }
+        let mut reading = Reading::new(self, document);
+        chains.iter().map(|chain| reading.bag(chain)).collect()
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Bag(u64);
-
-impl Bag {
-    pub fn fingerprint(&self) -> u64 {
-        self.0
-    }
-}
-
-/// The bearers of one name.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Senses;
-
-impl Senses {
-    pub fn find(_sample: &[&Bag], _commonness: u8, _settings: &Settings) -> Self {
-        Self
-    }
-
-    pub fn len(&self) -> usize {
-        1
-    }
-
-    pub fn of_sample(&self, _position: usize) -> usize {
-        0
-    }
-
-    pub fn place(&self, _bag: &Bag) -> Option<usize> {
-        Some(0)
-    }
-}
-
-pub struct SensePair {
-    pub left: usize,
-    pub right: usize,
-    pub fit: i16,
-}
-
-pub fn pair_senses(_: &Senses, _: &Senses, _commonness: u8, _: &Settings) -> Vec<SensePair> {
-    vec![SensePair { left: 0, right: 0, fit: 0 }]
 }

@@ -1,0 +1,149 @@
+//! Parting the bearers of one name by their contexts.
+
+use serde::{Deserialize, Serialize};
+
+use super::grouping::{Grouping, Weight};
+use super::{Bag, Settings};
+
+/// A group that can be a second bearer of any name: so many stories, that agree so well.
+const KNIT_STORIES: f32 = 3.0;
+const KNIT_COHESION: f32 = 0.4;
+/// Affinities below this hardly tell which sense fits better.
+const CHANCE: f32 = 0.005;
+const SENSE_WORDS: usize = 124;
+
+/// The bearers of one name, in the order of their first bags in the sample.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Senses {
+    senses: Box<[Sense]>,
+    /// The sense of each sampled bag; empty if there is only one.
+    sampled: Box<[u16]>,
+    /// Below this, a full bag outside the sample is a bearer of its own.
+    bar: f32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Sense {
+    /// The ELM estimated from all of its bags.
+    model: Bag,
+    pub weight: Weight,
+    /// Turns an affinity of models into one of groups.
+    scale: f32,
+}
+
+impl Senses {
+    /// The sample's order must not depend on arrival.
+    pub fn find(sample: &[&Bag], commonness: u8, settings: &Settings) -> Self {
+        let bar = settings.bar(commonness, 1.0);
+        let bags: Vec<_> = sample.iter().copied().filter(|bag| !bag.words().is_empty()).collect();
+        if bags.len() < 2 {
+            let only = Sense::of(bags.first().map_or_else(Bag::default, |&bag| bag.clone()));
+            return Self { senses: [only].into(), sampled: [].into(), bar };
+        }
+        let mut grouping = Grouping::new(&bags);
+        grouping.agglomerate(settings.affinity());
+        absorb_doubtful(&mut grouping, commonness, settings);
+
+        let groups = grouping.groups();
+        let senses = groups.iter().map(|&group| {
+            let members: Vec<_> = grouping.members(group).map(|member| bags[member]).collect();
+            Sense::estimate(&members, grouping.weight(group))
+        });
+        let mut found = Self { senses: senses.collect(), sampled: [].into(), bar };
+        if found.len() > 1 {
+            let mut grouped = (0..bags.len()).map(|bag| grouping.group_of(bag));
+            let sense_of =
+                |bag: &&Bag| match (!bag.words().is_empty()).then(|| grouped.next()).flatten() {
+                    Some(group) => groups.partition_point(|&other| other < group) as u16,
+                    None => found.nearest(&Sense::of(Bag::default())).0 as u16,
+                };
+            found.sampled = sample.iter().map(sense_of).collect();
+        }
+        found
+    }
+
+    pub fn len(&self) -> usize {
+        self.senses.len()
+    }
+
+    pub fn of_sample(&self, position: usize) -> usize {
+        self.sampled.get(position).map_or(0, |&sense| usize::from(sense))
+    }
+
+    /// The sense of a bag outside the sample; `None` if it is a bearer of its own.
+    pub fn place(&self, bag: &Bag) -> Option<usize> {
+        let (sense, affinity) = self.nearest(&Sense::of(bag.clone()));
+        (affinity >= self.bar || bag.evidence() < 1.0).then_some(sense)
+    }
+
+    pub(super) fn all(&self) -> &[Sense] {
+        &self.senses
+    }
+
+    /// The sense that fits best, and its affinity.
+    pub(super) fn nearest(&self, other: &Sense) -> (usize, f32) {
+        let scored = self.senses.iter().map(|sense| (sense.affinity(other), sense.weight));
+        likeliest(scored.enumerate()).unwrap_or_default()
+    }
+}
+
+/// Of the candidates with their affinities, the likeliest: fame decides where context cannot.
+fn likeliest(candidates: impl Iterator<Item = (usize, (f32, Weight))>) -> Option<(usize, f32)> {
+    let appeal =
+        |(affinity, weight): (f32, Weight)| (affinity + CHANCE) * weight.stories.sqrt().sqrt();
+    let best = candidates.max_by(|one, other| appeal(one.1).total_cmp(&appeal(other.1)));
+    best.map(|(candidate, (affinity, _))| (candidate, affinity))
+}
+
+/// From the largest down, each group becomes a sense if it stands apart from all before it, and
+/// else joins one of them. All are judged before any joins, so that none is a bridge.
+fn absorb_doubtful(grouping: &mut Grouping, commonness: u8, settings: &Settings) {
+    let mut groups = grouping.groups().to_vec();
+    groups.sort_by(|&one, &other| {
+        grouping.weight(other).evidence.total_cmp(&grouping.weight(one).evidence)
+    });
+    let (mut senses, mut doubtful) = (Vec::new(), Vec::new());
+    for group in groups {
+        let weight = grouping.weight(group);
+        let mut bar = settings.bar(commonness, weight.evidence);
+        if weight.stories >= KNIT_STORIES && weight.cohesion >= KNIT_COHESION {
+            bar = bar.max(settings.floor());
+        }
+        let apart = senses.iter().all(|&sense| grouping.affinity(sense, group) < bar);
+        if apart { &mut senses } else { &mut doubtful }.push(group);
+    }
+    let host = |&group: &usize| {
+        let scored = |sense| (grouping.affinity(sense, group), grouping.weight(sense));
+        Some((group, likeliest(senses.iter().map(|&sense| (sense, scored(sense))))?.0))
+    };
+    for (group, host) in doubtful.iter().filter_map(host).collect::<Vec<_>>() {
+        grouping.join(group, grouping.group_of(host));
+    }
+}
+
+impl Sense {
+    fn of(bag: Bag) -> Self {
+        Self { weight: Weight::of(&bag), model: bag, scale: 1.0 }
+    }
+
+    fn estimate(bags: &[&Bag], weight: Weight) -> Self {
+        if let [only] = bags {
+            return Self::of((*only).clone());
+        }
+        let mut words: Vec<_> = bags.iter().flat_map(|bag| bag.words()).copied().collect();
+        words.sort_unstable();
+        let sums = words.chunk_by(|one, other| one.id() == other.id());
+        let mut sums: Vec<_> = sums
+            .map(|uses| (uses.iter().map(|word| word.amplitude()).sum(), uses[0].id()))
+            .collect();
+        let mut langs: Vec<_> = bags.iter().map(|bag| bag.lang()).collect();
+        langs.sort_unstable();
+        let main_lang = langs.chunk_by(|one, other| one == other).max_by_key(|run| run.len());
+        let model = Bag::new(&mut sums, SENSE_WORDS, main_lang.and_then(|run| run[0]));
+        Self { model, weight, scale: weight.cohesion.sqrt() * weight.allowance() }
+    }
+
+    pub fn affinity(&self, other: &Self) -> f32 {
+        self.model.affinity(&other.model) * (self.scale * other.scale)
+    }
+}
