@@ -20,3 +20,4 @@ train tagger --out models/tagger.bin --wordnet /usr/share/wordnet \
     --labelled "$data"/ner/{aqmar,factrueval,gum-derived,ronec-names,uner-ewt,wikigold,wojood-sample}/*-{train,dev}.conll \
     --names "$data"/names/*/*-en.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
     --parallel "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl
+train names --names "$data/names" --lexicons "$data/lexicons" --out models/names.bin

@@ -6,6 +6,7 @@ mod convert;
 mod eval;
 mod events;
 mod input;
+mod names;
 mod progress;
 mod replay;
 mod resolve;
@@ -44,6 +45,9 @@ enum Command {
     Convert(convert::Args),
     /// Print a state folder's events since an epoch, or a snapshot of its table
     Events(events::Args),
+    /// Compare names
+    #[command(subcommand)]
+    Names(names::Command),
     /// Build a model from training data
     #[command(subcommand)]
     Train(train::Model),
@@ -67,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Eval(subject) => eval::run(subject),
         Command::Convert(args) => convert::run(args),
         Command::Events(args) => events::run(args),
+        Command::Names(command) => names::run(command),
         Command::Train(model) => train::run(model),
     };
     match outcome {

@@ -21,6 +21,8 @@ pub enum Model {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
+    /// The name matcher, from lists of names with their English names
+    Names(super::names::TrainArgs),
 }
 
 pub fn run(model: Model) -> anyhow::Result<Outcome> {
@@ -30,5 +32,6 @@ pub fn run(model: Model) -> anyhow::Result<Outcome> {
         Model::Tagger { sources, out } => {
             annotate::training::train(&sources, &out).map(|()| Outcome::Complete)
         }
+        Model::Names(args) => super::names::run_training(args),
     }
 }

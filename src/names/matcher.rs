@@ -1,113 +1,82 @@
-//! A first matcher: romanised words compared by Jaro-Winkler.
+//! The matcher as the rest of the program sees it.
 
 use std::path::Path;
 
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use anyhow::{Result, ensure};
+use serde::Serialize;
 
-use super::key::{NameKey, type_seed};
-use crate::document::EntityType;
+use super::align::Reason;
+use super::logistic::sigmoid;
+use super::model::{FORMAT, Model};
+use super::sounds::spell;
+use super::spelling::UNIT;
+use super::{Name, NameKey, Role, Verdict, features, spelling};
 
-pub struct Matcher;
+pub struct Matcher(Model<'static>);
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Name {
-    words: Vec<String>,
-    seed: u64,
-    is_person: bool,
+/// Why two names got their verdict.
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    pub verdict: Verdict,
+    pub aligned: Vec<AlignedWords>,
+    /// Each name's words that have no partner.
+    pub unaligned: [Vec<String>; 2],
 }
 
-/// What a name rules out.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Traits {
-    number: Option<u32>,
-}
-
-/// Within a blocking key, `Peer` meets `Peer` and `Seeks` meets `Offers`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Role {
-    Peer,
-    Seeks,
-    Offers,
-}
-
-/// Scores run to 1000 and read as a probability.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Verdict {
-    Match(u16),
-    Part(u16),
-    Unrelated,
-    Conflict,
-}
-
-impl Traits {
-    pub fn conflicts(&self, other: &Self) -> bool {
-        self.number.zip(other.number).is_some_and(|(one, other)| one != other)
-    }
-}
-
-impl Name {
-    pub fn fullness(&self) -> u8 {
-        u8::from(!self.is_person || self.words.len() > 1)
-    }
-
-    pub fn commonness(&self) -> u8 {
-        if self.words.len() > 1 { 40 } else { 120 }
-    }
-
-    pub fn traits(&self) -> Traits {
-        Traits { number: self.words.iter().find_map(|word| word.parse().ok()) }
-    }
-
-    pub fn order(&self) -> u64 {
-        let letters = self.words.iter().flat_map(|word| word.bytes()).chain([0; 8]);
-        letters.take(8).fold(0, |order, letter| order << 8 | u64::from(letter))
-    }
+/// Words in the common orthography.
+#[derive(Debug, Serialize)]
+pub struct AlignedWords {
+    pub words: [String; 2],
+    /// From 0 to 1.
+    pub score: f32,
+    pub reason: Reason,
 }
 
 impl Matcher {
     pub fn shipped() -> Self {
-        Self
+        Self(FORMAT.embedded(include_bytes!("../../models/names.bin")))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        anyhow::bail!("{}: this matcher takes no model", path.display())
+        let model: Model = FORMAT.read(path)?;
+        let fits = model.letters.len() == 2 * spelling::WEIGHTS
+            && model.weights.len() == 8 * features::SIZE;
+        ensure!(fits, "{}: the model's tables are not of the expected size", path.display());
+        Ok(Self(model))
     }
 
     pub fn analyse(&self, key: &NameKey) -> Name {
-        let latin = any_ascii::any_ascii(key.text()).to_lowercase();
-        let words = latin.split([' ', '-', ',']).filter(|word| !word.is_empty());
-        Name {
-            words: words.map(str::to_owned).collect(),
-            seed: type_seed(key.entity_type()),
-            is_person: *key.entity_type() == EntityType::Person,
-        }
+        self.0.analyse(key)
     }
 
+    /// Sorted and distinct.
     pub fn blocking_keys(&self, name: &Name) -> Vec<(u64, Role)> {
-        let skeleton = |word: &String| -> Vec<u8> {
-            word.bytes().filter(|letter| !b"aeiouyw".contains(letter)).take(3).collect()
-        };
-        let key = |bytes: &[u8]| xxh3_64_with_seed(bytes, name.seed);
-        let whole: Vec<u8> = name.words.iter().flat_map(skeleton).collect();
-        let role = if name.fullness() == 0 { Role::Seeks } else { Role::Offers };
-        let last = name.words.last().map(|word| (key(&skeleton(word)), role));
-        [(key(&whole), Role::Peer)].into_iter().chain(last).collect()
+        self.0.blocking_keys(name)
     }
 
+    /// The same whichever name comes first.
     pub fn compare(&self, one: &Name, other: &Name) -> Verdict {
-        if one.traits().conflicts(&other.traits()) {
-            return Verdict::Conflict;
+        self.0.compare(one, other)
+    }
+
+    pub fn explain(&self, one: &Name, other: &Name) -> Explanation {
+        let names = [one, other];
+        let mut bonds = self.0.align(one.min(other), one.max(other));
+        if other < one {
+            bonds.iter_mut().for_each(|bond| bond.words.reverse());
         }
-        let (one, other) = (one.min(other), one.max(other));
-        let pairs = one.words.iter().rev().zip(other.words.iter().rev());
-        let worst = pairs.map(|(one, other)| strsim::jaro_winkler(one, other)).reduce(f64::min);
-        let score = ((worst.unwrap_or(0.0) - 0.75) * 4000.0) as u16;
-        match (score >= 300, one.fullness() == other.fullness()) {
-            (true, true) => Verdict::Match(score),
-            (true, false) => Verdict::Part(score),
-            (false, _) => Verdict::Unrelated,
-        }
+        let text = |side: usize, at: usize| spell(names[side].joined(at..at + 1).sounds);
+        let aligned = bonds.iter().map(|bond| AlignedWords {
+            words: [0, 1].map(|side| {
+                bond.words[side].clone().map(|at| text(side, at)).collect::<Vec<_>>().join(" ")
+            }),
+            score: sigmoid(f32::from(bond.logit) / f32::from(UNIT)),
+            reason: bond.reason,
+        });
+        let unaligned = [0, 1].map(|side| {
+            let is_free = |at: &usize| !bonds.iter().any(|bond| bond.words[side].contains(at));
+            (0..names[side].words.len()).filter(is_free).map(|at| text(side, at)).collect()
+        });
+        Explanation { verdict: self.compare(one, other), aligned: aligned.collect(), unaligned }
     }
 }

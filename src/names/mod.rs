@@ -1,9 +1,28 @@
-//! Names: their normal form, and whether two of them can be one name.
+//! Names: their normal form, and whether two of them can be one name. See `docs/names.md`.
 
+mod align;
+mod analyse;
+mod blocking;
 mod chain;
+mod compare;
+mod features;
+pub mod hungarian;
 mod key;
+pub mod logistic;
+mod lookup;
 mod matcher;
+mod model;
+mod name;
+mod sounds;
+mod spelling;
+pub mod table2;
+mod tokens;
+pub mod train;
+mod vocabulary;
 
+pub use blocking::Role;
 pub use chain::{ChainNames, display_quality};
+pub use compare::Verdict;
 pub use key::NameKey;
-pub use matcher::{Matcher, Name, Role, Traits, Verdict};
+pub use matcher::Matcher;
+pub use name::{Name, Traits};

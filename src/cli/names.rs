@@ -1,0 +1,108 @@
+//! `coreflow names match` and `coreflow train names`.
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Subcommand;
+
+use super::Outcome;
+use crate::dataflow::{self, Dataflow, Method};
+use crate::document::{EntityType, Lang};
+use crate::files::check_writable;
+use crate::names::NameKey;
+use crate::names::train::{read_lists, train};
+use crate::table::{Row, Table, tsv_field};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add `score` and `match` columns to a table of pairs of names
+    Match(MatchArgs),
+}
+
+#[derive(clap::Args)]
+pub struct MatchArgs {
+    /// A table with a header: two names, then optionally `type` (PER if absent), `lang1`, `lang2`
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// The preset or dataflow file whose matcher to use
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::DEFAULT)]
+    dataflow: String,
+}
+
+#[derive(clap::Args)]
+pub struct TrainArgs {
+    /// A folder of `xx-en.tsv` lists, at any depth, with the columns name, english and type
+    #[arg(long, value_name = "DIR")]
+    names: PathBuf,
+    /// A folder of `xx-en.tsv` lexicons, at any depth, with the columns source and english
+    #[arg(long, value_name = "DIR")]
+    lexicons: Option<PathBuf>,
+    /// Where to write the model
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+pub fn run(Command::Match(args): Command) -> Result<Outcome> {
+    let method = Dataflow::open(&args.dataflow)?.method;
+    let mut table = Table::open(&args.file, &[])?;
+    let width = table.header().len();
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    for column in table.header() {
+        write!(out, "{}\t", tsv_field(column))?;
+    }
+    writeln!(out, "score\tmatch")?;
+
+    let mut outcome = Outcome::Complete;
+    while let Some(row) = table.next() {
+        let read = |row| Ok((keys(&table, &row).map_err(|cause| table.error(&row, cause))?, row));
+        match row.and_then(read) {
+            Ok((keys, row)) => {
+                for column in 0..width {
+                    write!(out, "{}\t", tsv_field(row.get(column)))?;
+                }
+                let (score, matches) = judge(&method, &keys);
+                writeln!(out, "{score:.3}\t{}", u8::from(matches))?;
+            }
+            Err(error) => {
+                eprintln!("{error:#}");
+                outcome = Outcome::Rejected;
+            }
+        }
+    }
+    out.flush()?;
+    Ok(outcome)
+}
+
+fn keys(table: &Table, row: &Row) -> Result<[NameKey; 2]> {
+    let field =
+        |name| table.optional_column(name).map(|at| row.get(at)).filter(|text| !text.is_empty());
+    let entity_type = field("type").map_or(EntityType::Person, EntityType::parse);
+    let key = |at: usize, lang| {
+        let code = field(lang).unwrap_or("und");
+        let lang = Lang::from_code(&code.to_ascii_lowercase());
+        ensure!(lang.is_some(), "{code:?} is not a language code");
+        Ok(NameKey::new(row.get(at), &entity_type, lang.unwrap_or(Lang::UNKNOWN)))
+    };
+    Ok([key(0, "lang1")?, key(1, "lang2")?])
+}
+
+/// The score from 0 to 1, and whether it is a match.
+fn judge(method: &Method, keys: &[NameKey; 2]) -> (f64, bool) {
+    match method {
+        Method::News(news) => {
+            let [one, other] = keys.each_ref().map(|key| news.matcher.analyse(key));
+            let score = news.matcher.compare(&one, &other).score();
+            (f64::from(score) / 1000.0, score as i16 >= news.settings.accept.0)
+        }
+    }
+}
+
+pub fn run_training(args: TrainArgs) -> Result<Outcome> {
+    check_writable(&args.out)?;
+    let names = read_lists(&args.names, "name")?;
+    let lexicon = args.lexicons.map(|folder| read_lists(&folder, "source")).transpose()?;
+    train(&names, &lexicon.unwrap_or_default(), &args.out, |step| eprintln!("{step}"))?;
+    eprintln!("trained on {} pairs of names", names.len());
+    Ok(Outcome::Complete)
+}

@@ -1,0 +1,200 @@
+//! Which words of two names stand for each other.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::hungarian::assign;
+use super::model::Model;
+use super::name::{Name, Word};
+use super::sounds::LONGEST_WORD;
+use super::spelling::{self, Spelt, UNIT};
+use super::tokens::{Kind, MOST_WORDS};
+
+/// Words that score less are not paired.
+pub const FLOOR: i16 = -4 * UNIT;
+pub const SAME: i16 = 6 * UNIT;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reason {
+    Same,
+    Sound,
+    Meaning,
+    Initial,
+    Clipped,
+    Acronym,
+}
+
+/// One or more words of each name.
+#[derive(Clone)]
+pub struct Bond {
+    pub words: [Range<usize>; 2],
+    pub logit: i16,
+    pub reason: Reason,
+}
+
+pub type Bonds = SmallVec<[Bond; 4]>;
+
+impl Name {
+    /// Neighbouring words as one.
+    pub(super) fn joined(&self, words: Range<usize>) -> Spelt<'_> {
+        let (first, last) = (self.words[words.start], self.words[words.end - 1]);
+        self.spelt(&Word { end: last.end, endings: last.endings, ..first })
+    }
+}
+
+impl Model<'_> {
+    pub fn align(&self, one: &Name, other: &Name) -> Bonds {
+        let mut scores = [[(FLOOR, Reason::Sound); MOST_WORDS]; MOST_WORDS];
+        let mut any = false;
+        for (row, word) in scores.iter_mut().zip(&one.words) {
+            for (score, theirs) in row.iter_mut().zip(&other.words) {
+                *score = self.liken((one, word), (other, theirs));
+                any |= score.0 > FLOOR;
+            }
+        }
+        let mut bonds = Bonds::new();
+        if any {
+            let weight = |i: usize, j: usize| i32::from(scores[i][j].0.max(FLOOR));
+            for (i, j) in assign(one.words.len(), other.words.len(), &weight) {
+                let (logit, reason) = scores[i][j];
+                if logit > FLOOR {
+                    bonds.push(Bond { words: [i..i + 1, j..j + 1], logit, reason });
+                }
+            }
+        }
+        if one.words.len() != other.words.len() {
+            self.join([one, other], &mut bonds);
+        }
+        bonds
+    }
+
+    fn liken(&self, (one, word): (&Name, &Word), (other, theirs): (&Name, &Word)) -> (i16, Reason) {
+        let (a, b) = (one.spelt(word), other.spelt(theirs));
+        let kinds = [word.kind, theirs.kind];
+
+        if kinds.contains(&Kind::Initial) {
+            return (if initials_agree(word, theirs) { UNIT } else { FLOOR }, Reason::Initial);
+        }
+        if a.sounds == b.sounds {
+            return (SAME, Reason::Same);
+        }
+        let mut best = (FLOOR, Reason::Sound);
+        let mut consider = |logit: i16, reason| {
+            if logit > best.0 {
+                best = (logit, reason);
+            }
+        };
+        if let Some(rank) = shared_meaning(word, theirs) {
+            consider(4 * UNIT - rank * UNIT / 2, Reason::Meaning);
+        }
+        let missing = (word.needs & !theirs.offers) | (theirs.needs & !word.offers);
+        let shared = word.offers & theirs.offers & !1;
+        let near =
+            missing.count_ones() <= shared.count_ones().min(2) && kinds != [Kind::Acronym; 2];
+        if near && share_a_stem(a, b) {
+            consider(SAME - UNIT, Reason::Same);
+        } else if near {
+            consider(spelling::score(self.letters(), a, b).0.min(SAME - UNIT), Reason::Sound);
+        }
+        let (short, long) = if a.sounds.len() < b.sounds.len() { (a, b) } else { (b, a) };
+        let several = one.words.len() > 1 && other.words.len() > 1;
+        if several
+            && short.sounds.len() >= 3
+            && long.sounds.starts_with(short.sounds)
+            && !one.is_person
+        {
+            consider(if short.sounds.len() > 3 { 2 * UNIT } else { 0 }, Reason::Clipped);
+        }
+        best
+    }
+
+    /// Lets one word stand for several: a compound written apart, or an acronym spelt out.
+    fn join(&self, names: [&Name; 2], bonds: &mut Bonds) {
+        let many = usize::from(names[1].words.len() > names[0].words.len());
+        let (longer, shorter) = (names[many], names[1 - many]);
+        for (at, word) in shorter.words.iter().enumerate() {
+            let own = |bond: &Bond| bond.words[1 - many].start == at;
+            let held = bonds.iter().find(|bond| own(bond)).map_or(0, |bond| bond.logit.max(0));
+            if held >= SAME - UNIT || word.kind == Kind::Initial {
+                continue;
+            }
+            let overlaps = |bond: &Bond, span: &Range<usize>| {
+                bond.words[many].start < span.end && span.start < bond.words[many].end
+            };
+            let spelt = shorter.spelt(word);
+            let mut best = (held, 0..0, Reason::Sound);
+            for start in 0..longer.words.len() {
+                for span in (start + 2..=longer.words.len().min(start + 4)).map(|end| start..end) {
+                    if bonds
+                        .iter()
+                        .any(|bond| !own(bond) && bond.logit > 0 && overlaps(bond, &span))
+                    {
+                        break;
+                    }
+                    let (logit, reason) = self.liken_joined((word, spelt), longer, span.clone());
+                    if logit > best.0 {
+                        best = (logit, span, reason);
+                    }
+                }
+            }
+            let (logit, span, reason) = best;
+            if !span.is_empty() {
+                bonds.retain(|bond| !own(bond) && !overlaps(bond, &span));
+                let mut words = [span, at..at + 1];
+                words.rotate_left(many);
+                bonds.push(Bond { words, logit, reason });
+            }
+        }
+        bonds.sort_unstable_by_key(|bond| bond.words[0].start);
+    }
+
+    fn liken_joined(
+        &self,
+        (word, spelt): (&Word, Spelt),
+        name: &Name,
+        span: Range<usize>,
+    ) -> (i16, Reason) {
+        let parts = &name.words[span.clone()];
+        let initials = parts.iter().map(|part| part.initial);
+        if word.kind == Kind::Acronym && initials.eq(spelt.sounds.iter().map(|sound| sound & 31)) {
+            return (2 * UNIT, Reason::Acronym);
+        }
+        let joined = name.joined(span);
+        let (needs, offers) =
+            parts.iter().fold((0, 0), |all, part| (all.0 | part.needs, all.1 | part.offers));
+        let (ours, theirs) = (spelt.sounds.len(), joined.sounds.len());
+        let fits = theirs <= LONGEST_WORD && 2 * ours.abs_diff(theirs) <= ours.max(theirs);
+        let missing = (needs & !word.offers) | (word.needs & !offers);
+        let logit = match fits && missing.count_ones() <= 1 {
+            true if parts.iter().any(|part| part.kind == Kind::Initial) => FLOOR,
+            true if share_a_stem(spelt, joined) => SAME - UNIT,
+            true => spelling::score(self.letters(), spelt, joined).0.min(SAME - UNIT) - UNIT / 2,
+            false => FLOOR,
+        };
+        (logit, Reason::Sound)
+    }
+}
+
+fn share_a_stem(a: Spelt, b: Spelt) -> bool {
+    // Only an article is surely a prefix; a single letter may as well belong to the name.
+    let [from_a, from_b] = [a, b].map(|word| usize::from(word.prefixes & 4 != 0) * 2);
+    a.ends().any(|i| b.ends().any(|j| a.sounds[from_a..i] == b.sounds[from_b..j]))
+}
+
+/// The least sum of the ranks at which the words have one meaning.
+fn shared_meaning(word: &Word, theirs: &Word) -> Option<i16> {
+    let meanings = word.meanings.iter().take_while(|meaning| **meaning != 0).enumerate();
+    let ranks = meanings.filter_map(|(rank, meaning)| {
+        Some(rank + theirs.meanings.iter().position(|theirs| theirs == meaning)?)
+    });
+    ranks.min().map(|rank| rank as i16)
+}
+
+fn initials_agree(word: &Word, theirs: &Word) -> bool {
+    const ALIKE: [&[u8]; 7] = [b"ck", b"cs", b"ijye", b"djg", b"ghk", b"aeiou", b"bpfv"];
+    let [one, other] = [word, theirs].map(|word| word.initial | 0x60);
+    let alike = |letters: &&[u8]| letters.contains(&one) && letters.contains(&other);
+    one == other || word.writing != theirs.writing && ALIKE.iter().any(alike)
+}

@@ -1,0 +1,114 @@
+//! The keys under which a name meets the names that it may match.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::model::Model;
+use super::name::{Name, Word};
+use super::sounds::skeleton;
+use super::spelling::Spelt;
+use super::tokens::Kind;
+
+/// A word of a longer name must be this rare to be sought as a name of its own.
+const DISTINCTIVE: u8 = 44;
+
+/// Within a blocking key, `Peer` meets `Peer` and `Seeks` meets `Offers`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Role {
+    Peer,
+    Seeks,
+    Offers,
+}
+
+#[derive(Clone, Copy)]
+enum Family {
+    Identity,
+    Letters,
+    Word,
+    Pair,
+    Whole,
+}
+
+type Skeletons = SmallVec<[u16; 8]>;
+
+impl Model<'_> {
+    pub fn blocking_keys(&self, name: &Name) -> Vec<(u64, Role)> {
+        let mut keys = Vec::with_capacity(16);
+        let mut add = |family: Family, value: u64, role| {
+            let seed = u64::from(name.seed) << 8 | family as u64;
+            keys.push((xxh3_64_with_seed(&value.to_le_bytes(), seed), role));
+        };
+        add(Family::Identity, name.identity.into(), Role::Peer);
+        if name.is_acronym() {
+            add(Family::Letters, name.letters, Role::Seeks);
+        } else if !name.is_person && (2..=6).contains(&name.words.len()) {
+            add(Family::Letters, name.letters, Role::Offers);
+        }
+
+        let words = telling_words(name);
+        let skeletons: SmallVec<[_; 4]> =
+            words.iter().map(|word| self.skeletons(name, word)).collect();
+        for (at, (word, own)) in words.iter().zip(&skeletons).enumerate() {
+            for &skeleton in own {
+                if words.len() == 1 {
+                    add(Family::Whole, skeleton.into(), Role::Peer);
+                    add(Family::Word, skeleton.into(), Role::Seeks);
+                } else if name.is_person || at < 2 && word.rarity >= DISTINCTIVE {
+                    add(Family::Word, skeleton.into(), Role::Offers);
+                }
+                for &other in skeletons[..at].iter().flatten() {
+                    let [one, other] = [skeleton, other].map(|skeleton| u64::from(skeleton >> 4));
+                    add(Family::Pair, one.min(other) << 16 | one.max(other), Role::Peer);
+                }
+            }
+        }
+        // Meets the same name written as one word.
+        if (2..=3).contains(&name.words.len()) && words.len() > 1 {
+            let joined = name.joined(0..name.words.len());
+            add(Family::Word, skeleton(joined.stem(), joined.writing, 0).into(), Role::Offers);
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// By each reading of the word, with and without its ending, and of what it means.
+    fn skeletons(&self, name: &Name, word: &Word) -> Skeletons {
+        let spelt = name.spelt(word);
+        let whole = Spelt { endings: 0, ..spelt };
+        let mut all = Skeletons::new();
+        let translated = !name.is_person && word.meanings[0] != 0 && word.rarity < DISTINCTIVE;
+        if !translated {
+            for sounds in [spelt.stem(), whole.stem(), spelt.sounds] {
+                all.extend([0, 1].map(|reading| skeleton(sounds, word.writing, reading)));
+            }
+        }
+        if spelt.prefixes & 2 != 0 && name.words.len() == 1 {
+            all.push(skeleton(&spelt.sounds[1..], word.writing, 0));
+        }
+        let meanings = word.meanings.iter().take(if name.is_person { 2 } else { 3 });
+        all.extend(
+            meanings.filter(|meaning| **meaning != 0).map(|&meaning| self.english(meaning).0),
+        );
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+}
+
+/// Up to three words: a person's first two and last, and the rarest of anything else.
+fn telling_words(name: &Name) -> SmallVec<[&Word; 12]> {
+    let mut words: SmallVec<[_; 12]> =
+        name.words.iter().filter(|word| word.kind != Kind::Initial).collect();
+    if !name.is_person {
+        words.sort_by_key(|word| Reverse(word.rarity));
+    } else if words.len() > 3 {
+        let last = words.iter().rposition(|word| word.kind != Kind::Epithet).unwrap_or(0);
+        words.swap(2, last.max(2));
+    }
+    words.truncate(3);
+    words
+}

@@ -1,0 +1,67 @@
+//! The trained part of the matcher.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::lookup::Lookup;
+use super::sounds::Writing;
+use crate::model_file::Format;
+
+pub const FORMAT: Format = Format { kind: "names", version: 1 };
+pub const MEANINGS: usize = 4;
+/// The rarity of a word that the name lists do not hold. A word in every name would have 0, and
+/// each halving of its share adds 4.
+pub const UNSEEN: u8 = 68;
+
+/// Ids of English words, the likeliest first, filled up with 0.
+pub type Meanings = [u16; MEANINGS];
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Model<'a> {
+    /// The weights of [`super::spelling`].
+    pub letters: &'a [u8],
+    /// By [`word_key`], with the script for a language.
+    #[serde(borrow)]
+    pub rarities: Lookup<'a, 1>,
+    /// By [`word_key`].
+    #[serde(borrow)]
+    pub meanings: Lookup<'a, { 2 * MEANINGS }>,
+    /// For each meaning: its skeleton in two bytes, and its rarity.
+    pub english: &'a [u8],
+    /// From a whole name's stems to the identity of its English name.
+    #[serde(borrow)]
+    pub translations: Lookup<'a, 4>,
+    /// The classifier's weights, for persons and then for the rest.
+    pub weights: &'a [u8],
+}
+
+/// Persons and other things have separate words: a Mr Weiss is no Mr White.
+pub fn word_key(word: &[u8], lang: &str, is_person: bool) -> u32 {
+    let seed = lang.bytes().fold(u64::from(is_person), |seed, byte| seed << 8 | u64::from(byte));
+    xxh3_64_with_seed(word, seed) as u32
+}
+
+pub fn rarity_key(sounds: &[u8], writing: Writing, is_person: bool) -> u32 {
+    xxh3_64_with_seed(sounds, (writing as u64) << 1 | u64::from(is_person)) as u32
+}
+
+impl Model<'_> {
+    pub fn letters(&self) -> &[[u8; 2]] {
+        self.letters.as_chunks().0
+    }
+
+    pub fn meanings_of(&self, key: u32) -> Option<Meanings> {
+        let bytes = self.meanings.get(key)?;
+        Some(std::array::from_fn(|at| u16::from_le_bytes([bytes[2 * at], bytes[2 * at + 1]])))
+    }
+
+    /// The skeleton and the rarity of a meaning's English word.
+    pub fn english(&self, meaning: u16) -> (u16, u8) {
+        let found = self.english.as_chunks().0.get(usize::from(meaning));
+        found.map_or((0, UNSEEN), |&[low, high, rarity]| (u16::from_le_bytes([low, high]), rarity))
+    }
+
+    pub fn weight(&self, feature: usize) -> f32 {
+        f32::from_le_bytes(self.weights.as_chunks().0[feature])
+    }
+}

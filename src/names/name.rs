@@ -1,0 +1,121 @@
+//! A name made ready to compare.
+
+use serde::{Deserialize, Serialize};
+
+use super::model::Meanings;
+use super::sounds::{Writing, skeleton};
+use super::spelling::Spelt;
+use super::tokens::Kind;
+use crate::document::Lang;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Name {
+    pub(super) words: Box<[Word]>,
+    /// The sounds of all words, end to end.
+    pub(super) sounds: Box<[u8]>,
+    pub(super) lang: Lang,
+    pub(super) is_person: bool,
+    /// Tells the entity type.
+    pub(super) seed: u32,
+    pub(super) traits: Traits,
+    /// A hash of the sounds, or of those of the name's known English translation.
+    pub(super) identity: u32,
+    /// Five bits a letter: an acronym's own, or the initials of several words.
+    pub(super) letters: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct Word {
+    pub writing: Writing,
+    pub start: u8,
+    pub end: u8,
+    pub prefixes: u8,
+    pub endings: u8,
+    pub kind: Kind,
+    pub rarity: u8,
+    pub initial: u8,
+    /// A bit for each consonant class that the word must have, and for each that it may have.
+    pub needs: u16,
+    pub offers: u16,
+    pub meanings: Meanings,
+}
+
+/// What a name rules out. Each field is 0 where the name says nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Traits {
+    /// A bit for each of its numbers, by hash.
+    pub(super) numbers: u64,
+    pub(super) generation: u8,
+    /// The father's name, by each reading of its consonants.
+    pub(super) father: [u16; 2],
+    /// Hashes of the sounds and of the characters of a name in Han script.
+    pub(super) han: [u16; 2],
+}
+
+impl Traits {
+    /// Whether no entity can bear both names. A missing part is no conflict.
+    pub fn conflicts(&self, other: &Self) -> bool {
+        let shared = self.numbers & other.numbers;
+        let fathers = self.father[0] != 0 && other.father[0] != 0;
+        shared != self.numbers && shared != other.numbers
+            || self.generation | other.generation == 3
+            || fathers && !self.father.iter().any(|father| other.father.contains(father))
+            || self.han[0] == other.han[0] && self.han[1] != other.han[1]
+    }
+}
+
+impl Name {
+    /// 0 for a lone name, a name with initials or an acronym, which many may share; else 1.
+    pub fn fullness(&self) -> u8 {
+        let spelt_out = self.words.iter().filter(|word| word.kind != Kind::Initial);
+        u8::from(match &*self.words {
+            [word] if self.is_person => self.traits.numbers != 0 || word.writing == Writing::Han,
+            _ if self.is_person => spelt_out.count() > 1,
+            _ => !self.is_acronym(),
+        })
+    }
+
+    /// How likely the name is to have several bearers: 0 for a unique name, 255 for the commonest.
+    pub fn commonness(&self) -> u8 {
+        let rarity = |word: &Word| if word.kind == Kind::Initial { 12 } else { word.rarity };
+        let rarity: i32 = self.words.iter().map(|word| i32::from(rarity(word))).sum();
+        let commonness = match (self.is_person, self.is_acronym()) {
+            (true, _) => 2 * (140 - rarity),
+            (false, true) => 220 - 30 * self.sounds.len() as i32,
+            (false, false) => 2 * (90 - rarity),
+        };
+        commonness.clamp(0, 255) as u8
+    }
+
+    pub fn traits(&self) -> Traits {
+        self.traits.clone()
+    }
+
+    /// Similar names are near each other in this order.
+    pub fn order(&self) -> u64 {
+        let mut words: Vec<_> = self.words.iter().rev().collect();
+        if !self.is_person {
+            words.sort_by_key(|word| std::cmp::Reverse(word.rarity));
+        } else if words.len() > 2 {
+            words[1..].reverse();
+        }
+        let skeletons = words.iter().map(|word| skeleton(self.spelt(word).stem(), word.writing, 0));
+        let order =
+            skeletons.chain([0; 3]).take(3).fold(0, |all, next| all << 16 | u64::from(next));
+        let start = words.first().map_or(&[][..], |word| self.spelt(word).sounds);
+        start
+            .iter()
+            .chain(&[0; 3])
+            .take(3)
+            .fold(order, |all, sound| all << 5 | u64::from(sound & 31))
+    }
+
+    pub(super) fn is_acronym(&self) -> bool {
+        matches!(&*self.words, [word] if word.kind == Kind::Acronym)
+    }
+
+    pub(super) fn spelt(&self, word: &Word) -> Spelt<'_> {
+        let sounds = &self.sounds[word.start.into()..word.end.into()];
+        Spelt { writing: word.writing, sounds, prefixes: word.prefixes, endings: word.endings }
+    }
+}

@@ -1,0 +1,221 @@
+//! Learns how rare words are, and which English words they stand for.
+
+use std::collections::BTreeMap;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Row;
+use super::lists::Translation;
+use crate::names::analyse::{Reading, english_form};
+use crate::names::lookup::Lookup;
+use crate::names::model::{MEANINGS, UNSEEN, rarity_key, word_key};
+use crate::names::sounds::{Sounds, Writing, skeleton, sounds_of};
+use crate::names::tokens::{Kind, Token};
+use crate::names::vocabulary::nicknames;
+
+/// An English word's form, and whether it is from a person's name.
+type English = (Sounds, bool);
+
+pub struct Words {
+    pub rarities: Vec<u8>,
+    pub meanings: Vec<u8>,
+    pub english: Vec<u8>,
+}
+
+/// How many distinct names hold each word.
+#[derive(Default)]
+struct Census {
+    words: HashMap<u32, (u32, (Writing, bool))>,
+    names: HashMap<(Writing, bool), u32>,
+    english: HashMap<English, u32>,
+}
+
+impl Census {
+    fn take(rows: &[&Row]) -> Self {
+        let (mut census, mut seen) = (Self::default(), HashSet::new());
+        for row in rows {
+            let is_person = row.source.is_person();
+            for (key, words) in [(&row.source.english, &row.english), (&row.source.name, &row.name)]
+            {
+                // Lists of single words say nothing of how often a word is borne.
+                if is_person && words.len() < 2 || !seen.insert(key.form()) {
+                    continue;
+                }
+                *census.names.entry((words[0].token.writing, is_person)).or_default() += 1;
+                for word in words {
+                    let group = (word.token.writing, is_person);
+                    let hash = rarity_key(word.bare_form(), group.0, is_person);
+                    census.words.entry(hash).or_insert((0, group)).0 += 1;
+                    if key.lang() == row.source.english.lang() {
+                        *census
+                            .english
+                            .entry((english_form(word, is_person), is_person))
+                            .or_default() += 1;
+                    }
+                }
+            }
+        }
+        census
+    }
+
+    fn rarity(&self, count: u32, group: (Writing, bool)) -> u8 {
+        let names = self.names.get(&group).copied().unwrap_or(0).max(10_000);
+        let rarity = 4.0 * (names as f32 / count as f32).log2();
+        if count < 2 { UNSEEN } else { (rarity as u8).min(UNSEEN) }
+    }
+}
+
+/// For each form of a word, the weight of each of its meanings.
+#[derive(Default)]
+struct Votes {
+    tallies: HashMap<u32, Vec<(English, f32)>>,
+    stem_of: BTreeMap<u32, u32>,
+}
+
+impl Votes {
+    fn cast(&mut self, word: &Reading, english: &English, weight: f32) {
+        let key = |form| word_key(form, word.lang.as_str(), english.1);
+        let forms =
+            [word.forms().next().unwrap_or_default(), word.bare_form(), word.spelt().stem()];
+        let forms = if word.token.writing == Writing::Han { &forms[..1] } else { &forms };
+        let stem = key(forms[forms.len() - 1]);
+        for (at, form) in forms.iter().enumerate().filter(|(at, form)| !forms[..*at].contains(form))
+        {
+            let share = if at == 0 { 1.0 } else { 0.7 };
+            self.tallies.entry(key(form)).or_default().push((english.clone(), share * weight));
+            self.stem_of.entry(key(form)).or_insert(stem);
+        }
+    }
+
+    /// The best meanings of a form, by its own votes and, less so, those of its stem.
+    fn elect(&self, key: u32) -> Vec<&English> {
+        let mut tally = BTreeMap::<_, f32>::new();
+        for (key, share) in [(key, 1.0), (self.stem_of[&key], 0.4)] {
+            for (english, weight) in &self.tallies[&key] {
+                *tally.entry(english).or_default() += share * weight;
+            }
+        }
+        let mut tally: Vec<_> = tally.into_iter().collect();
+        tally.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let worthy = tally.iter().take(MEANINGS).filter(|(_, weight)| *weight >= tally[0].1 / 12.0);
+        worthy.map(|(english, _)| *english).collect()
+    }
+}
+
+pub fn learn(rows: &[&Row], lexicon: &[Translation]) -> Words {
+    let census = Census::take(rows);
+    let mut votes = Votes::default();
+    vote_by_lexicon(lexicon, &census, &mut votes);
+    vote_by_links(rows, &mut votes);
+
+    let mut entries: BTreeMap<u32, Vec<&English>> = BTreeMap::new();
+    for (&key, &stem) in &votes.stem_of {
+        let elected = votes.elect(key);
+        if key == stem || elected != votes.elect(stem) {
+            entries.insert(key, elected);
+        }
+    }
+    let person = |name: &str| (Sounds::from_slice(name.as_bytes()), true);
+    let nicknames: Vec<_> =
+        nicknames().map(|(short, full)| (person(short), person(full))).collect();
+    let nicknamed = nicknames.iter().flat_map(|(short, full)| [short, full]);
+    let mut english: Vec<_> = entries.values().flatten().copied().chain(nicknamed).collect();
+    english.sort_unstable();
+    english.dedup();
+    let count = |english: &English| census.english.get(english).copied().unwrap_or(0);
+    english.sort_by_cached_key(|english| std::cmp::Reverse(count(english)));
+    english.truncate(u16::MAX.into());
+    let own_key = |english: &English| word_key(&english.0, "en", english.1);
+    entries.extend(english.iter().map(|&english| (own_key(english), vec![english])));
+    for meanings in entries.values_mut().filter(|meanings| meanings[0].1) {
+        let own = meanings[0];
+        meanings.extend(nicknames.iter().filter(|pair| pair.0 == *own).map(|pair| &pair.1));
+    }
+
+    let ids: HashMap<_, u16> = english.iter().copied().zip(1..=u16::MAX).collect();
+    let meanings = entries.iter().map(|(&key, meanings)| {
+        let mut bytes =
+            meanings.iter().filter_map(|english| ids.get(english)).flat_map(|id| id.to_le_bytes());
+        (key, std::array::from_fn(|_| bytes.next().unwrap_or(0)))
+    });
+    let facts = english.iter().flat_map(|&english| {
+        let sounds = sounds_of(&String::from_utf8_lossy(&english.0));
+        let [low, high] = skeleton(&sounds, Writing::Latin, 0).to_le_bytes();
+        [low, high, census.rarity(count(english), (Writing::Latin, english.1))]
+    });
+    let rarities =
+        census.words.iter().map(|(&key, &(count, group))| (key, [census.rarity(count, group)]));
+    Words {
+        rarities: Lookup::pack(rarities.filter(|entry| entry.1 != [UNSEEN])),
+        meanings: Lookup::<{ 2 * MEANINGS }>::pack(meanings),
+        english: [0, 0, UNSEEN].into_iter().chain(facts).collect(),
+    }
+}
+
+/// A lexicon's words count as far as their English words occur in names.
+fn vote_by_lexicon(lexicon: &[Translation], census: &Census, votes: &mut Votes) {
+    for entry in lexicon {
+        let keys = [&entry.name, &entry.english];
+        if keys.iter().any(|key| key.text().contains([' ', '-'])) {
+            continue;
+        }
+        let is_proper = entry.english.text().starts_with(char::is_uppercase);
+        for is_person in [false, true].into_iter().filter(|is_person| is_proper || !is_person) {
+            let [word, english] =
+                keys.map(|key| Reading::new(Token::new(key.text()), false, is_person, key.lang()));
+            let english = (english_form(&english, is_person), is_person);
+            let count = census.english.get(&english).copied().unwrap_or(0);
+            if is_proper && english.0.len() > 2 || count > 1 {
+                votes.cast(&word, &english, 1.0 + (count as f32 + 1.0).log2() / 4.0);
+            }
+        }
+    }
+}
+
+/// Within each row, the words that most often occur together are linked first, each word once.
+fn vote_by_links(rows: &[&Row], votes: &mut Votes) {
+    let keys_of = |row: &Row| -> [Vec<u32>; 2] {
+        let (is_person, lang) = (row.source.is_person(), row.source.name.lang());
+        let key = |word: &Reading| word_key(word.bare_form(), word.lang.as_str(), is_person);
+        let english = |word| word_key(&english_form(word, is_person), lang.as_str(), is_person);
+        [row.name.iter().map(key).collect(), row.english.iter().map(english).collect()]
+    };
+    let keys: Vec<_> = rows.iter().map(|row| keys_of(row)).collect();
+    let (mut counts, mut english_counts) = (HashMap::<u32, f32>::new(), HashMap::<u32, f32>::new());
+    let mut together = HashMap::<(u32, u32), f32>::new();
+    for [words, english] in &keys {
+        english.iter().for_each(|&key| *english_counts.entry(key).or_default() += 1.0);
+        for &word in words {
+            *counts.entry(word).or_default() += 1.0;
+            english.iter().for_each(|&key| *together.entry((word, key)).or_default() += 1.0);
+        }
+    }
+
+    let mut links = BTreeMap::new();
+    for (row, [words, english]) in rows.iter().zip(&keys) {
+        let dice = |i: usize, j: usize| {
+            2.0 * together[&(words[i], english[j])]
+                / (counts[&words[i]] + english_counts[&english[j]])
+        };
+        let pairs = (0..words.len()).flat_map(|i| (0..english.len()).map(move |j| (i, j)));
+        let mut pairs: Vec<_> = pairs.map(|(i, j)| (dice(i, j), i.abs_diff(j), i, j)).collect();
+        pairs.sort_by(|one, other| other.0.total_cmp(&one.0).then(one.1.cmp(&other.1)));
+        let mut taken = [0_u32; 2];
+        for (dice, _, i, j) in pairs {
+            if (taken[0] >> i | taken[1] >> j) & 1 == 0
+                && dice > 0.02
+                && row.name[i].token.kind != Kind::Initial
+            {
+                taken = [taken[0] | 1 << i, taken[1] | 1 << j];
+                links.entry((words[i], english[j])).or_insert((0.0, *row, i, j)).0 += 1.0_f32;
+            }
+        }
+    }
+    for ((word, _), (count, row, i, j)) in links {
+        let (is_person, share) = (row.source.is_person(), count / counts[&word]);
+        if count >= if is_person { 3.0 } else { 2.0 } && share >= 0.1 {
+            let english = (english_form(&row.english[j], is_person), is_person);
+            votes.cast(&row.name[i], &english, 3.0 * share * count.log2());
+        }
+    }
+}
