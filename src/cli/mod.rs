@@ -63,6 +63,11 @@ enum Outcome {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    // A panic has said its cause already; only its status is not ours.
+    std::panic::catch_unwind(execute).unwrap_or(ExitCode::FAILURE)
+}
+
+fn execute() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args),
         Command::Replay(args) => replay::run(args),

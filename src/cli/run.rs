@@ -74,10 +74,9 @@ impl StreamArgs {
     }
 
     fn plan(&self, store: Option<&Store>) -> Result<Plan> {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let clock = store.map(Store::clock).transpose()?.unwrap_or_default();
         let retention = self.retain.map(|seconds| Retention { seconds, clock });
-        Ok(Plan { workers: self.workers.map_or_else(cores, usize::from), retention })
+        Ok(Plan::new(self.workers.map(usize::from), retention))
     }
 }
 

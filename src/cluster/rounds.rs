@@ -60,8 +60,8 @@ pub enum Outcome {
     Formed(Shared<Cluster>),
     /// A leader before the round, and the leader of its cluster afterwards.
     Led(Node, Node),
-    /// Kept as a link, so that the next round proposes elsewhere.
-    Refused(Link),
+    /// Kept as a link, so that the next round proposes elsewhere; with its source's new leader.
+    Refused(Node, Link),
 }
 
 /// Files a link under the lesser of its clusters' leaders, unless it is now within one cluster.
@@ -177,7 +177,7 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
             }
             hosts.absorb(guests, proposal.score);
         } else {
-            outcomes.push(Outcome::Refused(Link { from, to, tie: Tie::Forbidden }));
+            guests.refused.push(Link { from, to, tie: Tie::Forbidden });
         }
     }
 
@@ -185,6 +185,7 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
         let cluster = Cluster::new(party.members, party.traits);
         let leader = cluster.leader();
         outcomes.extend(party.present.into_iter().map(|before| Outcome::Led(before, leader)));
+        outcomes.extend(party.refused.into_iter().map(|link| Outcome::Refused(leader, link)));
         outcomes.push(Outcome::Formed(cluster));
     }
     outcomes
@@ -199,6 +200,7 @@ struct Party {
     members: Vec<Member>,
     traits: Vec<Traits>,
     forbidden: Vec<Node>,
+    refused: Vec<Link>,
 }
 
 impl Party {
@@ -237,6 +239,7 @@ impl Party {
         self.leaders.extend(guests.leaders);
         self.present.extend(guests.present);
         self.forbidden.extend(guests.forbidden);
+        self.refused.extend(guests.refused);
         self.members.extend(
             guests
                 .members

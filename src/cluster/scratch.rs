@@ -94,7 +94,7 @@ fn play(mut facts: Vec<(Node, Fact)>, round: Round) -> Vec<(Node, Fact)> {
             match outcome {
                 Outcome::Formed(cluster) => next.push((cluster.leader(), Fact::Is(cluster))),
                 Outcome::Led(before, after) => drop(leader_of.insert(before, after)),
-                Outcome::Refused(link) => links.push((link.from, link.to, link)),
+                Outcome::Refused(_, link) => links.push((link.from, link.to, link)),
             }
         }
     }

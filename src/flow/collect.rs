@@ -28,15 +28,16 @@ pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) {
     let mut next = 0;
     scope.concatenate(notes).sink(Exchange::new(|_| 0), "Collect", move |(input, frontier)| {
         input.for_each(|stamp, notes| {
-            let Some(&epoch) = stamp.least() else { return };
-            let Closed { changes, remarks, clock } = open.entry(epoch).or_default();
+            let Some(&sent) = stamp.least() else { return };
             for note in notes.drain(..) {
+                let epoch = if let Note::Clustered((_, epoch, _)) = note { epoch } else { sent };
+                let Closed { changes, remarks, clock } = open.entry(epoch).or_default();
                 match note {
                     Note::Remarked(sequence, remark) => remarks.push((sequence, remark)),
                     Note::Updated(update) => changes.entries.push(update),
                     Note::Timed(now) => *clock = Some(now),
                     Note::Placed(placement) => changes.placements.push(placement),
-                    Note::Clustered(cluster, diff) => changes.clusters.push((cluster, diff)),
+                    Note::Clustered((cluster, _, diff)) => changes.clusters.push((cluster, diff)),
                 }
             }
         });

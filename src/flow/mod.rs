@@ -58,7 +58,8 @@ enum Note {
     Updated(Update),
     Timed(Clock),
     Placed(Placement),
-    Clustered(Shared<Cluster>, isize),
+    /// With its epoch, since differential may send the updates of several in one message.
+    Clustered((Shared<Cluster>, Epoch, isize)),
 }
 
 fn build<'s>(
@@ -74,7 +75,7 @@ fn build<'s>(
             (clusters, Some(placements))
         }
     };
-    let clusters = stage::map(clusters.inner, |(cluster, _, diff)| Note::Clustered(cluster, diff));
+    let clusters = stage::map(clusters.inner, Note::Clustered);
     [remarks, updates, clusters].into_iter().chain(placements).collect()
 }
 

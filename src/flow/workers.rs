@@ -51,6 +51,17 @@ pub struct Plan {
     pub retention: Option<Retention>,
 }
 
+impl Plan {
+    /// Without a number of workers, there is one for each core.
+    pub fn new(workers: Option<usize>, retention: Option<Retention>) -> Self {
+        Self { workers: workers.unwrap_or_else(cores), retention }
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// What process 0 tells the others.
 #[derive(Serialize, Deserialize)]
 struct Briefing {
@@ -135,8 +146,7 @@ impl Workers {
         lines.iter().try_for_each(|line| line.watch(report.clone()))?;
 
         // With more workers than cores, one that spins keeps another from working.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let spins = lines.is_empty() && (2..=cores).contains(&plan.workers);
+        let spins = lines.is_empty() && (2..=cores()).contains(&plan.workers);
         let config =
             WorkerConfig::default().idle_spin(if spins { IDLE_SPIN } else { Duration::ZERO });
         let (channels, guard) = channels(plan.workers, sockets)?;
