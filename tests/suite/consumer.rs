@@ -17,6 +17,7 @@ pub struct Consumer {
     /// Display names, by entity.
     pub names: BTreeMap<String, String>,
     pub lines: u64,
+    pub epoch: u64,
     ended: BTreeSet<String>,
     live: BTreeSet<String>,
 }
@@ -47,17 +48,27 @@ impl Consumer {
                 self.ended.insert(text(event, "entity"));
             }
             "split" => assert!(self.live.contains(&text(event, "from")), "not live: {event}"),
+            "snapshot" => self.table.clear(),
             "epoch" => {
                 let live: BTreeSet<_> = self.table.values().cloned().collect();
                 assert!(live.is_disjoint(&self.ended), "a merged entity still has chains: {event}");
                 self.ended.extend(self.live.difference(&live).cloned());
                 self.live = live;
+                let epoch = event["epoch"].as_u64().unwrap();
+                assert!(epoch > self.epoch, "an epoch came twice: {event}");
+                self.epoch = epoch;
                 self.lines = event["lines"].as_u64().unwrap();
                 return true;
             }
             other => panic!("unknown event {other}"),
         }
         false
+    }
+
+    pub fn read(&mut self, output: &str) {
+        for event in json_lines(output) {
+            self.take(&event);
+        }
     }
 
     pub fn entities(&self) -> BTreeMap<&str, BTreeSet<Chain>> {

@@ -1,0 +1,156 @@
+//! The engine as a library: lines in, events out.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::dataflow::{self, Dataflow};
+use crate::engine::{Books, Stream};
+use crate::flow::{Closed, Plan};
+use crate::input::{Frame, Options};
+use crate::ledger::Ledger;
+use crate::reader::{Reader, Remark};
+use crate::store::Store;
+
+/// Why the engine cannot start or go on.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+pub struct Error(anyhow::Error);
+
+/// How an [`Engine`] is to run. The default is that of `coreflow run`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Config {
+    /// A preset or the path of a dataflow file; `news` if `None`.
+    pub dataflow: Option<String>,
+    /// Worker threads; one for each core if `None`.
+    pub workers: Option<std::num::NonZeroUsize>,
+    /// A folder to keep everything in and to go on from, as with `--state`.
+    pub state: Option<PathBuf>,
+}
+
+/// A change to the table of chains and entities, as in the output of `coreflow run`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are those of the JSON events")]
+pub enum Event {
+    /// The chain, whose own name is `name`, is now in this entity.
+    #[non_exhaustive]
+    Assign {
+        doc: String,
+        chain: String,
+        entity: String,
+        #[serde(rename = "type")]
+        entity_type: String,
+        name: String,
+        confidence: f32,
+        watch: Option<String>,
+    },
+    /// The chain is gone.
+    #[non_exhaustive]
+    Retract { doc: String, chain: String },
+    /// The entity is new, or has a new display name or watchlist id.
+    #[non_exhaustive]
+    Entity {
+        entity: String,
+        #[serde(rename = "type")]
+        entity_type: String,
+        name: String,
+        watch: Option<String>,
+    },
+    /// The entity has ended, and most of its chains are in another.
+    #[non_exhaustive]
+    Merge { entity: String, into: String },
+    /// The entity is new, and most of its chains were in another.
+    #[non_exhaustive]
+    Split { entity: String, from: String },
+    /// The table is consistent, and the first `lines` lines pushed are dealt with.
+    #[non_exhaustive]
+    Epoch { epoch: u64, lines: u64 },
+    /// The line with this number, counting from 1, was not taken.
+    #[non_exhaustive]
+    Rejected { line: u64, cause: String },
+}
+
+/// The running dataflow. Its threads stop when it is dropped.
+pub struct Engine {
+    stream: Stream,
+    books: Books,
+    pushed: u64,
+    /// Pushed, but not yet handed to the workers.
+    waiting: Vec<Frame>,
+    events: Vec<Event>,
+}
+
+impl Engine {
+    /// Lines are resolved at the latest once there are so many.
+    const EPOCH_LINES: usize = 1024;
+
+    /// Starts the workers and, with a state folder, brings back its documents.
+    pub fn start(config: Config) -> Result<Self, Error> {
+        Self::try_start(config).map_err(Error)
+    }
+
+    /// Takes one line of input: a document, a delete or a ruling, as JSON.
+    pub fn push(&mut self, line: impl Into<Vec<u8>>) -> Result<(), Error> {
+        self.pushed += 1;
+        self.waiting.push(Frame::of_line("line", self.pushed, line.into()));
+        if self.waiting.len() == Self::EPOCH_LINES {
+            self.resolve().map_err(Error)?;
+        }
+        Ok(())
+    }
+
+    /// Resolves what has been pushed, and gives all events since the last call.
+    pub fn events(&mut self) -> Result<Vec<Event>, Error> {
+        self.resolve().map_err(Error)?;
+        Ok(std::mem::take(&mut self.events))
+    }
+
+    fn try_start(config: Config) -> anyhow::Result<Self> {
+        let dataflow = Dataflow::open(config.dataflow.as_deref().unwrap_or(dataflow::DEFAULT))?;
+        let (input, storing) = (Options::default(), config.state.is_some());
+        let reader = Arc::new(Reader { dataflow, input, mentions: false, storing });
+        let store = config.state.map(|folder| Store::open(&folder, &reader)).transpose()?;
+        let mut books = Books { ledger: Ledger::new(reader.dataflow.knowledge.clone()), store };
+        let plan = Plan::new(config.workers.map(usize::from), None);
+        let (stream, restored) = Stream::start(reader, plan, None, Self::EPOCH_LINES, &mut books)?;
+        let mut engine = Self { stream, books, pushed: 0, waiting: Vec::new(), events: Vec::new() };
+        restored.map(|closed| engine.record(closed, 0)).transpose()?;
+        Ok(engine)
+    }
+
+    fn resolve(&mut self) -> anyhow::Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
+        // Pushing may wait for epochs to be taken out, so it has a thread of its own.
+        let (intake, frames) = (self.stream.intake(), std::mem::take(&mut self.waiting));
+        std::thread::spawn(move || intake.push(frames, false));
+        while let Some((closed, lines)) = self.stream.next_epoch()? {
+            self.record(closed, lines)?;
+            if lines == self.pushed {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, mut closed: Closed, lines: u64) -> anyhow::Result<()> {
+        closed.remarks.sort_by_key(|(sequence, _)| *sequence);
+        for (_, remark) in closed.remarks {
+            if let Remark::Rejected(rejection) = *remark {
+                let (line, cause) = (rejection.place.line, rejection.to_string());
+                self.events.push(Event::Rejected { line, cause });
+            }
+        }
+        let mut json = Vec::new();
+        self.books.close(closed.changes, closed.clock, lines, Some(&mut json))?;
+        for event in serde_json::Deserializer::from_slice(&json).into_iter() {
+            self.events.push(event?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! A cluster of processes on loopback.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::process::Child;
+
+use tempfile::TempDir;
+
+use crate::consumer::{Consumer, from_scratch};
+use crate::random_feed::feed;
+use crate::support::{arg, command};
+
+struct Cluster(TempDir);
+
+impl Cluster {
+    fn of(processes: usize) -> Self {
+        let ports: Vec<_> =
+            (0..processes).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
+        let lines: Vec<_> =
+            ports.iter().map(|port| port.local_addr().unwrap().to_string()).collect();
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("hosts"), lines.join("\r\n")).unwrap();
+        Self(folder)
+    }
+
+    fn start(&self, process: usize, args: &[&str]) -> Child {
+        let (hosts, process) = (self.0.path().join("hosts"), process.to_string());
+        let run = ["run", "--workers", "2", "--hosts", arg(&hosts), "--process", &process];
+        command(&[&run, args].concat()).spawn().unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_fails(child: Child, cause: &str) {
+    let output = child.wait_with_output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{stderr}");
+    assert!(stderr.contains(cause) && !stderr.contains("panic"), "{stderr}");
+}
+
+fn finish(mut leader: Child, lines: &[String]) -> String {
+    let (mut stdin, input) = (leader.stdin.take().unwrap(), lines.join("\n"));
+    std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+    let output = leader.wait_with_output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn three_processes_give_the_partition_of_one() {
+    let (cluster, lines) = (Cluster::of(3), feed(7, 500, 200, true));
+    let peers = [2, 1].map(|process| cluster.start(process, &[]));
+    let mut consumer = Consumer::default();
+    consumer.read(&finish(cluster.start(0, &["--epoch-docs", "40"]), &lines));
+    assert_eq!(consumer.partition(), from_scratch(&[], &lines).partition());
+    for peer in peers {
+        let output = peer.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stdout, output.stderr), (Some(0), vec![], vec![]));
+    }
+}
+
+#[test]
+fn a_missing_peer_is_named() {
+    for (process, missing) in [(0, "process 1"), (1, "process 0")] {
+        assert_fails(Cluster::of(2).start(process, &["--join-within", "1s"]), missing);
+    }
+}
+
+#[test]
+fn a_peer_with_other_settings_is_refused() {
+    let cluster = Cluster::of(2);
+    let dataflow = cluster.0.path().join("other.toml");
+    std::fs::write(&dataflow, "[cluster]\nwindow = 3\n").unwrap();
+    for child in [cluster.start(0, &[]), cluster.start(1, &["--dataflow", arg(&dataflow)])] {
+        assert_fails(child, "another dataflow file");
+    }
+}
+
+#[test]
+fn a_dead_peer_ends_the_run_and_a_restart_loses_nothing() {
+    let (cluster, lines) = (Cluster::of(3), feed(8, 200, 80, false));
+    let state = cluster.0.path().join("state");
+    let args = ["--state", arg(&state)];
+    let [mut leader, mut victim, other] = [0, 1, 2].map(|process| cluster.start(process, &args));
+    let mut stdin = leader.stdin.take().unwrap();
+    writeln!(stdin, "{}", lines[..100].join("\n")).unwrap();
+    let mut consumer = Consumer::default();
+    let mut events = BufReader::new(leader.stdout.take().unwrap()).lines();
+    while consumer.lines < 100 {
+        consumer.read(&events.next().unwrap().unwrap());
+    }
+    victim.kill().unwrap();
+    victim.wait().unwrap();
+    assert_fails(leader, "process 1");
+    assert_fails(other, "process 0");
+
+    let cluster = Cluster::of(2);
+    let mut peer = cluster.start(1, &[]);
+    consumer.read(&finish(cluster.start(0, &args), &lines[100..]));
+    assert_eq!(consumer.partition(), from_scratch(&[], &lines).partition());
+    assert!(peer.wait().unwrap().success());
+}
