@@ -93,7 +93,7 @@ impl Reader {
         Ok(Update { packed, ..record_update(sequence, record) })
     }
 
-    fn record(&self, document: &Document) -> Record {
+    pub fn record(&self, document: &Document) -> Record {
         let lang = document.lang.unwrap_or(Lang::UNKNOWN);
         let chains = document.chains.iter().flatten();
         let named: Vec<_> = chains

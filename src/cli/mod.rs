@@ -1,10 +1,13 @@
 //! The command line: one file a command.
 
 mod annotate;
+mod answers;
+mod ask;
 mod batch;
 mod convert;
 mod eval;
 mod events;
+mod examples;
 mod input;
 mod names;
 mod progress;
@@ -15,10 +18,10 @@ mod tables;
 mod train;
 mod train_lexicon;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Finds which mentions in multilingual news are the same person or organisation.
 #[derive(Parser)]
@@ -36,6 +39,14 @@ enum Command {
     Replay(replay::Args),
     /// Resolve documents from scratch, without the dataflow
     Batch(batch::Args),
+    /// Find entities in a state folder by a name in any script
+    Search(ask::Search),
+    /// Show an entity's names, documents, companions and history
+    Show(ask::Show),
+    /// Say why two chains are one entity, or two
+    Explain(ask::Explain),
+    /// Print a state folder's entities as CSV or FollowTheMoney
+    Export(ask::Export),
     /// Add the language and chains to raw documents
     Annotate(annotate::Args),
     /// Score entities or chains against a key
@@ -51,6 +62,12 @@ enum Command {
     /// Build a model from training data
     #[command(subcommand)]
     Train(train::Model),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command that ran to its end went.
@@ -68,11 +85,18 @@ pub fn main() -> ExitCode {
 }
 
 fn execute() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let matches = examples::add_to(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
+        Command::Completions { shell } => print_completions(shell),
         Command::Run(args) => run::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Annotate(args) => annotate::run(args),
         Command::Batch(args) => batch::run(args),
+        Command::Search(args) => ask::search(args),
+        Command::Show(args) => ask::show(args),
+        Command::Explain(args) => ask::explain(args),
+        Command::Export(args) => ask::export(args),
         Command::Eval(subject) => eval::run(subject),
         Command::Convert(args) => convert::run(args),
         Command::Events(args) => events::run(args),
@@ -88,6 +112,14 @@ fn execute() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
+    // Written to memory first, since the generator panics at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "coreflow", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(Outcome::Complete)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

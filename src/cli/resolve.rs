@@ -14,7 +14,7 @@ use crate::document::Lang;
 use crate::engine::Books;
 use crate::files::{check_writable, write_atomically};
 use crate::input::Options;
-use crate::ledger::{Changes, Ledger};
+use crate::ledger::{Changes, Ledger, Settled};
 use crate::reader::{Reader, Remark};
 use crate::retention::Clock;
 use crate::store::Store;
@@ -103,13 +103,14 @@ impl<'a> Publisher<'a> {
         Ok(())
     }
 
-    pub fn epoch(&mut self, changes: Changes, clock: Option<Clock>, lines: u64) -> Result<()> {
+    pub fn epoch(&mut self, changes: Changes, clock: Option<Clock>, lines: u64) -> Result<Settled> {
         let out = (self.args.format == Format::Events).then_some::<&mut dyn Write>(&mut self.out);
-        for contradiction in self.books.close(changes, clock, lines, out)? {
+        let settled = self.books.close(changes, clock, lines, out)?;
+        for contradiction in &settled.contradictions {
             self.progress.warn(contradiction);
         }
         self.progress.update(lines, &self.books.ledger);
-        Ok(())
+        Ok(settled)
     }
 
     pub fn finish(mut self) -> Result<(Outcome, Ledger)> {

@@ -20,6 +20,7 @@ use crate::input::{self, Options, Source};
 use crate::ledger::Ledger;
 use crate::reader::Reader;
 use crate::retention::Retention;
+use crate::serve::{Listener, TOKEN_VARIABLE};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -43,6 +44,11 @@ pub struct StreamArgs {
     /// Keep everything in this folder, and go on from it
     #[arg(long, help_heading = LONG_RUNS, value_name = "DIR")]
     state: Option<PathBuf>,
+    /// Also serve HTTP and the web page on PORT or HOST:PORT, and stay up when the input ends
+    ///
+    /// Any address but loopback needs a token, which is read from COREFLOW_TOKEN.
+    #[arg(long, help_heading = LONG_RUNS, value_name = "ADDR")]
+    serve: Option<String>,
     /// First print the stored events after this epoch; beyond their horizon, a snapshot
     #[arg(long, help_heading = LONG_RUNS, value_name = "EPOCH", requires = "state")]
     since: Option<u64>,
@@ -71,6 +77,11 @@ impl StreamArgs {
         let patience = Duration::from_secs(self.join_within.unsigned_abs());
         let hosts = self.hosts.as_ref().zip(self.process);
         hosts.map(|(path, process)| Hosts::read(path, process, patience)).transpose()
+    }
+
+    fn listener(&self) -> Result<Option<Listener>> {
+        let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
+        self.serve.as_ref().map(|address| Listener::bind(address, token)).transpose()
     }
 
     fn plan(&self, store: Option<&Store>) -> Result<Plan> {
@@ -114,31 +125,52 @@ pub fn stream(
 ) -> Result<(Outcome, Ledger)> {
     let hosts = args.hosts()?;
     ensure!(args.process <= Some(0), "only process 0 reads; start the others with `coreflow run`");
-    let reader = Arc::new(Reader { storing: args.state.is_some(), ..args.resolve.reader(input)? });
-    let store = args.state.as_ref().map(|folder| Store::open(folder, &reader)).transpose()?;
+    let listener = args.listener()?;
+    let needs_folder = listener.is_some() && args.state.is_none();
+    let temporary = needs_folder.then(tempfile::tempdir).transpose()?;
+    let folder = args.state.as_deref().or(temporary.as_ref().map(|folder| folder.path()));
+    let reader = Arc::new(Reader { storing: folder.is_some(), ..args.resolve.reader(input)? });
+    let store = folder.map(|folder| Store::open(folder, &reader)).transpose()?;
     let plan = args.plan(store.as_ref())?;
     let mut publisher = Publisher::new(&args.resolve, &reader, store, rejects)?;
     greet(args, &mut publisher)?;
     let epoch_lines = args.epoch_docs.get();
     let (stream, restored) =
-        Stream::start(reader, plan, hosts.as_ref(), epoch_lines, &mut publisher.books)?;
+        Stream::start(reader.clone(), plan, hosts.as_ref(), epoch_lines, &mut publisher.books)?;
     // The process ends with the run, so nothing waits for the workers to free their memory.
     let mut stream = ManuallyDrop::new(stream);
     if let Some(restored) = restored {
         publisher.epoch(restored.changes, restored.clock, 0)?;
     }
     end_on_signal(stream.intake())?;
+    let server = listener.zip(folder).map(|(listener, folder)| {
+        listener.serve(folder, reader, stream.intake(), &publisher.books.ledger)
+    });
+    let server = server.transpose()?;
+    if let Some(server) = &server {
+        publisher.progress.warn(format_args!("serving on {}", server.url));
+    }
 
     let (report, produced) = crossbeam_channel::bounded(1);
     let intake = EndOnDrop(stream.intake());
-    std::thread::spawn(move || report.send(produce(&intake.0)).map(|()| drop(intake)).is_ok());
+    let stays_up = server.is_some();
+    std::thread::spawn(move || {
+        let outcome = produce(&intake.0);
+        let goes_on = stays_up && outcome.is_ok();
+        // The run may have ended already.
+        let _ = report.send(outcome);
+        if goes_on { std::mem::forget(intake) } else { drop(intake) }
+    });
 
     while let Some((mut closed, lines)) = stream.next_epoch()? {
         closed.remarks.sort_by_key(|(sequence, _)| *sequence);
         // An epoch's lines count as dealt with only once its bad ones are kept; but the good ones
         // before a line that stops the run are published too.
         let remarked = closed.remarks.iter().try_for_each(|(_, remark)| publisher.remark(remark));
-        publisher.epoch(closed.changes, closed.clock, lines)?;
+        let settled = publisher.epoch(closed.changes, closed.clock, lines)?;
+        if let Some(server) = &server {
+            server.publish(&publisher.books.ledger, &settled, lines, &closed.remarks);
+        }
         remarked?;
     }
     let finished = publisher.finish()?;

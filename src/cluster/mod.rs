@@ -13,10 +13,12 @@ pub mod rounds;
 mod scratch;
 mod settings;
 mod sighting;
+mod trace;
 
 pub use node::{Cluster, Member, Node, NodeKey, Placement, Rank};
 pub use settings::Settings;
 pub use sighting::Sighting;
+pub use trace::{Bridge, Trace};
 
 use std::sync::Arc;
 

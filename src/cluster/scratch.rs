@@ -23,7 +23,7 @@ impl News {
         (placements, clusters.collect())
     }
 
-    fn find_bearers<'a>(
+    pub(super) fn find_bearers<'a>(
         &self,
         sightings: impl Iterator<Item = &'a Sighting>,
     ) -> (Vec<Placement>, HashMap<u64, Shared<Bearers>>) {
@@ -47,7 +47,7 @@ impl News {
         (placements, names)
     }
 
-    fn find_links(&self, names: &HashMap<u64, Shared<Bearers>>) -> Vec<(Node, Fact)> {
+    pub(super) fn find_links(&self, names: &HashMap<u64, Shared<Bearers>>) -> Vec<(Node, Fact)> {
         let mut listings = Vec::new();
         for bearers in names.values() {
             listings.extend(self.name_listings(&bearers.known));

@@ -54,7 +54,7 @@ impl News {
         sightings.collect()
     }
 
-    pub(super) fn reads_context(&self, entity_type: &EntityType) -> bool {
+    pub fn reads_context(&self, entity_type: &EntityType) -> bool {
         self.context.enabled && matches!(entity_type, EntityType::Person | EntityType::Organisation)
     }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 
-use crate::ledger::{Changes, Contradiction, Event, Ledger};
+use crate::ledger::{Changes, Event, Ledger, Settled};
 use crate::retention::Clock;
 use crate::store::{Draft, Store};
 
@@ -14,14 +14,14 @@ pub struct Books {
 }
 
 impl Books {
-    /// Writes the epoch's events, if they are wanted, and gives new contradictions among rulings.
+    /// Writes the epoch's events, if they are wanted.
     pub fn close(
         &mut self,
         mut changes: Changes,
         clock: Option<Clock>,
         lines: u64,
         mut out: Option<&mut dyn Write>,
-    ) -> Result<Vec<Contradiction>> {
+    ) -> Result<Settled> {
         let mut written = Ok(());
         let settled = if let Some(store) = &mut self.store {
             let mut draft = Draft::new(&mut changes.entries, clock);
@@ -43,6 +43,6 @@ impl Books {
         };
         let flushed = written.and_then(|()| out.map_or(Ok(()), Write::flush));
         flushed.context("cannot write the events")?;
-        Ok(settled.contradictions)
+        Ok(settled)
     }
 }

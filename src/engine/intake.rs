@@ -1,6 +1,7 @@
 //! Deals frames into epochs, and holds back producers that run ahead.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::flow::{Epoch, Feed, Item, Numbered};
@@ -90,6 +91,12 @@ impl Intake {
             state.close();
             self.0.has_room.notify_all();
         }
+    }
+
+    /// The epochs that are closed but not yet finished.
+    pub fn unfinished(&self) -> Range<Epoch> {
+        let state = self.lock();
+        state.open - state.in_flight.len() as Epoch..state.open
     }
 
     /// The line count of the oldest unfinished epoch.

@@ -25,7 +25,7 @@ mod write;
 
 pub use assemble::Assembler;
 pub use chains::{kind_label, parse_kind};
-pub use date::{DateOrder, parse_date};
+pub use date::{DateOrder, format_date, parse_date};
 pub use frame::{Frame, Place, Rejection};
 pub use language::parse_language;
 pub use offsets::OffsetUnit;

@@ -37,6 +37,12 @@ impl Source {
         Ok(Self { waiting, current: None, frames: VecDeque::new(), failure: None })
     }
 
+    /// Input that has arrived whole, such as a request's body.
+    pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        let current = Some(Reader::new(Stream::direct(io::Cursor::new(bytes))?, name, ""));
+        Ok(Self { waiting: VecDeque::new(), current, frames: VecDeque::new(), failure: None })
+    }
+
     /// Waits for the next frame. `None` is the end of the last input.
     pub fn next_frame(&mut self) -> Result<Option<Frame>> {
         if !self.has_ready() {

@@ -24,5 +24,5 @@ pub use blocking::Role;
 pub use chain::{ChainNames, display_quality};
 pub use compare::Verdict;
 pub use key::NameKey;
-pub use matcher::Matcher;
+pub use matcher::{AlignedWords, Matcher};
 pub use name::{Name, Traits};

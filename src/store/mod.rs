@@ -72,6 +72,10 @@ impl View {
         &self.folder
     }
 
+    pub fn epoch(&self) -> Result<u64> {
+        self.read(|database| count(database, "epoch"))
+    }
+
     /// Runs queries in one transaction, and names the folder if they fail.
     pub fn read<T>(&self, queries: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let read = || queries(&*self.database.unchecked_transaction()?);
@@ -79,12 +83,12 @@ impl View {
     }
 }
 
-fn meta<Value: FromSql>(database: &Connection, key: &str) -> Result<Option<Value>> {
+pub fn meta<Value: FromSql>(database: &Connection, key: &str) -> Result<Option<Value>> {
     let mut select = database.prepare_cached("SELECT value FROM meta WHERE key = ?")?;
     Ok(select.query_row([key], folder::first).optional()?)
 }
 
-fn count(database: &Connection, key: &str) -> Result<u64> {
+pub fn count(database: &Connection, key: &str) -> Result<u64> {
     Ok(meta::<i64>(database, key)?.unwrap_or(0) as u64)
 }
 

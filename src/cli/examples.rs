@@ -1,0 +1,45 @@
+//! The examples that end each command's `--help`.
+
+use clap::Command;
+
+/// By command: what it does, and the line that does it.
+const EXAMPLES: &[(&str, &str, &str)] = &[
+    ("coreflow", "List who is in a feed", "coreflow run --format entities news.jsonl"),
+    ("coreflow", "Watch it in a browser", "coreflow run --serve 8080 news.jsonl > events.jsonl"),
+    ("run", "Resolve a file into a table", "coreflow run news.jsonl --clusters table.tsv"),
+    (
+        "run",
+        "Follow a feed, keep a month of it and serve the page",
+        "tail -F feed.jsonl | coreflow run --state state --retain 30d --serve 8080",
+    ),
+    ("replay", "Resolve a corpus and write its key", "coreflow replay ace --gold gold.tsv"),
+    ("batch", "The same table as run gives", "coreflow batch news.jsonl --clusters table.tsv"),
+    ("search", "By a whole name or a part", "coreflow search --state state veldanova"),
+    ("search", "In another script", "coreflow search --state state --json 'Марта Велданова'"),
+    ("show", "An entity's Arabic documents", "coreflow show --state state e17 --lang ar"),
+    ("explain", "Chain c1 of d1 and chain c3 of d2", "coreflow explain --state state d1 c1 d2 c3"),
+    ("export", "For a spreadsheet", "coreflow export --state state > entities.csv"),
+    ("export", "For Aleph", "coreflow export --state state --format ftm > entities.ftm.jsonl"),
+    ("annotate", "Find the chains in raw text", "coreflow annotate raw.jsonl > chains.jsonl"),
+    ("names", "Score pairs of names", "coreflow names match pairs.tsv"),
+    ("eval", "Score a table", "coreflow eval entities gold.tsv table.tsv"),
+    ("eval", "Score chains within documents", "coreflow eval chains key.jsonl chains.jsonl"),
+    ("convert", "From CoNLL-2012", "coreflow convert --to jsonl story.conll > story.jsonl"),
+    ("events", "What came after epoch 40", "coreflow events --state state --since 40"),
+    ("train", "What one model is built from", "coreflow train names --help"),
+    ("completions", "For this bash session", "source <(coreflow completions bash)"),
+    ("completions", "For zsh", "coreflow completions zsh > \"${fpath[1]}/_coreflow\""),
+];
+
+/// Gives the command and those below it their examples. One with none of its own takes those that
+/// call it.
+pub fn add_to(command: Command) -> Command {
+    let name = command.get_name();
+    let is_top = EXAMPLES.iter().any(|(owner, ..)| *owner == name);
+    let examples = EXAMPLES.iter().filter(|(owner, _, line)| {
+        if is_top { *owner == name } else { line.contains(&format!("{owner} {name} ")) }
+    });
+    let text: String = examples.map(|(_, aim, line)| format!("\n  # {aim}\n  {line}\n")).collect();
+    let command = command.mut_subcommands(add_to);
+    if text.is_empty() { command } else { command.after_help(format!("Examples:{text}")) }
+}
