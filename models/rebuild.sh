@@ -21,3 +21,16 @@ train tagger --out models/tagger.bin --wordnet /usr/share/wordnet \
     --names "$data"/names/*/*-en.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
     --parallel "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl
 train names --names "$data/names" --lexicons "$data/lexicons" --out models/names.bin
+
+english=("$data"/pos/ud-english-ewt/en-train.conllu "$data"/coref/ontogum/en-train.conllu)
+romanian=("$data"/pos/ud-romanian-rrt/ro-{train,dev}.conllu)
+train pos "${english[@]}" --test "$data"/pos/ud-english-ewt/en-test.conllu --out models/pos-en.bin
+train pos "${romanian[@]}" --test "$data"/pos/ud-romanian-rrt/ro-test.conllu --out models/pos-ro.bin
+train wordnet --english /usr/share/wordnet --romanian "$data"/wordnets/rowordnet/wn-data-ron.tab \
+    --forms "${romanian[0]}" --out models/wordnet.bin
+unlabelled_documents() {
+    jq -c '.id as $id | .texts | to_entries[] | select(.key == "en" or .key == "ro")
+        | {id: "\(.key)/\($id)", lang: .key, text: .value}' "$data"/parallel/{flores200,xquad}/tuples.jsonl
+}
+train heuristics "${english[1]}" --held-out "$data"/coref/ontogum/en-dev.conllu \
+    --unlabelled "${english[0]}" "${romanian[0]}" <(unlabelled_documents) --out models/heuristics.toml

@@ -27,6 +27,7 @@
 
 #![deny(missing_docs)]
 
+mod anaphora;
 mod annotate;
 mod batch;
 #[doc(hidden)]

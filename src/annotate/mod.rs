@@ -9,6 +9,7 @@ mod tokens;
 pub mod training;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ pub use self::chains::chain_names;
 use self::tagger::Tagger;
 use self::tagger::arabic::is_arabic;
 use self::tokens::{Shape, Tokens};
+use crate::anaphora::{self, Extent, Heuristics, Resolver};
 use crate::document::{Document, Lang};
 
 static BUILT_IN: &[u8] = include_bytes!("../../models/tagger.bin");
@@ -27,6 +29,14 @@ static BUILT_IN: &[u8] = include_bytes!("../../models/tagger.bin");
 pub struct Settings {
     /// A model from `coreflow train tagger`, in place of the built-in one.
     pub tagger: Option<PathBuf>,
+    /// Add pronouns and noun phrases to the chains of English and Romanian text.
+    pub anaphora: bool,
+    /// Resolve the documents of a `pair` together. It implies `anaphora` for them.
+    pub parallel: bool,
+    /// Apply `anaphora` to supplied chains too.
+    pub extend: bool,
+    /// A file from `coreflow train heuristics`, in place of the built-in one.
+    pub heuristics: Option<PathBuf>,
 }
 
 /// What the annotator could do for a document.
@@ -39,8 +49,18 @@ pub enum Coverage {
     Untagged(Lang),
 }
 
+impl Coverage {
+    /// Whether pronouns and noun phrases may be added to the document's chains.
+    pub fn is_open(self, extend: bool) -> bool {
+        self == Self::Tagged || extend && self == Self::Supplied
+    }
+}
+
 pub struct Annotator {
     tagger: Tagger<'static>,
+    settings: Settings,
+    /// Made when it is first needed, unless the settings name a file, whose faults must show at once.
+    resolver: OnceLock<Resolver>,
 }
 
 impl Annotator {
@@ -50,11 +70,53 @@ impl Annotator {
             Some(path) => tagger::FORMAT.read(&base_dir.join(path))?,
             None => tagger::FORMAT.embedded(BUILT_IN),
         };
-        Ok(Self { tagger })
+        let resolver = match &settings.heuristics {
+            Some(path) => {
+                Resolver::new(Heuristics::read(&base_dir.join(path))?, Extent::Heads).into()
+            }
+            None => OnceLock::new(),
+        };
+        Ok(Self { tagger, settings: settings.clone(), resolver })
+    }
+
+    fn resolver(&self) -> &Resolver {
+        self.resolver.get_or_init(|| Resolver::new(Heuristics::built_in(), Extent::Heads))
+    }
+
+    pub fn heuristics(&self) -> Heuristics {
+        self.resolver().heuristics().clone()
+    }
+
+    /// `find_names`, and then pronouns and noun phrases if the settings ask for them.
+    pub fn annotate(&self, document: &mut Document) -> Coverage {
+        let coverage = self.find_names(document);
+        if self.settings.anaphora
+            && coverage.is_open(self.settings.extend)
+            && let Some(reading) = anaphora::read(document)
+        {
+            self.resolver().resolve(document, &reading);
+        }
+        coverage
+    }
+
+    /// Whether the document is for `annotate_pair`.
+    pub fn waits_for_pair(&self, document: &Document) -> bool {
+        self.settings.parallel && document.pair.is_some() && document.chains.is_none()
+    }
+
+    /// Annotates all the live documents of one pair, sorted by id. The result depends on nothing else.
+    pub fn annotate_pair(&self, documents: &mut [Document]) -> Vec<Coverage> {
+        let coverage: Vec<_> =
+            documents.iter_mut().map(|document| self.find_names(document)).collect();
+        let open =
+            documents.iter_mut().zip(&coverage).filter(|(_, coverage)| coverage.is_open(false));
+        self.resolver()
+            .resolve_together(&mut open.map(|(document, _)| document).collect::<Vec<_>>());
+        coverage
     }
 
     /// Fills in `lang` and `chains` where they are absent. A language that cannot be told is `und`.
-    pub fn annotate(&self, document: &mut Document) -> Coverage {
+    pub fn find_names(&self, document: &mut Document) -> Coverage {
         let text = &document.text;
         let lang = *document.lang.get_or_insert_with(|| language::identify(text));
         if document.chains.is_some() {

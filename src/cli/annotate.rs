@@ -14,11 +14,13 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use serde_json::json;
 
 use super::Outcome;
+use super::annotate_anaphora::{AnaphoraArgs, annotate_corpus, json_with_links};
 use super::input::InputArgs;
 use super::progress::describe_untagged;
+use crate::anaphora::{self, Reason, Resolver};
 use crate::annotate::{Annotator, Coverage};
 use crate::dataflow::{self, Dataflow};
-use crate::document::{Lang, Line, Ruling};
+use crate::document::{Document, Lang, Line, Ruling};
 use crate::input::{self, Frame, Options, Rejection, Source};
 
 const FRAMES_A_BATCH: usize = 32;
@@ -32,29 +34,41 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     workers: Option<u16>,
     #[command(flatten)]
+    anaphora: AnaphoraArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
 /// A line of output, and the language of its document if no tagger covers that.
 struct Annotated {
-    json: String,
+    output: Output,
     untagged: Option<Lang>,
+}
+
+enum Output {
+    Json(String),
+    /// It has its names, and waits for the rest of its pair.
+    Half(Box<Document>),
 }
 
 type Batch = Vec<Result<Annotated, Rejection>>;
 
 pub fn run(args: Args) -> Result<Outcome> {
+    let annotator = Dataflow::open(&args.dataflow)?.annotator;
+    let (resolver, options) = (args.anaphora.resolver(&annotator)?, args.input.options());
+    if let Some((format, resolver)) = args.anaphora.corpus.zip(resolver.as_ref()) {
+        return annotate_corpus(&args.input.files, format, options.lang, &annotator, resolver);
+    }
     let source = args.input.source()?;
     let mut rejects = args.input.rejects()?;
-    let annotator = Dataflow::open(&args.dataflow)?.annotator;
-    let worker = Arc::new(Worker { annotator, options: args.input.options() });
+    let worker = Arc::new(Worker { annotator, resolver, anaphora: args.anaphora, options });
     let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let workers = args.workers.map_or_else(cores, usize::from);
     let (queues, (results, threads)): (Vec<_>, (Vec<_>, Vec<_>)) =
         (0..workers).map(|_| worker.start()).unzip();
     let dealer = thread::spawn(move || deal(source, &queues));
 
-    let mut untagged = BTreeMap::new();
+    let (mut untagged, mut held) = (BTreeMap::new(), Vec::new());
     for batch in results.iter().cycle().map_while(|results| results.recv().ok()) {
         let mut lines = String::new();
         let taken = batch.into_iter().try_for_each(|result| {
@@ -62,7 +76,10 @@ pub fn run(args: Args) -> Result<Outcome> {
                 Ok(annotated) => annotated,
                 Err(rejection) => return rejects.report(&rejection),
             };
-            lines.extend([annotated.json.as_str(), "\n"]);
+            match annotated.output {
+                Output::Json(json) if held.is_empty() => lines.extend([json.as_str(), "\n"]),
+                output => held.push(output),
+            }
             annotated.untagged.into_iter().for_each(|lang| *untagged.entry(lang).or_default() += 1);
             Ok(())
         });
@@ -72,6 +89,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     drop(results);
     ensure!(threads.into_iter().all(|thread| thread.join().is_ok()), "a worker failed");
     dealer.join().ok().context("the reader failed")??;
+    worker.resolve_pairs(&mut held, workers);
+    for output in held {
+        if let Output::Json(json) = output {
+            writeln!(io::stdout(), "{json}").context("cannot write the documents")?;
+        }
+    }
     if !untagged.is_empty() {
         let _ = writeln!(io::stderr(), "coreflow: {}", describe_untagged(&untagged));
     }
@@ -101,6 +124,8 @@ fn deal(mut source: Source, queues: &[Sender<Vec<Frame>>]) -> Result<()> {
 
 struct Worker {
     annotator: Annotator,
+    resolver: Option<Resolver>,
+    anaphora: AnaphoraArgs,
     options: Options,
 }
 
@@ -121,19 +146,71 @@ impl Worker {
 
     /// Deletes and rulings pass through, so that the output can take the feed's place.
     fn annotate(&self, line: Line) -> Annotated {
-        let mut untagged = None;
         let json = match line {
-            Line::Document(mut document) => {
-                if let Coverage::Untagged(lang) = self.annotator.annotate(&mut document) {
-                    untagged = Some(lang);
-                }
-                input::to_json(&document)
-            }
-            Line::Delete { id } => json!({"id": id, "delete": true}).to_string(),
+            Line::Document(document) => return self.annotate_document(document),
+            Line::Delete { id } => json!({"id": id, "delete": true}),
             Line::Ruling(Ruling { id, same, chains }) => {
-                json!({"id": id, if same { "same" } else { "different" }: chains}).to_string()
+                json!({"id": id, if same { "same" } else { "different" }: chains})
             }
         };
-        Annotated { json, untagged }
+        Annotated { output: Output::Json(json.to_string()), untagged: None }
+    }
+
+    fn annotate_document(&self, mut document: Document) -> Annotated {
+        let coverage = self.annotator.find_names(&mut document);
+        let untagged = if let Coverage::Untagged(lang) = coverage { Some(lang) } else { None };
+        let resolver = self.resolver.as_ref().filter(|_| coverage.is_open(self.anaphora.extend));
+        if resolver.is_some() && self.anaphora.parallel && document.pair.is_some() {
+            return Annotated { output: Output::Half(Box::new(document)), untagged };
+        }
+        let reasons = resolver.and_then(|resolver| {
+            let reading = anaphora::read(&document)?;
+            Some(resolver.resolve(&mut document, &reading))
+        });
+        Annotated {
+            output: Output::Json(self.json(&document, &reasons.unwrap_or_default())),
+            untagged,
+        }
+    }
+
+    fn json(&self, document: &Document, reasons: &[Reason]) -> String {
+        if self.anaphora.links {
+            json_with_links(document, reasons)
+        } else {
+            input::to_json(document)
+        }
+    }
+
+    /// Turns every half into its line.
+    fn resolve_pairs(&self, outputs: &mut [Output], workers: usize) {
+        let mut pairs: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for output in outputs.iter_mut().rev() {
+            if let Output::Half(document) = output {
+                pairs.entry(document.pair.clone()).or_default().push(output);
+            }
+        }
+        let mut pairs: Vec<_> = pairs.into_values().collect();
+        let share = pairs.len().div_ceil(workers).max(1);
+        thread::scope(|scope| {
+            for pairs in pairs.chunks_mut(share) {
+                scope.spawn(|| pairs.iter_mut().for_each(|pair| self.resolve_pair(pair)));
+            }
+        });
+    }
+
+    /// As in `run`, the lowest id of each language is the one translated, in its latest version.
+    fn resolve_pair(&self, latest_first: &mut [&mut Output]) {
+        let take = |(place, output): (usize, &mut &mut Output)| match output {
+            Output::Half(document) => Some((std::mem::take(&mut **document), place)),
+            Output::Json(_) => None,
+        };
+        let mut halves: Vec<_> = latest_first.iter_mut().enumerate().filter_map(take).collect();
+        halves.sort_by(|one, other| one.0.id.cmp(&other.0.id));
+        let mut documents: Vec<_> = halves.iter_mut().map(|(document, _)| document).collect();
+        let reasons =
+            self.resolver.as_ref().map(|resolver| resolver.resolve_together(&mut documents));
+        for ((document, place), reasons) in halves.iter().zip(reasons.unwrap_or_default()) {
+            *latest_first[*place] = Output::Json(self.json(document, &reasons));
+        }
     }
 }

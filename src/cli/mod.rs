@@ -1,6 +1,7 @@
 //! The command line: one file a command.
 
 mod annotate;
+mod annotate_anaphora;
 mod answers;
 mod ask;
 mod batch;
@@ -16,6 +17,7 @@ mod resolve;
 mod run;
 mod tables;
 mod train;
+mod train_anaphora;
 mod train_lexicon;
 
 use std::io::{self, Write};

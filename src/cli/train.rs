@@ -13,6 +13,12 @@ pub enum Model {
     Lexicon(super::train_lexicon::LexiconArgs),
     /// Word frequencies, by which context words are weighed
     Background(super::train_lexicon::BackgroundArgs),
+    /// The part-of-speech tagger and parser of one language
+    Pos(super::train_anaphora::PosArgs),
+    /// The tables of English and Romanian nouns
+    Wordnet(super::train_anaphora::WordnetArgs),
+    /// The heuristics that link pronouns and noun phrases
+    Heuristics(super::train_anaphora::HeuristicsArgs),
     /// The tagger that finds names in raw text
     Tagger {
         #[command(flatten)]
@@ -29,6 +35,9 @@ pub fn run(model: Model) -> anyhow::Result<Outcome> {
     match model {
         Model::Lexicon(args) => super::train_lexicon::lexicon(&args),
         Model::Background(args) => super::train_lexicon::background(args),
+        Model::Pos(args) => super::train_anaphora::pos(args),
+        Model::Wordnet(args) => super::train_anaphora::wordnet(args),
+        Model::Heuristics(args) => super::train_anaphora::heuristics(args),
         Model::Tagger { sources, out } => {
             annotate::training::train(&sources, &out).map(|()| Outcome::Complete)
         }

@@ -28,7 +28,7 @@ pub use chains::{kind_label, parse_kind};
 pub use date::{DateOrder, format_date, parse_date};
 pub use frame::{Frame, Place, Rejection};
 pub use language::parse_language;
-pub use offsets::OffsetUnit;
+pub use offsets::{OffsetUnit, Ruler};
 pub use options::{FieldNames, Options};
 pub use parse::parse;
 pub use source::Source;
