@@ -76,9 +76,7 @@ def in_any_language(world: World, casts: Iterable[list[Entity]]) -> Iterator[Art
 def in_english(world: World, kind: str, names: list[str]) -> Iterator[Article]:
     for start in range(0, len(names), CHAINS):
         topic, group = world.random.choice(world.topics), names[start : start + CHAINS]
-        yield article(
-            world, "en", [world.add(kind, ({"en": [name]},), topic) for name in group]
-        )
+        yield article(world, "en", [world.add(kind, ({"en": [name]},), topic) for name in group])
 
 
 def news(world: World, size: int) -> Iterator[Article]:
@@ -88,9 +86,7 @@ def news(world: World, size: int) -> Iterator[Article]:
 def hub(world: World, size: int) -> Iterator[Article]:
     star = world.new_person(world.topics[0])
     casts = islice(news_casts(world), size)
-    return in_any_language(
-        world, (cast if star in cast else [star, *cast] for cast in casts)
-    )
+    return in_any_language(world, (cast if star in cast else [star, *cast] for cast in casts))
 
 
 def mohammeds(world: World, size: int) -> Iterator[Article]:
@@ -104,9 +100,7 @@ def ministries(world: World, size: int) -> Iterator[Article]:
     fields = sorted({word for words in after_of for word in words if word.istitle()})
     names: dict[str, None] = {}
     while len(names) < size:
-        names[
-            "Ministry of {} and {}".format(*sorted(world.random.sample(fields, 2)))
-        ] = None
+        names["Ministry of {} and {}".format(*sorted(world.random.sample(fields, 2)))] = None
     return in_english(world, "ORG", list(names))
 
 
@@ -137,9 +131,7 @@ def stamped(document: Json, number: int) -> Json:
 
 def updates(world: World, first: int) -> Iterator[Json]:
     for number in range(first, first + UPDATES):
-        picks = [
-            world.entities[world.zipf(len(world.entities))] for _ in range(CHAINS - 1)
-        ]
+        picks = [world.entities[world.zipf(len(world.entities))] for _ in range(CHAINS - 1)]
         known = {entity.id: entity for entity in picks}
         cast = [world.new_person(picks[0].topic), *known.values()]
         yield stamped(next(in_any_language(world, [cast]))[0], number)
@@ -155,16 +147,11 @@ def write_corpus(world: World, shape: str, size: int, folder: Path) -> None:
         gold.write("doc\tchain\tentity\ttype\n")
         for document, cast in SHAPES[shape][0](world, size):
             docs.write(json_line(stamped(document, lines)))
-            rows = [
-                f"d{lines}\tc{n}\tg{each.id}\t{each.type}\n"
-                for n, each in enumerate(cast)
-            ]
+            rows = [f"d{lines}\tc{n}\tg{each.id}\t{each.type}\n" for n, each in enumerate(cast)]
             gold.write("" if deleted else "".join(rows))
             lines, chains = lines + 1, chains + len(cast)
         if deleted:
-            docs.writelines(
-                json_line({"id": f"d{n}", "delete": True}) for n in range(size)
-            )
+            docs.writelines(json_line({"id": f"d{n}", "delete": True}) for n in range(size))
             lines += size
     counts = {"lines": lines, "chains": chains, "entities": len(world.entities)}
     write_jsonl(folder / "updates.jsonl", updates(world, lines))
@@ -176,14 +163,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "data", type=Path, help="the data folder, with names/ and parallel/"
-    )
+    parser.add_argument("data", type=Path, help="the data folder, with names/ and parallel/")
     parser.add_argument("out", type=Path, help="the corpus folder to write")
     parser.add_argument("--shape", choices=SHAPES, default="news")
-    parser.add_argument(
-        "--size", type=int, help="articles or names, as the shape counts"
-    )
+    parser.add_argument("--size", type=int, help="articles or names, as the shape counts")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     size = args.size or SHAPES[args.shape][1]

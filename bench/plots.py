@@ -14,9 +14,7 @@ from report import by_size, programs, shape_ratios
 def bars(values: dict[str, float], unit: str, number: str) -> Figure:
     figure = Figure(figsize=(8, 1 + 0.35 * len(values)), layout="constrained")
     axes = figure.subplots()
-    axes.bar_label(
-        axes.barh(list(values), list(values.values())), fmt=number, padding=3
-    )
+    axes.bar_label(axes.barh(list(values), list(values.values())), fmt=number, padding=3)
     axes.invert_yaxis()
     axes.margins(x=0.12)
     axes.set_xlabel(unit)
@@ -25,12 +23,8 @@ def bars(values: dict[str, float], unit: str, number: str) -> Figure:
 
 def scale(runs: list[Json]) -> Figure:
     panels = {
-        "Microseconds a document": {
-            "": [run["seconds"] / run["lines"] * 1e6 for run in runs]
-        },
-        "Update latency, ms": {
-            key: [run[key] * 1e3 for run in runs] for key in ("median", "p99")
-        },
+        "Microseconds a document": {"": [run["seconds"] / run["lines"] * 1e6 for run in runs]},
+        "Update latency, ms": {key: [run[key] * 1e3 for run in runs] for key in ("median", "p99")},
         "Bytes a live chain": {"": [run["peak"] / run["chains"] for run in runs]},
         "B³": {
             label: [run["b3"][key] for run in runs]
@@ -39,9 +33,7 @@ def scale(runs: list[Json]) -> Figure:
     }
     figure = Figure(figsize=(8, 5), layout="constrained")
     for index, (title, lines) in enumerate(panels.items(), 1):
-        axes = figure.add_subplot(
-            2, 2, index, title=title, xscale="log", xlabel="documents"
-        )
+        axes = figure.add_subplot(2, 2, index, title=title, xscale="log", xlabel="documents")
         for label, values in lines.items():
             axes.plot([run["lines"] for run in runs], values, marker="o", label=label)
         axes.set_ylim(0, 1.1 * max(map(max, lines.values())))
@@ -54,9 +46,7 @@ def figures(results: Json) -> dict[str, Figure]:
     drawn = {}
     if "peers" in results:
         documents, runs = results["peers"]["documents"], programs(results).items()
-        rates = {
-            name: documents / run["seconds"] for name, run in runs if run["finished"]
-        }
+        rates = {name: documents / run["seconds"] for name, run in runs if run["finished"]}
         drawn["peers"] = bars(rates, "documents a second", "{:,.0f}")
     if "shapes" in results:
         costs = {

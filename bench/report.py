@@ -18,9 +18,7 @@ class Ratio(NamedTuple):
 
     def row(self) -> list[str]:
         met = self.value >= self.bar if self.aim > self.bar else self.value <= self.bar
-        verdict = (
-            ("yes" if met else "no") if self.finished else "stopped at the time limit"
-        )
+        verdict = ("yes" if met else "no") if self.finished else "stopped at the time limit"
         value = f"{self.value:,.{0 if self.value >= 100 else 2}f}"
         return [self.label, value, f"{self.bar:g}", f"{self.aim:g}", verdict]
 
@@ -46,12 +44,8 @@ def ratios(results: Json) -> Iterator[Ratio]:
     if peers := results.get("peers"):
         for threads in sorted({1, peers["cores"]}):
             label = f"times faster than Splink, threads: {threads}"
-            yield times(
-                label, peers[f"Splink {threads}"], peers[f"coreflow {threads}"], 5, 15
-            )
-        yield times(
-            "times the limit, one worker", peers["coreflow 1"], peers["limit"], 8, 3
-        )
+            yield times(label, peers[f"Splink {threads}"], peers[f"coreflow {threads}"], 5, 15)
+        yield times("times the limit, one worker", peers["coreflow 1"], peers["limit"], 8, 3)
     if update := results.get("update"):
         label = "one more article with a new name, times faster than Splink"
         yield Ratio(label, update["splink"] / update["median"], 20, 100)
@@ -62,9 +56,7 @@ def ratios(results: Json) -> Iterator[Ratio]:
             4,
         )
     if workers := results.get("workers"):
-        yield times(
-            "two workers against one, on raw news", workers["1"], workers["2"], 1.6, 1.9
-        )
+        yield times("two workers against one, on raw news", workers["1"], workers["2"], 1.6, 1.9)
     sizes = {run["lines"]: run for run in by_size(results)}
     if tenfold := [size for size in sizes if size * 10 in sizes]:
         size = tenfold[-1]
@@ -79,14 +71,10 @@ def ratios(results: Json) -> Iterator[Ratio]:
             1.5,
             1.1,
         )
-        yield Ratio(
-            f"update latency, {label}", large["median"] / small["median"], 1.5, 1.1
-        )
+        yield Ratio(f"update latency, {label}", large["median"] / small["median"], 1.5, 1.1)
     if shapes := results.get("shapes"):
         for ratio in shape_ratios(shapes):
-            yield ratio._replace(
-                label=f"time a chain against ordinary news: {ratio.label}"
-            )
+            yield ratio._replace(label=f"time a chain against ordinary news: {ratio.label}")
     if sizes:
         run = sizes[max(sizes)]
         label = f"bytes a live chain, at {run['lines']:,} documents"
@@ -110,16 +98,12 @@ def program_table(results: Json) -> str:
         [
             name,
             f"{'' if run['finished'] else 'over '}{run['seconds']:.3f}",
-            f"{results['peers']['documents'] / run['seconds']:,.0f}"
-            if run["finished"]
-            else "",
+            f"{results['peers']['documents'] / run['seconds']:,.0f}" if run["finished"] else "",
             f"{run['peak'] / MIB:,.0f}",
         ]
         for name, run in programs(results).items()
     ]
-    return markdown_table(
-        ["Program", "Seconds", "Documents a second", "Peak MiB"], rows
-    )
+    return markdown_table(["Program", "Seconds", "Documents a second", "Peak MiB"], rows)
 
 
 def update_table(update: Json) -> str:

@@ -67,9 +67,7 @@ class Bench:
     def fastest(self, command: Command) -> Json:
         """The fastest of the repeats; a slow command is not repeated."""
         timings = [time_process(command, self.time_limit)]
-        while (
-            len(timings) < self.repeats and sum(each.seconds for each in timings) < 10
-        ):
+        while len(timings) < self.repeats and sum(each.seconds for each in timings) < 10:
             timings.append(time_process(command, self.time_limit))
         best = min(timings, key=lambda timing: timing.seconds)
         return {
@@ -83,9 +81,7 @@ class Bench:
         folder = self.work / f"{shape}-{size}"
         if not (folder / "feed.json").exists():
             options = ["--shape", shape, "--size", size]
-            output_of(
-                [sys.executable, HERE / "generate.py", self.data, folder, *options]
-            )
+            output_of([sys.executable, HERE / "generate.py", self.data, folder, *options])
         return folder, json.loads((folder / "feed.json").read_text())
 
     def shape_sizes(self) -> dict[str, int]:
@@ -109,9 +105,7 @@ def peers(bench: Bench) -> Json:
     }
     result["limit"] = bench.fastest([limit, bench.corpus])
     for threads in sorted({1, CORES}):
-        result[f"coreflow {threads}"] = bench.fastest(
-            [*bench.run(threads), bench.corpus]
-        )
+        result[f"coreflow {threads}"] = bench.fastest([*bench.run(threads), bench.corpus])
         result[f"Splink {threads}"] = bench.fastest(bench.splink(threads))
     return result
 
@@ -152,12 +146,8 @@ def update(bench: Bench) -> Json:
 
 def workers(bench: Bench) -> Json:
     feed = bench.work / "raw.jsonl"
-    documents = chain(
-        read_jsonl(bench.data / "raw/ntrex.jsonl"), read_jsonl(bench.corpus)
-    )
-    write_jsonl(
-        feed, ({key: each[key] for key in ("id", "lang", "text")} for each in documents)
-    )
+    documents = chain(read_jsonl(bench.data / "raw/ntrex.jsonl"), read_jsonl(bench.corpus))
+    write_jsonl(feed, ({key: each[key] for key in ("id", "lang", "text")} for each in documents))
     return {str(count): bench.fastest([*bench.run(count), feed]) for count in (1, 2)}
 
 
@@ -192,9 +182,7 @@ def at_size(bench: Bench, size: int) -> Json:
     for article in articles:
         run.send(json_line({"id": article["id"], "delete": True}))
     run.close()
-    scores = output_of(
-        [bench.binary, "eval", "entities", folder / "gold.tsv", found, "--json"]
-    )
+    scores = output_of([bench.binary, "eval", "entities", folder / "gold.tsv", found, "--json"])
     return result | {"b3": json.loads(scores)["b3"]}
 
 
@@ -203,8 +191,7 @@ def scale(bench: Bench) -> Json:
 
 
 PARTS: dict[str, Callable[[Bench], Json]] = {
-    part.__name__: part
-    for part in (feeds, peers, exact, shapes, workers, update, churn, scale)
+    part.__name__: part for part in (feeds, peers, exact, shapes, workers, update, churn, scale)
 }
 
 
@@ -250,9 +237,7 @@ def main() -> None:
             print(error, file=sys.stderr)
             failed.append(part)
             continue
-        results[part] = (
-            results.get(part, {}) | measured if part == "scale" else measured
-        )
+        results[part] = results.get(part, {}) | measured if part == "scale" else measured
         kept.write_text(json.dumps(results, indent=1))
     print(report(results))
     if args.plots:

@@ -54,9 +54,7 @@ def read_words(names: Path) -> dict[str, Spellings]:
     """Words of people's names by their English spelling, in the scripts that list them."""
     words: dict[str, Spellings] = {}
     for lang in TRANSLITERATED:
-        for word, english in name_rows(
-            names / f"netranslit-tokens/{lang}-en.tsv", "PER"
-        ):
+        for word, english in name_rows(names / f"netranslit-tokens/{lang}-en.tsv", "PER"):
             if english.isalpha() and word.isalpha() and len(english) > 2:
                 spellings = words.setdefault(english.title(), {"en": [english.title()]})
                 spellings.setdefault(lang, []).append(word.title())
@@ -78,9 +76,7 @@ def read_organisations(names: Path) -> list[Spellings]:
     for source in ("ror", "wikidata-trex"):
         for lang in TRANSLITERATED:
             for name, english in name_rows(names / source / f"{lang}-en.tsv", "ORG"):
-                found.setdefault(english, {"en": [english]}).setdefault(
-                    lang, []
-                ).append(name)
+                found.setdefault(english, {"en": [english]}).setdefault(lang, []).append(name)
     return list(found.values())
 
 
@@ -92,10 +88,7 @@ def phrases(text: str) -> list[str]:
 
 def read_topics(data: Path) -> list[Topic]:
     articles = read_jsonl(data / "parallel/flores200/tuples.jsonl")
-    return [
-        {lang: phrases(each["texts"][lang]) for lang in set(LANGUAGES)}
-        for each in articles
-    ]
+    return [{lang: phrases(each["texts"][lang]) for lang in set(LANGUAGES)} for each in articles]
 
 
 class World:
@@ -107,17 +100,13 @@ class World:
         self.random.shuffle(self.topics)
         self.names = data / "names"
         self.words = read_words(self.names)
-        everywhere = {
-            english: word for english, word in self.words.items() if len(word) == 3
-        }
+        everywhere = {english: word for english, word in self.words.items() if len(word) == 3}
         self.surnames = list(everywhere.values())
         add_latin_variants(self.surnames)
         # One entry for each real bearer, so that common given names are common here too.
         people = name_rows(self.names / "netranslit-full/he-en.tsv", "PER")
         firsts = (english.split()[0].title() for _, english in people if " " in english)
-        self.given_names = [
-            everywhere[first] for first in firsts if first in everywhere
-        ]
+        self.given_names = [everywhere[first] for first in firsts if first in everywhere]
         self.unused_organisations = read_organisations(self.names)
         self.random.shuffle(self.unused_organisations)
         self.entities: list[Entity] = []
@@ -155,16 +144,10 @@ class World:
         if self.random.random() >= VARIANT_SHARE:
             words = [(part.get(lang) or part["en"])[0] for part in entity.parts]
         else:
-            words = [
-                self.random.choice(part.get(lang) or part["en"])
-                for part in entity.parts
-            ]
+            words = [self.random.choice(part.get(lang) or part["en"]) for part in entity.parts]
             if entity.type == "PER" and lang == "ru":
                 ending = self.random.choice(RUSSIAN_ENDINGS)
-                words = [
-                    word + ending * (word[-1] in RUSSIAN_HARD_CONSONANTS)
-                    for word in words
-                ]
+                words = [word + ending * (word[-1] in RUSSIAN_HARD_CONSONANTS) for word in words]
         name, pattern = " ".join(words), entity.pattern
         return (pattern.get(lang) or pattern["en"]).format(name) if pattern else name
 
