@@ -160,7 +160,7 @@ def main() -> None:
         generate = Path(__file__).with_name("generate.py")
         command = [sys.executable, generate, args.data, folder, f"--size={size}"]
         subprocess.run(command, check=True)
-        server = Server(args.binary, folder)
+        server = Server(args.binary.resolve(), folder)
         try:
             print(asyncio.run(measure(server, folder / "docs.jsonl", args)))
         finally:

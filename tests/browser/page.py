@@ -131,7 +131,7 @@ def main() -> None:
     parser.add_argument("--shots", type=Path, help="a folder for screenshots")
     args = parser.parse_args()
     with subprocess.Popen(
-        [args.binary, "run", "--serve", "127.0.0.1:0"],
+        [args.binary.resolve(), "run", "--serve", "127.0.0.1:0"],
         env={**os.environ, "COREFLOW_TOKEN": TOKEN},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
