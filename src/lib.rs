@@ -42,6 +42,8 @@ mod engine;
 mod eval;
 mod files;
 mod flow;
+#[doc(hidden)]
+pub mod fuzz;
 mod input;
 mod knowledge;
 mod ledger;

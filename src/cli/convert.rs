@@ -26,7 +26,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut writer = Writer::new(args.to);
     let (mut outcome, mut left_out) = (Outcome::Complete, 0);
     for path in &args.files {
-        for document in corpus::read_each(path, args.from)? {
+        let documents = corpus::read_each(path, args.from)?;
+        if documents.is_empty() {
+            eprintln!("warning: {} holds no documents", corpus::file_name(path));
+        }
+        for document in documents {
             match document {
                 Ok(document) => left_out += writer.write(&document, &mut out)?,
                 Err(fault) => {

@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
             if word != expected {
                 return Err(format!("token {word} stands where token {expected} should"));
             }
-            if form.trim().is_empty() {
+            if form.is_empty() {
                 return Err("the token has no form".to_owned());
             }
             let tags = Token {

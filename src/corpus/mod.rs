@@ -113,6 +113,12 @@ fn read_text(path: &Path) -> Result<String> {
     } else {
         bytes = std::fs::read(path).with_context(|| format!("cannot read {}", file_name(path)))?;
     }
+    // A carriage return alone ends a line too. One byte for another keeps ACE's offsets.
+    for at in 0..bytes.len() {
+        if bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n') {
+            bytes[at] = b'\n';
+        }
+    }
     let mut text = String::from_utf8(bytes).map_err(|error| {
         let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
         Fault::new(line, "not UTF-8 text; save it as UTF-8").in_file(path)
@@ -125,7 +131,8 @@ fn line_at(bytes: &[u8], place: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &bytes[..place.min(bytes.len())]).count()
 }
 
-fn file_name(path: &Path) -> String {
+/// For messages.
+pub fn file_name(path: &Path) -> String {
     if path == Path::new("-") {
         "stdin".to_owned()
     } else {

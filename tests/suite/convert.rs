@@ -34,6 +34,7 @@ fn every_format_holds_the_same_story_however_it_was_saved() {
     for clean in ["conll", "conllu", "muc"].map(story) {
         assert_eq!(chains_of(&clean), expected);
         assert_eq!(chains_of(&format!("\u{feff}\n{}\n", clean).replace('\n', "\r\n")), expected);
+        assert_eq!(chains_of(&clean.replace('\n', "\r")), expected);
         for format in FORMATS {
             assert_eq!(chains_of(&convert(&clean, format)), expected, "{format}");
         }
@@ -126,4 +127,10 @@ fn plain_text_is_no_corpus() {
     let ran = coreflow(&["convert", "--to", "muc"], "Some words.\n");
     assert_eq!(ran.status, 1);
     assert!(ran.stderr.contains("stdin: not CoNLL-2012, CorefUD, MUC or JSON Lines"));
+}
+
+#[test]
+fn a_token_that_is_a_no_break_space_survives_corefud() {
+    let conll = story("conll").replace("left", "\u{a0}");
+    assert_eq!(chains_of(&convert(&conll, "corefud")), chains_of(&conll));
 }

@@ -8,6 +8,7 @@ mod events;
 mod feeds;
 mod filter;
 mod hosts;
+mod fuzz;
 mod input;
 mod knowledge;
 mod promises;

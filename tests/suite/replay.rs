@@ -86,11 +86,11 @@ fn documents_come_in_date_order_with_their_language_and_heads() {
     assert!(!post["text"].as_str().unwrap().contains("Who commands"));
     assert_eq!(
         wire["chains"][0]["mentions"],
-        json!([{"start": 28, "end": 41, "text": "Brandt & Lowe"}])
+        json!([{"start": 27, "end": 40, "text": "Brandt & Lowe"}])
     );
     let captain = json!([
-        {"start": 60, "end": 70, "text": "Mira Oskel"},
-        {"start": 104, "end": 107, "text": "She", "kind": "PRO"},
+        {"start": 59, "end": 69, "text": "Mira Oskel"},
+        {"start": 103, "end": 106, "text": "She", "kind": "PRO"},
     ]);
     assert_eq!(wire["chains"][1]["mentions"], captain);
 }

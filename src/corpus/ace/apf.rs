@@ -83,7 +83,19 @@ impl<'a> Parser<'a> {
             documents.push(Annotation { line, id, entities });
         }
         ensure!(!documents.is_empty(), "there is no <document>");
+        self.nothing_more()?;
         Ok(documents)
+    }
+
+    /// A second root, as in two files joined, must not be passed over.
+    fn nothing_more(&mut self) -> Result<()> {
+        loop {
+            match self.event_or_end()? {
+                Event::Eof => return Ok(()),
+                Event::Start(_) => bail!("an element follows </source_file>"),
+                _ => {}
+            }
+        }
     }
 
     fn entity(&mut self, id: String, start: &BytesStart) -> Result<Entity> {
@@ -172,13 +184,23 @@ impl<'a> Parser<'a> {
     }
 
     fn event(&mut self) -> Result<Event<'a>> {
+        let event = self.event_or_end()?;
+        ensure!(!matches!(event, Event::Eof), "the file ends before </source_file>");
+        Ok(event)
+    }
+
+    /// All of an entity's attributes are checked, so that `relink` can copy whatever is taken.
+    fn event_or_end(&mut self) -> Result<Event<'a>> {
         let start = (self.reader.buffer_position() as usize).clamp(self.counted, self.xml.len());
         self.line += memchr::memchr_iter(b'\n', &self.xml.as_bytes()[self.counted..start]).count();
         self.counted = start;
-        match self.reader.read_event()? {
-            Event::Eof => bail!("the file ends before </source_file>"),
-            event => Ok(event),
+        let event = self.reader.read_event()?;
+        if let Event::Start(element) = &event
+            && is(element, "entity")
+        {
+            without_cdocid(element)?;
         }
+        Ok(event)
     }
 }
 
@@ -229,12 +251,12 @@ pub fn relink<'a>(
                     .write_empty()?;
             }
             Event::Start(element) if is(&element, "document") => {
-                chain.doc = required(&element, "DOCID")?;
+                chain.doc = required(&element, "DOCID").unwrap_or_default();
                 writer.write_event(Event::Start(element))?;
             }
             Event::Start(element) if is(&element, "entity") => {
-                chain.chain = required(&element, "ID")?;
-                writer.write_event(Event::Start(without_cdocid(element)?))?;
+                chain.chain = required(&element, "ID").unwrap_or_default();
+                writer.write_event(Event::Start(without_cdocid(&element)?))?;
             }
             Event::End(end) if end.name().0.eq_ignore_ascii_case("entity") => {
                 if let Some(entity) = entity_of(&chain) {
@@ -252,7 +274,7 @@ pub fn relink<'a>(
     }
 }
 
-fn without_cdocid(entity: BytesStart) -> Result<BytesStart<'static>> {
+fn without_cdocid(entity: &BytesStart) -> Result<BytesStart<'static>> {
     let mut copy = BytesStart::new(entity.name().0.to_owned());
     for attribute in entity.attributes() {
         let attribute = attribute?;

@@ -1,9 +1,9 @@
 //! An ACE corpus: a folder of `.sgm` source files, each with an `.apf.xml` file beside it.
 
-mod apf;
+pub mod apf;
 mod key;
 mod layout;
-mod record;
+pub mod record;
 mod sgm;
 
 use std::collections::HashMap;

@@ -1,0 +1,111 @@
+//! What the targets in `fuzz/` run. Each takes any bytes, and panics only if coreflow is wrong.
+
+use std::path::Path;
+
+use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::annotate::{self, Annotator};
+use crate::corpus::ace::{apf, record};
+use crate::corpus::{Annotated, Format, Writer};
+use crate::dataflow::File;
+use crate::document::{Document, Lang};
+use crate::eval::{ChainOptions, ChainTally};
+use crate::input;
+use crate::lexicon::{self, Background, Lexicon};
+use crate::names::Matcher;
+
+/// The kinds of model that a user can supply.
+const MODEL_KINDS: &[&str] = &["names", "tagger", "lexicon", "background"];
+const ARTICLE: &str = "Mira Oskel of the Survey Office met a captain.";
+
+/// An `.sgm` file, then its APF from `<?xml` on.
+pub fn sgm(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (source, xml) = text.split_at(text.find("<?xml").unwrap_or(text.len()));
+    let annotations = apf::read(xml).unwrap_or_default();
+    for record in record::join(source, &annotations).iter().flat_map(|joined| &joined.records) {
+        let document = &record.document;
+        for mention in document.chains.iter().flatten().flat_map(|chain| &chain.mentions) {
+            assert!(mention.span.clone().is_none_or(|span| document.text[span] == mention.text));
+        }
+        input::to_json(document);
+    }
+    let mut copy = Vec::new();
+    if !annotations.is_empty() {
+        apf::relink(xml, |_| Some("e1"), &mut copy).unwrap();
+        assert_eq!(apf::read(str::from_utf8(&copy).unwrap()).unwrap().len(), annotations.len());
+    }
+}
+
+/// A MUC file.
+pub fn muc(bytes: &[u8]) {
+    corpus(Format::Muc, bytes);
+}
+
+/// A CoNLL-2012 or CorefUD file.
+pub fn conll(bytes: &[u8]) {
+    corpus(Format::Conll, bytes);
+    corpus(Format::Corefud, bytes);
+}
+
+/// Whatever is read can be scored, and reads back from each format with the mentions it can hold.
+fn corpus(format: Format, bytes: &[u8]) {
+    let mentions = |document: &Annotated| -> usize {
+        document.chains.iter().map(|chain| chain.mentions.len()).sum()
+    };
+    for document in format.parse(&String::from_utf8_lossy(bytes)).iter().flatten() {
+        ChainTally::default().add(document, document, &ChainOptions::default()).unwrap();
+        Writer::new(Format::Jsonl).write(document, &mut std::io::sink()).unwrap();
+        for format in [Format::Conll, Format::Corefud, Format::Muc] {
+            let mut written = Vec::new();
+            let left_out = Writer::new(format).write(document, &mut written).unwrap();
+            let written = String::from_utf8(written).unwrap();
+            match &format.parse(&written)[..] {
+                [Ok(copy)] if mentions(copy) + left_out == mentions(document) => {}
+                read => panic!("{written:?} reads back as {read:?}"),
+            }
+        }
+    }
+}
+
+/// A dataflow file. It is not loaded, since it may name any file or command.
+pub fn dataflow(bytes: &[u8]) {
+    drop(File::parse("fuzzed", &String::from_utf8_lossy(bytes)));
+}
+
+/// A byte that picks the kind of model, then its body. The file gets a true header and checksum,
+/// which would otherwise stop nearly every input. A model that opens is used on an article.
+pub fn model(bytes: &[u8]) {
+    let Some((&pick, body)) = bytes.split_first() else { return };
+    let kind = MODEL_KINDS[usize::from(pick) % MODEL_KINDS.len()];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (header, checksum) = (format!("coreflow {kind} 1\n"), xxh3_64(body).to_le_bytes());
+    std::fs::write(&file, [header.as_bytes(), &checksum, body].concat()).unwrap();
+    drop(use_model(kind, file.path()));
+}
+
+fn use_model(kind: &str, path: &Path) -> Result<()> {
+    let (here, lang) = (Path::new(""), Lang::ENGLISH);
+    match kind {
+        "names" => drop(Matcher::open(path)?),
+        "tagger" => {
+            let mut settings = annotate::Settings::default();
+            settings.tagger.replace(path.into());
+            let mut article =
+                Document { text: ARTICLE.into(), lang: Some(lang), ..Document::default() };
+            Annotator::new(&settings, here)?.annotate(&mut article);
+        }
+        "lexicon" => {
+            let settings = lexicon::Settings { files: vec![path.into()], ..Default::default() };
+            Lexicon::open(&settings, here)?.map(ARTICLE, lang, drop);
+        }
+        "background" => {
+            let background = Background::open(path)?;
+            let lexicon = Lexicon::open(&lexicon::Settings::default(), here)?;
+            lexicon.map(ARTICLE, lang, |mapped| _ = background.rate(mapped.term));
+        }
+        _ => unreachable!("{kind} is not in MODEL_KINDS"),
+    }
+    Ok(())
+}

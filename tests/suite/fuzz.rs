@@ -1,0 +1,45 @@
+//! The checks of the fuzz targets, on seeded changes to the fixtures. They assert for themselves.
+
+use coreflow::fuzz;
+
+use crate::support::fixture;
+
+/// Runs `check` on copies of the files, each with a few stretches cut out or copied elsewhere.
+fn check_spliced(check: fn(&[u8]), files: &[&str]) {
+    let clean: Vec<_> =
+        files.iter().flat_map(|name| std::fs::read(fixture(name)).unwrap()).collect();
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..2000 {
+        let mut bytes = clean.clone();
+        for _ in 0..random.usize(1..5) {
+            let (from, to) = (random.usize(..clean.len() - 12), random.usize(..bytes.len() - 12));
+            let piece = &clean[from..from + random.usize(..12)];
+            bytes.splice(to..to + random.usize(..12), piece.iter().copied());
+        }
+        check(&bytes);
+    }
+}
+
+#[test]
+fn damaged_corpora_are_refused_or_read_back_whole() {
+    check_spliced(fuzz::muc, &["corpora/story.muc"]);
+    check_spliced(fuzz::conll, &["corpora/story.conll"]);
+    check_spliced(fuzz::conll, &["corpora/story.conllu"]);
+}
+
+#[test]
+fn damaged_ace_files_never_misplace_a_mention() {
+    let stem = "ace/data/English/nw/adj/wire.0001";
+    check_spliced(fuzz::sgm, &[&format!("{stem}.sgm"), &format!("{stem}.apf.xml")]);
+}
+
+/// Such files were once taken, and failed only when results were written back.
+#[test]
+fn apf_that_cannot_be_copied_is_refused_when_read() {
+    let apf =
+        std::fs::read_to_string(fixture("ace/data/English/nw/adj/wire.0001.apf.xml")).unwrap();
+    fuzz::sgm(format!("{apf}</entity>").as_bytes());
+    fuzz::sgm(
+        apf.replacen("<entity ", "<entity CDOCID='x' ID='e' TYPE='PER' CLASS ", 1).as_bytes(),
+    );
+}
