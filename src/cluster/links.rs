@@ -45,7 +45,7 @@ impl News {
         facts
     }
 
-    fn ties<'a>(
+    pub(super) fn ties<'a>(
         &self,
         left: &'a Bearers,
         right: &'a Bearers,

@@ -7,6 +7,7 @@
 
 pub mod bearers;
 pub mod blocks;
+pub mod graph;
 pub mod links;
 mod node;
 pub mod rounds;

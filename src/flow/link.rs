@@ -1,27 +1,33 @@
-//! Weighs each pair of like names by the contexts, aliases and documents of their bearers.
+//! Compares the names that meet in a block, and weighs the links between their bearers.
+//!
+//! A worker holds some of the blocks, and hears of every change to a name that is listed in them.
 
 use std::sync::Arc;
 
-use super::Collection;
-use crate::cluster::bearers::Bearers;
-use crate::cluster::blocks::Likeness;
+use differential_dataflow::AsCollection;
+
+use super::{Collection, Stream, stage};
+use crate::cluster::blocks::Listing;
+use crate::cluster::graph::{Graph, Revision};
 use crate::cluster::rounds::Fact;
 use crate::cluster::{News, Node};
-use crate::shared::Shared;
 
-/// Cost: when a name's sample changes, each of its pairs is weighed twice, as it was and as it is.
-/// The two mostly cancel in the next arrangement, and nothing further happens.
+pub type Worker = u32;
+
+pub fn worker_of(listing: &Listing, workers: usize) -> Worker {
+    (listing.key % workers as u64) as Worker
+}
+
+/// Out: each link and each linked node, once for every worker that finds it.
 pub fn link<'s>(
-    likenesses: Collection<'s, (u64, (u64, Likeness))>,
-    bearers: Collection<'s, (u64, Shared<Bearers>)>,
+    revisions: Stream<'s, (Worker, Revision)>,
     news: Arc<News>,
 ) -> Collection<'s, (Node, Fact)> {
-    let bearers = bearers.arrange_by_key_named("Bearers");
-    likenesses
-        .arrange_by_key_named("Likenesses")
-        .join_core(bearers.clone(), |_, &(right, likeness), left| {
-            Some((right, (left.clone(), likeness)))
-        })
-        .arrange_by_key_named("HalfLinks")
-        .join_core(bearers, move |_, (left, likeness), right| news.facts(left, right, *likeness))
+    let mut graph = Graph::new(news.settings.window.0);
+    let route = |(worker, _): &(Worker, Revision)| u64::from(*worker);
+    let facts = stage::per_epoch(revisions, "Link", route, move |epoch, revisions, facts| {
+        let revisions = revisions.into_iter().map(|(_, revision)| revision).collect();
+        graph.update(revisions, &news, &mut |fact, diff| facts.push((fact, epoch, diff)));
+    });
+    facts.as_collection()
 }

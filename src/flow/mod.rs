@@ -2,13 +2,13 @@
 //! it is spread over workers and kept up to date.
 //!
 //! ```text
-//! frames -> read -> latest -> senses -> block -> link -> agglomerate -> collect -> ledger
+//! frames -> read -> latest -> senses -> link -> agglomerate -> collect -> ledger
 //! ```
 
 #![cfg_attr(feature = "batch-only", allow(unused))]
 
 mod agglomerate;
-mod block;
+
 mod collect;
 mod hosts;
 mod latest;
@@ -84,8 +84,7 @@ fn news_method<'s>(
     records: Stream<'s, (Arc<Record>, isize)>,
     news: &Arc<News>,
 ) -> (Collection<'s, Shared<Cluster>>, Stream<'s, Note>) {
-    let senses::Output { bearers, listings, placements } = senses::senses(records, news.clone());
-    let likenesses = block::block(listings, news.clone());
-    let facts = link::link(likenesses, bearers, news.clone());
+    let (revisions, placements) = senses::senses(records, news.clone());
+    let facts = link::link(revisions, news.clone());
     (agglomerate::agglomerate(facts, &news.settings), placements)
 }
