@@ -34,3 +34,7 @@ unlabelled_documents() {
 }
 train heuristics "${english[1]}" --held-out "$data"/coref/ontogum/en-dev.conllu \
     --unlabelled "${english[0]}" "${romanian[0]}" <(unlabelled_documents) --out models/heuristics.toml
+train paper-names "$data"/names/*/ar-en.tsv "$data"/names/wikidata-trex/{ru,el,he}-en.tsv \
+    --most-pairs 4000 --out models/paper-names.bin
+train topics "$data"/parallel/{flores200,pud,tico19,xquad}/tuples.jsonl --out models/topics.bin \
+    --topics 500 --iterations 100 --passage-words 30 --stop-words 25 --min-count 2

@@ -5,7 +5,9 @@ use crate::ledger::Changes;
 use crate::record::{Entry, Update};
 
 /// Everything that the lines amount to, as the changes to an empty ledger.
-pub fn resolve(updates: Vec<Update>, method: &Method) -> Changes {
+///
+/// `exact` has the paper's method count its prior on these lines, as published.
+pub fn resolve(updates: Vec<Update>, method: &Method, exact: bool) -> Changes {
     let entries = Update::last_for_each_id(updates);
     let records = entries.iter().filter_map(|update| match &update.entry {
         Entry::Document(record) => Some(record),
@@ -14,6 +16,10 @@ pub fn resolve(updates: Vec<Update>, method: &Method) -> Changes {
     let (placements, clusters) = match method {
         Method::News(news) => {
             news.resolve(records.flat_map(|record| record.sightings()).map(|sighting| &**sighting))
+        }
+        Method::Paper(paper) => {
+            let chains = records.flat_map(|record| record.paper_chains()).map(|chain| &**chain);
+            (Vec::new(), paper.resolve(&chains.collect::<Vec<_>>(), exact))
         }
     };
     let clusters = clusters.into_iter().map(|cluster| (cluster, 1)).collect();

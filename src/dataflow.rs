@@ -12,10 +12,24 @@ use crate::cluster::{self, News};
 use crate::context::{self, Contexts};
 use crate::knowledge::{self, Knowledge};
 use crate::names::Matcher;
+use crate::paper::{self, Paper};
 
 pub const DEFAULT: &str = "news";
+/// Stands in for `news` where only the 2011 paper's method will do.
+pub const PAPER_DEFAULT: &str = "model2";
 
-const PRESETS: &[(&str, &str)] = &[("news", include_str!("../dataflows/news.toml"))];
+const PRESETS: &[(&str, &str)] = &[
+    ("news", include_str!("../dataflows/news.toml")),
+    ("naive", include_str!("../dataflows/naive.toml")),
+    ("constraints", include_str!("../dataflows/constraints.toml")),
+    ("model0", include_str!("../dataflows/model0.toml")),
+    ("model0-context", include_str!("../dataflows/model0-context.toml")),
+    ("model1", include_str!("../dataflows/model1.toml")),
+    ("model2", include_str!("../dataflows/model2.toml")),
+    ("model3", include_str!("../dataflows/model3.toml")),
+];
+
+const NEWS_TABLES: &[&str] = &["names", "context", "cluster"];
 
 /// A dataflow file with its models loaded.
 pub struct Dataflow {
@@ -38,6 +52,7 @@ pub struct Origin {
 
 pub enum Method {
     News(Arc<News>),
+    Paper(Arc<Paper>),
 }
 
 /// A dataflow file as written. Whatever it leaves out is as in `news`.
@@ -51,6 +66,7 @@ pub struct File {
     context: context::Settings,
     cluster: cluster::Settings,
     knowledge: knowledge::Settings,
+    paper: Option<paper::Settings>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -107,13 +123,16 @@ impl Dataflow {
         });
         let knowledge = Arc::new(Knowledge::load(&file.knowledge, folder, &matcher)?);
         let annotator = Annotator::new(&file.annotate, folder)?;
-        let method = Method::News(Arc::new(News {
-            matcher: matcher.clone(),
-            knowledge: knowledge.clone(),
-            contexts: Contexts::new(&file.context, folder)?,
-            context: file.context,
-            settings: file.cluster,
-        }));
+        let method = match file.paper {
+            Some(settings) => Method::Paper(Arc::new(Paper::new(settings, folder)?)),
+            None => Method::News(Arc::new(News {
+                matcher: matcher.clone(),
+                knowledge: knowledge.clone(),
+                contexts: Contexts::new(&file.context, folder)?,
+                context: file.context,
+                settings: file.cluster,
+            })),
+        };
         let mut hash = Xxh3::new();
         hash_setting(&toml::Value::Table(origin.text.parse()?), folder, &mut hash);
         let fingerprint = format!("{}-{:016x}", env!("COREFLOW_BUILD"), hash.digest());
@@ -140,12 +159,22 @@ fn hash_setting(value: &toml::Value, folder: &Path, hash: &mut Xxh3) {
 impl File {
     /// A mistake is reported as `NAME:LINE: cause`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        toml::from_str(text).map_err(|error: toml::de::Error| {
+        let file: Self = toml::from_str(text).map_err(|error: toml::de::Error| {
             let before =
                 &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
             let line = 1 + memchr::memchr_iter(b'\n', before).count();
             anyhow!("{name}:{line}: {}", error.message().trim_end())
-        })
+        })?;
+        if file.paper.is_some() {
+            let tables: toml::Table = text.parse()?;
+            if let Some(table) = NEWS_TABLES.iter().find(|table| tables.contains_key(**table)) {
+                bail!("{name}: [{table}] belongs to the news method, which [paper] replaces");
+            }
+            if file.knowledge.aliases.is_some() {
+                bail!("{name}: aliases belong to the news method, which [paper] replaces");
+            }
+        }
+        Ok(file)
     }
 }
 
@@ -157,5 +186,15 @@ mod tests {
     fn the_commented_default_states_the_real_defaults() {
         let written = File::parse(DEFAULT, PRESETS[0].1).unwrap();
         assert_eq!(format!("{written:#?}"), format!("{:#?}", File::default()));
+    }
+
+    #[test]
+    fn a_paper_table_defaults_to_model2_whose_names_the_baseline_shares() {
+        let [model2, baseline] = [PAPER_DEFAULT, "constraints"].map(|name| {
+            let (_, text) = PRESETS.iter().find(|(preset, _)| *preset == name).unwrap();
+            File::parse(name, text).unwrap().paper.unwrap()
+        });
+        assert_eq!(model2, paper::Settings::default());
+        assert_eq!(paper::Settings { context: model2.context, ..baseline }, model2);
     }
 }

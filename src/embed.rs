@@ -141,6 +141,9 @@ impl Engine {
     fn record(&mut self, mut closed: Closed, lines: u64) -> anyhow::Result<()> {
         closed.remarks.sort_by_key(|(sequence, _)| *sequence);
         for (_, remark) in closed.remarks {
+            if let Remark::Untranslated(cause) = *remark {
+                anyhow::bail!(cause);
+            }
             if let Remark::Rejected(rejection) = *remark {
                 let (line, cause) = (rejection.place.line, rejection.to_string());
                 self.events.push(Event::Rejected { line, cause });

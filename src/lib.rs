@@ -50,6 +50,7 @@ mod ledger;
 mod lexicon;
 mod model_file;
 mod names;
+mod paper;
 mod query;
 mod reader;
 mod record;
@@ -61,3 +62,4 @@ mod table;
 mod text;
 
 pub use embed::{Config, Engine, Error, Event};
+mod topics;

@@ -9,6 +9,7 @@ use crate::dataflow::{Dataflow, Method};
 use crate::document::{Chain, Document, Lang, Line, Ruling};
 use crate::input::{self, Frame, Rejection};
 use crate::names::ChainNames;
+use crate::paper::{Untranslatable, first_name};
 use crate::record::Update;
 use crate::record::{DocKey, Entry, Evidence, Label, Record};
 use crate::store::{self, Guessed, Packed, Stored};
@@ -31,6 +32,10 @@ pub enum Remark {
     Expired,
     /// What the store sent cannot be read, for this cause.
     Damaged(String),
+    /// To be said once, however many lines give cause.
+    Warning(String),
+    /// The translator cannot go on, so the run must stop before the line counts as dealt with.
+    Untranslated(String),
 }
 
 /// What one line amounts to.
@@ -46,7 +51,9 @@ impl Reader {
         let mut results = Vec::with_capacity(1);
         for line in input::parse(frame, &self.input) {
             let result = match line {
-                Ok(Line::Document(document)) => self.document(sequence, document, &mut results),
+                Ok(Line::Document(document)) => self
+                    .document(sequence, document, &mut results)
+                    .map_err(|cause| untranslated(frame, &cause)),
                 Ok(Line::Ruling(ruling)) => Ok(ruling_update(sequence, ruling)),
                 Ok(Line::Delete { id }) => {
                     Ok(Update::new(sequence, DocKey::of(&id), Entry::Absent))
@@ -69,7 +76,10 @@ impl Reader {
             Stored::Body { body, guessed, time } => {
                 let update = store::unpack_body(&body).map_err(damaged).and_then(|mut document| {
                     guessed.undo(&mut document);
-                    self.document(sequence, document, &mut Vec::new())
+                    let id = input::quote(&document.id);
+                    self.document(sequence, document, &mut Vec::new()).map_err(|cause| {
+                        Box::new(Remark::Untranslated(format!("stored document {id}: {cause}")))
+                    })
                 });
                 (update, time)
             }
@@ -82,44 +92,57 @@ impl Reader {
         sequence: u64,
         mut document: Document,
         remarks: &mut Results,
-    ) -> Result<Update, Box<Remark>> {
+    ) -> Result<Update, Untranslatable> {
         let guessed = Guessed::in_document(&document);
         if let Coverage::Untagged(lang) = self.dataflow.annotator.annotate(&mut document) {
             remarks.push(Err(Box::new(Remark::Untagged(lang))));
         }
-        let mut record = self.record(&document);
+        if let Method::Paper(paper) = &self.dataflow.method {
+            remarks.extend(paper.gap(&document).map(|gap| Err(Box::new(Remark::Warning(gap)))));
+        }
+        let mut record = self.record(&document)?;
         let packed =
             self.storing.then(|| Packed::new(&document, guessed, &mut record, true).into());
         Ok(Update { packed, ..record_update(sequence, record) })
     }
 
-    pub fn record(&self, document: &Document) -> Record {
+    pub fn record(&self, document: &Document) -> Result<Record, Untranslatable> {
         let lang = document.lang.unwrap_or(Lang::UNKNOWN);
         let chains = document.chains.iter().flatten();
-        let named: Vec<_> = chains
+        let named = chains
             .filter_map(|chain| Some((chain, ChainNames::of(chain, lang)?)))
-            .filter(|(_, names)| !self.dataflow.knowledge.ignores(&names.key))
-            .collect();
+            .filter(|(_, names)| !self.dataflow.knowledge.ignores(&names.key));
         let starts = self.mentions.then(|| code_point_starts(&document.text));
-        let labels = named.iter().map(|(chain, names)| Label {
+        let label = |chain: &Chain, name: &str| Label {
             id: chain.id.as_str().into(),
             entity_type: chain.entity_type.clone(),
-            name: names.own.into(),
+            name: name.into(),
             mentions: starts.as_ref().map(|starts| offsets(chain, starts)).unwrap_or_default(),
-        });
-        let chains = labels.collect();
-        let evidence = match &self.dataflow.method {
-            Method::News(news) => Evidence::News(news.sight(document, named)),
         };
-        Record {
-            id: document.id.as_str().into(),
-            lang,
-            date: document.date,
-            version: 0,
-            chains,
-            evidence,
-        }
+        let (chains, evidence) = match &self.dataflow.method {
+            Method::News(news) => {
+                let named: Vec<_> = named.collect();
+                let labels = named.iter().map(|(chain, names)| label(chain, names.own));
+                (labels.collect(), Evidence::News(news.sight(document, named)))
+            }
+            Method::Paper(paper) => {
+                let named: Vec<_> =
+                    named.filter_map(|(chain, _)| Some((chain, first_name(chain)?))).collect();
+                let labels = named.iter().map(|(chain, name)| label(chain, name));
+                (labels.collect(), Evidence::Paper(paper.read(document, &named)?))
+            }
+        };
+        let id = document.id.as_str().into();
+        Ok(Record { id, lang, date: document.date, version: 0, chains, evidence })
     }
+}
+
+fn untranslated(frame: &Frame, cause: &Untranslatable) -> Box<Remark> {
+    Box::new(if cause.is_fatal() {
+        Remark::Untranslated(format!("{}: {cause}", frame.place))
+    } else {
+        Remark::Rejected(Rejection::new(&frame.place, &frame.bytes, cause))
+    })
 }
 
 fn record_update(sequence: u64, record: Record) -> Update {

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::cluster::Sighting;
 use crate::document::{EntityType, Lang, Ruling};
+use crate::paper::PaperChain;
 use crate::store::Packed;
 
 /// A hash of a document's or ruling's id, wide enough to stand for it.
@@ -104,12 +105,21 @@ pub struct Label {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Evidence {
     News(Box<[Arc<Sighting>]>),
+    Paper(Box<[Arc<PaperChain>]>),
 }
 
 impl Record {
     pub fn sightings(&self) -> &[Arc<Sighting>] {
         match &self.evidence {
             Evidence::News(sightings) => sightings,
+            Evidence::Paper(_) => &[],
+        }
+    }
+
+    pub fn paper_chains(&self) -> &[Arc<PaperChain>] {
+        match &self.evidence {
+            Evidence::News(_) => &[],
+            Evidence::Paper(chains) => chains,
         }
     }
 }

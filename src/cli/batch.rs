@@ -1,22 +1,34 @@
 //! `coreflow batch`: the partition from scratch.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Outcome;
 use super::input::InputArgs;
 use super::resolve::{Publisher, ResolveArgs};
+use crate::dataflow::{self, Method};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The 2011 algorithm as published, with its prior counted on the input; for news, as in model2
+    #[arg(long)]
+    exact: bool,
     #[command(flatten)]
     resolve: ResolveArgs,
     #[command(flatten)]
     input: InputArgs,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    if args.exact && args.resolve.dataflow.eq_ignore_ascii_case(dataflow::DEFAULT) {
+        args.resolve.dataflow = dataflow::PAPER_DEFAULT.to_owned();
+    }
     let mut source = args.input.source()?;
     let reader = args.resolve.reader(args.input.options())?;
+    ensure!(
+        !args.exact || matches!(reader.dataflow.method, Method::Paper(_)),
+        "--exact runs the 2011 paper's method, but {} has no [paper] table",
+        args.resolve.dataflow
+    );
     let mut publisher = Publisher::new(&args.resolve, &reader, None, args.input.rejects()?)?;
     let (mut updates, mut lines) = (Vec::new(), 0);
     let mut sequence = 0;
@@ -30,6 +42,10 @@ pub fn run(args: Args) -> Result<Outcome> {
             }
         }
     }
-    publisher.epoch(crate::batch::resolve(updates, &reader.dataflow.method), None, lines)?;
+    publisher.epoch(
+        crate::batch::resolve(updates, &reader.dataflow.method, args.exact),
+        None,
+        lines,
+    )?;
     Ok(publisher.finish()?.0)
 }

@@ -27,6 +27,12 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("convert", "From CoNLL-2012", "coreflow convert --to jsonl story.conll > story.jsonl"),
     ("events", "What came after epoch 40", "coreflow events --state state --since 40"),
     ("train", "What one model is built from", "coreflow train names --help"),
+    (
+        "tune",
+        "Fit Model 2 to a folder with docs.jsonl and gold.tsv",
+        "coreflow tune corpus --out tuned.toml",
+    ),
+    ("topics", "The built-in model in two languages", "coreflow topics --languages en,ar"),
     ("completions", "For this bash session", "source <(coreflow completions bash)"),
     ("completions", "For zsh", "coreflow completions zsh > \"${fpath[1]}/_coreflow\""),
 ];

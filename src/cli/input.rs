@@ -152,6 +152,6 @@ fn date_order(name: &str) -> Result<DateOrder> {
     })
 }
 
-fn language(tag: &str) -> Result<Lang> {
+pub fn language(tag: &str) -> Result<Lang> {
     parse_language(tag).context("not a known language; give its code, such as en")
 }

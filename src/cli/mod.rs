@@ -9,6 +9,7 @@ mod convert;
 mod eval;
 mod events;
 mod examples;
+mod gold;
 mod input;
 mod names;
 mod progress;
@@ -16,9 +17,12 @@ mod replay;
 mod resolve;
 mod run;
 mod tables;
+mod topics;
 mod train;
 mod train_anaphora;
 mod train_lexicon;
+mod train_paper_names;
+mod tune;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -70,6 +74,10 @@ enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+    /// Fit a dataflow of the 2011 paper to gold corpora
+    Tune(tune::Args),
+    /// Show a topic model's words
+    Topics(topics::ShowArgs),
 }
 
 /// How a command that ran to its end went.
@@ -104,6 +112,8 @@ fn execute() -> ExitCode {
         Command::Events(args) => events::run(args),
         Command::Names(command) => names::run(command),
         Command::Train(model) => train::run(model),
+        Command::Tune(args) => tune::run(args),
+        Command::Topics(args) => topics::show(args),
     };
     match outcome {
         Ok(Outcome::Complete) => ExitCode::SUCCESS,

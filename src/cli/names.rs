@@ -12,6 +12,7 @@ use crate::document::{EntityType, Lang};
 use crate::files::check_writable;
 use crate::names::NameKey;
 use crate::names::train::{read_lists, train};
+use crate::paper;
 use crate::table::{Row, Table, tsv_field};
 
 #[derive(Subcommand)]
@@ -94,6 +95,12 @@ fn judge(method: &Method, keys: &[NameKey; 2]) -> (f64, bool) {
             let [one, other] = keys.each_ref().map(|key| news.matcher.analyse(key));
             let score = news.matcher.compare(&one, &other).score();
             (f64::from(score) / 1000.0, score as i16 >= news.settings.accept.0)
+        }
+        Method::Paper(paper) => {
+            let names = keys.each_ref().map(|key| paper::Name::new(key.text(), key.entity_type()));
+            let [Some(one), Some(other)] = names else { return (0.0, false) };
+            let likeness = paper.matcher.compare(&one, &other);
+            (likeness.score(), likeness.matches(&paper.settings))
         }
     }
 }

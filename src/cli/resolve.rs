@@ -1,6 +1,6 @@
 //! What `run`, `replay` and `batch` share: their options, and the writing of each epoch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 
@@ -23,7 +23,7 @@ use crate::store::Store;
 pub struct ResolveArgs {
     /// A preset (news, naive, constraints, model0, model0-context, model1 to model3) or a TOML file
     #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::DEFAULT)]
-    dataflow: String,
+    pub dataflow: String,
     /// Write the final table there: doc, chain, entity, type, lang, name
     #[arg(long, value_name = "OUT.tsv")]
     clusters: Option<PathBuf>,
@@ -60,6 +60,7 @@ pub struct Publisher<'a> {
     pub out: BufWriter<StdoutLock<'static>>,
     rejects: Rejects,
     untagged: BTreeMap<Lang, u64>,
+    warned: BTreeSet<String>,
     expired: u64,
     pub progress: Progress,
 }
@@ -78,6 +79,7 @@ impl<'a> Publisher<'a> {
             out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             rejects,
             untagged: BTreeMap::new(),
+            warned: BTreeSet::new(),
             expired: 0,
             progress: Progress::start(args.format == Format::Events),
         })
@@ -89,7 +91,12 @@ impl<'a> Publisher<'a> {
                 self.progress.aside(|| self.rejects.report(rejection))?
             }
             Remark::Expired => self.expired += 1,
-            Remark::Damaged(cause) => bail!("{cause}"),
+            Remark::Damaged(cause) | Remark::Untranslated(cause) => bail!("{cause}"),
+            Remark::Warning(warning) => {
+                if self.warned.insert(warning.clone()) {
+                    self.progress.warn(warning);
+                }
+            }
             Remark::Untagged(lang) => {
                 let count = self.untagged.entry(*lang).or_default();
                 *count += 1;

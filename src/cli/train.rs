@@ -29,6 +29,10 @@ pub enum Model {
     },
     /// The name matcher, from lists of names with their English names
     Names(super::names::TrainArgs),
+    /// The polylingual topic model of Model 3
+    Topics(super::topics::TrainArgs),
+    /// The 2011 paper's classifier for names in two scripts
+    PaperNames(super::train_paper_names::Args),
 }
 
 pub fn run(model: Model) -> anyhow::Result<Outcome> {
@@ -42,5 +46,7 @@ pub fn run(model: Model) -> anyhow::Result<Outcome> {
             annotate::training::train(&sources, &out).map(|()| Outcome::Complete)
         }
         Model::Names(args) => super::names::run_training(args),
+        Model::Topics(args) => super::topics::train(args),
+        Model::PaperNames(args) => super::train_paper_names::run(&args),
     }
 }

@@ -92,7 +92,7 @@ pub fn background(args: BackgroundArgs) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn reject(error: &Error, outcome: &mut Outcome) {
+pub fn reject(error: &Error, outcome: &mut Outcome) {
     eprintln!("coreflow: {error:#}");
     *outcome = Outcome::Rejected;
 }

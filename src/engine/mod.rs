@@ -91,8 +91,11 @@ fn send_stored(store: &Store, workers: &Workers) -> Result<()> {
 fn check_restored(remark: &Remark, store: &Store) -> Result<()> {
     let folder = store.view().folder().display();
     match remark {
-        Remark::Untagged(_) | Remark::Expired => Ok(()),
-        Remark::Damaged(cause) => bail!("state folder {folder}: it is damaged: {cause}"),
+        Remark::Untagged(_) | Remark::Warning(_) | Remark::Expired => Ok(()),
+        Remark::Untranslated(cause) => bail!("state folder {folder}: {cause}"),
+        Remark::Damaged(cause) => {
+            bail!("state folder {folder}: it is damaged: {cause}")
+        }
         Remark::Rejected(cause) => bail!("state folder {folder}: a document is refused: {cause}"),
     }
 }

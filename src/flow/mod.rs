@@ -13,6 +13,7 @@ mod collect;
 mod hosts;
 mod latest;
 mod link;
+mod paper;
 mod read;
 mod senses;
 mod stage;
@@ -74,6 +75,7 @@ fn build<'s>(
             let (clusters, placements) = news_method(records, news);
             (clusters, Some(placements))
         }
+        Method::Paper(paper) => (paper::paper_method(records, paper), None),
     };
     let clusters = stage::map(clusters.inner, Note::Clustered);
     [remarks, updates, clusters].into_iter().chain(placements).collect()

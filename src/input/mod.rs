@@ -26,7 +26,7 @@ mod write;
 pub use assemble::Assembler;
 pub use chains::{kind_label, parse_kind};
 pub use date::{DateOrder, format_date, parse_date};
-pub use frame::{Frame, Place, Rejection};
+pub use frame::{Frame, Place, Rejection, quote};
 pub use language::parse_language;
 pub use offsets::{OffsetUnit, Ruler};
 pub use options::{FieldNames, Options};

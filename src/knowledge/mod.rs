@@ -18,7 +18,7 @@ use crate::table::Table;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    aliases: Option<PathBuf>,
+    pub aliases: Option<PathBuf>,
     ignore: Option<PathBuf>,
     watchlist: Option<PathBuf>,
 }

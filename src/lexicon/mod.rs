@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use background::{Background, Counts};
 pub use corpus::read_texts;
@@ -22,7 +22,7 @@ use frozen::Frozen;
 pub use induce::Bitexts;
 pub use mapping::Mapped;
 use term::Key;
-pub use term::Term;
+pub use term::{Term, stem_of};
 pub use votes::Votes;
 
 use crate::model_file::Format;
@@ -31,7 +31,7 @@ const FORMAT: Format = Format { kind: "lexicon", version: 1 };
 const LONGEST_PHRASE: usize = 6;
 
 /// The `lexicon` table of a dataflow file. `dataflows/news.toml` explains each setting.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub built_in: bool,

@@ -14,7 +14,7 @@ pub struct Term(pub u32);
 const SOUND_LENGTH: std::ops::RangeInclusive<usize> = 3..=6;
 
 impl Term {
-    pub(super) fn of_stem(stem: &str) -> Self {
+    pub fn of_stem(stem: &str) -> Self {
         Self((xxh3_64(stem.as_bytes()) as u32).max(1))
     }
 

@@ -50,7 +50,7 @@ impl Models {
         let cached = select.query_row([slot], |row| row.get::<_, Vec<u8>>(0)).optional()?;
         match cached.filter(|_| self.is_current) {
             Some(sealed) => unpack_record(&sealed),
-            None => Ok(self.reader.record(&read_document(database, slot)?)),
+            None => Ok(self.reader.record(&read_document(database, slot)?)?),
         }
     }
 }

@@ -58,6 +58,7 @@ pub fn explain(
     let case = Case::open(database, asked, &chains)?;
     let (cause, steps) = match (case.settled(), &models.reader.dataflow.method) {
         (Some(cause), _) => (cause, Vec::new()),
+        (None, Method::Paper(_)) => (Cause::Unknown, Vec::new()),
         (None, Method::News(news)) => {
             case.by_news(news, &Gathered::around(database, models, &chains)?)
         }
@@ -68,7 +69,7 @@ pub fn explain(
         {
             Some(news.contexts.compare(chains.each_ref().map(|side| (&side.document, &side.chain))))
         }
-        Method::News(_) => None,
+        _ => None,
     };
     let Case { together, mut rulings, shared_document, .. } = case;
     rulings.retain(|_| matches!(cause, Cause::RuledSame | Cause::RuledDifferent));

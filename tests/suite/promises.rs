@@ -6,13 +6,13 @@ use crate::consumer::{Chain, Consumer, epochs, from_scratch};
 use crate::random_feed::{CONFLICTS, feed};
 use crate::support::{coreflow, json_lines};
 
-fn stream(args: &[&str], lines: &[String], workers: u64, epoch_docs: usize) -> String {
+pub fn stream(args: &[&str], lines: &[String], workers: u64, epoch_docs: usize) -> String {
     let (workers, epoch_docs) = (workers.to_string(), epoch_docs.to_string());
     let run = ["run", "--workers", &workers, "--epoch-docs", &epoch_docs];
     coreflow(&[&run, args].concat(), lines.join("\n")).ok()
 }
 
-fn assert_equals_batch(args: &[&str], lines: &[String], states: &[Consumer], seed: u64) {
+pub fn assert_equals_batch(args: &[&str], lines: &[String], states: &[Consumer], seed: u64) {
     assert_eq!(states.last().unwrap().lines, lines.len() as u64);
     for state in states {
         let expected = from_scratch(args, &lines[..state.lines as usize]).partition();
