@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 
 use super::cocktail::{Entities, Link};
 use super::conditions::Condition;
-use super::language::{Language, Number, Sort};
+use super::language::Number;
 use super::phrases::{Form, Phrase, Reading, Traits};
 use crate::document::{Chain, EntityType, Mention, MentionKind};
 
@@ -29,11 +29,8 @@ pub fn chains(
     extent: Extent,
 ) -> Vec<Chain> {
     let entities = Entities::linked(&reading.phrases, links);
-    let hidden: HashSet<_> = links
-        .iter()
-        .filter(|link| is_hidden(reading, link, extent))
-        .map(|link| link.anaphor)
-        .collect();
+    let hidden: HashSet<_> =
+        links.iter().filter(|link| is_hidden(link, extent)).map(|link| link.anaphor).collect();
     let mut chains = names.to_vec();
     if extent == Extent::Phrases {
         chains.iter_mut().for_each(|chain| chain.mentions.clear());
@@ -83,13 +80,9 @@ pub fn span(reading: &Reading, phrase: &Phrase, extent: Extent) -> Range<usize> 
 }
 
 /// Whether the anaphor counts as part of its antecedent's mention.
-fn is_hidden(reading: &Reading, link: &Link, extent: Extent) -> bool {
-    let is_person = reading.phrases[link.anaphor].traits.sort == Some(Sort::Person);
+fn is_hidden(link: &Link, extent: Extent) -> bool {
     match link.construction {
-        Some(Condition::RelativeClause) => true,
-        Some(Condition::Title) => {
-            extent == Extent::Phrases || reading.language == Language::English || !is_person
-        }
+        Some(Condition::RelativeClause | Condition::Title) => true,
         Some(Condition::Apposition | Condition::Copula) => extent == Extent::Phrases,
         _ => false,
     }

@@ -25,6 +25,8 @@ conditions! {
     // More about the anaphor.
     FirstPerson, SecondPerson, HeOrShe, It, They, Plural,
     Subject, Object,
+    /// The subject of a verb of communication.
+    Speaks,
     /// The first part of a compound.
     Modifier,
     Predicate, Coordination, Quoted, OpensSentence,
@@ -67,6 +69,8 @@ conditions! {
     Ahead,
     /// The antecedent's phrase holds the anaphor.
     Enclosing,
+    /// The antecedent is a subject in the same sentence, or in the one before.
+    SubjectHere, SubjectBefore,
     ClauseSubject, ClauseObject, HigherSubject, EarlierConjunct, SameRole, SameGovernor,
     /// Both are the narrator's words, or both one speaker's.
     SameVoice,

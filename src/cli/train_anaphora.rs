@@ -76,7 +76,7 @@ pub struct HeuristicsArgs {
     #[arg(long, value_name = "FILE")]
     seeds: Option<PathBuf>,
     /// How many new heuristics each round keeps
-    #[arg(long, value_name = "K", default_value_t = 24)]
+    #[arg(long, value_name = "K", default_value_t = 40)]
     keep: usize,
     /// Rounds of meta-bootstrapping
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]

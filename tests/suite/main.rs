@@ -1,5 +1,6 @@
 //! Tests of the real binary, one module a topic.
 
+mod anaphora;
 mod consumer;
 mod convert;
 mod eval_chains;

@@ -86,7 +86,9 @@ impl<'a> Inquiry<'a> {
 
     /// `places` have the closest first.
     pub fn weigh(&self, places: &[usize]) -> Vec<Candidate> {
-        let barred = [Some(self.place), self.coargument()]
+        // People do not call themselves "he" or "she".
+        let speaker = self.speaker().filter(|_| self.anaphor.as_anaphor.has(Condition::HeOrShe));
+        let barred = [Some(self.place), self.coargument(), speaker]
             .map(|phrase| phrase.map(|phrase| self.entities.root(phrase)));
         let mut candidates = Vec::with_capacity(places.len());
         let mut seen = Conditions::default();
@@ -175,8 +177,11 @@ impl<'a> Inquiry<'a> {
         let is_it_for_person = self.reading.language == Language::English
             && anaphor.as_anaphor.has(Condition::It)
             && theirs.gender.is_some();
+        let is_own_quote = other.quote.is_some_and(|quote| quote.speaker == Some(self.place))
+            && other.sentence == anaphor.sentence;
         persons_fit
             && numbers_fit
+            && !is_own_quote
             && !is_nested
             && !is_it_for_person
             && compatible(own.name, theirs.name)
@@ -237,6 +242,8 @@ impl<'a> Inquiry<'a> {
             WithinFifteenWords: words <= 15,
             Ahead: place > self.place,
             Enclosing: other.words.contains(&anaphor.head),
+            SubjectHere: other.role == Relation::Subject && sentences == 0,
+            SubjectBefore: other.role == Relation::Subject && sentences == 1,
             ClauseSubject: is_it(self.subjects.first().copied()),
             ClauseObject: self.object == Some(place),
             HigherSubject: self.subjects.iter().skip(1).any(|&subject| subject == place),

@@ -31,14 +31,17 @@ pub struct Link {
     pub heuristic: String,
     /// The construction that ties them, if they were not found by a search.
     pub construction: Option<Condition>,
-    /// The heuristic's precision in training, from 0 to 1.
+    /// From 0 to 1: halfway between the heuristic's precision in training and the antecedent's salience.
     pub priority: f32,
 }
 
 impl Link {
     /// Whether no translation can overrule it.
     pub fn is_certain(&self) -> bool {
-        matches!(self.construction, Some(Condition::RepeatedName | Condition::RelativeClause))
+        matches!(
+            self.construction,
+            Some(Condition::RepeatedName | Condition::RelativeClause | Condition::Title)
+        )
     }
 }
 
@@ -139,7 +142,7 @@ impl Cocktail {
                     antecedent: closest.phrase,
                     heuristic: heuristic.name.clone(),
                     construction: None,
-                    priority: heuristic.precision(),
+                    priority: heuristic.precision().midpoint(chosen.salience),
                 })
             },
         )

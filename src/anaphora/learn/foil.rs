@@ -4,10 +4,8 @@ use super::examples::Example;
 use crate::anaphora::conditions::{COUNT, Condition, Conditions};
 use crate::anaphora::heuristics::Heuristic;
 
-const MOST_CONDITIONS: usize = 8;
-
-/// A condition must gain this many bits, unless the heuristic is still too imprecise without it.
-const LEAST_GAIN: f64 = 5.0;
+/// How many conditions may be added to a seed. Longer heuristics fit only the text that they came from.
+const MOST_CONDITIONS: usize = 3;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
@@ -43,32 +41,46 @@ pub struct Bar {
     pub right: u32,
 }
 
-/// Narrows a seed, one condition at a time. Returns it with its counts and its gain, if it clears the bar.
+/// Narrows a seed by the condition with the most gain until it clears the bar, and then takes back
+/// the conditions that later ones made needless. Returns it with its counts and its gain.
 pub fn refine(seed: &Heuristic, examples: &[&Example], bar: Bar) -> Option<(Heuristic, f64)> {
-    let mut heuristic = seed.clone();
-    let mut covered = examples.to_vec();
-    let mut start = None;
-    loop {
+    let tally = |heuristic: &Heuristic, examples: &[&Example]| {
+        Tally::of(examples.iter().filter_map(|example| example.verdict(heuristic)))
+    };
+    let reached: Vec<_> =
+        examples.iter().copied().filter(|example| example.verdict(seed).is_some()).collect();
+    let start = tally(seed, &reached);
+    let (mut heuristic, mut covered, mut counts) = (seed.clone(), reached.clone(), start);
+    for _ in 0..crate::anaphora::knob("MC", MOST_CONDITIONS as f32) as usize {
+        if counts.precision() >= bar.precision {
+            break;
+        }
+        let steps =
+            narrowings(&heuristic, &covered).filter(|(_, _, narrower)| narrower.right >= bar.right);
+        let (condition, holds, narrower) =
+            steps.max_by(|one, other| one.2.gain(counts).total_cmp(&other.2.gain(counts)))?;
+        *(if holds { &mut heuristic.when } else { &mut heuristic.unless }) |= condition;
         covered.retain(|example| example.verdict(&heuristic).is_some());
-        let tally = Tally::of(covered.iter().filter_map(|example| example.verdict(&heuristic)));
-        let start = *start.get_or_insert(tally);
-        let is_precise = tally.precision() >= bar.precision;
-        let has_room = (heuristic.when | heuristic.unless).count() < MOST_CONDITIONS;
-        let steps = narrowings(&heuristic, &covered)
-            .filter(|(_, _, narrower)| has_room && narrower.right >= bar.right);
-        let best =
-            steps.map(|(condition, holds, narrower)| (narrower.gain(tally), condition, holds));
-        match best.max_by(|one, other| one.0.total_cmp(&other.0)) {
-            Some((gain, condition, holds)) if gain > if is_precise { LEAST_GAIN } else { 0.0 } => {
-                *(if holds { &mut heuristic.when } else { &mut heuristic.unless }) |= condition;
-            }
-            _ => {
-                (heuristic.right, heuristic.wrong) = (tally.right, tally.wrong);
-                return (is_precise && tally.right >= bar.right)
-                    .then(|| (heuristic, tally.gain(start)));
-            }
+        counts = narrower;
+    }
+    if counts.precision() < bar.precision || counts.right < bar.right {
+        return None;
+    }
+    for added in
+        (heuristic.when | heuristic.unless).without(seed.when | seed.unless).map(Conditions::from)
+    {
+        let wider = Heuristic {
+            when: heuristic.when.without(added),
+            unless: heuristic.unless.without(added),
+            ..heuristic.clone()
+        };
+        let wider_counts = tally(&wider, &reached);
+        if wider_counts.precision() >= bar.precision && wider_counts.right >= counts.right {
+            (heuristic, counts) = (wider, wider_counts);
         }
     }
+    (heuristic.right, heuristic.wrong) = (counts.right, counts.wrong);
+    Some((heuristic, counts.gain(start)))
 }
 
 /// How the heuristic would do if it also demanded, or forbade, each condition.

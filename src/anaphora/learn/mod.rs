@@ -18,7 +18,7 @@ use super::heuristics::{Class, Heuristic, Heuristics};
 use super::phrases::Reading;
 
 /// The precision that a heuristic needs, in passes from the strictest down.
-const PRECISIONS: [f64; 4] = [0.85, 0.7, 0.55, 0.45];
+const PRECISIONS: [f64; 3] = [0.8, 0.6, 0.4];
 
 /// The right links that a new heuristic needs: the paper's "massive evidence". A seed needs fewer.
 const NEW_EVIDENCE: u32 = 15;
@@ -30,7 +30,8 @@ const CONSTRUCTIONS: Conditions = {
 };
 
 /// New heuristics also start from each of these kinds of anaphor, with nothing else known.
-const BLANKS: [(&str, Condition); 8] = [
+const BLANKS: [(&str, Condition); 9] = [
+    ("he-or-she", Condition::HeOrShe),
     ("personal", Condition::Personal),
     ("possessive", Condition::Possessive),
     ("reflexive", Condition::Reflexive),
@@ -116,7 +117,13 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
     };
     let starts: Vec<_> = seeds.iter().cloned().chain(BLANKS.map(blank)).collect();
     let mut list: Vec<Heuristic> = Vec::new();
-    for precision in PRECISIONS {
+    for precision in [
+        crate::anaphora::knob("P1", 0.8),
+        crate::anaphora::knob("P2", 0.6),
+        crate::anaphora::knob("P3", 0.4),
+    ]
+    .map(f64::from)
+    {
         // A seed's first narrowing takes its place and its name.
         for seed in seeds {
             let is_listed = list.iter().any(|heuristic| heuristic.name == seed.name);
@@ -132,7 +139,11 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
         loop {
             let mut proposals = Vec::new();
             fruitful.retain(|start| {
-                let proposal = refine(start, &examples, Bar { precision, right: NEW_EVIDENCE });
+                let proposal = refine(
+                    start,
+                    &examples,
+                    Bar { precision, right: crate::anaphora::knob("NE", 15.0) as u32 },
+                );
                 proposal.map(|proposal| proposals.push(proposal)).is_some()
             });
             let Some((mut best, _)) =

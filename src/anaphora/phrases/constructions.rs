@@ -1,5 +1,6 @@
 //! The constructions in which two phrases stand for one thing.
 
+use super::pronouns::is_object_clitic;
 use super::{Form, Person, Phrase, Reading};
 use crate::anaphora::conditions::Condition;
 use crate::anaphora::language::{Language, Number, Sort, compatible};
@@ -62,7 +63,10 @@ impl Reading {
         if phrase.form.is_pronoun() || phrase.form == Form::Verb {
             return None;
         }
-        let fits = |&host: &usize| host < place && restates(phrase, &self.phrases[host]);
+        let fits = |&host: &usize| {
+            let is_title = self.phrases[host].ties.contains(&(Condition::Title, place));
+            host < place && !is_title && restates(phrase, &self.phrases[host])
+        };
         let governor =
             self.text.words[phrase.head].governor.filter(|_| phrase.role == Relation::Apposition);
         let parsed = governor.and_then(|governor| self.phrase_at(governor)).filter(fits);
@@ -77,8 +81,9 @@ impl Reading {
         let (words, sentence) =
             (self.text.words_in(&name.core), &self.text.sentences[name.sentence]);
         let comma = words.start.checked_sub(1).filter(|&word| self.text.normal(word) == ",")?;
-        let is_closed =
-            words.end >= sentence.end || self.text.words[words.end].tag.pos == Pos::Punctuation;
+        let is_closed = words.end >= sentence.end
+            || self.text.words[words.end].tag.pos == Pos::Punctuation
+            || self.language == Language::Romanian;
         if !is_closed || name.traits.sort != Some(Sort::Person) {
             return None;
         }
@@ -87,15 +92,18 @@ impl Reading {
             .take_while(|&word| !self.parts_phrases(word))
             .filter_map(|word| self.phrase_at(word));
         phrases.find(|&other| {
-            self.phrases[other].traits.sort == Some(Sort::Person)
-                && !self.phrases[other].form.is_pronoun()
+            let other = &self.phrases[other];
+            other.form.is_nominal()
+                && other.traits.sort == Some(Sort::Person)
+                && other.traits.number == Some(Number::Singular)
         })
     }
 
     fn name_before(&self, noun: &Phrase) -> Option<usize> {
         let is_modifier = |word: usize| {
-            matches!(self.text.words[word].tag.pos, Pos::Determiner | Pos::Adjective)
-                || word >= noun.words.start
+            let pos = self.text.words[word].tag.pos;
+            matches!(pos, Pos::Determiner | Pos::Adjective)
+                || word >= noun.words.start && !matches!(pos, Pos::Coordinator | Pos::Adverb)
         };
         let comma = (self.text.sentences[noun.sentence].start..noun.head)
             .rev()
@@ -150,11 +158,13 @@ impl Reading {
     /// "l-a văzut pe Ion", "i-a spus lui Ion"
     fn doubled_object(&self, clitic: &Phrase) -> Option<usize> {
         let word = self.text.normal(clitic.head).trim_matches('-');
-        let is_clitic = matches!(word, "l" | "îl" | "o" | "i" | "îi" | "le" | "li");
+        let is_clitic = is_object_clitic(word);
         if self.language != Language::Romanian || clitic.form != Form::Personal || !is_clitic {
             return None;
         }
         let sentence = &self.text.sentences[clitic.sentence];
+        let is_dative_clitic =
+            matches!(word, "i" | "îi" | "li") && clitic.traits.number == Some(Number::Singular);
         let is_marked = |&place: &usize| {
             let object = &self.phrases[place];
             let first = self.text.words_in(&object.core).start;
@@ -163,8 +173,9 @@ impl Reading {
                 && self.text.words[first - 1 - usize::from(before == "lui")].tag.pos.is_noun();
             let is_dative =
                 (before == "lui" || self.text.words[object.head].tag.oblique) && !follows_noun;
-            let is_accusative =
-                before == "pe" && matches!(object.traits.sort, Some(Sort::Person) | None);
+            let is_accusative = before == "pe"
+                && !is_dative_clitic
+                && matches!(object.traits.sort, Some(Sort::Person) | None);
             (is_accusative || is_dative && !matches!(word, "l" | "îl" | "o"))
                 && object.person == Person::Third
                 && compatible(object.traits.number, clitic.traits.number)
@@ -174,7 +185,18 @@ impl Reading {
         });
         // The object may also come first: "lui Ion i s-a spus", "pe care l-a văzut".
         let before = clitic.head.checked_sub(1).filter(|&word| word > sentence.start);
-        before.into_iter().chain(after).filter_map(|word| self.phrase_at(word)).find(is_marked)
+        let relative = (sentence.start + 1..clitic.head)
+            .rev()
+            .take(5)
+            .take_while(|&word| self.text.words[word].tag.pos != Pos::Verb);
+        let relative =
+            relative.filter(|&word| self.text.normal(word) == "care" && !is_dative_clitic);
+        before
+            .into_iter()
+            .chain(relative)
+            .chain(after)
+            .filter_map(|word| self.phrase_at(word))
+            .find(is_marked)
     }
 }
 

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::cues::{Cue, cue};
 use super::extent::{extent, is_conjunct};
-use super::pronouns::pronoun;
+use super::pronouns::{is_object_clitic, pronoun};
 use super::{Form, Person, Phrase, Reading, Traits};
 use crate::anaphora::language::{Gender, Key, Language, Number, Sort};
 use crate::anaphora::syntax::{Mark, Parsed, Pos, Relation};
@@ -81,8 +81,11 @@ impl Reading {
         };
         let is_person = sort == Some(Sort::Person);
         let gender = self.gender_of_name(&name.words).filter(|_| is_person);
-        let number =
-            self.text.words[head].tag.number.filter(|_| !is_person).or(Some(Number::Singular));
+        let number = self.text.words[head]
+            .tag
+            .number
+            .filter(|_| !is_person && sort != Some(Sort::Place))
+            .or(Some(Number::Singular));
         let mut phrase = self.phrase(Form::Name, head, words);
         phrase.core = name.span.clone();
         phrase.traits = Traits { gender, number, sort, name: Some(name.chain) };
@@ -114,6 +117,9 @@ impl Reading {
             Language::English => phrase.traits.gender = gender,
             Language::Romanian => {
                 phrase.inflection = gender;
+                if is_object_clitic(self.text.normal(word)) {
+                    phrase.role = Relation::Object;
+                }
                 // A clitic's hyphen is no part of the mention.
                 let normal = self.text.normal(word);
                 phrase.core.start +=

@@ -15,13 +15,9 @@ const PERSON_REACH: usize = 24;
 
 impl Reading {
     pub(super) fn profile_phrases(&mut self) {
-        // A title takes its part in the sentence together with its name, whichever the parser chose.
         for place in 0..self.phrases.len() {
             if let Some(&(Condition::Title, name)) = self.phrases[place].ties.last() {
-                self.phrases[place].traits.sort = self.phrases[name].traits.sort;
-                if self.language == Language::Romanian {
-                    self.phrases[name].role = self.phrases[place].role;
-                }
+                self.join_title(place, name);
             }
         }
         for place in 0..self.phrases.len() {
@@ -32,6 +28,16 @@ impl Reading {
             self.phrases[place].as_antecedent =
                 self.as_antecedent(&self.phrases[place], as_anaphor);
             self.phrases[place].as_anaphor = as_anaphor;
+        }
+    }
+
+    /// A title and its name play one part in the sentence, whichever the parser took for the head.
+    fn join_title(&mut self, title: usize, name: usize) {
+        let Ok([title, name]) = self.phrases.get_disjoint_mut([title, name]) else { return };
+        title.traits.sort = name.traits.sort;
+        name.words = name.words.start.min(title.words.start)..name.words.end.max(title.words.end);
+        if self.text.words[title.head].governor != Some(name.head) {
+            (name.role, name.speaks) = (title.role, name.speaks || title.speaks);
         }
     }
 
@@ -92,6 +98,7 @@ impl Reading {
             Plural: is_plural,
             Subject: phrase.role == Relation::Subject,
             Object: phrase.role == Relation::Object,
+            Speaks: phrase.speaks,
             Modifier: matches!(phrase.role, Relation::Compound | Relation::Title | Relation::Flat),
             Predicate: has(Relation::Copula),
             Coordination: phrase.is_coordination,

@@ -104,3 +104,8 @@ fn romanian(text: &Parsed, word: usize) -> Option<Pronoun> {
     };
     Some((form, person, Some(number), gender))
 }
+
+/// Whether a Romanian pronoun is a weak form of the third person.
+pub fn is_object_clitic(word: &str) -> bool {
+    matches!(word.trim_matches('-'), "l" | "îl" | "o" | "i" | "îi" | "le" | "li")
+}

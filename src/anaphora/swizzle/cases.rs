@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::translation::Alignment;
 use crate::anaphora::cocktail::{Entities, Link};
 use crate::anaphora::conditions::Condition;
-use crate::anaphora::phrases::Reading;
+use crate::anaphora::phrases::{Form, Reading};
 
 /// A heuristic's precision in training weighs as much as this many links of the pair.
 const TRAINING_WEIGHT: f32 = 6.0;
@@ -86,7 +86,9 @@ impl<'a> Comparison<'a> {
     fn priority(&self, side: usize, link: &Link) -> f32 {
         let (agreed, compared) =
             self.sides[side].record.get(&link.heuristic).copied().unwrap_or_default();
-        TRUST[side] * (TRAINING_WEIGHT * link.priority + agreed) / (TRAINING_WEIGHT + compared)
+        [1.0, crate::anaphora::knob("TRUST", TRUST[1])][side]
+            * (TRAINING_WEIGHT * link.priority + agreed)
+            / (TRAINING_WEIGHT + compared)
     }
 
     fn opposite_link(&self, side: usize, anaphor: usize) -> Option<&Link> {
@@ -131,7 +133,7 @@ impl<'a> Comparison<'a> {
             (self.translation(side, theirs), self.priority(1 - side, theirs));
         let Some(own) = own else {
             // Case 3, where this side starts a new chain.
-            let is_sure = their_priority >= ABSTENTION
+            let is_sure = their_priority >= crate::anaphora::knob("TRANS", 0.8)
                 && self.sides[side].reading.phrases[anaphor].traits.name.is_none();
             let link = translation
                 .filter(|_| is_sure)
@@ -155,10 +157,16 @@ impl<'a> Comparison<'a> {
         let (yields, name) = match established {
             (true, true) => (is_outranked, REDIRECTS[side]),
             (false, false) => (is_outranked, TRANSFER),
-            (own_is, _) => (!own_is, TRANSFER),
+            (own_is, _) => {
+                (!own_is && their_priority >= crate::anaphora::knob("EST", 0.5), TRANSFER)
+            }
         };
         match translation {
+            _ if !yields && self.priority(side, own) < crate::anaphora::knob("CONT", 0.6) => {
+                Verdict::Drop
+            }
             _ if !yields => Verdict::Keep,
+            _ if their_priority < crate::anaphora::knob("CONT", 0.6) => Verdict::Drop,
             Some(antecedent) => {
                 Verdict::Redirect(derived(name, anaphor, antecedent, their_priority))
             }
@@ -173,7 +181,7 @@ impl<'a> Comparison<'a> {
         if opposite.is_empty() {
             return false;
         }
-        let is_weak = self.priority(side, link) < ABSTENTION;
+        let is_weak = self.priority(side, link) < crate::anaphora::knob("ABST", ABSTENTION);
         if self.alignment.partners[side][link.anaphor].is_some() {
             return is_weak;
         }
@@ -185,6 +193,7 @@ impl<'a> Comparison<'a> {
         let is_mentioned =
             opposite.into_iter().any(|other| self.agree(side, link.antecedent, other));
         is_known && !is_mentioned && (is_weak || !may_be_silent)
+            || self.priority(side, link) < crate::anaphora::knob("LONE", 0.0)
     }
 }
 
@@ -208,7 +217,7 @@ impl<'a> Side<'a> {
     fn founds(&self, phrase: usize) -> bool {
         let (own, entity) = (&self.reading.phrases[phrase], self.entities.of(phrase));
         match entity.traits.name {
-            Some(_) => own.form == crate::anaphora::phrases::Form::Name,
+            Some(_) => own.form == Form::Name,
             None => !own.form.is_pronoun() || entity.first_noun == usize::MAX,
         }
     }
