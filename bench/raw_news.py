@@ -109,7 +109,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("binary", type=Path)
     args = parser.parse_args()
-    tagger = [args.binary, "annotate"]
+    tagger = [args.binary, "annotate", "--names-only"]
 
     corpora = [args.data / "gold" / name for name in ("ntrex-ar-en", "slavicner")]
     rows = [row for corpus in corpora for row in measure(args.binary, tagger, corpus)]

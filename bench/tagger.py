@@ -138,7 +138,7 @@ def main() -> None:
     parser.add_argument("--dataflow", default="news")
     parser.add_argument("--spacy", type=Path, metavar="PYTHON")
     args = parser.parse_args()
-    coreflow = [args.binary, "annotate", "--workers", 1, "--dataflow", args.dataflow]
+    coreflow = [args.binary, "annotate", "--names-only", "--workers", 1, "--dataflow", args.dataflow]
     spacy = [args.spacy, Path(__file__).with_name("spacy_tagger.py")]
 
     rows = [

@@ -16,10 +16,14 @@ english_documents() {
 }
 train background "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl <(english_documents) --out models/background.bin
 
-train tagger --out models/tagger.bin --wordnet /usr/share/wordnet \
-    --labelled "$data"/ner/{aqmar,factrueval,gum-derived,ronec-names,uner-ewt,wikigold,wojood-sample}/*-{train,dev}.conll \
+# name-hints.tsv comes from name_hints.py. Romanian's dev file counts double: it alone follows the
+# current conventions of its corpus.
+ronec=$data/ner/ronec-names
+train tagger --out models/tagger.bin --wordnet /usr/share/wordnet --hints models/name-hints.tsv \
+    --labelled "$data"/ner/{aqmar,factrueval,wikigold,wojood-sample}/*-{train,dev}.conll "$ronec"/ro-{dev,dev}.conll \
+    --roughly-labelled "$data"/ner/{gum-derived,uner-ewt}/en-{train,dev}.conll "$ronec"/ro-train.conll \
     --names "$data"/names/*/*-en.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
-    --parallel "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl
+    --parallel "$data"/parallel/{flores200,pud,ro-sts,xquad}/tuples.jsonl
 train names --names "$data/names" --lexicons "$data/lexicons" --out models/names.bin
 
 english=("$data"/pos/ud-english-ewt/en-train.conllu "$data"/coref/ontogum/en-train.conllu)

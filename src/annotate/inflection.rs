@@ -27,7 +27,7 @@ const FAMILIES: &[(&str, bool, &str)] = &[
         "pl cs sk sl hr bs",
         true,
         "a e i o u y ach ami ech ego ega eho ej em emu ho ia ie iego iej iem iemu ich ih im imi \
-         iu ja je jem jo ju m mu oj om ou ovi owi ych ym ymi",
+         iu ja je jem jo ju m mu oj om ou ovi owi ych ym ymi eva eve evo ova ove ovo ovou",
     ),
     ("bg mk", false, "а и о т я ата ите ия ият ото та те то ят"),
     ("ro", false, "a e ei i ii ile ilor le lor lui ul ului"),

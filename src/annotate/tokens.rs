@@ -102,7 +102,7 @@ struct Scanner<'a> {
 const ABBREVIATIONS: &[&str] = &[
     "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Ft", "Jr", "Sr", "Sra", "Sen", "Rep", "Gov",
     "Gen", "Lt", "Col", "Sgt", "Capt", "Maj", "Adm", "Rev", "Fr", "Hon", "Dl", "Sf", "Mme", "Bros",
-    "dr", "prof", "dl", "im", "sv", "gen", "им", "св", "ул",
+    "dr", "prof", "dl", "str", "Str", "nr", "Bd", "im", "sv", "gen", "им", "св", "ул",
 ];
 
 impl Scanner<'_> {

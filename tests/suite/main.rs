@@ -1,6 +1,7 @@
 //! Tests of the real binary, one module a topic.
 
 mod anaphora;
+mod annotate;
 mod consumer;
 mod convert;
 mod eval_chains;

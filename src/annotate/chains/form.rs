@@ -138,6 +138,16 @@ impl Form {
         }
     }
 
+    /// A guess from the given name's last letter, good only for choosing among namesakes.
+    pub fn likely_gender(&self) -> Option<Gender> {
+        let [given, _, ..] = &self.words[..] else { return None };
+        Some(if matches!(given.letters.last()?, 'a' | 'а' | 'я' | 'ة' | 'ا') {
+            Gender::Female
+        } else {
+            Gender::Male
+        })
+    }
+
     /// The letters of a name like `NATO`.
     pub fn acronym(&self) -> Option<&[char]> {
         match &self.words[..] {

@@ -156,8 +156,8 @@ impl<'a> Entities<'a> {
         }
     }
 
-    /// The entities that the form fits: how well, and whether their titles agree too.
-    fn fits(&self, form: &Form) -> SmallVec<[((Fit, bool), usize); 4]> {
+    /// The entities that the form fits: how well, and how well their genders agree.
+    fn fits(&self, form: &Form) -> SmallVec<[((Fit, u8), usize); 4]> {
         let mut candidates = SmallVec::<[usize; 16]>::new();
         for word in &form.words {
             let first_letter = form.acronym().map(|_| [word.letters[0], ' ']);
@@ -173,7 +173,8 @@ impl<'a> Entities<'a> {
             let agreement = entity.gender.zip(form.gender).map(|(one, other)| one == other);
             let fit =
                 form.fit(entity.fullest, self.endings).filter(|_| agreement != Some(false))?;
-            Some(((fit, agreement.is_some()), number))
+            let is_likely = form.gender.is_some() && form.gender == entity.fullest.likely_gender();
+            Some(((fit, if agreement.is_some() { 2 } else { u8::from(is_likely) }), number))
         };
         candidates.into_iter().filter_map(fit).collect()
     }

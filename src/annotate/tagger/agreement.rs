@@ -7,9 +7,10 @@ use hashbrown::HashMap;
 use super::lexicon::Sense;
 use super::reading::Reading;
 use super::tags::{Kind, Name, Part, Scores, UNIT};
+use crate::annotate::letters::mix;
 
 /// What one full name adds to the score of its surname as a person's.
-const FULL_NAME_BONUS: i16 = 5 * UNIT;
+const FULL_NAME_BONUS: i16 = 4 * UNIT;
 /// What one mention adds to the score of the same word elsewhere as the same kind of name.
 const MENTION_BONUS: i16 = UNIT;
 const GREATEST_BONUS: i16 = 7 * UNIT;
@@ -65,6 +66,34 @@ impl Agreement {
             swayed = true;
         }
         swayed
+    }
+}
+
+/// Gives all mentions of one name the kind that scores best over them together.
+pub fn unify_kinds<'a>(
+    reading: &Reading,
+    names: &mut [Name],
+    scores: impl Fn(usize) -> &'a Scores,
+) {
+    let key = |name: &Name| {
+        name.tokens.clone().fold(0, |hash, index| mix(hash, reading.rough_hash(index)))
+    };
+    let keys: Vec<u64> = names.iter().map(key).collect();
+    let mut totals = HashMap::<u64, [Option<i64>; 3]>::with_capacity(names.len());
+    for (name, &key) in names.iter().zip(&keys) {
+        totals.entry(key).or_default()[name.kind as usize] = Some(0);
+    }
+    for (name, key) in names.iter().zip(&keys) {
+        for (kind, total) in Kind::ALL.into_iter().zip(totals.entry(*key).or_default()) {
+            let score = |index| i64::from(scores(index)[kind.tag(Part::at(index, &name.tokens))]);
+            *total = total.map(|total| total + name.tokens.clone().map(score).sum::<i64>());
+        }
+    }
+    for (name, key) in names.iter_mut().zip(&keys) {
+        name.kind = Kind::ALL
+            .into_iter()
+            .max_by_key(|&kind| totals[key][kind as usize])
+            .unwrap_or(name.kind);
     }
 }
 

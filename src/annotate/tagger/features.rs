@@ -3,8 +3,9 @@
 //! Shapes, senses and name lists are *shared* by all cased languages, so that labelled English,
 //! Russian and Romanian teach the others. Words and their affixes are each language's *own*.
 
-use super::lexicon::{Sense, lang_number};
-use super::reading::Reading;
+use super::lexicon::{Hint, Sense, lang_number};
+use super::reading::{Reading, Word};
+use super::runs::{CLUES, lead_in};
 use crate::annotate::letters::{self, mix};
 use crate::annotate::tokens::Shape;
 
@@ -67,7 +68,7 @@ impl Reading<'_> {
 
         out.own(cased_hash(index));
         out.add(shared, !cased_hash(index));
-        out.own(letters::hash(&letters[..letters.len().min(5)]) ^ u64::from(shape));
+        out.add(shared, letters::hash(&letters[..letters.len().min(5)]) ^ u64::from(shape));
         out.own(mix(self.words[before].hash, word.hash));
         out.own(mix(word.hash, self.words[after].hash));
 
@@ -82,6 +83,16 @@ impl Reading<'_> {
         out.shared([listed(before), self.look(before), listed(index)]);
         out.shared([listed(index), listed(after), self.look(after)]);
         out.shared([self.words[before].usage.sense.0, listed(index)]);
+
+        let hinted = |at: usize| self.words[at].hint.summary();
+        if word.hint != Hint::default() {
+            word.hint.0.into_iter().for_each(|level| out.shared([level]));
+        } else {
+            out.template += 3;
+        }
+        out.shared([hinted(index), listed(index), plainness, shape]);
+        out.shared([hinted(before), self.look(before), hinted(index), shape]);
+        out.shared([hinted(index), shape, hinted(after), self.look(after)]);
 
         out.group = Group::Rest;
         let sense = |at: usize| self.words[at].usage.sense.0;
@@ -123,6 +134,53 @@ impl Reading<'_> {
             let likeness = if plainness < 2 { self.lexicon.name_likeness(letters) } else { 9 };
             out.shared([likeness, listed(index), plainness]);
             out.shared([likeness, sense(before), self.look(before)]);
+        }
+        if self.shape(index).has_capital() {
+            self.run_features(index, &mut out);
+        }
+    }
+
+    fn run_features(&self, index: usize, out: &mut Emitter<impl FnMut(Group, u64)>) {
+        let word = &self.words[index];
+        let (first, last) =
+            (index - usize::from(word.run_before), index + usize::from(word.run_after));
+        let (lead, is_quoted) = lead_in(self, first);
+        let sense = |at: usize| self.words[at].usage.sense.0;
+        let part = u8::from(index == first) | u8::from(index == last) << 1;
+        let length = (last - first).min(3) as u8;
+        let foreign = [index - 1, index, index + 1].map(|at| u8::from(self.is_foreign(at)));
+        // These mean the same in an Arabic text.
+        (out.shared, out.template) = (0, 128);
+        out.shared([foreign[0], foreign[1], foreign[2], part, self.shape(index) as u8]);
+        out.shared([sense(lead), self.look(lead), u8::from(is_quoted), part]);
+        out.shared([self.look(first - 1), self.look(last + 1), part, length]);
+        out.own(self.words[lead].hash ^ u64::from(is_quoted));
+        out.own(self.words[last + 1].hash);
+        out.shared([sense(last + 1), self.look(last + 1), part]);
+        out.shared([word.clues, part]);
+out.own(suffix(self.letters(index), 4));
+out.own(mix(suffix(self.letters(lead), 3), u64::from(word.hint.summary())));
+out.own(pack([word.hint.summary(), word.usage.plainness(), part, u8::from(word.opens)]));
+out.own(pack([self.look(first - 1), self.look(last + 1), part, length]));
+        for clue in (0..CLUES).filter(|clue| word.clues >> clue & 1 == 1) {
+            out.template = 160;
+            out.shared([clue, part]);
+        }
+        if first < last {
+            out.template = 192;
+            let ends = |value: &dyn Fn(&Word) -> u8| {
+                [value(&self.words[first]), value(&self.words[last]), part, length]
+            };
+            out.shared([sense(first), part]);
+            out.shared([sense(last), part]);
+            out.own(suffix(self.letters(last), 3));
+            out.shared(ends(&|word| word.usage.plainness()));
+            out.group = Group::Lists;
+            out.shared(ends(&|word| word.listing.summary()));
+            out.shared(ends(&|word| word.hint.summary()));
+            out.group = Group::Identity;
+            out.own(self.words[first].hash);
+            out.own(self.words[last].hash);
         }
     }
 

@@ -5,7 +5,7 @@ use crate::annotate::inflection::{Endings, LONGEST_ENDING};
 use crate::annotate::letters::{self, is_vowel, mix};
 use crate::document::Lang;
 
-/// A class of meaning that is the same in every language. Those after `PARTICLE` have no names here.
+/// A class of meaning that is the same in every language. Those after `IN` have no names here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sense(pub u8);
 
@@ -21,6 +21,10 @@ impl Sense {
     pub const PEOPLE: Self = Self(4);
     /// "van", "bin"
     pub const PARTICLE: Self = Self(5);
+    /// "company", "newspaper"
+    pub const FIRM: Self = Self(6);
+    /// "in", "near"
+    pub const IN: Self = Self(7);
 }
 
 /// A word as an ordinary word.
@@ -89,6 +93,32 @@ impl Listing {
     }
 }
 
+/// How much a well-known word is like each `Kind` of name, from 1 to 10; all 0 for other words.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Hint(pub [u8; 3]);
+
+impl Hint {
+    pub fn pack(self) -> u16 {
+        self.0.into_iter().fold(0, |bits, level| bits << 4 | u16::from(level))
+    }
+
+    fn unpack(bits: u16) -> Self {
+        Self([8, 4, 0].map(|shift| (bits >> shift & 15) as u8))
+    }
+
+    /// The likeliest kind and roughly how likely, as one small number.
+    pub fn summary(self) -> u8 {
+        let (level, kind) = self.0.into_iter().zip(0..).max().unwrap_or_default();
+        match level {
+            0 => 0,
+            1..=3 => 1,
+            4..=5 => 4 | kind,
+            6..=7 => 8 | kind,
+            _ => 12 | kind,
+        }
+    }
+}
+
 /// The parts of the table.
 #[derive(Clone, Copy)]
 pub enum Shelf {
@@ -100,6 +130,9 @@ pub enum Shelf {
     Phrase,
     /// Three letters, and how much likelier they are in a name than in a word.
     Trigram,
+    Hint,
+    /// Hints for words in capitals.
+    AcronymHint,
 }
 
 /// A phrase's bit that says a longer one begins with it. The lower bits stand for `Kind`s.
@@ -118,6 +151,8 @@ impl Shelf {
             Self::NameStem => 3,
             Self::Phrase => 4,
             Self::Trigram => 5,
+            Self::Hint => 6,
+            Self::AcronymHint => 7,
         }
     }
 
@@ -175,6 +210,15 @@ impl<'a> Lexicon<'a> {
         (shortest..=stem(letters).len()).rev().find_map(by_stem).map(Usage::unpack)
     }
 
+    /// The kind of body that a compound ends in, as "Hafenbank" does.
+    pub fn compound(&self, letters: &[char]) -> Option<Usage> {
+        let heads = (4..=6).filter_map(|first| letters.get(first..)).filter(|head| head.len() >= 4);
+        let mut usages = heads.filter_map(|head| self.word_by_stem(head));
+        usages
+            .any(|usage| usage.sense == Sense::BODY)
+            .then(|| Usage { sense: Sense::BODY, ..Usage::default() })
+    }
+
     pub fn listing(&self, letters: &[char], hash: u64) -> Listing {
         let exact = self.facts.get(mix(hash, Shelf::Name.salt())).map(Listing::unpack);
         let mut best = exact.unwrap_or_default();
@@ -190,6 +234,18 @@ impl<'a> Lexicon<'a> {
             }
         }
         best
+    }
+
+    pub fn hint(&self, letters: &[char], hash: u64, in_capitals: bool) -> Hint {
+        let on = |shelf: Shelf| self.facts.get(mix(hash, shelf.salt()));
+        let as_acronym = in_capitals.then(|| on(Shelf::AcronymHint)).flatten();
+        let as_inflected = || {
+            let lengths = letters.len().saturating_sub(LONGEST_ENDING).max(5)..letters.len();
+            let mut lengths = lengths.rev().filter(|&length| self.endings.has(&letters[length..]));
+            lengths.find_map(|length| self.facts.get(Shelf::Hint.key(&letters[..length])))
+        };
+        let as_word = || (!in_capitals || letters.len() > 3).then(|| on(Shelf::Hint)).flatten();
+        as_acronym.or_else(as_word).or_else(as_inflected).map(Hint::unpack).unwrap_or_default()
     }
 
     /// The bits of the phrase whose words' rough hashes are mixed in `hash`.

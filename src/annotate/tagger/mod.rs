@@ -8,6 +8,7 @@ pub mod arabic;
 pub mod features;
 pub mod lexicon;
 pub mod reading;
+mod runs;
 pub mod tables;
 pub mod tags;
 
@@ -18,18 +19,23 @@ use serde::{Deserialize, Serialize};
 use self::agreement::Agreement;
 use self::lexicon::Lexicon;
 use self::reading::Reading;
-use self::tables::{Facts, Weights};
-use self::tags::{Name, OUTSIDE, Scores, Transitions, UNIT};
+use self::tables::{Facts, MOST_FEATURES, Weights};
+use self::tags::{Kind, Name, Scores, Transitions, UNIT};
 use super::tokens::Tokens;
 use crate::document::{EntityType, Lang};
 use crate::model_file::Format;
 
-pub const FORMAT: Format = Format { kind: "tagger", version: 1 };
+pub const FORMAT: Format = Format { kind: "tagger", version: 2 };
+
+/// Projected labels miss many organisations, and so do the Arabic ones: this makes up for it.
+const ORGANISATION_BONUS: i16 = UNIT * 2 / 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Tagger<'a> {
     /// The languages with words and weights of their own. The others share those of `Lang::UNKNOWN`.
     pub languages: Vec<Lang>,
+    /// Those of them that had labelled text, and not only projected labels.
+    pub labelled: Vec<Lang>,
     pub transitions: Transitions,
     #[serde(borrow)]
     pub facts: Facts<'a>,
@@ -71,6 +77,10 @@ impl Tagger<'_> {
             tags::decode(scores, stretch.start, &self.transitions, &mut steps, &mut names);
         }
 
+        let offsets: Vec<usize> = stretches
+            .iter()
+            .scan(0, |total, stretch| Some(std::mem::replace(total, *total + stretch.len())))
+            .collect();
         let agreement = Agreement::new(reading, &names);
         let mut first_found = std::mem::take(&mut names).into_iter().peekable();
         let mut rest = &mut scores[..];
@@ -85,20 +95,25 @@ impl Tagger<'_> {
                 names.extend(found);
             }
         }
+        agreement::unify_kinds(reading, &mut names, |index| {
+            let stretch = stretches.partition_point(|stretch| stretch.end <= index);
+            &scores[offsets[stretch] + index - stretches[stretch].start]
+        });
         names.retain_mut(|name| trim(reading, &mut name.tokens));
         names
     }
 
     fn scores(&self, reading: &Reading, stretches: &[Range<usize>]) -> Vec<Scores> {
-        // The Arabic model has seen little news, and so misses more names than it invents.
-        let eagerness = if reading.is_arabic { UNIT } else { 0 };
-        let mut features = Vec::with_capacity(64);
+        let is_shy = reading.is_arabic || !self.labelled.contains(&reading.lang);
+        let mut features = Vec::with_capacity(MOST_FEATURES);
         let mut all = Vec::with_capacity(stretches.iter().map(Range::len).sum());
         for index in stretches.iter().cloned().flatten() {
             features.clear();
             reading.features(index, |_, feature| features.push(feature));
             let mut scores = self.weights.sum(&features);
-            scores[OUTSIDE] -= eagerness;
+            if is_shy {
+                Kind::Organisation.tags().for_each(|tag| scores[tag] += ORGANISATION_BONUS);
+            }
             all.push(scores);
         }
         all

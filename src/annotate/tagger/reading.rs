@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::arabic::{self, is_arabic};
-use super::lexicon::{Lexicon, Listing, PHRASE_GOES_ON, Sense, Usage, rough_hash};
+use super::lexicon::{Hint, Lexicon, Listing, PHRASE_GOES_ON, Sense, Usage, rough_hash};
+use super::runs;
 use super::tags::Part;
 use crate::annotate::letters::mix;
-use crate::annotate::tokens::{Shape, Token, Tokens};
+use crate::annotate::tokens::{Shape, Tie, Token, Tokens};
 use crate::document::Lang;
 
 pub const LONGEST_PHRASE: usize = 7;
@@ -19,6 +20,12 @@ pub struct Word {
     pub clitics: u8,
     pub usage: Usage,
     pub listing: Listing,
+    pub hint: Hint,
+    /// How many capitalised words of its run stand before it, and after it.
+    pub run_before: u8,
+    pub run_after: u8,
+    /// What its runs throughout the document say of it.
+    pub clues: u8,
     /// The kinds of the listed phrase that it is in, and its part in that.
     pub phrase: u8,
     /// Whether a capital says nothing here, at the start of a sentence or quotation.
@@ -51,6 +58,10 @@ impl Seen {
     }
 }
 
+fn is_latin(letters: &[char]) -> bool {
+    letters.first().is_some_and(char::is_ascii_alphabetic)
+}
+
 pub struct Reading<'a> {
     pub tokens: &'a Tokens,
     pub words: Vec<Word>,
@@ -58,6 +69,7 @@ pub struct Reading<'a> {
     /// The language whose own weights apply.
     pub lang: Lang,
     pub is_arabic: bool,
+    is_latin: bool,
     /// The words that the text has without a capital.
     pub seen_plain: Seen,
     /// The words that it has with a capital which their place does not explain.
@@ -71,8 +83,19 @@ impl<'a> Reading<'a> {
         let words = tokens.list.iter().map(unread).collect();
         let (seen_plain, seen_capitalised) = (Seen::of(count), Seen::of(count));
         let is_arabic = is_arabic(lang);
-        let mut reading =
-            Self { tokens, words, lexicon, lang, is_arabic, seen_plain, seen_capitalised };
+        let sample = || tokens.words().step_by(count / 64 + 1);
+        let is_latin =
+            sample().filter(|word| is_latin(tokens.letters(word))).count() * 2 > sample().count();
+        let mut reading = Self {
+            tokens,
+            words,
+            lexicon,
+            lang,
+            is_arabic,
+            is_latin,
+            seen_plain,
+            seen_capitalised,
+        };
         reading.note_capitals();
         if is_arabic {
             reading.look_up_arabic();
@@ -80,6 +103,7 @@ impl<'a> Reading<'a> {
             reading.look_up_cased();
         }
         reading.find_phrases();
+        runs::mark(&mut reading);
         reading
     }
 
@@ -89,6 +113,11 @@ impl<'a> Reading<'a> {
 
     pub fn letters(&self, index: usize) -> &'a [char] {
         &self.tokens.letters(&self.tokens.list[index])[usize::from(self.words[index].clitics)..]
+    }
+
+    /// Whether the token is a word in Latin letters, in a text that is not.
+    pub fn is_foreign(&self, index: usize) -> bool {
+        !self.is_latin && self.shape(index).is_word() && is_latin(self.letters(index))
     }
 
     pub fn rough_hash(&self, index: usize) -> u64 {
@@ -127,12 +156,19 @@ impl<'a> Reading<'a> {
                 continue;
             }
             self.words[index].listing = self.lexicon.listing(self.letters(index), token.hash);
+            self.words[index].hint =
+                self.lexicon.hint(self.letters(index), token.hash, token.shape == Shape::Upper);
             let end = self.words.len().min(index + 4);
             for near in done.max(index.saturating_sub(3))..end {
                 if self.shape(near).is_word() && self.shape(near) != Shape::Number {
                     let exact = self.lexicon.word(self.words[near].hash);
                     let usage = exact.or_else(|| self.lexicon.word_by_stem(self.letters(near)));
-                    self.words[near].usage = usage.unwrap_or_default();
+                    let as_compound = || {
+                        (self.shape(near) == Shape::Title)
+                            .then(|| self.lexicon.compound(self.letters(near)))
+                            .flatten()
+                    };
+                    self.words[near].usage = usage.or_else(as_compound).unwrap_or_default();
                 }
             }
             done = end;
@@ -146,6 +182,7 @@ impl<'a> Reading<'a> {
                 let found = arabic::analyse(self.tokens.letters(token), &self.lexicon, in_document);
                 (word.hash, word.clitics) = (found.hash, found.clitics as u8);
                 (word.usage, word.listing) = (found.usage, found.listing);
+                word.hint = self.lexicon.hint(&[], word.hash, token.shape == Shape::Upper);
             }
         }
     }
@@ -198,17 +235,28 @@ impl<'a> Reading<'a> {
                 || word.phrase != 0)
                 .then_some(1),
             _ if shape == Shape::Title && word.opens && is_frequent => None,
-            _ => (shape.has_capital() || word.phrase != 0).then_some(1),
+            _ if !shape.has_capital() && word.phrase == 0 => None,
+            // Many languages give a capital to only the first word of a name.
+            _ if self.lang != Lang::ENGLISH
+                && word.usage.plainness() > 0
+                && word.listing.strength() < 2 =>
+            {
+                Some(1)
+            }
+            _ => Some(usize::from(
+                self.shape(index + 1) == Shape::Number
+                    || self.tokens.list[index + 1].tie != Tie::None,
+            )),
         }
     }
 
-    /// The ranges of tokens that are worth scoring. None holds a break.
+    /// The ranges of tokens that are worth scoring. None holds a break or a comma.
     pub fn stretches(&self) -> Vec<Range<usize>> {
         let mut stretches: Vec<Range<usize>> = Vec::with_capacity(self.words.len() / 8);
-        let mut sentence_start = 0;
+        let mut clause_start = 0;
         for index in 0..self.words.len() {
-            if self.shape(index) == Shape::Break {
-                sentence_start = index + 1;
+            if self.shape(index) == Shape::Break || self.letters(index) == [','] {
+                clause_start = index + 1;
             }
             let Some(reach) = self.reach(index) else { continue };
             let following =
@@ -216,7 +264,10 @@ impl<'a> Reading<'a> {
             let end = following.last().unwrap_or(index) + 1;
             let start = index - usize::from(self.shape(index - 1).has_capital());
             match stretches.last_mut() {
-                Some(last) if last.start >= sentence_start && start <= last.end + 1 => {
+                Some(last)
+                    if last.start >= clause_start
+                        && start <= last.end + 2 - usize::from(self.is_arabic) =>
+                {
                     last.end = last.end.max(end)
                 }
                 _ => stretches.push(start..end),

@@ -11,8 +11,7 @@ pub const OUTSIDE: usize = 0;
 /// A score of one nat.
 pub const UNIT: i16 = 24;
 
-/// A score for each tag, padded to a width that the processor adds at once.
-pub type Scores = [i16; 16];
+pub type Scores = [i16; TAGS];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
+use crate::annotate::tagger::lexicon::Hint;
 use crate::annotate::tagger::tags::Kind;
 use crate::document::Lang;
 use crate::table::Table;
@@ -119,6 +120,23 @@ pub fn read_translations(path: &Path, source_column: &str) -> Result<Vec<Transla
         kind: kind.and_then(|column| Kind::parse(row.get(column))),
     };
     table.map(|row| row.map(read)).collect()
+}
+
+/// Reads a table of words and how much, in tenths, each is like each kind of name.
+pub fn read_hints(path: &Path) -> Result<Vec<(String, Hint)>> {
+    let mut table = Table::open(path, &["word", "per", "org", "loc"])?;
+    let word = table.column("word")?;
+    let kinds = [table.column("per")?, table.column("org")?, table.column("loc")?];
+    let mut hints = Vec::new();
+    while let Some(row) = table.next().transpose()? {
+        let mut hint = Hint::default();
+        for (level, column) in hint.0.iter_mut().zip(kinds) {
+            let tenths = row.get(column).parse::<u8>().ok().filter(|tenths| *tenths <= 9);
+            *level = 1 + tenths.ok_or_else(|| table.error(&row, "expected a score from 0 to 9"))?;
+        }
+        hints.push((row.get(word).to_owned(), hint));
+    }
+    Ok(hints)
 }
 
 pub fn read_tuples(path: &Path) -> Result<Vec<Tuple>> {

@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 
 use crate::annotate::tagger::features::Group;
 use crate::annotate::tagger::reading::Reading;
+use crate::annotate::tagger::tables::Weights;
 use crate::annotate::tagger::tags::{OUTSIDE, TAGS, Transitions, UNIT, before};
 
 /// A bit for each tag that a token may have.
@@ -17,17 +18,19 @@ pub type Allowed = u16;
 pub const ANY_TAG: Allowed = (1 << TAGS) - 1;
 pub const NO_NAME: Allowed = 1 << OUTSIDE;
 
-const EPOCHS: usize = 8;
-const LEARNING_RATE: f32 = 0.12;
+const EPOCHS: usize = 12;
+/// The weights are the mean of those after this many last epochs, which evens out the dropout's noise.
+const AVERAGED: usize = 5;
+const LEARNING_RATE: f32 = 0.16;
 /// How often a stretch is shown without its words' identities, and without the name lists.
 const HIDE_IDENTITY: f32 = 0.4;
 const HIDE_LISTS: f32 = 0.15;
 /// One feature in this many is hidden at random.
 const HIDE_ONE_IN: u32 = 4;
 /// A feature whose weights are all below this is not kept.
-const LEAST_WEIGHT: i8 = 2;
+const LEAST_WEIGHT: i8 = 3;
 /// The rest, which are the least used, would add more to the model's size than to its accuracy.
-const MOST_FEATURES: usize = 250_000;
+const MOST_FEATURES: usize = 1_000_000;
 
 type Vector = [f32; TAGS];
 
@@ -47,9 +50,21 @@ impl Row {
     }
 }
 
+/// How far an example's labels are to be followed.
+#[derive(Clone, Copy)]
+pub struct Trust {
+    pub weight: f32,
+    /// Whether the name lists are a fair guide to it.
+    pub shows_lists: bool,
+    /// Whether it follows other conventions. It then has a second copy of each feature, which learns
+    /// the difference and is thrown away (Daumé's "frustratingly easy" domain adaptation).
+    pub is_rough: bool,
+}
+
 struct Stretch {
     tokens: Range<usize>,
     weight: f32,
+    shows_lists: bool,
 }
 
 struct Example {
@@ -63,16 +78,12 @@ pub struct Examples {
     tokens: Vec<Example>,
     features: Vec<u32>,
     numbers: HashMap<u64, u32>,
-    /// The key and group of each feature, by its number.
-    keys: Vec<u64>,
+    /// The key and group of each feature, by its number. A second copy has no key.
+    keys: Vec<Option<u64>>,
     groups: Vec<Group>,
 }
 
-pub struct Fitted {
-    /// The weightiest first.
-    pub rows: Vec<(u64, [i8; TAGS])>,
-    pub transitions: Transitions,
-}
+
 
 impl Examples {
     /// Adds a stretch of a text, with the tags allowed for each of its tokens.
@@ -81,49 +92,82 @@ impl Examples {
         reading: &Reading,
         stretch: Range<usize>,
         allowed: &[Allowed],
-        weight: f32,
+        Trust { weight, shows_lists, is_rough }: Trust,
     ) {
         let first = self.tokens.len();
         for (index, &allowed) in stretch.zip(allowed) {
             let start = self.features.len();
             reading.features(index, |group, key| {
-                self.features.push(*self.numbers.entry(key).or_insert_with(|| {
-                    self.keys.push(key);
-                    self.groups.push(group);
-                    self.keys.len() as u32 - 1
-                }));
+                for (number, key) in
+                    [(key, Some(key)), (!key, None)].into_iter().take(1 + usize::from(is_rough))
+                {
+                    self.features.push(*self.numbers.entry(number).or_insert_with(|| {
+                        self.keys.push(key);
+                        self.groups.push(group);
+                        self.keys.len() as u32 - 1
+                    }));
+                }
             });
             self.tokens.push(Example { features: start..self.features.len(), allowed });
         }
-        self.stretches.push(Stretch { tokens: first..self.tokens.len(), weight });
+        self.stretches.push(Stretch { tokens: first..self.tokens.len(), weight, shows_lists });
     }
 
-    pub fn fit(mut self) -> Fitted {
+    /// Keeps the features that are met most. Dropping the rest after the fit would lose their weight.
+    fn drop_rare_features(&mut self) {
+        let mut uses = vec![0.0_f32; self.keys.len()];
+        for stretch in &self.stretches {
+            for token in &self.tokens[stretch.tokens.clone()] {
+                let weight = stretch.weight * if token.allowed & NO_NAME == 0 { 2.0 } else { 1.0 };
+                self.features[token.features.clone()]
+                    .iter()
+                    .for_each(|&feature| uses[feature as usize] += weight);
+            }
+        }
+        let mut order: Vec<usize> = (0..uses.len()).collect();
+        order.sort_unstable_by_key(|&feature| (Reverse(uses[feature].to_bits()), feature));
+
+        order.truncate(MOST_FEATURES);
+        let mut renumbered = vec![None; uses.len()];
+        (0..).zip(&order).for_each(|(number, &feature)| renumbered[feature] = Some(number));
+        let mut kept = Vec::with_capacity(self.features.len());
+        for token in &mut self.tokens {
+            let start = kept.len();
+            kept.extend(
+                self.features[token.features.clone()]
+                    .iter()
+                    .filter_map(|&feature| renumbered[feature as usize]),
+            );
+            token.features = start..kept.len();
+        }
+        self.features = kept;
+        self.keys = order.iter().map(|&feature| self.keys[feature]).collect();
+        self.groups = order.iter().map(|&feature| self.groups[feature]).collect();
+    }
+
+    pub fn fit(mut self) -> (Weights<'static>, Transitions) {
+        self.drop_rare_features();
         let mut learner = Learner {
             rows: vec![Row::default(); self.keys.len()],
             transitions: [Row::default(); TAGS],
             random: fastrand::Rng::with_seed(1),
         };
-        for _ in 0..EPOCHS {
+        let mut sums = vec![Vector::default(); self.keys.len()];
+for epoch in 0..EPOCHS {
             learner.random.shuffle(&mut self.stretches);
             self.stretches.iter().for_each(|stretch| learner.learn(&self, stretch));
+if epoch + AVERAGED >= EPOCHS { let weights = learner.rows.iter().flat_map(|row| row.weights);
+ sums.as_flattened_mut().iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight); }
         }
         let in_units = |weight: f32| (weight * f32::from(UNIT)).round();
         let rounded =
-            learner.rows.iter().map(|row| row.weights.map(|weight| in_units(weight) as i8));
-        let mut rows: Vec<_> = self.keys.into_iter().zip(rounded).zip(&learner.rows).collect();
-        rows.retain(|((_, weights), _)| {
-            weights.iter().any(|weight| weight.saturating_abs() >= LEAST_WEIGHT)
-        });
-        rows.sort_by_key(|((key, _), row)| (Reverse(row.squares.to_bits()), *key));
-        Fitted {
-            rows: rows.into_iter().take(MOST_FEATURES).map(|(row, _)| row).collect(),
-            transitions: learner
-                .transitions
-                .map(|row| row.weights.map(|weight| in_units(weight) as i16)),
-        }
-    }
-}
+            sums.iter().map(|sums| sums.map(|sum| in_units(sum / AVERAGED as f32) as i8));
+        let rows =
+            self.keys.into_iter().zip(rounded).filter_map(|(key, weights)| Some((key?, weights)));
+        let matters = |weight: &i8| weight.saturating_abs() >= LEAST_WEIGHT;
+        let rows: Vec<_> = rows.filter(|(_, weights)| weights.iter().any(matters)).collect();
+let transitions = learner.transitions.map(|row| row.weights.map(|weight| in_units(weight) as i16));
+(Weights::build(&rows), transitions) } }
 
 struct Learner {
     rows: Vec<Row>,
@@ -135,8 +179,11 @@ struct Learner {
 impl Learner {
     fn learn(&mut self, examples: &Examples, stretch: &Stretch) {
         let tokens = &examples.tokens[stretch.tokens.clone()];
-        let hidden = [(Group::Identity, HIDE_IDENTITY), (Group::Lists, HIDE_LISTS)]
-            .map(|(group, share)| (self.random.f32() < share).then_some(group));
+        let hidden = [
+            (Group::Identity, HIDE_IDENTITY),
+            (Group::Lists, if stretch.shows_lists { HIDE_LISTS } else { 1.0 }),
+        ]
+        .map(|(group, share)| (self.random.f32() < share).then_some(group));
         let mut shown = Vec::with_capacity(tokens.len() * 48);
         let mut odds = Vec::with_capacity(tokens.len());
         for (position, token) in tokens.iter().enumerate() {

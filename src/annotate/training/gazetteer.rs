@@ -7,12 +7,20 @@ use super::vocabulary::Vocabulary;
 use crate::annotate::letters::{self, mix};
 use crate::annotate::tagger::arabic::is_arabic;
 use crate::annotate::tagger::lexicon::{
-    Listing, PHRASE_GOES_ON, Shelf, rough_hash, stem, trigrams,
+    Hint, Listing, PHRASE_GOES_ON, Shelf, rough_hash, stem, trigrams,
 };
 use crate::annotate::tagger::reading::LONGEST_PHRASE;
 use crate::annotate::tagger::tags::Kind;
 use crate::annotate::tokens::{Shape, Tokens};
 use crate::document::Lang;
+
+/// An organisation that is in this many lists is known by its initials too.
+const KNOWN_BY_INITIALS: u32 = 17;
+
+fn initials(name: &str) -> String {
+    let long_words = name.split(' ').filter(|word| word.chars().count() > 3);
+    long_words.flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase)).collect()
+}
 
 /// How often a word is in each role.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +54,29 @@ impl Roles {
     }
 }
 
+/// A listed name as running text would have it: "Veld, Anna" is "Anna Veld".
+pub fn in_order(name: &str, kind: Kind) -> String {
+    match name.split_once(", ") {
+        Some((surname, given)) if kind == Kind::Person => format!("{given} {surname}"),
+        Some((first, _)) => first.to_owned(),
+        None => name.to_owned(),
+    }
+}
+
+/// The table's entries for hints. Words that fold alike share their mean.
+pub fn hint_entries(hints: &[(String, Hint)]) -> impl Iterator<Item = (u64, u16)> {
+    let mut alike = HashMap::<u64, Vec<Hint>>::new();
+    for (word, hint) in hints {
+        let shelf =
+            if word.chars().all(char::is_uppercase) { Shelf::AcronymHint } else { Shelf::Hint };
+        alike.entry(shelf.key(&letters::folded(word).collect::<Vec<_>>())).or_default().push(*hint);
+    }
+    alike.into_iter().map(|(key, hints)| {
+        let total = |kind: usize| hints.iter().map(|hint| usize::from(hint.0[kind])).sum::<usize>();
+        (key, Hint(std::array::from_fn(|kind| (total(kind) / hints.len()) as u8)).pack())
+    })
+}
+
 #[derive(Default)]
 pub struct Gazetteer {
     words: HashMap<Vec<char>, Roles>,
@@ -74,6 +105,12 @@ impl Gazetteer {
             for (name, lang) in [(&row.english, Lang::ENGLISH)].into_iter().chain(source) {
                 if taken.insert((name, kind as u8)) {
                     gazetteer.add(name, lang, kind, fame[kind as usize]);
+                    if kind == Kind::Organisation
+                        && fame[kind as usize] >= KNOWN_BY_INITIALS
+                        && !is_arabic(lang)
+                    {
+                        gazetteer.add(&initials(name), lang, kind, fame[kind as usize]);
+                    }
                 }
             }
         }
@@ -107,12 +144,7 @@ impl Gazetteer {
     }
 
     fn add(&mut self, name: &str, lang: Lang, kind: Kind, fame: u32) {
-        let in_order = match name.split_once(", ") {
-            Some((surname, given)) if kind == Kind::Person => format!("{given} {surname}"),
-            Some((first, _)) => first.to_owned(),
-            None => name.to_owned(),
-        };
-        let tokens = Tokens::new(&in_order);
+        let tokens = Tokens::new(&in_order(name, kind));
         let has_capitals = tokens.words().any(|word| word.shape.has_capital());
         let count = tokens.words().count();
         let mut phrase = 0;

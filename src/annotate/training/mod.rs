@@ -6,6 +6,7 @@ mod gazetteer;
 mod parallel;
 mod projection;
 mod senses;
+mod substitution;
 mod vocabulary;
 
 use std::collections::BTreeMap;
@@ -14,23 +15,28 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use self::corpus::{Passage, Translation};
-use self::crf::{ANY_TAG, Allowed, Examples, NO_NAME};
+use self::crf::{ANY_TAG, Allowed, Examples, NO_NAME, Trust};
 use self::gazetteer::Gazetteer;
 use self::parallel::{Bitext, Glossary};
 use self::projection::Projection;
 use self::senses::Senses;
+use self::substitution::Substitutes;
 use self::vocabulary::Vocabulary;
 use super::tagger::arabic::is_arabic;
 use super::tagger::lexicon::Lexicon;
 use super::tagger::reading::Reading;
 use super::tagger::tables::{Facts, Weights};
-use super::tagger::tags::{Name, Part};
+use super::tagger::tags::{Kind, Name, Part};
 use super::tagger::{FORMAT, Tagger};
 use super::tokens::Tokens;
 use crate::document::Lang;
 
-/// How much a projected label counts beside a person's.
-const PROJECTED_WEIGHT: f32 = 0.5;
+const LABELLED: Trust = Trust { weight: 1.0, shows_lists: true, is_rough: false };
+const ROUGH: Trust = Trust { weight: 0.6, is_rough: true, ..LABELLED };
+const PROJECTED: Trust = Trust { weight: 0.4, ..LABELLED };
+const VARIED: Trust = Trust { weight: 0.3, shows_lists: false, ..LABELLED };
+/// A language with this many labelled tokens has more to lose than to gain by projected labels.
+const ENOUGH_TOKENS: usize = 150_000;
 /// One text in this many is also learnt as if its language were unknown.
 const DISGUISE_ONE_IN: usize = 4;
 
@@ -40,6 +46,12 @@ pub struct Sources {
     /// Labelled text such as en-train.conll: a token and its BIO tag a line
     #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
     labelled: Vec<PathBuf>,
+    /// Labelled text that is less to be trusted, and counts for less
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    roughly_labelled: Vec<PathBuf>,
+    /// Well-known words, with the columns word, PER, ORG and LOC: how much each is like such a name, 0 to 9
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    hints: Vec<PathBuf>,
     /// Name lists such as ru-en.tsv, with the columns name, english and type
     #[arg(long, value_name = "FILE", num_args = 1..)]
     names: Vec<PathBuf>,
@@ -67,43 +79,49 @@ fn read_all<Item>(
 
 /// Trains a tagger and writes it to `out`.
 pub fn train(sources: &Sources, out: &Path) -> Result<()> {
-    let passages = read_all(&sources.labelled, corpus::read_labelled)?;
-    let names = read_all(&sources.names, |path| corpus::read_translations(path, "name"))?;
+    let passages = [
+        (read_all(&sources.labelled, corpus::read_labelled)?, LABELLED),
+        (read_all(&sources.roughly_labelled, corpus::read_labelled)?, ROUGH),
+    ];
+    let hints = read_all(&sources.hints, corpus::read_hints)?;
+    let mut names = read_all(&sources.names, |path| corpus::read_translations(path, "name"))?;
     let dictionary = read_all(&sources.lexicons, |path| corpus::read_translations(path, "source"))?;
     let bitexts = parallel::bitexts(&read_all(&sources.parallel, corpus::read_tuples)?);
     let senses = Senses::new(sources.wordnet.as_deref())?;
+    senses.correct_kinds(&mut names);
     let glossaries =
         parallel::glossaries(&bitexts, &names.iter().chain(&dictionary).collect::<Vec<_>>());
-    let labelled = passages.into_iter().map(Labelled::new).collect();
-    let texts = Texts { labelled, bitexts, glossaries };
 
-    let languages = texts.languages();
-    let facts = texts.lexicon(&senses, &names, &dictionary);
-    let untrained = Tagger {
-        languages,
+    let mut substitutes = Substitutes::new(&names, &senses);
+    let mut texts = Texts { labelled: Vec::new(), varied: Vec::new(), bitexts, glossaries };
+    for (passages, trust) in passages {
+        let varied = Trust { weight: trust.weight * VARIED.weight, shows_lists: false, ..trust };
+        for passage in passages {
+            texts.varied.push(Labelled::new(substitutes.vary(&passage), varied));
+            texts.labelled.push(Labelled::new(passage, trust));
+        }
+    }
+    let mut entries = texts.lexicon(&senses, &names, &dictionary);
+    entries.extend(gazetteer::hint_entries(&hints));
+    let facts = Facts::build(entries);
+    let mut tagger = Tagger {
+        languages: texts.languages(),
+        labelled: texts.labelled_tokens().into_keys().collect(),
         transitions: Default::default(),
         facts: Facts(&facts),
-        weights: Weights(&[]),
+        weights: Weights::default(),
     };
 
     let mut examples = Examples::default();
-    for text in texts.labelled.iter().filter(|text| text.lang == Lang::ENGLISH) {
-        text.teach(&untrained.read(&text.tokens, text.lang), &mut examples);
-    }
-    let has_english = texts.labelled.iter().any(|text| text.lang == Lang::ENGLISH);
-    let fitted = examples.fit();
-    let weights = Weights::build(&fitted.rows);
-    let english =
-        Tagger { transitions: fitted.transitions, weights: Weights(&weights), ..untrained };
+    texts.teach_labelled(&tagger, |lang| lang == Lang::ENGLISH, &mut examples);
+    (tagger.weights, tagger.transitions) = examples.fit();
 
     let mut examples = Examples::default();
-    texts.teach_labelled(&english, &mut examples);
-    if has_english {
-        texts.teach_projected(&english, &mut examples);
+    texts.teach_labelled(&tagger, |_| true, &mut examples);
+    if tagger.labelled.contains(&Lang::ENGLISH) {
+        texts.teach_projected(&tagger, &mut substitutes, &mut examples);
     }
-    let fitted = examples.fit();
-    let weights = Weights::build(&fitted.rows);
-    let tagger = Tagger { transitions: fitted.transitions, weights: Weights(&weights), ..english };
+    (tagger.weights, tagger.transitions) = examples.fit();
     FORMAT.write(&tagger, out)
 }
 
@@ -111,10 +129,11 @@ struct Labelled {
     lang: Lang,
     tokens: Tokens,
     names: Vec<Name>,
+    trust: Trust,
 }
 
 impl Labelled {
-    fn new(passage: Passage) -> Self {
+    fn new(passage: Passage, trust: Trust) -> Self {
         let tokens = Tokens::new(&passage.text);
         let in_tokens = |(bytes, kind): (std::ops::Range<usize>, _)| {
             let start = tokens.list.partition_point(|token| token.span.end <= bytes.start);
@@ -124,32 +143,35 @@ impl Labelled {
             Some(Name { tokens: first..words.next_back().unwrap_or(first) + 1, kind })
         };
         let names = passage.names.into_iter().filter_map(in_tokens).collect();
-        Self { lang: passage.lang, tokens, names }
+        Self { lang: passage.lang, tokens, names, trust }
     }
 
     fn teach(&self, reading: &Reading, examples: &mut Examples) {
         for stretch in reading.stretches() {
             let mut allowed = vec![NO_NAME; stretch.len()];
             for name in &self.names {
+                let kind = agreed_kind(reading, name);
                 let inside = name.tokens.start.max(stretch.start)..name.tokens.end.min(stretch.end);
                 for index in inside.clone() {
-                    allowed[index - stretch.start] = 1 << name.kind.tag(Part::at(index, &inside));
+                    allowed[index - stretch.start] = 1 << kind.tag(Part::at(index, &inside));
                 }
             }
-            examples.add(reading, stretch, &allowed, 1.0);
+            examples.add(reading, stretch, &allowed, self.trust);
         }
     }
 }
 
 struct Texts {
     labelled: Vec<Labelled>,
+    /// The labelled texts with other names.
+varied: Vec<Labelled>,
     bitexts: Vec<Bitext>,
     glossaries: BTreeMap<Lang, Glossary>,
 }
 
 impl Texts {
     fn languages(&self) -> Vec<Lang> {
-        let mut languages: Vec<Lang> = self.labelled.iter().map(|text| text.lang).collect();
+        let mut languages: Vec<Lang> = self.labelled_tokens().into_keys().collect();
         languages.extend(self.glossaries.keys());
         languages.sort_unstable();
         languages.dedup();
@@ -161,7 +183,7 @@ impl Texts {
         senses: &Senses,
         names: &[Translation],
         dictionary: &[Translation],
-    ) -> Vec<u8> {
+    ) -> Vec<(u64, u16)> {
         let languages = self.languages();
         let proper = dictionary.iter().filter(|row| {
             row.english.starts_with(char::is_uppercase)
@@ -182,19 +204,33 @@ impl Texts {
                 entries.extend(gazetteer.trigram_entries(&vocabulary));
             }
         }
-        Facts::build(entries)
+        entries
     }
 
-    fn teach_labelled(&self, tagger: &Tagger, examples: &mut Examples) {
-        for text in &self.labelled {
+    fn labelled_tokens(&self) -> BTreeMap<Lang, usize> {
+let mut counts = BTreeMap::new();
+for text in &self.labelled { *counts.entry(text.lang).or_default() += text.tokens.list.len(); }
+counts }
+
+fn teach_labelled(&self, tagger: &Tagger, wanted: fn(Lang) -> bool, examples: &mut Examples) { for text in self.labelled.iter().chain(&self.varied).filter(|text| wanted(text.lang)) {
             for reading in readings(tagger, &text.tokens, text.lang) {
                 text.teach(&reading, examples);
             }
         }
     }
 
-    fn teach_projected(&self, tagger: &Tagger, examples: &mut Examples) {
-        for text in &self.bitexts {
+    fn teach_projected(
+        &self,
+        tagger: &Tagger,
+        substitutes: &mut Substitutes,
+        examples: &mut Examples,
+    ) {
+        let labelled_tokens = self.labelled_tokens();
+        for text in self
+            .bitexts
+            .iter()
+            .filter(|text| labelled_tokens.get(&text.lang) < Some(&ENOUGH_TOKENS))
+        {
             let english = tagger.read(&text.english, Lang::ENGLISH);
             let names = tagger.names(&english);
             let readings = readings(tagger, &text.tokens, text.lang);
@@ -203,16 +239,31 @@ impl Texts {
                 Projection::new(&readings[0], &english, pair.clone(), &self.glossaries[&text.lang])
                     .label(&names, &mut allowed);
             }
+            let varied = substitutes.vary(&projection::settled_sentences(text, &allowed));
+            let varied = Labelled::new(varied, VARIED);
+            varied.teach(&tagger.read(&varied.tokens, text.lang), examples);
             for reading in &readings {
                 for stretch in reading.stretches() {
                     let allowed = &allowed[stretch.clone()];
                     if allowed.iter().any(|&tags| tags != ANY_TAG) {
-                        examples.add(reading, stretch, allowed, PROJECTED_WEIGHT);
+                        examples.add(reading, stretch, allowed, PROJECTED);
                     }
                 }
             }
         }
     }
+}
+
+/// Corpora disagree on whether a union of states is a place, and an entity needs one type in all
+/// languages. The lists decide.
+fn agreed_kind(reading: &Reading, name: &Name) -> Kind {
+    let (first, last) = (&reading.words[name.tokens.start], &reading.words[name.tokens.end - 1]);
+    let as_body = |part: Part| 1 << (Kind::Organisation as u8) << 2 | part as u8;
+    let is_body = match name.tokens.len() {
+        1 => first.listing.body == 3 && first.listing.place == 0,
+        _ => first.phrase == as_body(Part::Beginning) && last.phrase == as_body(Part::End),
+    };
+    if name.kind == Kind::Location && is_body { Kind::Organisation } else { name.kind }
 }
 
 /// A text as its language reads it and, for some, as a language without a model would.

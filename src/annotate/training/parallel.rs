@@ -14,6 +14,7 @@ use crate::document::Lang;
 /// A text and its English original.
 pub struct Bitext {
     pub lang: Lang,
+    pub text: String,
     pub tokens: Tokens,
     pub english: Tokens,
     /// Ranges of tokens that translate each other, the English second.
@@ -62,7 +63,7 @@ impl Bitext {
                 pairs.push([own, english]);
             }
         }
-        Self { lang, tokens, english, pairs }
+        Self { lang, text: lines.join("\n"), tokens, english, pairs }
     }
 }
 

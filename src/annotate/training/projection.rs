@@ -5,12 +5,44 @@
 
 use std::ops::Range;
 
+use super::corpus::Passage;
 use super::crf::{ANY_TAG, Allowed, NO_NAME};
-use super::parallel::{Glossary, word_key};
+use super::parallel::{Bitext, Glossary, word_key};
+use super::senses::is_cue;
 use crate::annotate::tagger::lexicon::Sense;
 use crate::annotate::tagger::reading::Reading;
 use crate::annotate::tagger::tags::{Kind, Name, Part};
 use crate::annotate::tokens::Shape;
+
+/// The sentences of a translation in which every token has one tag.
+pub fn settled_sentences(bitext: &Bitext, allowed: &[Allowed]) -> Passage {
+    let mut passage = Passage { lang: bitext.lang, text: String::new(), names: Vec::new() };
+    let tokens = &bitext.tokens.list;
+    for [sentence, _] in &bitext.pairs {
+        if sentence.clone().any(|index| allowed[index].count_ones() > 1) {
+            continue;
+        }
+        let bytes = tokens[sentence.start].span.start..tokens[sentence.end - 1].span.end;
+        passage.text.push('\n');
+        for index in sentence.clone() {
+            let span = &tokens[index].span;
+            let [start, end] =
+                [span.start, span.end].map(|byte| byte - bytes.start + passage.text.len());
+            let tag = allowed[index].trailing_zeros() as usize;
+            let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.tags().contains(&tag)) else {
+                continue;
+            };
+            match passage.names.last_mut() {
+                Some((name, _)) if tag == kind.tag(Part::Inside) || tag == kind.tag(Part::End) => {
+                    name.end = end
+                }
+                _ => passage.names.push((start..end, kind)),
+            }
+        }
+        passage.text += &bitext.text[bytes];
+    }
+    passage
+}
 
 /// A sentence in the two languages.
 pub struct Projection<'a> {
@@ -107,6 +139,15 @@ impl<'a> Projection<'a> {
             }
         }
         let is_plain = |original: &usize| !names.iter().any(|name| name.tokens.contains(original));
+        // A capitalised word that the English model passed over may yet be a name.
+        let english = self.english.reading;
+        let is_doubtful = |original: &usize| {
+            let word = &english.words[*original];
+            let is_known = is_cue(word.usage.sense) || word.opens && word.usage.plainness() >= 2;
+            english.shape(*original).has_capital() && !is_known && word.hint.summary() != 1
+        };
+        all_found &=
+            !self.english.tokens.clone().filter(is_plain).any(|original| is_doubtful(&original));
         for index in self.own.tokens.clone() {
             let is_near_a_part = found.iter().any(|(name, is_whole)| {
                 !is_whole
@@ -127,11 +168,21 @@ impl<'a> Projection<'a> {
                 Shape::Lower if own.words[index].usage.sense != Sense::BODY => {
                     !own.shape(index - 1).has_capital()
                 }
+                Shape::Uncased
+                    if own.words[index].usage.frequency == 5
+                        && !is_cue(own.words[index].usage.sense)
+                        && own.words[index].listing.strength() == 0
+                        && !names.iter().any(is_in_name)
+                        && own.words[index - 1].usage.sense != Sense::BODY =>
+                {
+                    true
+                }
                 _ => self
                     .english
                     .tokens
                     .clone()
                     .filter(is_plain)
+                    .filter(|original| !is_doubtful(original))
                     .any(|original| self.translates(index, original)),
             };
             allowed[index] = if is_outside { NO_NAME } else { ANY_TAG };

@@ -51,6 +51,20 @@ impl Senses {
         Ok(senses)
     }
 
+    /// Lists call a union of states a place, as it has a capital. WordNet knows better.
+    pub fn correct_kinds(&self, rows: &mut [Translation]) {
+        let mut is_only_a_body = HashMap::new();
+        for name in &self.names {
+            *is_only_a_body.entry(name.english.as_str()).or_insert(true) &=
+                name.kind == Some(Kind::Organisation);
+        }
+        for row in rows.iter_mut().filter(|row| row.kind == Some(Kind::Location)) {
+            if is_only_a_body.get(row.english.as_str()) == Some(&true) {
+                row.kind = Some(Kind::Organisation);
+            }
+        }
+    }
+
     fn read_wordnet(&mut self, folder: &Path) -> Result<()> {
         let counted = read_text(&folder.join("cntlist.rev"))?;
         let mut uses = HashMap::<(&str, u8), u32>::new();

@@ -1,0 +1,187 @@
+//! `coreflow annotate` and `coreflow train tagger`.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+
+use serde_json::{Value, json};
+
+use crate::support::{arg, command, coreflow, fixture, json_lines};
+
+fn annotate(options: &[&str], document: Value) -> Value {
+    let output = coreflow(&[&["annotate"], options].concat(), document.to_string()).ok();
+    json_lines(&output).remove(0)
+}
+
+/// Each chain with a name, as `TYPE: name, name`.
+fn chains(document: &Value) -> Vec<String> {
+    let show = |chain: &Value| {
+        let mentions = chain["mentions"].as_array().unwrap().iter();
+        let names = mentions.filter(|mention| mention.get("kind").is_none());
+        let names: Vec<_> = names.map(|name| name["text"].as_str().unwrap()).collect();
+        let entity_type = chain["type"].as_str().unwrap();
+        (!names.is_empty()).then(|| format!("{entity_type}: {}", names.join(", ")))
+    };
+    document["chains"].as_array().unwrap().iter().filter_map(show).collect()
+}
+
+#[track_caller]
+fn assert_chains(lang: &str, text: &str, expected: &[&str]) {
+    let document = annotate(&[], json!({"id": "d", "text": text}));
+    assert_eq!(document["lang"], lang);
+    assert_eq!(chains(&document), expected);
+}
+
+#[test]
+fn a_surname_joins_its_bearer_and_an_acronym_its_organisation() {
+    assert_chains(
+        "en",
+        "Igor Veldanov said in Lisbon that the Harbour Safety Commission (HSC) was to blame. \
+         The HSC did not reply to Mr Veldanov.",
+        &["PER: Igor Veldanov, Veldanov", "LOC: Lisbon", "ORG: Harbour Safety Commission, HSC, HSC"],
+    );
+}
+
+#[test]
+fn two_people_with_one_surname_stay_apart() {
+    let text = "Mrs Anna Brastel said that she had met Mr Peter Brastel at the port. \
+                Mrs Brastel was pleased with the talks, but Mr Brastel was not.";
+    let document = annotate(&[], json!({"id": "d", "text": text}));
+    assert_eq!(chains(&document), ["PER: Anna Brastel, Brastel", "PER: Peter Brastel, Brastel"]);
+    let of_anna = document["chains"][0]["mentions"].as_array().unwrap();
+    assert!(of_anna.iter().any(|mention| mention["start"] == text.find("Brastel was").unwrap()));
+}
+
+#[test]
+fn a_cue_at_one_mention_types_the_others() {
+    assert_chains(
+        "en",
+        "The company Nordelka has ordered four ships. He said that Nordelka had paid for them.",
+        &["ORG: Nordelka, Nordelka"],
+    );
+}
+
+#[test]
+fn inflected_forms_are_one_chain() {
+    assert_chains(
+        "ru",
+        "Министр Игорь Велданов заявил, что порт не закроют. По словам Велданова, это было ошибкой.",
+        &["PER: Игорь Велданов, Велданова"],
+    );
+}
+
+#[test]
+fn arabic_clitics_are_left_out_of_names() {
+    assert_chains(
+        "ar",
+        "قال الوزير إيغور فيلدانوف إن المحادثات ستعقد في لشبونة وباريس. وأضاف فيلدانوف أن القرار قريب.",
+        &["PER: إيغور فيلدانوف, فيلدانوف", "LOC: لشبونة", "LOC: باريس"],
+    );
+}
+
+#[test]
+fn a_language_without_a_model_of_its_own_is_tagged() {
+    assert_chains(
+        "it",
+        "Il ministro Marco Veldani ha detto che il porto non sarà chiuso e che i lavori sono \
+         finiti. Per la prima volta Veldani ha parlato anche dei costi della nuova linea.",
+        &["PER: Marco Veldani, Veldani"],
+    );
+}
+
+#[test]
+fn a_language_that_cannot_be_tagged_is_reported() {
+    let ran = coreflow(&["annotate"], json!({"id": "d", "text": "新しいフェリーは来月から運航する予定です。"}).to_string());
+    assert!(ran.stderr.contains("documents left untagged: ja 1"), "{}", ran.stderr);
+    assert_eq!(json_lines(&ran.ok())[0]["chains"], json!([]));
+}
+
+#[test]
+fn deletes_rulings_and_supplied_chains_pass_and_bad_lines_are_reported() {
+    let kept = [
+        json!({"id": "d1", "lang": "en", "text": "Igor Veldanov spoke.", "chains": []}),
+        json!({"id": "d1", "delete": true}),
+        json!({"id": "r", "different": [{"doc": "a", "chain": "c1"}, {"doc": "b", "chain": "c1"}]}),
+    ];
+    let ran = coreflow(&["annotate"], format!("{}\nnonsense\n{}\n{}\n", kept[0], kept[1], kept[2]));
+    assert_eq!((ran.status, json_lines(&ran.stdout)), (3, kept.to_vec()));
+    assert!(ran.stderr.starts_with("stdin:2: "), "{}", ran.stderr);
+}
+
+#[test]
+fn any_text_gets_true_offsets_in_input_order_whatever_the_workers() {
+    let pieces = [
+        "Igor", "Veldanov", "Mr", "U.S.", "A", "Bank", "of", "the", " ", " ", " ", " ", ".", "-",
+        "'", "\"", "(", ")", "\n", "Ь", "Иван", "وب", "لل", "محمد", "\u{64e}", "7", "😀", "İ", "ǅ",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let line = |id: usize| {
+        let text: String = (0..random.usize(1..40)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let lang = ["en", "ar", "ru", "fi"][id % 4];
+        format!("{}\n", json!({"id": id.to_string(), "lang": lang, "text": text + "."}))
+    };
+    let feed: String = (0..2000).map(line).collect();
+    let output = coreflow(&["annotate", "--workers", "3"], &feed).ok();
+    assert_eq!(output, coreflow(&["annotate", "--workers", "1"], &feed).ok());
+    let ids = json_lines(&output).into_iter().map(|document| document["id"].clone());
+    assert!(ids.eq((0..2000).map(|id| json!(id.to_string()))));
+    // Reading it back checks each mention's offsets against its text.
+    assert_eq!(coreflow(&["annotate"], &output).ok().lines().count(), 2000);
+}
+
+#[test]
+fn a_live_feed_is_answered_line_by_line() {
+    let mut child = command(&["annotate"]).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for id in ["first", "second"] {
+        let line = json!({"id": id, "text": "Igor Veldanov spoke."});
+        writeln!(child.stdin.as_mut().unwrap(), "{line}").unwrap();
+        assert!(answers.next().unwrap().unwrap().contains(id));
+    }
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn the_sample_feed_gives_clean_entities_across_scripts() {
+    let events = json_lines(&coreflow(&["batch", arg(&fixture("news.jsonl"))], "").ok());
+    let assigned = || events.iter().filter(|event| event["event"] == "assign");
+    let names_with = |name: &str| -> BTreeSet<&str> {
+        let entity = &assigned().find(|event| event["name"] == name).expect(name)["entity"];
+        let members = assigned().filter(|event| event["entity"] == *entity);
+        members.map(|event| event["name"].as_str().unwrap()).collect()
+    };
+    for names in [
+        ["Marta Veldanova", "Марта Велданова", "مارتا فيلدانوفا"],
+        ["Samir Haldouni", "Самир Халдуни", "سمير حلدوني"],
+        ["Elena Brastel", "Елена Брастел", "إيلينا براستيل"],
+    ] {
+        assert_eq!(names_with(names[0]), names.into());
+    }
+}
+
+#[test]
+fn a_trained_tagger_is_reproducible_and_takes_the_place_of_the_built_in_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let [labelled, model, again, dataflow] =
+        ["en-train.conll", "own.bin", "again.bin", "own.toml"].map(|name| folder.path().join(name));
+    let sentence = |name| format!("We O\nsailed O\naboard O\n{name} B-ORG\n. O\n\nIt O\nsank O\n\n");
+    std::fs::write(&labelled, ["Alba", "Brisa", "Corva"].map(sentence).concat().repeat(20)).unwrap();
+    for out in [&model, &again] {
+        coreflow(&["train", "tagger", "--labelled", arg(&labelled), "--out", arg(out)], "").ok();
+    }
+    assert_eq!(std::fs::read(&model).unwrap(), std::fs::read(&again).unwrap());
+
+    std::fs::write(&dataflow, "[annotate]\ntagger = \"own.bin\"\n").unwrap();
+    let document = json!({"id": "d", "lang": "en", "text": "We sailed aboard Peter."});
+    assert_eq!(chains(&annotate(&["--dataflow", arg(&dataflow)], document)), ["ORG: Peter"]);
+}
+
+#[test]
+fn a_bad_label_is_refused_with_its_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let [labelled, model] = ["en.conll", "own.bin"].map(|name| folder.path().join(name));
+    std::fs::write(&labelled, "Igor B-PER\nspoke VERB\n").unwrap();
+    let ran = coreflow(&["train", "tagger", "--labelled", arg(&labelled), "--out", arg(&model)], "");
+    assert_eq!(ran.status, 1);
+    assert!(ran.stderr.contains("en.conll:2: \"VERB\" is not O"), "{}", ran.stderr);
+    assert!(!model.exists());
+}
