@@ -2,18 +2,20 @@
 
 use crate::dataflow::Method;
 use crate::ledger::Changes;
+use crate::pairs::{Outcome, Pairs, Turn};
+use crate::reader::Reader;
 use crate::record::{Entry, Update};
 
 /// Everything that the lines amount to, as the changes to an empty ledger.
 ///
 /// `exact` has the paper's method count its prior on these lines, as published.
-pub fn resolve(updates: Vec<Update>, method: &Method, exact: bool) -> Changes {
-    let entries = Update::last_for_each_id(updates);
+pub fn resolve(updates: Vec<Update>, reader: &Reader, exact: bool) -> Changes {
+    let entries = with_pairs_read(Update::last_for_each_id(updates), reader);
     let records = entries.iter().filter_map(|update| match &update.entry {
         Entry::Document(record) => Some(record),
-        Entry::Ruling(_) | Entry::Absent => None,
+        Entry::Half(_) | Entry::Ruling(_) | Entry::Absent => None,
     });
-    let (placements, clusters) = match method {
+    let (placements, clusters) = match &reader.dataflow.method {
         Method::News(news) => {
             news.resolve(records.flat_map(|record| record.sightings()).map(|sighting| &**sighting))
         }
@@ -24,4 +26,19 @@ pub fn resolve(updates: Vec<Update>, method: &Method, exact: bool) -> Changes {
     };
     let clusters = clusters.into_iter().map(|cluster| (cluster, 1)).collect();
     Changes { entries, placements, clusters }
+}
+
+fn with_pairs_read(mut entries: Vec<Update>, reader: &Reader) -> Vec<Update> {
+    let mut turns = Vec::new();
+    entries.retain(|update| {
+        let Entry::Half(document) = &update.entry else { return true };
+        turns.push(Turn { document: document.clone(), time: update.time, joins: true });
+        false
+    });
+    for outcome in Pairs::default().update(turns, reader) {
+        if let Outcome::Read(update) = outcome {
+            entries.push(update);
+        }
+    }
+    entries
 }

@@ -50,6 +50,7 @@ mod ledger;
 mod lexicon;
 mod model_file;
 mod names;
+mod pairs;
 mod paper;
 mod query;
 mod reader;
@@ -60,6 +61,6 @@ mod shared;
 mod store;
 mod table;
 mod text;
+mod topics;
 
 pub use embed::{Config, Engine, Error, Event};
-mod topics;

@@ -53,7 +53,7 @@ impl Reader {
             let result = match line {
                 Ok(Line::Document(document)) => self
                     .document(sequence, document, &mut results)
-                    .map_err(|cause| untranslated(frame, &cause)),
+                    .map_err(|cause| refusal(frame, &cause)),
                 Ok(Line::Ruling(ruling)) => Ok(ruling_update(sequence, ruling)),
                 Ok(Line::Delete { id }) => {
                     Ok(Update::new(sequence, DocKey::of(&id), Entry::Absent))
@@ -92,17 +92,35 @@ impl Reader {
         sequence: u64,
         mut document: Document,
         remarks: &mut Results,
-    ) -> Result<Update, Untranslatable> {
+    ) -> anyhow::Result<Update> {
         let guessed = Guessed::in_document(&document);
+        // A half is read alone as well, so that its faults are told with its line.
+        let half = self.dataflow.annotator.waits_for_pair(&document).then(|| document.clone());
         if let Coverage::Untagged(lang) = self.dataflow.annotator.annotate(&mut document) {
             remarks.push(Err(Box::new(Remark::Untagged(lang))));
         }
         if let Method::Paper(paper) = &self.dataflow.method {
             remarks.extend(paper.gap(&document).map(|gap| Err(Box::new(Remark::Warning(gap)))));
         }
-        let mut record = self.record(&document)?;
+        let update = self.keep(sequence, &document, guessed, true)?;
+        Ok(match half {
+            Some(half) => Update { entry: Entry::Half(Arc::new(half)), packed: None, ..update },
+            None => update,
+        })
+    }
+
+    /// What is kept of an annotated document. `is_alone` says that no other had a part in it.
+    pub fn keep(
+        &self,
+        sequence: u64,
+        document: &Document,
+        guessed: Guessed,
+        is_alone: bool,
+    ) -> anyhow::Result<Update> {
+        input::check_found(document.chains.as_deref().unwrap_or_default())?;
+        let mut record = self.record(document)?;
         let packed =
-            self.storing.then(|| Packed::new(&document, guessed, &mut record, true).into());
+            self.storing.then(|| Packed::new(document, guessed, &mut record, is_alone).into());
         Ok(Update { packed, ..record_update(sequence, record) })
     }
 
@@ -137,8 +155,8 @@ impl Reader {
     }
 }
 
-fn untranslated(frame: &Frame, cause: &Untranslatable) -> Box<Remark> {
-    Box::new(if cause.is_fatal() {
+fn refusal(frame: &Frame, cause: &anyhow::Error) -> Box<Remark> {
+    Box::new(if cause.downcast_ref().is_some_and(Untranslatable::is_fatal) {
         Remark::Untranslated(format!("{}: {cause}", frame.place))
     } else {
         Remark::Rejected(Rejection::new(&frame.place, &frame.bytes, cause))

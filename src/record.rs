@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::cluster::Sighting;
-use crate::document::{EntityType, Lang, Ruling};
+use crate::document::{Document, EntityType, Lang, Ruling};
 use crate::paper::PaperChain;
 use crate::store::Packed;
 
@@ -48,6 +48,8 @@ impl ChainKey {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Entry {
     Document(Arc<Record>),
+    /// A document that is read together with its translations, so its text is kept.
+    Half(Arc<Document>),
     Ruling(Arc<Ruling>),
     Absent,
 }
@@ -128,6 +130,7 @@ impl Entry {
     pub fn date(&self) -> Option<i64> {
         match self {
             Self::Document(record) => record.date,
+            Self::Half(document) => document.date,
             Self::Ruling(_) | Self::Absent => None,
         }
     }

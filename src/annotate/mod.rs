@@ -99,6 +99,10 @@ impl Annotator {
         coverage
     }
 
+    pub fn reads_pairs(&self) -> bool {
+        self.settings.parallel
+    }
+
     /// Whether the document is for `annotate_pair`.
     pub fn waits_for_pair(&self, document: &Document) -> bool {
         self.settings.parallel && document.pair.is_some() && document.chains.is_none()

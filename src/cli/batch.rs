@@ -42,10 +42,6 @@ pub fn run(mut args: Args) -> Result<Outcome> {
             }
         }
     }
-    publisher.epoch(
-        crate::batch::resolve(updates, &reader.dataflow.method, args.exact),
-        None,
-        lines,
-    )?;
+    publisher.epoch(crate::batch::resolve(updates, &reader, args.exact), None, lines)?;
     Ok(publisher.finish()?.0)
 }

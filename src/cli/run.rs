@@ -102,7 +102,6 @@ fn seconds(text: &str) -> Result<i64> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    #[cfg(not(feature = "batch-only"))]
     if let Some(hosts) = args.stream.hosts()?.filter(|hosts| hosts.process > 0) {
         crate::flow::Workers::assist(args.stream.resolve.dataflow()?, &hosts)?;
         return Ok(Outcome::Complete);

@@ -1,7 +1,5 @@
 //! The running dataflow as the outside sees it: frames go in, closed epochs come out.
 
-#![cfg_attr(feature = "batch-only", allow(unused))]
-
 mod books;
 mod intake;
 
@@ -31,10 +29,7 @@ impl Stream {
         epoch_lines: usize,
         books: &mut Books,
     ) -> Result<(Self, Option<Closed>)> {
-        #[cfg(not(feature = "batch-only"))]
         let workers = Workers::lead(reader, plan, hosts)?;
-        #[cfg(feature = "batch-only")]
-        let workers: Workers = None.context("this build has no dataflow: use batch")?;
         let mut restored = None;
         if let Some(store) = &books.store {
             send_stored(store, &workers)?;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::vec::Map;
 
 use super::{Note, Stream, stage};
+use crate::pairs::Turn;
 use crate::reader::Remark;
 use crate::record::{DocKey, Entry, Record, Update};
 use crate::retention::{Retention, Window};
@@ -26,13 +27,16 @@ enum Arrival {
     },
 }
 
-type Change = Result<(Arc<Record>, isize), Note>;
+#[derive(Clone)]
+pub enum Change {
+    /// A document's record comes (+1) or goes (-1).
+    Record(Arc<Record>, isize),
+    Half(Turn),
+    Note(Note),
+}
 
-/// Gives the records that come and go, and a note for each id whose meaning changed.
-pub fn latest<'s>(
-    lines: Stream<'s, Update>,
-    retention: Option<Retention>,
-) -> (Stream<'s, (Arc<Record>, isize)>, Stream<'s, Note>) {
+/// Gives the documents that come and go, and a note for each id whose meaning changed.
+pub fn latest<'s>(lines: Stream<'s, Update>, retention: Option<Retention>) -> Stream<'s, Change> {
     let scope = lines.scope();
     let listeners = if retention.is_some() { scope.peers() as u64 } else { 0 };
     let arrivals = lines.flat_map(move |update| {
@@ -48,10 +52,9 @@ pub fn latest<'s>(
     };
     let window = retention.map(Window::new);
     let mut latest = Latest { live: HashMap::new(), window, tells_time: scope.index() == 0 };
-    let changes = stage::per_epoch(arrivals, "Latest", route, move |_, arrivals, changes| {
+    stage::per_epoch(arrivals, "Latest", route, move |_, arrivals, changes| {
         latest.take(arrivals, changes);
-    });
-    stage::fork(changes, |change| change)
+    })
 }
 
 struct Latest {
@@ -73,13 +76,14 @@ impl Latest {
             let clock = &mut window.retention.clock;
             dates.sort_unstable();
             dates.into_iter().for_each(|(_, doc, date)| clock.tick(doc, date));
-            changes.extend(self.tells_time.then(|| Err(Note::Timed(clock.clone()))));
+            changes.extend(self.tells_time.then(|| Change::Note(Note::Timed(clock.clone()))));
         }
 
         for mut update in Update::last_for_each_id(updates) {
             let has_passed = |(window, time): (&Window, i64)| window.has_passed(time);
             if self.window.as_ref().zip(update.time).is_some_and(has_passed) {
-                changes.push(Err(Note::Remarked(update.sequence, Box::new(Remark::Expired))));
+                changes
+                    .push(Change::Note(Note::Remarked(update.sequence, Box::new(Remark::Expired))));
                 update = Update::new(update.sequence, update.key, Entry::Absent);
             }
             self.apply(update, changes);
@@ -103,12 +107,22 @@ impl Latest {
                 window.insert(update.key, update.time);
             }
         }
-        if let Some(Entry::Document(record)) = old {
-            changes.push(Ok((record, -1)));
+        match old {
+            Some(Entry::Document(record)) => changes.push(Change::Record(record, -1)),
+            Some(Entry::Half(document)) => {
+                changes.push(Change::Half(Turn { document, time: None, joins: false }))
+            }
+            _ => {}
         }
-        if let Entry::Document(record) = &update.entry {
-            changes.push(Ok((record.clone(), 1)));
+        match &update.entry {
+            Entry::Document(record) => changes.push(Change::Record(record.clone(), 1)),
+            // Its note comes from `pair`, with its record.
+            Entry::Half(document) => {
+                let turn = Turn { document: document.clone(), time: update.time, joins: true };
+                return changes.push(Change::Half(turn));
+            }
+            Entry::Ruling(_) | Entry::Absent => {}
         }
-        changes.push(Err(Note::Updated(update)));
+        changes.push(Change::Note(Note::Updated(update)));
     }
 }

@@ -5,14 +5,12 @@
 //! frames -> read -> latest -> senses -> link -> agglomerate -> collect -> ledger
 //! ```
 
-#![cfg_attr(feature = "batch-only", allow(unused))]
-
 mod agglomerate;
-
 mod collect;
 mod hosts;
 mod latest;
 mod link;
+mod pair;
 mod paper;
 mod read;
 mod senses;
@@ -24,9 +22,11 @@ use std::sync::Arc;
 use differential_dataflow::VecCollection;
 use serde::{Deserialize, Serialize};
 use timely::dataflow::StreamVec;
+use timely::dataflow::operators::Concat;
 
 pub use self::collect::Closed;
 pub use self::hosts::Hosts;
+use self::latest::Change;
 use self::workers::Report;
 pub use self::workers::{Feed, Plan, Workers};
 use crate::cluster::{Cluster, News, Placement};
@@ -69,7 +69,19 @@ fn build<'s>(
     retention: Option<Retention>,
 ) -> Vec<Stream<'s, Note>> {
     let (lines, remarks) = read::read(frames, reader.clone());
-    let (records, updates) = latest::latest(lines, retention);
+    let mut changes = latest::latest(lines, retention);
+    if reader.dataflow.annotator.reads_pairs() {
+        let (turns, others) = stage::fork(changes, |change| match change {
+            Change::Half(turn) => Ok(turn),
+            other => Err(other),
+        });
+        changes = others.concat(pair::pair(turns, reader.clone()));
+    }
+    let (records, updates) = stage::fork(changes, |change| match change {
+        Change::Record(record, diff) => Ok((record, diff)),
+        Change::Note(note) => Err(note),
+        Change::Half(_) => unreachable!("halves go to `pair`"),
+    });
     let (clusters, placements) = match &reader.dataflow.method {
         Method::News(news) => {
             let (clusters, placements) = news_method(records, news);

@@ -37,7 +37,8 @@ struct GivenMention<'a> {
 }
 
 const MENTIONS: &str = "mentions in a document";
-pub const CHAINS: &str = "chains in a document";
+const MENTION_BYTES: &str = "bytes in a document's mentions";
+const CHAINS: &str = "chains in a document";
 
 impl<'de> Deserialize<'de> for GivenChains<'de> {
     fn deserialize<Reader: Deserializer<'de>>(reader: Reader) -> Result<Self, Reader::Error> {
@@ -62,7 +63,7 @@ pub fn check_chains(given: Vec<GivenChain>, text: &str, unit: OffsetUnit) -> Res
     let spans = offsets::to_bytes(text, unit, &claims(&given))?;
     // Each span is about to be copied, and they may overlap.
     let copied = spans.iter().map(|span| span.len()).sum();
-    limits::check(copied, limits::LINE_BYTES, "bytes in a document's mentions")?;
+    limits::check(copied, limits::LINE_BYTES, MENTION_BYTES)?;
 
     let mut spans = spans.into_iter();
     let mut check_mention = |given: GivenMention| {
@@ -89,6 +90,16 @@ pub fn check_chains(given: Vec<GivenChain>, text: &str, unit: OffsetUnit) -> Res
     }
     locate_mentions(&mut chains, text);
     Ok(chains)
+}
+
+/// Holds chains that a tagger found to the limits of given ones, so that they can be read back.
+pub fn check_found(chains: &[Chain]) -> Result<()> {
+    limits::check(chains.len(), limits::CHAINS, CHAINS)?;
+    let mentions = || chains.iter().flat_map(|chain| &chain.mentions);
+    limits::check(mentions().count(), limits::MENTIONS, MENTIONS)?;
+    let bytes = mentions().map(|mention| mention.text.len()).sum();
+    limits::check(bytes, limits::LINE_BYTES, MENTION_BYTES)?;
+    chains.iter().flat_map(Chain::names).try_for_each(|name| limits::check_name(&name.text))
 }
 
 fn check_ids(chains: &[GivenChain]) -> Result<()> {

@@ -24,7 +24,7 @@ mod stream;
 mod write;
 
 pub use assemble::Assembler;
-pub use chains::{kind_label, parse_kind};
+pub use chains::{check_found, kind_label, parse_kind};
 pub use date::{DateOrder, format_date, parse_date};
 pub use frame::{Frame, Place, Rejection, quote};
 pub use language::parse_language;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::chains::{CHAINS, entity_type};
+use super::chains::{check_found, entity_type};
 use super::limits;
 use super::offsets::{self, Claim, Offset, OffsetUnit};
 use super::record::{Field, Record};
@@ -154,7 +154,7 @@ impl Spans {
             }
         }
         let chains = chain_names(text, lang, names);
-        limits::check(chains.len(), limits::CHAINS, CHAINS)?;
+        check_found(&chains)?;
         Ok(chains)
     }
 

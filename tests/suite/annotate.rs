@@ -37,7 +37,11 @@ fn a_surname_joins_its_bearer_and_an_acronym_its_organisation() {
         "en",
         "Igor Veldanov said in Lisbon that the Harbour Safety Commission (HSC) was to blame. \
          The HSC did not reply to Mr Veldanov.",
-        &["PER: Igor Veldanov, Veldanov", "LOC: Lisbon", "ORG: Harbour Safety Commission, HSC, HSC"],
+        &[
+            "PER: Igor Veldanov, Veldanov",
+            "LOC: Lisbon",
+            "ORG: Harbour Safety Commission, HSC, HSC",
+        ],
     );
 }
 
@@ -90,7 +94,10 @@ fn a_language_without_a_model_of_its_own_is_tagged() {
 
 #[test]
 fn a_language_that_cannot_be_tagged_is_reported() {
-    let ran = coreflow(&["annotate"], json!({"id": "d", "text": "新しいフェリーは来月から運航する予定です。"}).to_string());
+    let ran = coreflow(
+        &["annotate"],
+        json!({"id": "d", "text": "新しいフェリーは来月から運航する予定です。"}).to_string(),
+    );
     assert!(ran.stderr.contains("documents left untagged: ja 1"), "{}", ran.stderr);
     assert_eq!(json_lines(&ran.ok())[0]["chains"], json!([]));
 }
@@ -115,7 +122,8 @@ fn any_text_gets_true_offsets_in_input_order_whatever_the_workers() {
     ];
     let mut random = fastrand::Rng::with_seed(1);
     let line = |id: usize| {
-        let text: String = (0..random.usize(1..40)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let text: String =
+            (0..random.usize(1..40)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let lang = ["en", "ar", "ru", "fi"][id % 4];
         format!("{}\n", json!({"id": id.to_string(), "lang": lang, "text": text + "."}))
     };
@@ -163,8 +171,10 @@ fn a_trained_tagger_is_reproducible_and_takes_the_place_of_the_built_in_one() {
     let folder = tempfile::tempdir().unwrap();
     let [labelled, model, again, dataflow] =
         ["en-train.conll", "own.bin", "again.bin", "own.toml"].map(|name| folder.path().join(name));
-    let sentence = |name| format!("We O\nsailed O\naboard O\n{name} B-ORG\n. O\n\nIt O\nsank O\n\n");
-    std::fs::write(&labelled, ["Alba", "Brisa", "Corva"].map(sentence).concat().repeat(20)).unwrap();
+    let sentence =
+        |name| format!("We O\nsailed O\naboard O\n{name} B-ORG\n. O\n\nIt O\nsank O\n\n");
+    std::fs::write(&labelled, ["Alba", "Brisa", "Corva"].map(sentence).concat().repeat(20))
+        .unwrap();
     for out in [&model, &again] {
         coreflow(&["train", "tagger", "--labelled", arg(&labelled), "--out", arg(out)], "").ok();
     }
@@ -180,7 +190,8 @@ fn a_bad_label_is_refused_with_its_line() {
     let folder = tempfile::tempdir().unwrap();
     let [labelled, model] = ["en.conll", "own.bin"].map(|name| folder.path().join(name));
     std::fs::write(&labelled, "Igor B-PER\nspoke VERB\n").unwrap();
-    let ran = coreflow(&["train", "tagger", "--labelled", arg(&labelled), "--out", arg(&model)], "");
+    let ran =
+        coreflow(&["train", "tagger", "--labelled", arg(&labelled), "--out", arg(&model)], "");
     assert_eq!(ran.status, 1);
     assert!(ran.stderr.contains("en.conll:2: \"VERB\" is not O"), "{}", ran.stderr);
     assert!(!model.exists());

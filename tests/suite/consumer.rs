@@ -14,6 +14,7 @@ pub type Partition = BTreeSet<BTreeSet<Chain>>;
 pub struct Consumer {
     pub table: BTreeMap<Chain, String>,
     pub types: BTreeMap<Chain, String>,
+    pub mentions: BTreeMap<Chain, Value>,
     /// Display names, by entity.
     pub names: BTreeMap<String, String>,
     pub lines: u64,
@@ -36,10 +37,13 @@ impl Consumer {
                 assert!(self.names.contains_key(&entity), "not announced: {event}");
                 assert!(!self.ended.contains(&entity), "id reused: {event}");
                 self.types.insert(chain.clone(), text(event, "type"));
+                self.mentions.insert(chain.clone(), event["mentions"].clone());
                 self.table.insert(chain, entity);
             }
             "retract" => {
-                let known = self.table.remove(&(text(event, "doc"), text(event, "chain")));
+                let chain = (text(event, "doc"), text(event, "chain"));
+                self.mentions.remove(&chain);
+                let known = self.table.remove(&chain);
                 assert!(known.is_some(), "never assigned: {event}");
             }
             "entity" => drop(self.names.insert(text(event, "entity"), text(event, "name"))),

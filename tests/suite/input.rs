@@ -103,6 +103,13 @@ fn input_past_a_limit_is_refused() {
 }
 
 #[test]
+fn a_found_name_past_the_limit_is_refused_like_a_given_one() {
+    let text = format!("Mr John A{} said so.", "b".repeat(100_000));
+    let line = json!({"lang": "en", "text": text}).to_string();
+    assert_refused(line, "limit of 1000 characters in a name");
+}
+
+#[test]
 fn a_line_larger_than_memory_is_refused() {
     let capped = r#"ulimit -v 524288 && exec "$0" batch"#;
     let mut child = Command::new("sh")

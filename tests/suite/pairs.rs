@@ -7,7 +7,10 @@ use crate::support::{arg, coreflow};
 
 const TEXTS: [(&str, &str); 4] = [
     ("en", "Minister Lucia Fenmore met Anton Brezhnik in Paris. She said that he would resign."),
-    ("ro", "Ministrul Lucia Fenmore l-a primit pe Anton Brezhnik la Paris. Ea a spus că el va demisiona."),
+    (
+        "ro",
+        "Ministrul Lucia Fenmore l-a primit pe Anton Brezhnik la Paris. Ea a spus că el va demisiona.",
+    ),
     ("en", "President Anton Brezhnik left the Kestrel Bank. It said that he was tired."),
     ("ro", "Președintele Anton Brezhnik a părăsit Kestrel Bank. Aceasta a spus că el era obosit."),
 ];
@@ -24,7 +27,8 @@ fn halves_may_come_in_any_order_change_their_pair_and_go() {
         match random.usize(..6) {
             0 => delete(&id),
             1 => json!({"id": id, "lang": lang, "text": text}).to_string(),
-            pair => json!({"id": id, "lang": lang, "text": text, "pair": format!("p{}", pair % 2)}).to_string(),
+            pair => json!({"id": id, "lang": lang, "text": text, "pair": format!("p{}", pair % 2)})
+                .to_string(),
         }
     };
     let lines: Vec<_> = (0..40).map(line).collect();
@@ -33,12 +37,16 @@ fn halves_may_come_in_any_order_change_their_pair_and_go() {
     assert!(states.iter().any(|state| state.table.len() > 8));
     for state in &states {
         let expected = from_scratch(&args, &lines[..state.lines as usize]);
-        assert_eq!((state.partition(), &state.mentions), (expected.partition(), &expected.mentions));
+        assert_eq!(
+            (state.partition(), &state.mentions),
+            (expected.partition(), &expected.mentions)
+        );
     }
 
     let (state, mut consumer) = (folder.path().join("state"), Consumer::default());
     for part in lines.chunks(10) {
-        consumer.read(&coreflow(&[&run[..], &["--state", arg(&state)]].concat(), part.join("\n")).ok());
+        consumer
+            .read(&coreflow(&[&run[..], &["--state", arg(&state)]].concat(), part.join("\n")).ok());
     }
     assert_eq!(consumer.mentions, states.last().unwrap().mentions);
 }

@@ -158,10 +158,10 @@ impl Reading<'_> {
         out.own(self.words[last + 1].hash);
         out.shared([sense(last + 1), self.look(last + 1), part]);
         out.shared([word.clues, part]);
-out.own(suffix(self.letters(index), 4));
-out.own(mix(suffix(self.letters(lead), 3), u64::from(word.hint.summary())));
-out.own(pack([word.hint.summary(), word.usage.plainness(), part, u8::from(word.opens)]));
-out.own(pack([self.look(first - 1), self.look(last + 1), part, length]));
+        out.own(suffix(self.letters(index), 4));
+        out.own(mix(suffix(self.letters(lead), 3), u64::from(word.hint.summary())));
+        out.own(pack([word.hint.summary(), word.usage.plainness(), part, u8::from(word.opens)]));
+        out.own(pack([self.look(first - 1), self.look(last + 1), part, length]));
         for clue in (0..CLUES).filter(|clue| word.clues >> clue & 1 == 1) {
             out.template = 160;
             out.shared([clue, part]);

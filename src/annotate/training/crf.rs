@@ -83,8 +83,6 @@ pub struct Examples {
     groups: Vec<Group>,
 }
 
-
-
 impl Examples {
     /// Adds a stretch of a text, with the tags allowed for each of its tokens.
     pub fn add(
@@ -153,21 +151,28 @@ impl Examples {
             random: fastrand::Rng::with_seed(1),
         };
         let mut sums = vec![Vector::default(); self.keys.len()];
-for epoch in 0..EPOCHS {
+        for epoch in 0..EPOCHS {
             learner.random.shuffle(&mut self.stretches);
             self.stretches.iter().for_each(|stretch| learner.learn(&self, stretch));
-if epoch + AVERAGED >= EPOCHS { let weights = learner.rows.iter().flat_map(|row| row.weights);
- sums.as_flattened_mut().iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight); }
+            if epoch + AVERAGED >= EPOCHS {
+                let weights = learner.rows.iter().flat_map(|row| row.weights);
+                sums.as_flattened_mut()
+                    .iter_mut()
+                    .zip(weights)
+                    .for_each(|(sum, weight)| *sum += weight);
+            }
         }
         let in_units = |weight: f32| (weight * f32::from(UNIT)).round();
-        let rounded =
-            sums.iter().map(|sums| sums.map(|sum| in_units(sum / AVERAGED as f32) as i8));
+        let rounded = sums.iter().map(|sums| sums.map(|sum| in_units(sum / AVERAGED as f32) as i8));
         let rows =
             self.keys.into_iter().zip(rounded).filter_map(|(key, weights)| Some((key?, weights)));
         let matters = |weight: &i8| weight.saturating_abs() >= LEAST_WEIGHT;
         let rows: Vec<_> = rows.filter(|(_, weights)| weights.iter().any(matters)).collect();
-let transitions = learner.transitions.map(|row| row.weights.map(|weight| in_units(weight) as i16));
-(Weights::build(&rows), transitions) } }
+        let transitions =
+            learner.transitions.map(|row| row.weights.map(|weight| in_units(weight) as i16));
+        (Weights::build(&rows), transitions)
+    }
+}
 
 struct Learner {
     rows: Vec<Row>,

@@ -164,7 +164,7 @@ impl Labelled {
 struct Texts {
     labelled: Vec<Labelled>,
     /// The labelled texts with other names.
-varied: Vec<Labelled>,
+    varied: Vec<Labelled>,
     bitexts: Vec<Bitext>,
     glossaries: BTreeMap<Lang, Glossary>,
 }
@@ -208,11 +208,15 @@ impl Texts {
     }
 
     fn labelled_tokens(&self) -> BTreeMap<Lang, usize> {
-let mut counts = BTreeMap::new();
-for text in &self.labelled { *counts.entry(text.lang).or_default() += text.tokens.list.len(); }
-counts }
+        let mut counts = BTreeMap::new();
+        for text in &self.labelled {
+            *counts.entry(text.lang).or_default() += text.tokens.list.len();
+        }
+        counts
+    }
 
-fn teach_labelled(&self, tagger: &Tagger, wanted: fn(Lang) -> bool, examples: &mut Examples) { for text in self.labelled.iter().chain(&self.varied).filter(|text| wanted(text.lang)) {
+    fn teach_labelled(&self, tagger: &Tagger, wanted: fn(Lang) -> bool, examples: &mut Examples) {
+        for text in self.labelled.iter().chain(&self.varied).filter(|text| wanted(text.lang)) {
             for reading in readings(tagger, &text.tokens, text.lang) {
                 text.teach(&reading, examples);
             }
