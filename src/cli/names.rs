@@ -29,6 +29,9 @@ pub struct MatchArgs {
     /// The preset or dataflow file whose matcher to use
     #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::DEFAULT)]
     dataflow: String,
+    /// Also add a `words` column: how the words of the names were paired, as JSON
+    #[arg(long)]
+    explain: bool,
 }
 
 #[derive(clap::Args)]
@@ -45,14 +48,14 @@ pub struct TrainArgs {
 }
 
 pub fn run(Command::Match(args): Command) -> Result<Outcome> {
-    let method = Dataflow::open(&args.dataflow)?.method;
+    let Dataflow { method, matcher, .. } = Dataflow::open(&args.dataflow)?;
     let mut table = Table::open(&args.file, &[])?;
     let width = table.header().len();
     let mut out = BufWriter::new(std::io::stdout().lock());
     for column in table.header() {
         write!(out, "{}\t", tsv_field(column))?;
     }
-    writeln!(out, "score\tmatch")?;
+    writeln!(out, "score\tmatch{}", if args.explain { "\twords" } else { "" })?;
 
     let mut outcome = Outcome::Complete;
     while let Some(row) = table.next() {
@@ -63,7 +66,12 @@ pub fn run(Command::Match(args): Command) -> Result<Outcome> {
                     write!(out, "{}\t", tsv_field(row.get(column)))?;
                 }
                 let (score, matches) = judge(&method, &keys);
-                writeln!(out, "{score:.3}\t{}", u8::from(matches))?;
+                write!(out, "{score:.3}\t{}", u8::from(matches))?;
+                if args.explain {
+                    let [one, other] = keys.each_ref().map(|key| matcher.analyse(key));
+                    write!(out, "\t{}", serde_json::to_string(&matcher.explain(&one, &other))?)?;
+                }
+                writeln!(out)?;
             }
             Err(error) => {
                 eprintln!("{error:#}");
@@ -93,8 +101,8 @@ fn judge(method: &Method, keys: &[NameKey; 2]) -> (f64, bool) {
     match method {
         Method::News(news) => {
             let [one, other] = keys.each_ref().map(|key| news.matcher.analyse(key));
-            let score = news.matcher.compare(&one, &other).score();
-            (f64::from(score) / 1000.0, score as i16 >= news.settings.accept.0)
+            let score = news.matcher.likelihood(&one, &other);
+(score.into(), score >= 0.5)
         }
         Method::Paper(paper) => {
             let names = keys.each_ref().map(|key| paper::Name::new(key.text(), key.entity_type()));

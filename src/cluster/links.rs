@@ -78,7 +78,9 @@ struct Claim {
 impl Claim {
     fn between(one: (&Bearers, &Bearer), other: (&Bearers, &Bearer)) -> Option<Self> {
         let direct = [(one.1, other.0), (other.1, one.0)].map(|(bearer, claimed)| {
-            bearer.alias(claimed.known.form).map(|alias| Self::of(bearer, alias, 700))
+            bearer
+                .alias(claimed.known.form)
+                .map(|alias| Self::of(bearer, alias, crate::names::k!("direct", 700.0) as i16))
         });
         match direct {
             [Some(forth), Some(back)] => {
@@ -93,8 +95,10 @@ impl Claim {
     /// Both use a third name, as translations use one acronym.
     fn shared(one: &Bearer, other: &Bearer) -> Option<Self> {
         let claims = one.aliases.iter().filter_map(|&alias| {
-            let claims =
-                [Self::of(one, alias, 400), Self::of(other, other.alias(alias.form)?, 400)];
+            let claims = [
+                Self::of(one, alias, crate::names::k!("shared", 400.0) as i16),
+                Self::of(other, other.alias(alias.form)?, crate::names::k!("shared", 400.0) as i16),
+            ];
             let witness = claims[0].witness.or(claims[1].witness);
             Some(Self { score: claims[0].score.min(claims[1].score), witness })
         });
@@ -118,7 +122,9 @@ fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16) -> Option<Tie> {
     let doubt = doubt(by_name) * doubt(claim.map_or(0, |claim| claim.score)) / i32::from(CERTAIN);
     let score = (CERTAIN - doubt as i16 + fit) / STEP * STEP;
     (score >= FAINTEST).then(|| match claim.and_then(|claim| claim.witness) {
-        Some(witness) if by_name == 0 => Tie::Hearsay { score, witness },
+        Some(witness) if by_name < crate::names::k!("hearsay", 450.0) as i16 => {
+            Tie::Hearsay { score, witness }
+        }
         _ => Tie::Score(score),
     })
 }

@@ -32,7 +32,8 @@ pub struct Round {
 impl Round {
     /// Sure links go first, so that doubtful ones are judged by the support of whole clusters.
     pub fn schedule(settings: &Settings) -> [Self; 3] {
-        let (sure, accept) = (settings.sure.0, settings.accept.0);
+        let (sure, accept) =
+            (crate::names::k!("sure", 750.0) as i16, crate::names::k!("accept", 500.0) as i16);
         let attach = settings.attach_short_names.then_some(settings.attach.0);
         [Self { accept: sure, attach: None }, Self { accept, attach }, Self { accept, attach }]
     }
@@ -98,7 +99,8 @@ pub fn propose<'a>(mut facts: impl Iterator<Item = &'a Fact>, round: Round) -> O
         let least = if attaches { round.attach } else { Some(round.accept) };
         if least.is_some_and(|least| score >= least) {
             // Between like scores, the better known is the likelier.
-            let appeal = score + 20 * i16::from(to.rank.doublings());
+            let appeal =
+                score + crate::names::k!("fame", 20.0) as i16 * i16::from(to.rank.doublings());
             best = best.max(Some((attaches, appeal, to, score)));
         }
     }
@@ -143,7 +145,10 @@ fn support(cluster: &Cluster, links: &[(Node, Link)]) -> Option<i16> {
         best = best.max(score);
         sum += score * from.rank.stories();
     }
-    (against * 4 < stories).then_some(((2 * best + sum / stories) / 3) as i16)
+    (against * 4 < stories).then_some(
+        (crate::names::k!("mix", 0.66) * best as f32
+            + (1.0 - crate::names::k!("mix", 0.66)) * (sum / stories) as f32) as i16,
+    )
 }
 
 /// Grants the proposals that lead to one cluster.

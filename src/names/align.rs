@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::hungarian::assign;
 use super::model::Model;
 use super::name::{Name, Word};
-use super::sounds::LONGEST_WORD;
+use super::sounds::{LONGEST_WORD, Writing};
 use super::spelling::{self, Spelt, UNIT};
 use super::tokens::{Kind, MOST_WORDS};
 
@@ -23,6 +23,7 @@ pub enum Reason {
     Meaning,
     Initial,
     Clipped,
+    Slip,
     Acronym,
 }
 
@@ -86,8 +87,19 @@ impl Model<'_> {
                 best = (logit, reason);
             }
         };
-        if let Some(rank) = shared_meaning(word, theirs) {
-            consider(4 * UNIT - rank * UNIT / 2, Reason::Meaning);
+        // Within a language, two words with one English word are synonyms at best.
+let most = match (one.lang == other.lang && a.writing == b.writing, one.is_person) {
+(true, true) if a.writing != Writing::Latin => -1,
+(true, false) => 0,
+_ => super::k!("most_rank", 4.0) as i16,
+};
+if let Some(rank) = shared_meaning(word, theirs).filter(|rank| *rank <= most) {
+            let top =
+                if one.is_person { super::k!("p_mean", 3.0) } else { super::k!("o_mean", 4.0) };
+            consider(
+                ((top - f32::from(rank) * super::k!("rank", 0.8)) * 64.0) as i16,
+                Reason::Meaning,
+            );
         }
         let missing = (word.needs & !theirs.offers) | (theirs.needs & !word.offers);
         let shared = word.offers & theirs.offers & !1;
@@ -96,7 +108,19 @@ impl Model<'_> {
         if near && share_a_stem(a, b) {
             consider(SAME - UNIT, Reason::Same);
         } else if near {
-            consider(spelling::score(self.letters(), a, b).0.min(SAME - UNIT), Reason::Sound);
+            let doubt = match a.writing == b.writing {
+                _ if kinds.contains(&Kind::Acronym) => 3 * UNIT,
+                true if one.lang == other.lang => (super::k!("same_lang", 2.5) * 64.0) as i16,
+                true => (super::k!("same_script", 1.0) * 64.0) as i16,
+                false => 0,
+            };
+            consider(
+                (spelling::score(self.letters(), a, b).0 - doubt).min(SAME - UNIT),
+                Reason::Sound,
+            );
+        }
+        if is_slip(a, b) {
+            consider((super::k!("slip", 1.5) * 64.0) as i16, Reason::Slip);
         }
         let (short, long) = if a.sounds.len() < b.sounds.len() { (a, b) } else { (b, a) };
         let several = one.words.len() > 1 && other.words.len() > 1;
@@ -181,6 +205,23 @@ fn share_a_stem(a: Spelt, b: Spelt) -> bool {
     // Only an article is surely a prefix; a single letter may as well belong to the name.
     let [from_a, from_b] = [a, b].map(|word| usize::from(word.prefixes & 4 != 0) * 2);
     a.ends().any(|i| b.ends().any(|j| a.sounds[from_a..i] == b.sounds[from_b..j]))
+}
+
+/// Whether two long words differ by one letter, or by two that changed places, before their end.
+fn is_slip(a: Spelt, b: Spelt) -> bool {
+    if a.writing != b.writing
+        || a.sounds.len().min(b.sounds.len()) < super::k!("slip_len", 7.0) as usize
+    {
+        return false;
+    }
+    let head = a.sounds.iter().zip(b.sounds).take_while(|(one, other)| one == other).count();
+    let (a, b) = (&a.sounds[head..], &b.sounds[head..]);
+    let tail = a.iter().rev().zip(b.iter().rev()).take_while(|(one, other)| one == other).count();
+    match (&a[..a.len() - tail], &b[..b.len() - tail]) {
+        ([] | [_], [] | [_]) => tail > 0,
+        ([first, second], [third, fourth]) => first == fourth && second == third,
+        _ => false,
+    }
 }
 
 /// The least sum of the ranks at which the words have one meaning.

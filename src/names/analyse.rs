@@ -3,11 +3,12 @@
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::key::{NameKey, type_seed};
-use super::model::{Meanings, Model, UNSEEN, rarity_key, word_key};
-use super::name::{Name, Traits, Word};
-use super::sounds::{Sounds, Writing, classes, initial_of, skeleton, sounds_of};
+use super::model::{DESCRIPTOR, Meanings, Model, UNSEEN, phrase_key, rarity_key, word_key};
+use super::name::{Name, Word};
+use super::sounds::{LONGEST_WORD, Sounds, Writing, classes, initial_of, sounds_of};
 use super::spelling::Spelt;
 use super::tokens::{Kind, MOST_WORDS, Token, Tokens};
+use super::traits::Traits;
 use super::vocabulary::{endings, english_root};
 use crate::document::{EntityType, Lang};
 
@@ -26,6 +27,9 @@ pub struct Reading {
 impl Reading {
     pub fn new(token: Token, is_first: bool, is_person: bool, lang: Lang) -> Self {
         let mut sounds = sounds_of(&token.lower);
+if token.kind == Kind::Acronym && token.letters() < 4 {
+sounds = token.lower.chars().map(initial_of).filter(|letter| *letter != 0).map(|letter| letter | 0x60).collect();
+}
         if sounds.is_empty() {
             // Digits and letters without a reading still tell one name from another.
             let hash = xxh3_64(token.lower.as_bytes()).to_le_bytes();
@@ -80,8 +84,7 @@ fn prefixes_of(
             ("ال", 2),
             ("وال", 3),
             ("بال", 3),
-            ("لل", 1),
-            ("ولل", 2),
+            ("لل", 2), ("ولل", 3),
             ("و", 1),
             ("ب", 1),
             ("ل", 1),
@@ -149,38 +152,39 @@ pub fn english_form(reading: &Reading, is_person: bool) -> Sounds {
 impl Model<'_> {
     pub fn read(&self, key: &NameKey) -> (Vec<Reading>, Traits) {
         let is_person = *key.entity_type() == EntityType::Person;
-        let mut tokens = Tokens::of(key.text(), is_person, key.lang());
-        if !is_person && tokens.words.iter().any(|word| word.writing == Writing::Han) {
-            let words = tokens.words.into_iter().flat_map(|word| self.segment(word));
-            tokens.words = words.take(MOST_WORDS).collect();
+        let Tokens { mut words, numbers, generation } =
+            Tokens::of(key.text(), is_person, key.lang());
+        if !is_person && words.iter().any(|word| word.writing == Writing::Han) {
+            words =
+                words.into_iter().flat_map(|word| self.segment(word)).take(MOST_WORDS).collect();
         }
-        let words = tokens.words.into_iter().enumerate();
+        let words = words.into_iter().enumerate();
         let readings: Vec<_> =
             words.map(|(at, token)| Reading::new(token, at == 0, is_person, key.lang())).collect();
-        let traits = Traits {
-            numbers: tokens.numbers.iter().fold(0, |bits, number| bits | 1 << (number % 61)),
-            generation: tokens.generation as u8,
-            father: father(&readings),
-            han: han(&readings),
-        };
+        let traits = Traits::of(&readings, is_person, &numbers, generation);
         (readings, traits)
     }
 
     pub fn analyse(&self, key: &NameKey) -> Name {
         let is_person = *key.entity_type() == EntityType::Person;
-        let (readings, traits) = self.read(key);
+        let (readings, mut traits) = self.read(key);
         let (mut sounds, mut words) = (Vec::new(), Vec::with_capacity(readings.len()));
         for reading in &readings {
-            if sounds.len() + reading.sounds.len() <= u8::MAX.into() {
-                words.push(self.word(reading, sounds.len(), is_person));
-                sounds.extend_from_slice(&reading.sounds);
+            if sounds.len() + reading.sounds.len() > u8::MAX.into() {
+                break;
             }
+            words.push(self.word(reading, sounds.len(), is_person));
+            sounds.extend_from_slice(&reading.sounds);
         }
         let pack = |letters: u64, letter: u8| letters << 5 | u64::from(letter);
         let letters = match &readings[..] {
             [word] => word.token.lower.chars().take(MOST_WORDS).map(initial_of).fold(0, pack),
             _ => words.iter().map(|word| word.initial).fold(0, pack),
         };
+        if !is_person {
+            self.join_lands(&readings, &mut words);
+            traits.land = self.mark_classes(&mut words);
+        }
         let stems = stems_key(&readings, is_person);
         Name {
             words: words.into(),
@@ -194,6 +198,44 @@ impl Model<'_> {
         }
     }
 
+    /// Makes one word of the likes of "United Kingdom".
+    fn join_lands(&self, readings: &[Reading], words: &mut Vec<Word>) {
+        for at in (1..words.len()).rev() {
+            let key = phrase_key([at - 1, at].map(|at| readings[at].spelt().stem()));
+            let (first, second) = (words[at - 1], words[at]);
+            if let Some(meanings) = self.meanings_of(key)
+                && usize::from(second.end - first.start) <= LONGEST_WORD
+            {
+                let (needs, offers) = (first.needs | second.needs, first.offers | second.offers);
+                let rarity = self.english(meanings[0]).rarity;
+                words[at - 1] = Word {
+                    end: second.end,
+                    endings: second.endings,
+                    needs,
+                    offers,
+                    meanings,
+                    rarity,
+                    ..first
+                };
+                words.remove(at);
+            }
+        }
+    }
+
+    /// Marks the descriptors, and gives the land, if the words name just one.
+    fn mark_classes(&self, words: &mut [Word]) -> u8 {
+        let class = |word: &Word| self.english(word.meanings[0]).class;
+        if words.iter().any(|word| class(word) == 0) {
+            let descriptors = words.iter_mut().filter(|word| class(word) == DESCRIPTOR);
+            descriptors.for_each(|word| word.kind = Kind::Epithet);
+        }
+        let mut lands = words.iter().map(class).filter(|class| *class > DESCRIPTOR);
+        lands
+            .next()
+            .filter(|first| words.len() > 1 && lands.all(|land| land == *first))
+            .unwrap_or(0)
+    }
+
     fn word(&self, reading: &Reading, start: usize, is_person: bool) -> Word {
         let (spelt, writing) = (reading.spelt(), reading.token.writing);
         let meanings = self.meanings(reading, is_person);
@@ -202,7 +244,7 @@ impl Model<'_> {
             .filter_map(|form| self.rarities.get(rarity_key(form, writing, is_person)));
         let mut rarity = rarities.map(|[rarity]| rarity).min().unwrap_or(UNSEEN);
         if meanings[0] != 0 {
-            rarity = rarity.min(self.english(meanings[0]).1);
+            rarity = rarity.min(self.english(meanings[0]).rarity);
         }
         let classes = |sounds: &[u8]| -> [u16; 2] {
             let nexts = sounds.iter().skip(1).chain(&[0]);
@@ -240,7 +282,7 @@ impl Model<'_> {
             _ if reading.token.kind == Kind::Initial => None,
             "en" => in_english(),
             _ => in_lang(lang).or_else(in_english).or_else(|| {
-                let kindred = kindred(lang).iter().filter(|_| reading.token.kind != Kind::Acronym);
+                let kindred = kindred(lang).iter().filter(|_| !is_person && reading.token.kind != Kind::Acronym);
                 kindred.into_iter().find_map(|lang| in_lang(lang))
             }),
         };
@@ -272,25 +314,4 @@ impl Model<'_> {
         words.push(&text[done..]);
         words.into_iter().filter(|word| !word.is_empty()).map(Token::new).collect()
     }
-}
-
-fn father(readings: &[Reading]) -> [u16; 2] {
-    let mut fathers = readings.iter().filter(|reading| reading.token.kind == Kind::Father);
-    let (Some(father), None) = (fathers.next(), fathers.next()) else { return [0; 2] };
-    let spelt = Spelt { endings: 0, ..father.spelt() };
-    [0, 1].map(|reading| {
-        // A first vowel comes and goes between scripts, and so does the end of a short name.
-        let skeleton = skeleton(spelt.stem(), spelt.writing, reading);
-        (if skeleton >> 12 == 1 { skeleton << 4 } else { skeleton }) >> 8
-    })
-}
-
-fn han(readings: &[Reading]) -> [u16; 2] {
-    let letters: usize = readings.iter().map(|reading| reading.token.lower.chars().count()).sum();
-    if letters > 4 || readings.iter().any(|reading| reading.token.writing != Writing::Han) {
-        return [0; 2];
-    }
-    let sounds: Vec<_> = readings.iter().flat_map(|reading| reading.sounds.clone()).collect();
-    let text: String = readings.iter().map(|reading| &*reading.token.lower).collect();
-    [&sounds, text.as_bytes()].map(|bytes| xxh3_64(bytes) as u16 | 1)
 }

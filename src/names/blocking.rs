@@ -14,6 +14,8 @@ use super::tokens::Kind;
 
 /// A word of a longer name must be this rare to be sought as a name of its own.
 const DISTINCTIVE: u8 = 44;
+/// A commoner word than this leads no key where a rarer one can.
+const COMMON: u8 = 36;
 
 /// Within a blocking key, `Peer` meets `Peer` and `Seeks` meets `Offers`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,7 +38,7 @@ type Skeletons = SmallVec<[u16; 8]>;
 
 impl Model<'_> {
     pub fn blocking_keys(&self, name: &Name) -> Vec<(u64, Role)> {
-        let mut keys = Vec::with_capacity(16);
+        let mut keys = Vec::with_capacity(32);
         let mut add = |family: Family, value: u64, role| {
             let seed = u64::from(name.seed) << 8 | family as u64;
             keys.push((xxh3_64_with_seed(&value.to_le_bytes(), seed), role));
@@ -53,15 +55,25 @@ impl Model<'_> {
             words.iter().map(|word| self.skeletons(name, word)).collect();
         for (at, (word, own)) in words.iter().zip(&skeletons).enumerate() {
             for &skeleton in own {
+                if at == 0
+                    && name.is_person
+                    && words.get(1).is_some_and(|next| next.kind == Kind::Epithet)
+                {
+                    add(Family::Whole, u64::from(skeleton) ^ name.traits.numbers << 16, Role::Peer);
+                }
                 if words.len() == 1 {
-                    add(Family::Whole, skeleton.into(), Role::Peer);
+                    add(Family::Whole, u64::from(skeleton) ^ name.traits.numbers << 16, Role::Peer);
                     add(Family::Word, skeleton.into(), Role::Seeks);
                 } else if name.is_person || at < 2 && word.rarity >= DISTINCTIVE {
                     add(Family::Word, skeleton.into(), Role::Offers);
                 }
-                for &other in skeletons[..at].iter().flatten() {
-                    let [one, other] = [skeleton, other].map(|skeleton| u64::from(skeleton >> 4));
-                    add(Family::Pair, one.min(other) << 16 | one.max(other), Role::Peer);
+                // All of one word and the start of another, so that either may be spelt otherwise.
+                for (other, theirs) in words.iter().zip(&skeletons) {
+                    if !std::ptr::eq(*word, *other) && (word.rarity >= COMMON || word.rarity + 8 >= other.rarity) {
+                        for start in theirs.iter().map(|theirs| u64::from(theirs >> 8)) {
+                            add(Family::Pair, u64::from(skeleton) << 8 | start, Role::Peer);
+                        }
+                    }
                 }
             }
         }
@@ -89,9 +101,11 @@ impl Model<'_> {
         if spelt.prefixes & 2 != 0 && name.words.len() == 1 {
             all.push(skeleton(&spelt.sounds[1..], word.writing, 0));
         }
-        let meanings = word.meanings.iter().take(if name.is_person { 2 } else { 3 });
+        let meanings = word.meanings.iter().take(super::k!("b_mean", 2.0) as usize);
         all.extend(
-            meanings.filter(|meaning| **meaning != 0).map(|&meaning| self.english(meaning).0),
+            meanings
+                .filter(|meaning| **meaning != 0)
+                .map(|&meaning| self.english(meaning).skeleton),
         );
         all.sort_unstable();
         all.dedup();
@@ -103,6 +117,9 @@ impl Model<'_> {
 fn telling_words(name: &Name) -> SmallVec<[&Word; 12]> {
     let mut words: SmallVec<[_; 12]> =
         name.words.iter().filter(|word| word.kind != Kind::Initial).collect();
+    if !name.is_person {
+        words.retain(|word| word.kind != Kind::Epithet);
+    }
     if !name.is_person {
         words.sort_by_key(|word| Reverse(word.rarity));
     } else if words.len() > 3 {

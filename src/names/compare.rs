@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::align::{Bond, Bonds, Reason};
-use super::features::{Rest, features};
+use super::caution::{as_short_name, ceiling};
+use super::features::features;
 use super::logistic::sigmoid;
 use super::model::Model;
 use super::name::Name;
-use super::spelling::UNIT;
-use super::tokens::Kind;
 
 /// Lower scores are not worth a link.
 const FAINTEST: f32 = 0.2;
@@ -52,7 +51,10 @@ impl Model<'_> {
         let kind = if one.fullness() == other.fullness() { Verdict::Match } else { Verdict::Part };
         match self.examine(names) {
             Finding::Settled(probability) => Verdict::of(kind, probability),
-            Finding::Open(bonds) => Verdict::of(kind, self.classify(names, &bonds)),
+            Finding::Open(bonds) => match ceiling(names, &bonds) {
+..FAINTEST => Verdict::Unrelated,
+ceiling => Verdict::of(kind, self.classify(names, &bonds).min(ceiling)),
+},
         }
     }
 
@@ -84,10 +86,20 @@ impl Model<'_> {
         }
     }
 
-    fn classify(&self, names: [&Name; 2], bonds: &[Bond]) -> f32 {
+    /// The probability that two names are one, given that half of all pairs asked about are.
+pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
+let names = [one.min(other), one.max(other)];
+match self.examine(names) {
+_ if one.traits.conflicts(&other.traits) => 0.0,
+Finding::Settled(probability) => probability,
+Finding::Open(bonds) => self.classify(names, &bonds),
+}
+}
+
+fn classify(&self, names: [&Name; 2], bonds: &[Bond]) -> f32 {
         let mut logit = 0.0;
         features(names, bonds, &mut |feature, value| logit += self.weight(feature) * value);
-        sigmoid(logit)
+        sigmoid(logit + super::k!("bias", 1.0))
     }
 }
 
@@ -98,39 +110,26 @@ fn by_letters(names: [&Name; 2]) -> Option<f32> {
     let same = one.letters == other.letters;
     match names.map(Name::is_acronym) {
         [false, false] => None,
-        [true, true] => Some(if same { 0.95 } else { 0.0 }),
+        [true, true] if same => {
+            Some(if one.lang == other.lang || letters > 2 { 0.95 } else { super::k!("acr2", 0.7) })
+        }
+        [true, true] => Some(
+            if one.words[0].meanings[0] != 0
+                && one.words[0].meanings[0] == other.words[0].meanings[0]
+            {
+                0.7
+            } else {
+                0.0
+            },
+        ),
         _ if !same => None,
         _ if one.words.len() == other.words.len() => Some(0.95),
         _ => Some(match (letters, one.lang == other.lang) {
-            (..=2, true) => 0.5,
-            (..=2, false) => 0.3,
-            (3, true) => 0.7,
-            (3, false) => 0.55,
+            (..=2, true) => super::k!("a2s", 0.45),
+            (..=2, false) => 0.25,
+            (3, true) => super::k!("a3s", 0.65),
+            (3, false) => super::k!("a3d", 0.45),
             _ => 0.8,
         }),
     }
-}
-
-/// The name lists hold no short names to learn from, so this is a rule: all of the shorter name
-/// must be in the longer, and a family name counts for more than a given name.
-fn as_short_name(names: [&Name; 2], bonds: &[Bond]) -> f32 {
-    let rests = [0, 1].map(|side| Rest::of(names[side], side, bonds));
-    let size = |side: usize| (names[side].fullness(), names[side].words.len());
-    let (short, long) = if size(0) <= size(1) { (0, 1) } else { (1, 0) };
-    let first_is_bound = bonds.iter().any(|bond| bond.words[short].start == 0);
-    if rests[short].words > 0 || !first_is_bound {
-        return 0.0;
-    }
-    let spelt_out = || bonds.iter().filter(|bond| bond.reason != Reason::Initial);
-    let weakest = spelt_out().map(|bond| bond.logit).min().unwrap_or(0);
-    let words = &names[long].words;
-    let family = words.iter().rposition(|word| word.kind != Kind::Epithet).unwrap_or(0);
-    let holds = |at: usize| spelt_out().any(|bond| bond.words[long].contains(&at));
-    let place = match (holds(family), holds(0)) {
-        (true, _) if rests[short].minor > 0 && rests[long].words + rests[long].minor > 0 => 0.0,
-        (true, _) => 0.9,
-        (false, true) => 0.6,
-        (false, false) => 0.55,
-    };
-    place * sigmoid(f32::from(weakest) / f32::from(UNIT))
 }

@@ -59,7 +59,12 @@ impl Matcher {
         self.0.compare(one, other)
     }
 
-    pub fn explain(&self, one: &Name, other: &Name) -> Explanation {
+    /// The classifier's own judgement of a pair, without the caution that a whole feed calls for.
+pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
+self.0.likelihood(one, other)
+}
+
+pub fn explain(&self, one: &Name, other: &Name) -> Explanation {
         let names = [one, other];
         let mut bonds = self.0.align(one.min(other), one.max(other));
         if other < one {

@@ -3,6 +3,7 @@
 mod align;
 mod analyse;
 mod blocking;
+mod caution;
 mod chain;
 mod compare;
 mod features;
@@ -13,11 +14,14 @@ mod lookup;
 mod matcher;
 mod model;
 mod name;
+mod person;
 mod sounds;
 mod spelling;
 pub mod table2;
 mod tokens;
 pub mod train;
+mod traits;
+mod unspaced;
 mod vocabulary;
 
 pub use blocking::Role;
@@ -25,4 +29,7 @@ pub use chain::{ChainNames, display_quality};
 pub use compare::Verdict;
 pub use key::NameKey;
 pub use matcher::{AlignedWords, Matcher};
-pub use name::{Name, Traits};
+pub use name::Name;
+pub use traits::Traits;
+#[rustfmt::skip] macro_rules! k { ($n:literal, $d:expr) => {{ static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())); *V }}; } // DBG
+#[rustfmt::skip] pub(crate) use k; // DBG

@@ -26,13 +26,28 @@ pub struct Model<'a> {
     /// By [`word_key`].
     #[serde(borrow)]
     pub meanings: Lookup<'a, { 2 * MEANINGS }>,
-    /// For each meaning: its skeleton in two bytes, and its rarity.
+    /// An [`English`] for each meaning, in four bytes.
     pub english: &'a [u8],
     /// From a whole name's stems to the identity of its English name.
     #[serde(borrow)]
     pub translations: Lookup<'a, 4>,
     /// The classifier's weights, for persons and then for the rest.
     pub weights: &'a [u8],
+}
+
+/// The English word of a meaning.
+pub struct English {
+    pub skeleton: u16,
+    pub rarity: u8,
+    /// [`DESCRIPTOR`], a greater number for each land, or else 0.
+    pub class: u8,
+}
+
+pub const DESCRIPTOR: u8 = 1;
+
+/// For the name of a land in two words.
+pub fn phrase_key(stems: [&[u8]; 2]) -> u32 {
+    xxh3_64_with_seed(stems[1], xxh3_64_with_seed(stems[0], 0)) as u32
 }
 
 /// Persons and other things have separate words: a Mr Weiss is no Mr White.
@@ -55,10 +70,10 @@ impl Model<'_> {
         Some(std::array::from_fn(|at| u16::from_le_bytes([bytes[2 * at], bytes[2 * at + 1]])))
     }
 
-    /// The skeleton and the rarity of a meaning's English word.
-    pub fn english(&self, meaning: u16) -> (u16, u8) {
+    pub fn english(&self, meaning: u16) -> English {
         let found = self.english.as_chunks().0.get(usize::from(meaning));
-        found.map_or((0, UNSEEN), |&[low, high, rarity]| (u16::from_le_bytes([low, high]), rarity))
+        let &[low, high, rarity, class] = found.unwrap_or(&[0, 0, UNSEEN, 0]);
+        English { skeleton: u16::from_le_bytes([low, high]), rarity, class }
     }
 
     pub fn weight(&self, feature: usize) -> f32 {

@@ -6,6 +6,7 @@ use super::model::Meanings;
 use super::sounds::{Writing, skeleton};
 use super::spelling::Spelt;
 use super::tokens::Kind;
+use super::traits::Traits;
 use crate::document::Lang;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -40,38 +41,17 @@ pub(super) struct Word {
     pub meanings: Meanings,
 }
 
-/// What a name rules out. Each field is 0 where the name says nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Traits {
-    /// A bit for each of its numbers, by hash.
-    pub(super) numbers: u64,
-    pub(super) generation: u8,
-    /// The father's name, by each reading of its consonants.
-    pub(super) father: [u16; 2],
-    /// Hashes of the sounds and of the characters of a name in Han script.
-    pub(super) han: [u16; 2],
-}
-
-impl Traits {
-    /// Whether no entity can bear both names. A missing part is no conflict.
-    pub fn conflicts(&self, other: &Self) -> bool {
-        let shared = self.numbers & other.numbers;
-        let fathers = self.father[0] != 0 && other.father[0] != 0;
-        shared != self.numbers && shared != other.numbers
-            || self.generation | other.generation == 3
-            || fathers && !self.father.iter().any(|father| other.father.contains(father))
-            || self.han[0] == other.han[0] && self.han[1] != other.han[1]
-    }
-}
-
 impl Name {
-    /// 0 for a lone name, a name with initials or an acronym, which many may share; else 1.
+    /// 0 for a name that many may share: a lone name, one with initials, an acronym, or one common
+    /// word such as "Ministry". Else 1.
     pub fn fullness(&self) -> u8 {
         let spelt_out = self.words.iter().filter(|word| word.kind != Kind::Initial);
         u8::from(match &*self.words {
-            [word] if self.is_person => self.traits.numbers != 0 || word.writing == Writing::Han,
-            _ if self.is_person => spelt_out.count() > 1,
-            _ => !self.is_acronym(),
+            [word] if self.is_person => word.writing == Writing::Han && self.traits.numbers == 0,
+            [word] => {
+                word.kind != Kind::Acronym && word.rarity >= super::k!("common_word", 40.0) as u8
+            }
+            _ => !self.is_person || spelt_out.count() > 1,
         })
     }
 

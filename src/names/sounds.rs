@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::unspaced::{is_thai, thai_as_spoken};
 use crate::text::Script;
 
 pub const SH: u8 = b'{';
@@ -53,9 +54,12 @@ impl Writing {
     }
 }
 
-/// The sounds of a word in lower case, with no sound twice in a row.
+/// The sounds of a word in lower case, with none twice in a row. Arabic writes a doubled
+/// sound once, so there two are two.
 pub fn sounds_of(word: &str) -> Sounds {
     let writing = Writing::of_word(word);
+    let spoken = word.starts_with(is_thai).then(|| thai_as_spoken(word));
+    let word = spoken.as_deref().unwrap_or(word);
     let mut letters = SmallVec::<[u8; 64]>::new();
     for letter in word.chars().take(2 * LONGEST_WORD) {
         if letter.is_ascii_lowercase() {
@@ -86,7 +90,7 @@ pub fn sounds_of(word: &str) -> Sounds {
             [b'q', ..] if writing == Writing::Han => (CH, 1),
             _ => (rest[0], 1),
         };
-        if sounds.last() != Some(&sound) {
+        if writing == Writing::Arabic || sounds.last() != Some(&sound) {
             sounds.push(sound);
         }
         rest = &rest[length..];
@@ -127,6 +131,13 @@ fn romanise(letter: char) -> &'static str {
         'ב' => "b",
         'כ' | 'ך' => "k",
         'פ' => "p",
+        'พ' | 'ภ' | 'ผ' => "p",
+        'ท' | 'ธ' | 'ถ' | 'ฐ' | 'ฑ' => "t",
+        'ค' | 'ข' | 'ฆ' => "k",
+        'จ' => "j",
+        'ว' => "v",
+        'ไ' | 'ใ' => "ai",
+        'อ' => "o",
         'ь' | 'ء' | 'ー' | 'ッ' => "",
         _ => any_ascii::any_ascii_char(letter),
     }
@@ -139,9 +150,8 @@ pub fn classes(sound: u8, next: u8, writing: Writing) -> [u8; 2] {
     const K: u8 = 4;
     const S: u8 = 5;
     const L: u8 = 6;
-    const R: u8 = 7;
-    const M: u8 = 8;
-    const N: u8 = 9;
+    const M: u8 = 7;
+    const N: u8 = 8;
     let latin = writing == Writing::Latin;
     match (sound, next) {
         (b'b' | b'p' | b'f', _) => [P, P],
@@ -160,10 +170,7 @@ pub fn classes(sound: u8, next: u8, writing: Writing) -> [u8; 2] {
         (b'j', _) if latin => [S, 0],
         (b'j', _) => [S, K],
         (b's' | b'z' | SH | ZH | SOFT_C, _) => [S, S],
-        (b'l', _) if matches!(writing, Writing::Han | Writing::Hangul) => [L, R],
-        (b'l', _) => [L, L],
-        (b'r', _) if writing == Writing::Kana => [R, L],
-        (b'r', _) => [R, R],
+        (b'l' | b'r', _) => [L, L],
         (b'm', _) => [M, M],
         (b'n', _) => [N, N],
         _ => [0, 0],
@@ -177,8 +184,10 @@ pub fn skeleton(sounds: &[u8], writing: Writing, reading: usize) -> u16 {
     let mut push = |class: u8| {
         if class != 0 && class != last && length < 4 {
             skeleton |= u16::from(class) << (12 - 4 * length);
-            (length, last) = (length + 1, class);
+            length += 1;
         }
+        // Where vowels are not written, two consonants of a class cannot be told from one.
+        last = if class == 0 { last } else { class };
     };
     for (position, &sound) in sounds.iter().enumerate() {
         let next = sounds.get(position + 1).copied().unwrap_or(0);

@@ -11,7 +11,7 @@ use crate::text::stem;
 /// The parts that a word can play.
 #[derive(Clone, Copy, Default)]
 pub struct Roles {
-    bits: u8,
+    bits: u16,
     /// The Latin letter whose name it is, or 0.
     pub letter: u8,
 }
@@ -20,17 +20,21 @@ pub struct Roles {
 #[derive(Clone, Copy)]
 pub enum Part {
     Title,
+    Office,
     Particle,
     Son,
-    Servant,
+    Prefix,
+    Suffix,
     Junior,
     Senior,
     Function,
     Legal,
 }
 
-const PARTS: [&str; 8] =
-    ["title", "particle", "son", "servant", "junior", "senior", "function", "legal"];
+const PARTS: [&str; 10] = [
+    "title", "office", "particle", "son", "prefix", "suffix", "junior", "senior", "function",
+    "legal",
+];
 
 fn lines(list: &'static str) -> impl Iterator<Item = &'static str> {
     list.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
@@ -108,19 +112,28 @@ pub fn nicknames() -> impl Iterator<Item = (&'static str, &'static str)> {
     variants(include_str!("words/nicknames.txt"))
 }
 
+/// Pairs of a land's other name and its main one. `_` stands for a space.
+pub fn lands() -> impl Iterator<Item = (&'static str, &'static str)> {
+    variants(include_str!("words/lands.txt"))
+}
+
+pub fn descriptors() -> impl Iterator<Item = &'static str> {
+    lines(include_str!("words/descriptors.txt")).flat_map(|line| line.split(' '))
+}
+
 fn variants(list: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let lines = lines(list).filter_map(|line| line.split_once(' '));
     lines.flat_map(|(main, others)| others.split(' ').map(move |other| (other, main)))
 }
 
-/// What an English word in the name of a thing shares with its derivatives: Egypt and Egyptian.
+/// What an English word in the name of a thing shares with its derivatives: Asia and Asian.
 pub fn english_root(lower: &str) -> Sounds {
-    static PEOPLES: LazyLock<HashMap<&str, &str>> =
-        LazyLock::new(|| variants(include_str!("words/peoples.txt")).collect());
-    let stem = stem(PEOPLES.get(lower).unwrap_or(&lower), Lang::ENGLISH);
+    static MAIN_WORDS: LazyLock<HashMap<&str, &str>> =
+        LazyLock::new(|| variants(include_str!("words/synonyms.txt")).chain(lands()).collect());
+    let stem = stem(MAIN_WORDS.get(lower).unwrap_or(&lower), Lang::ENGLISH);
     let suffixes = ["ean", "ian", "an", "ia", "a", "i", "o"].iter();
     let mut roots = suffixes.filter_map(|suffix| stem.strip_suffix(suffix));
-    Sounds::from_slice(roots.find(|root| root.len() >= 4).unwrap_or(&stem).as_bytes())
+    roots.find(|root| root.len() >= 4).unwrap_or(&stem).bytes().take(6).collect()
 }
 
 /// Whether a letter is one of the commonest Chinese or Korean family names.

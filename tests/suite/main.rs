@@ -2,6 +2,7 @@
 
 mod anaphora;
 mod annotate;
+mod cases;
 mod consumer;
 mod convert;
 mod eval_chains;
@@ -15,6 +16,7 @@ mod input;
 mod knowledge;
 mod pairs;
 mod paper;
+mod names;
 mod promises;
 mod query;
 mod random_feed;

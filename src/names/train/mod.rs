@@ -48,7 +48,9 @@ pub fn train(
     let han_words = han_words(lexicon);
     let segmenter = Model { meanings: Lookup(&han_words), ..Model::default() };
     let rows: Vec<_> = names.iter().filter_map(|source| Row::read(&segmenter, source)).collect();
-    let all: Vec<_> = rows.iter().collect();
+    let is_phrase = |entry: &&Translation| [&entry.name, &entry.english].iter().all(|key| key.text().contains(' '));
+let phrases: Vec<_> = lexicon.iter().filter(is_phrase).filter_map(|entry| Row::read(&segmenter, entry)).collect();
+let all: Vec<_> = rows.iter().collect();
     let (held_out, kept): (Vec<_>, Vec<_>) =
         all.iter().partition(|row| row.source.english.form().is_multiple_of(HELD_OUT));
 
@@ -56,9 +58,9 @@ pub fn train(
     let letters = letters::learn(&all);
     progress("fitting the classifier");
     let weights =
-        classifier::learn(&with_words(&letters, &words::learn(&kept, lexicon)), &held_out);
+        classifier::learn(&with_words(&letters, &words::learn(&kept, lexicon, &phrases)), &held_out);
     progress("learning words and whole names");
-    let words = words::learn(&all, lexicon);
+    let words = words::learn(&all, lexicon, &phrases);
     let model = Model { weights: &weights, ..with_words(&letters, &words) };
     let translations = translations(&model, &rows, lexicon);
     FORMAT.write(&Model { translations: Lookup(&translations), ..model }, out)
@@ -82,9 +84,11 @@ fn han_words(lexicon: &[Translation]) -> Vec<u8> {
 
 /// The whole names that have one English name, and whose words alone may not lead to it.
 fn translations(model: &Model, rows: &[Row], lexicon: &[Translation]) -> Vec<u8> {
-    let proper =
-        lexicon.iter().filter(|entry| entry.english.text().starts_with(char::is_uppercase));
-    let listed = rows.iter().filter(|row| row.source.is_typed() && row.english.len() > 1);
+    let proper = lexicon.iter().filter(|entry| {
+        entry.english.text().starts_with(char::is_uppercase) || entry.name.text().contains(' ')
+    });
+    let listed =
+        rows.iter().filter(|row| row.source.is_typed() && row.name.len() + row.english.len() > 2);
     let mut found = BTreeMap::<u32, Vec<u32>>::new();
     let mut english_keys = HashSet::new();
     for row in
@@ -101,7 +105,10 @@ fn translations(model: &Model, rows: &[Row], lexicon: &[Translation]) -> Vec<u8>
                 [&row.source.name, &row.source.english].map(|key| model.analyse(key));
             model.compare(&name, &english).score() >= UNRECOGNISED
         };
-        if is_phrase && row.english.len() > 1 && !(is_person && is_recognised()) {
+        if is_phrase
+            && row.name.len() + row.english.len() > 2
+            && !(is_person && (row.english.len() < 2 || is_recognised()))
+        {
             found.entry(stems_key(&row.name, is_person)).or_default().push(english);
         }
     }

@@ -6,12 +6,13 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Row;
 use super::lists::Translation;
+use crate::document::Lang;
 use crate::names::analyse::{Reading, english_form};
 use crate::names::lookup::Lookup;
-use crate::names::model::{MEANINGS, UNSEEN, rarity_key, word_key};
+use crate::names::model::{DESCRIPTOR, MEANINGS, UNSEEN, phrase_key, rarity_key, word_key};
 use crate::names::sounds::{Sounds, Writing, skeleton, sounds_of};
 use crate::names::tokens::{Kind, Token};
-use crate::names::vocabulary::nicknames;
+use crate::names::vocabulary::{descriptors, english_root, lands, nicknames};
 
 /// An English word's form, and whether it is from a person's name.
 type English = (Sounds, bool);
@@ -97,16 +98,16 @@ impl Votes {
         }
         let mut tally: Vec<_> = tally.into_iter().collect();
         tally.sort_by(|one, other| other.1.total_cmp(&one.1));
-        let worthy = tally.iter().take(MEANINGS).filter(|(_, weight)| *weight >= tally[0].1 / 12.0);
+        let worthy = tally.iter().take(MEANINGS).filter(|(_, weight)| *weight >= tally[0].1 / 8.0);
         worthy.map(|(english, _)| *english).collect()
     }
 }
 
-pub fn learn(rows: &[&Row], lexicon: &[Translation]) -> Words {
+pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
     let census = Census::take(rows);
     let mut votes = Votes::default();
     vote_by_lexicon(lexicon, &census, &mut votes);
-    vote_by_links(rows, &mut votes);
+    vote_by_links(&rows.iter().copied().chain(phrases).collect::<Vec<_>>(), &mut votes);
 
     let mut entries: BTreeMap<u32, Vec<&English>> = BTreeMap::new();
     for (&key, &stem) in &votes.stem_of {
@@ -118,7 +119,8 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation]) -> Words {
     let person = |name: &str| (Sounds::from_slice(name.as_bytes()), true);
     let nicknames: Vec<_> =
         nicknames().map(|(short, full)| (person(short), person(full))).collect();
-    let nicknamed = nicknames.iter().flat_map(|(short, full)| [short, full]);
+    let classes = classes();
+    let nicknamed = nicknames.iter().flat_map(|(short, full)| [short, full]).chain(classes.keys());
     let mut english: Vec<_> = entries.values().flatten().copied().chain(nicknamed).collect();
     english.sort_unstable();
     english.dedup();
@@ -132,6 +134,10 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation]) -> Words {
         meanings.extend(nicknames.iter().filter(|pair| pair.0 == *own).map(|pair| &pair.1));
     }
 
+    for (key, land) in land_phrases(lexicon) {
+        entries.extend(classes.get_key_value(&land).map(|(land, _)| (key, vec![land])));
+    }
+
     let ids: HashMap<_, u16> = english.iter().copied().zip(1..=u16::MAX).collect();
     let meanings = entries.iter().map(|(&key, meanings)| {
         let mut bytes =
@@ -141,22 +147,73 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation]) -> Words {
     let facts = english.iter().flat_map(|&english| {
         let sounds = sounds_of(&String::from_utf8_lossy(&english.0));
         let [low, high] = skeleton(&sounds, Writing::Latin, 0).to_le_bytes();
-        [low, high, census.rarity(count(english), (Writing::Latin, english.1))]
+        [
+            low,
+            high,
+            census.rarity(count(english), (Writing::Latin, english.1)),
+            classes.get(english).copied().unwrap_or(0),
+        ]
     });
     let rarities =
         census.words.iter().map(|(&key, &(count, group))| (key, [census.rarity(count, group)]));
     Words {
         rarities: Lookup::pack(rarities.filter(|entry| entry.1 != [UNSEEN])),
         meanings: Lookup::<{ 2 * MEANINGS }>::pack(meanings),
-        english: [0, 0, UNSEEN].into_iter().chain(facts).collect(),
+        english: [0, 0, UNSEEN, 0].into_iter().chain(facts).collect(),
     }
+}
+
+/// The class of each descriptor and land.
+fn classes() -> BTreeMap<English, u8> {
+    let mut lands: Vec<_> = lands().map(|(_, land)| land).collect();
+    lands.dedup();
+    let descriptors = descriptors().map(|word| (word, DESCRIPTOR));
+    let classes = descriptors.chain(lands.into_iter().zip(DESCRIPTOR + 1..));
+    classes.map(|(word, class)| ((english_root(word), false), class)).collect()
+}
+
+/// The land that an English name of several words stands for.
+fn land_of(english: &str) -> Option<English> {
+    let phrase = english.to_lowercase().replace(' ', "_");
+    lands().any(|(name, _)| name == phrase).then(|| (english_root(&phrase), false))
+}
+
+/// The lands' names of two words, in English and in the lexicon.
+fn land_phrases(lexicon: &[Translation]) -> Vec<(u32, English)> {
+    let roots = classes();
+    let english =
+        lands().map(|(name, land)| (name.replace('_', " "), Lang::ENGLISH, land.to_owned()));
+    let proper =
+        lexicon.iter().filter(|entry| entry.english.text().starts_with(char::is_uppercase));
+    let foreign = proper.map(|entry| {
+        (
+            entry.name.text().to_owned(),
+            entry.name.lang(),
+            entry.english.text().to_lowercase().replace(' ', "_"),
+        )
+    });
+    let phrases = english.chain(foreign).filter_map(|(name, lang, english)| {
+        let (first, second) = name.split_once(' ').filter(|(_, second)| !second.contains(' '))?;
+        let words = [first, second].map(|word| Reading::new(Token::new(word), false, false, lang));
+        let land = (english_root(&english), false);
+        let is_land = roots.get(&land).is_some_and(|class| *class > DESCRIPTOR);
+        is_land.then(|| (phrase_key(words.each_ref().map(|word| word.spelt().stem())), land))
+    });
+    phrases.collect()
 }
 
 /// A lexicon's words count as far as their English words occur in names.
 fn vote_by_lexicon(lexicon: &[Translation], census: &Census, votes: &mut Votes) {
     for entry in lexicon {
         let keys = [&entry.name, &entry.english];
-        if keys.iter().any(|key| key.text().contains([' ', '-'])) {
+        let is_phrase = keys.map(|key| key.text().contains([' ', '-']));
+        if let [false, true] = is_phrase
+            && let Some(land) = land_of(entry.english.text())
+        {
+            let word = Reading::new(Token::new(entry.name.text()), false, false, entry.name.lang());
+            votes.cast(&word, &land, 3.0);
+        }
+        if is_phrase.contains(&true) {
             continue;
         }
         let is_proper = entry.english.text().starts_with(char::is_uppercase);
@@ -201,21 +258,27 @@ fn vote_by_links(rows: &[&Row], votes: &mut Votes) {
         let mut pairs: Vec<_> = pairs.map(|(i, j)| (dice(i, j), i.abs_diff(j), i, j)).collect();
         pairs.sort_by(|one, other| other.0.total_cmp(&one.0).then(one.1.cmp(&other.1)));
         let mut taken = [0_u32; 2];
+let known = pairs.iter().filter(|pair| pair.0 > 0.1 && together[&(words[pair.2], english[pair.3])] > 1.0);
+let known = known.fold(0_u32, |known, pair| known | 1 << pair.2);
+// A word is explained by one row alone if that leaves it no other partner.
+let is_forced = |i: usize| words.len() == english.len() && words.len() > 1 && (known | 1 << i).count_ones() as usize == words.len();
         for (dice, _, i, j) in pairs {
             if (taken[0] >> i | taken[1] >> j) & 1 == 0
-                && dice > 0.02
+                && (dice > 0.02 || is_forced(i))
                 && row.name[i].token.kind != Kind::Initial
             {
                 taken = [taken[0] | 1 << i, taken[1] | 1 << j];
-                links.entry((words[i], english[j])).or_insert((0.0, *row, i, j)).0 += 1.0_f32;
+                let link = links.entry((words[i], english[j])).or_insert((0.0_f32, false, *row, i, j));
+(link.0, link.1) = (link.0 + 1.0, link.1 || is_forced(i));
             }
         }
     }
-    for ((word, _), (count, row, i, j)) in links {
+    for ((word, _), (count, forced, row, i, j)) in links {
         let (is_person, share) = (row.source.is_person(), count / counts[&word]);
-        if count >= if is_person { 3.0 } else { 2.0 } && share >= 0.1 {
+        let is_attested = if is_person { count >= 3.0 } else { count >= 2.0 || forced };
+if is_attested && share >= 0.12 {
             let english = (english_form(&row.english[j], is_person), is_person);
-            votes.cast(&row.name[i], &english, 3.0 * share * count.log2());
+            votes.cast(&row.name[i], &english, 2.5 * share * (count + 0.5).log2());
         }
     }
 }
