@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{CERTAIN, Cluster, News, Node, NodeKey, Placement, Rank, Sighting};
-use crate::context::Senses;
+use crate::context::{Ambiguity, Senses};
 use crate::knowledge::Declared;
 use crate::names::{Name, NameKey, Traits};
 use crate::shared::{Shared, digest};
@@ -38,6 +38,7 @@ pub struct Known {
     pub name: Name,
     pub is_person: bool,
     pub declared: Option<Declared>,
+    pub ambiguity: Ambiguity,
     pub sample_size: usize,
 }
 
@@ -70,20 +71,34 @@ pub struct Alias {
 impl News {
     pub fn know(&self, key: &NameKey) -> Arc<Known> {
         let name = self.matcher.analyse(key);
+        let is_person = *key.entity_type() == crate::document::EntityType::Person;
+        let ambiguity = if is_person {
+            Ambiguity::of_person(name.commonness(), name.fullness() > 0)
+        } else {
+            Ambiguity::default()
+        };
         let sample_size = if self.reads_context(key.entity_type()) {
-            self.context.sample_size(name.commonness())
+            self.context.sample_size(ambiguity)
         } else {
             PLAIN_SAMPLE
         };
-        let is_person = *key.entity_type() == crate::document::EntityType::Person;
+
         let declared = self.knowledge.declared(key);
-        Arc::new(Known { id: key.id(), form: key.form(), name, is_person, declared, sample_size })
+        Arc::new(Known {
+            id: key.id(),
+            form: key.form(),
+            name,
+            is_person,
+            declared,
+            ambiguity,
+            sample_size,
+        })
     }
 
     /// `sample` holds the first chain of each of the name's lowest lots, in order.
     pub fn bearers(&self, known: &Arc<Known>, sample: &[(Lot, &Sighting)]) -> Shared<Bearers> {
         let bags: Vec<_> = sample.iter().map(|(_, sighting)| &sighting.bag).collect();
-        let senses = Senses::find(&bags, known.name.commonness(), &self.context);
+        let senses = Senses::find(&bags, known.ambiguity, &self.context);
         let mut by_sense = vec![Vec::new(); senses.len()];
         for (position, (_, sighting)) in sample.iter().enumerate() {
             by_sense[senses.of_sample(position)].push(*sighting);

@@ -6,7 +6,7 @@ use super::bearers::{Alias, Bearer, Bearers};
 use super::blocks::Likeness;
 use super::rounds::{self, Fact};
 use super::{CERTAIN, News, Node};
-use crate::context::pair_senses;
+use crate::context::{Ambiguity, pair_senses};
 
 /// Weaker links cannot bring clusters together, and are not kept.
 const FAINTEST: i16 = 300;
@@ -51,13 +51,13 @@ impl News {
         right: &'a Bearers,
         likeness: Likeness,
     ) -> impl Iterator<Item = (&'a Bearer, &'a Bearer, Tie)> {
-        let commonness = [left, right].map(|bearers| bearers.known.name.commonness());
-        let commonness = match likeness {
-            Likeness::Declared => 0,
-            Likeness::Part(_) => commonness[0].max(commonness[1]),
-            Likeness::Match(_) | Likeness::None => commonness[0].min(commonness[1]),
+        let are_full = left.known.name.fullness().min(right.known.name.fullness()) > 0;
+        let ambiguity = if are_full && !matches!(likeness, Likeness::Declared) {
+            left.known.ambiguity.least(right.known.ambiguity)
+        } else {
+            Ambiguity::default()
         };
-        let pairs = pair_senses(&left.senses, &right.senses, commonness, &self.context);
+        let pairs = pair_senses(&left.senses, &right.senses, ambiguity, &self.context);
         pairs.into_iter().filter_map(move |pair| {
             let (one, other) = (&left.bearers[pair.left], &right.bearers[pair.right]);
             let claim = Claim::between((left, one), (right, other));

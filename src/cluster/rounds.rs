@@ -230,8 +230,12 @@ impl Party {
     }
 
     /// Whether the other holds a forbidden cluster, or another sense of one of these names.
+    /// Several senses of a surname may still attach to one full name.
     fn shuns(&self, other: &Self) -> bool {
-        let mut namesakes = self.members.iter().map(|member| member.node.key());
+        let is_full = |member: &Member| member.node.rank.is_full();
+        let is_named = self.members.iter().chain(&other.members).any(is_full);
+        let parted = self.members.iter().filter(|member| !is_named || is_full(member));
+        let mut namesakes = parted.map(|member| member.node.key());
         self.forbidden.iter().any(|leader| other.leaders.contains(leader))
             || namesakes.any(|key| {
                 key.sense > 0

@@ -23,6 +23,11 @@ impl Weight {
         Self { stories: 1.0, evidence: bag.evidence(), cohesion: 1.0 }
     }
 
+    /// How well known the larger of two groups is: 0 for one story, 3 for sixteen.
+    pub fn fame_beside(self, other: Self) -> f32 {
+        self.stories.max(other.stories).sqrt() - 1.0
+    }
+
     /// What the mean affinity to this group is multiplied by. A bearer in the news for many reasons
     /// shares few words with each story, and would otherwise fall apart.
     pub fn allowance(self) -> f32 {

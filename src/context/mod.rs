@@ -4,6 +4,7 @@
 //! their affinity, the sum of √(p·q), from which the Hellinger distance √(1 − affinity) follows.
 //! Unlike the Jensen-Shannon divergence it is a dot product, so a group is compared by its sum.
 
+mod ambiguity;
 mod bag;
 mod compare;
 mod grouping;
@@ -16,6 +17,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub use ambiguity::Ambiguity;
 pub use bag::Bag;
 pub use compare::Comparison;
 pub use pairing::pair_senses;

@@ -1,14 +1,17 @@
 //! Which senses of two matching names go together.
 
-use super::settings::ambiguity;
-use super::{Senses, Settings};
+use super::senses::Sense;
+use super::{Ambiguity, Senses, Settings};
 
 /// What equal contexts add to a score, and the multiple of `affinity` that adds half as much.
 const MOST_GAIN: f32 = 100.0;
 const HALF_GAIN: f32 = 2.0;
-const LOSS: f32 = 0.0;
-const LOSSA: f32 = 0.0;
-const PAIR_BAR: f32 = 1.0;
+/// What full contexts without a word in common take from it.
+const MOST_LOSS: f32 = 300.0;
+/// A famous bearer is in many stories that have nothing to do with the others.
+const FAME_RELIEF: f32 = 0.3;
+/// How far a lack of shared words is believed across languages.
+const TRANSLATED_TRUST: f32 = 0.6;
 
 pub struct SensePair {
     pub left: usize,
@@ -22,7 +25,7 @@ pub struct SensePair {
 pub fn pair_senses(
     left: &Senses,
     right: &Senses,
-    commonness: u8,
+    ambiguity: Ambiguity,
     settings: &Settings,
 ) -> Vec<SensePair> {
     let forth = left.all().iter().enumerate().map(|(one, sense)| {
@@ -39,13 +42,20 @@ pub fn pair_senses(
         pairs.dedup_by_key(|&mut (one, other, _)| (one, other));
     }
     let fitted = pairs.into_iter().filter_map(|(one, other, affinity)| {
-        let evidence = left.all()[one].weight.evidence.min(right.all()[other].weight.evidence);
-        let relative = affinity / settings.affinity();
-        let gain = MOST_GAIN * relative / (relative + HALF_GAIN);
-        let loss =
-            (LOSS + LOSSA * ambiguity(commonness)) * evidence.min(1.0) * (1.0 - relative).max(0.0);
-        let pair = SensePair { left: one, right: other, fit: (gain - loss) as i16 };
-        (affinity >= PAIR_BAR * settings.bar(commonness, evidence.max(0.01))).then_some(pair)
+        let fit =
+            fit(&left.all()[one], &right.all()[other], affinity / settings.affinity(), ambiguity)?;
+        Some(SensePair { left: one, right: other, fit })
     });
     fitted.collect()
+}
+
+/// `closeness` is the senses' affinity as a multiple of the setting.
+fn fit(one: &Sense, other: &Sense, closeness: f32, ambiguity: Ambiguity) -> Option<i16> {
+    let trust = if one.shares_language(other) { 1.0 } else { TRANSLATED_TRUST };
+    let (one, other) = (one.weight, other.weight);
+    let evidence = one.evidence.min(other.evidence).min(1.0);
+    let gain = MOST_GAIN * closeness / (closeness + HALF_GAIN);
+    let loss = MOST_LOSS * trust * evidence * (1.0 - closeness).max(0.0)
+        / (1.0 + FAME_RELIEF * one.fame_beside(other));
+    (closeness >= trust * ambiguity.bar(one, other)).then_some((gain - loss) as i16)
 }

@@ -3,11 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::grouping::{Grouping, Weight};
-use super::{Bag, Settings};
+use super::{Ambiguity, Bag, Settings};
 
-/// A group that can be a second bearer of any name: so many stories, that agree so well.
-const KNIT_STORIES: f32 = 3.0;
-const KNIT_COHESION: f32 = 0.4;
 /// Affinities below this hardly tell which sense fits better.
 const CHANCE: f32 = 0.005;
 const SENSE_WORDS: usize = 124;
@@ -18,8 +15,9 @@ pub struct Senses {
     senses: Box<[Sense]>,
     /// The sense of each sampled bag; empty if there is only one.
     sampled: Box<[u16]>,
-    /// Below this, a full bag outside the sample is a bearer of its own.
-    bar: f32,
+    ambiguity: Ambiguity,
+    /// The setting that they were found with.
+    affinity: f32,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -33,30 +31,31 @@ pub(super) struct Sense {
 
 impl Senses {
     /// The sample's order must not depend on arrival.
-    pub fn find(sample: &[&Bag], commonness: u8, settings: &Settings) -> Self {
-        let bar = settings.bar(commonness, 1.0);
+    pub fn find(sample: &[&Bag], ambiguity: Ambiguity, settings: &Settings) -> Self {
+        let affinity = settings.affinity();
         let bags: Vec<_> = sample.iter().copied().filter(|bag| !bag.words().is_empty()).collect();
         if bags.len() < 2 {
             let only = Sense::of(bags.first().map_or_else(Bag::default, |&bag| bag.clone()));
-            return Self { senses: [only].into(), sampled: [].into(), bar };
+            return Self { senses: [only].into(), sampled: [].into(), ambiguity, affinity };
         }
         let mut grouping = Grouping::new(&bags);
-        grouping.agglomerate(settings.affinity());
-        absorb_doubtful(&mut grouping, commonness, settings);
+        grouping.agglomerate(affinity);
+        absorb_doubtful(&mut grouping, ambiguity, settings);
 
         let groups = grouping.groups();
         let senses = groups.iter().map(|&group| {
             let members: Vec<_> = grouping.members(group).map(|member| bags[member]).collect();
             Sense::estimate(&members, grouping.weight(group))
         });
-        let mut found = Self { senses: senses.collect(), sampled: [].into(), bar };
+        let mut found = Self { senses: senses.collect(), sampled: [].into(), ambiguity, affinity };
         if found.len() > 1 {
-            let mut grouped = (0..bags.len()).map(|bag| grouping.group_of(bag));
-            let sense_of =
-                |bag: &&Bag| match (!bag.words().is_empty()).then(|| grouped.next()).flatten() {
-                    Some(group) => groups.partition_point(|&other| other < group) as u16,
-                    None => found.nearest(&Sense::of(Bag::default())).0 as u16,
-                };
+            let famous = found.nearest(&Sense::of(Bag::default())).0;
+            let mut grouped = 0..bags.len();
+            let sense_of = |bag: &&Bag| {
+                let position = if bag.words().is_empty() { None } else { grouped.next() };
+                let group = position.map(|position| grouping.group_of(position));
+                group.map_or(famous, |group| groups.partition_point(|&other| other < group)) as u16
+            };
             found.sampled = sample.iter().map(sense_of).collect();
         }
         found
@@ -73,7 +72,8 @@ impl Senses {
     /// The sense of a bag outside the sample; `None` if it is a bearer of its own.
     pub fn place(&self, bag: &Bag) -> Option<usize> {
         let (sense, affinity) = self.nearest(&Sense::of(bag.clone()));
-        (affinity >= self.bar || bag.evidence() < 1.0).then_some(sense)
+        let bar = self.ambiguity.bar(self.senses[sense].weight, Weight::of(bag));
+        (affinity >= self.affinity * bar).then_some(sense)
     }
 
     pub(super) fn all(&self) -> &[Sense] {
@@ -97,19 +97,17 @@ fn likeliest(candidates: impl Iterator<Item = (usize, (f32, Weight))>) -> Option
 
 /// From the largest down, each group becomes a sense if it stands apart from all before it, and
 /// else joins one of them. All are judged before any joins, so that none is a bridge.
-fn absorb_doubtful(grouping: &mut Grouping, commonness: u8, settings: &Settings) {
+fn absorb_doubtful(grouping: &mut Grouping, ambiguity: Ambiguity, settings: &Settings) {
     let mut groups = grouping.groups().to_vec();
     groups.sort_by(|&one, &other| {
         grouping.weight(other).evidence.total_cmp(&grouping.weight(one).evidence)
     });
     let (mut senses, mut doubtful) = (Vec::new(), Vec::new());
     for group in groups {
-        let weight = grouping.weight(group);
-        let mut bar = settings.bar(commonness, weight.evidence);
-        if weight.stories >= KNIT_STORIES && weight.cohesion >= KNIT_COHESION {
-            bar = bar.max(settings.floor());
-        }
-        let apart = senses.iter().all(|&sense| grouping.affinity(sense, group) < bar);
+        let apart = senses.iter().all(|&sense| {
+            let bar = ambiguity.bar(grouping.weight(sense), grouping.weight(group));
+            grouping.affinity(sense, group) < settings.affinity() * bar
+        });
         if apart { &mut senses } else { &mut doubtful }.push(group);
     }
     let host = |&group: &usize| {
@@ -141,6 +139,10 @@ impl Sense {
         let main_lang = langs.chunk_by(|one, other| one == other).max_by_key(|run| run.len());
         let model = Bag::new(&mut sums, SENSE_WORDS, main_lang.and_then(|run| run[0]));
         Self { model, weight, scale: weight.cohesion.sqrt() * weight.allowance() }
+    }
+
+    pub fn shares_language(&self, other: &Self) -> bool {
+        self.model.lang() == other.model.lang()
     }
 
     pub fn affinity(&self, other: &Self) -> f32 {

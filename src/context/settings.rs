@@ -4,19 +4,12 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::Ambiguity;
 use crate::lexicon;
 
 /// The sample of a name that is unlikely to have several bearers.
 const SMALLEST_SAMPLE: usize = 16;
 const AFFINITY: f32 = 0.09;
-/// Between these two values of commonness, ambiguity rises from 0 to 1.
-const RARE: f32 = 60.0;
-const COMMON: f32 = 140.0;
-/// How many full bags it takes to outweigh the doubt that a name has a second bearer.
-const LEAST_DOUBT: f32 = 0.2;
-const RARE_DOUBT: f32 = 2.0;
-/// The share of `affinity` that unrelated texts reach by chance.
-const FLOOR: f32 = 0.05;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -42,8 +35,8 @@ impl Default for Settings {
 
 impl Settings {
     /// From how many stories a name's senses are found.
-    pub fn sample_size(&self, commonness: u8) -> usize {
-        let share = ambiguity(commonness);
+    pub fn sample_size(&self, ambiguity: Ambiguity) -> usize {
+        let share = ambiguity.share();
         ((self.sample.0 as f32 * share * share) as usize).max(SMALLEST_SAMPLE.min(self.sample.0))
     }
 
@@ -51,27 +44,6 @@ impl Settings {
     pub(super) fn affinity(&self) -> f32 {
         self.affinity.0
     }
-
-    /// The affinity below which two groups of chains are taken for two bearers of a name.
-    /// `evidence` is the number of full bags that the lesser group amounts to.
-    ///
-    /// One story can be a new bearer of the commonest names. A rare name needs several that agree,
-    /// and have next to nothing in common with the others.
-    pub(super) fn bar(&self, commonness: u8, evidence: f32) -> f32 {
-        let ambiguity = ambiguity(commonness);
-        let doubt = LEAST_DOUBT + RARE_DOUBT * (1.0 - ambiguity);
-        self.affinity() * (ambiguity - doubt / evidence)
-    }
-
-    /// The affinity below which even the rarest name has two bearers, given close-knit groups.
-    pub(super) fn floor(&self) -> f32 {
-        self.affinity() * FLOOR
-    }
-}
-
-/// How far a name is expected to have several bearers in one feed, from 0 to 1.
-pub(super) fn ambiguity(commonness: u8) -> f32 {
-    ((f32::from(commonness) - RARE) / (COMMON - RARE)).clamp(0.0, 1.0)
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,0 +1,59 @@
+//! How readily a name's chains are taken for several bearers.
+
+use serde::{Deserialize, Serialize};
+
+use super::grouping::Weight;
+
+/// Between these values of commonness, a person's full name goes from one bearer to many.
+const FULL_RARE: f32 = 100.0;
+const FULL_COMMON: f32 = 150.0;
+/// A name of one word mostly stands for whoever is famous, so it rises later and less far.
+const LONE_RARE: f32 = 150.0;
+const LONE_COMMON: f32 = 210.0;
+const LONE_MOST: f32 = 0.6;
+/// How many full bags it takes to outweigh the doubt that the commonest name has a second bearer.
+const LEAST_DOUBT: f32 = 0.2;
+/// So many stories that agree can be a second bearer of any name.
+const KNIT_STORIES: f32 = 3.0;
+const KNIT_BAR: f32 = 0.5;
+
+/// From 0, the default, for a name that is expected to have one bearer in a feed, to 1.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Ambiguity(f32);
+
+impl Ambiguity {
+    pub fn of_person(commonness: u8, is_full: bool) -> Self {
+        let ramp = |rare: f32, common: f32| {
+            ((f32::from(commonness) - rare) / (common - rare)).clamp(0.0, 1.0)
+        };
+        if is_full {
+            Self(ramp(FULL_RARE, FULL_COMMON))
+        } else {
+            Self(LONE_MOST * ramp(LONE_RARE, LONE_COMMON))
+        }
+    }
+
+    pub fn least(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    pub(super) fn share(self) -> f32 {
+        self.0
+    }
+
+    /// The share of the setting `affinity` below which two groups of chains are two bearers.
+    ///
+    /// One story can be a new bearer of the commonest names. Others need more evidence, and the
+    /// better known a bearer is, the likelier it is that an odd story is about them too.
+    pub(super) fn bar(self, one: Weight, other: Weight) -> f32 {
+        let rarity = 1.0 - self.0;
+        let doubt = (LEAST_DOUBT + rarity) / one.evidence.min(other.evidence);
+        let by_name = self.0 * (1.0 - doubt).max(0.0) / (1.0 + rarity * one.fame_beside(other));
+        if one.stories.min(other.stories) < KNIT_STORIES {
+            return by_name;
+        }
+        // Only close-knit groups with next to nothing in common part a rare name.
+        let cohesion = one.cohesion * other.cohesion;
+        by_name.max(KNIT_BAR * cohesion * cohesion)
+    }
+}
