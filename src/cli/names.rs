@@ -102,7 +102,7 @@ fn judge(method: &Method, keys: &[NameKey; 2]) -> (f64, bool) {
         Method::News(news) => {
             let [one, other] = keys.each_ref().map(|key| news.matcher.analyse(key));
             let score = news.matcher.likelihood(&one, &other);
-(score.into(), score >= 0.5)
+            (score.into(), score >= 0.5)
         }
         Method::Paper(paper) => {
             let names = keys.each_ref().map(|key| paper::Name::new(key.text(), key.entity_type()));

@@ -29,7 +29,10 @@ impl Ambiguity {
         if is_full {
             Self(ramp((knob!("FULL_RARE", FULL_RARE)), (knob!("FULL_COMMON", FULL_COMMON))))
         } else {
-            Self((knob!("LONE_MOST", LONE_MOST)) * ramp((knob!("LONE_RARE", LONE_RARE)), (knob!("LONE_COMMON", LONE_COMMON))))
+            Self(
+                (knob!("LONE_MOST", LONE_MOST))
+                    * ramp((knob!("LONE_RARE", LONE_RARE)), (knob!("LONE_COMMON", LONE_COMMON))),
+            )
         }
     }
 
@@ -47,7 +50,8 @@ impl Ambiguity {
     /// better known a bearer is, the likelier it is that an odd story is about them too.
     pub(super) fn bar(self, one: Weight, other: Weight) -> f32 {
         let rarity = 1.0 - self.0;
-        let doubt = ((knob!("LEAST_DOUBT", LEAST_DOUBT)) + rarity) / one.evidence.min(other.evidence);
+        let doubt =
+            ((knob!("LEAST_DOUBT", LEAST_DOUBT)) + rarity) / one.evidence.min(other.evidence);
         let by_name = self.0 * (1.0 - doubt).max(0.0) / (1.0 + rarity * one.fame_beside(other));
         if one.stories.min(other.stories) < (knob!("KNIT_STORIES", KNIT_STORIES)) {
             return by_name;

@@ -55,7 +55,8 @@ impl Grouping {
         let mut live: Vec<usize> = Vec::with_capacity(size);
         let mut group_of = Vec::with_capacity(size);
         for (bag, row) in means.chunks(size).enumerate() {
-            let original = live.iter().copied().find(|&earlier| row[earlier] >= (knob!("COPY", COPY)));
+            let original =
+                live.iter().copied().find(|&earlier| row[earlier] >= (knob!("COPY", COPY)));
             group_of.push(original.unwrap_or(bag));
             live.extend(original.is_none().then_some(bag));
         }

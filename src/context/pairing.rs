@@ -51,10 +51,15 @@ pub fn pair_senses(
 
 /// `closeness` is the senses' affinity as a multiple of the setting.
 fn fit(one: &Sense, other: &Sense, closeness: f32, ambiguity: Ambiguity) -> Option<i16> {
-    let trust = if one.shares_language(other) { 1.0 } else { (knob!("TRANSLATED_TRUST", TRANSLATED_TRUST)) };
+    let trust = if one.shares_language(other) {
+        1.0
+    } else {
+        (knob!("TRANSLATED_TRUST", TRANSLATED_TRUST))
+    };
     let (one, other) = (one.weight, other.weight);
     let evidence = one.evidence.min(other.evidence).min(1.0);
-    let gain = (knob!("MOST_GAIN", MOST_GAIN)) * closeness / (closeness + (knob!("HALF_GAIN", HALF_GAIN)));
+    let gain =
+        (knob!("MOST_GAIN", MOST_GAIN)) * closeness / (closeness + (knob!("HALF_GAIN", HALF_GAIN)));
     let loss = (knob!("MOST_LOSS", MOST_LOSS)) * trust * evidence * (1.0 - closeness).max(0.0)
         / (1.0 + (knob!("FAME_RELIEF", FAME_RELIEF)) * one.fame_beside(other));
     (closeness >= trust * ambiguity.bar(one, other)).then_some((gain - loss) as i16)

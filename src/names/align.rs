@@ -88,12 +88,12 @@ impl Model<'_> {
             }
         };
         // Within a language, two words with one English word are synonyms at best.
-let most = match (one.lang == other.lang && a.writing == b.writing, one.is_person) {
-(true, true) if a.writing != Writing::Latin => -1,
-(true, false) => 0,
-_ => super::k!("most_rank", 4.0) as i16,
-};
-if let Some(rank) = shared_meaning(word, theirs).filter(|rank| *rank <= most) {
+        let most = match (one.lang == other.lang && a.writing == b.writing, one.is_person) {
+            (true, true) if a.writing != Writing::Latin => -1,
+            (true, false) => 0,
+            _ => super::k!("most_rank", 4.0) as i16,
+        };
+        if let Some(rank) = shared_meaning(word, theirs).filter(|rank| *rank <= most) {
             let top =
                 if one.is_person { super::k!("p_mean", 3.0) } else { super::k!("o_mean", 4.0) };
             consider(

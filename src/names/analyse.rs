@@ -27,9 +27,15 @@ pub struct Reading {
 impl Reading {
     pub fn new(token: Token, is_first: bool, is_person: bool, lang: Lang) -> Self {
         let mut sounds = sounds_of(&token.lower);
-if token.kind == Kind::Acronym && token.letters() < 4 {
-sounds = token.lower.chars().map(initial_of).filter(|letter| *letter != 0).map(|letter| letter | 0x60).collect();
-}
+        if token.kind == Kind::Acronym && token.letters() < 4 {
+            sounds = token
+                .lower
+                .chars()
+                .map(initial_of)
+                .filter(|letter| *letter != 0)
+                .map(|letter| letter | 0x60)
+                .collect();
+        }
         if sounds.is_empty() {
             // Digits and letters without a reading still tell one name from another.
             let hash = xxh3_64(token.lower.as_bytes()).to_le_bytes();
@@ -84,7 +90,8 @@ fn prefixes_of(
             ("ال", 2),
             ("وال", 3),
             ("بال", 3),
-            ("لل", 2), ("ولل", 3),
+            ("لل", 2),
+            ("ولل", 3),
             ("و", 1),
             ("ب", 1),
             ("ل", 1),
@@ -282,7 +289,9 @@ impl Model<'_> {
             _ if reading.token.kind == Kind::Initial => None,
             "en" => in_english(),
             _ => in_lang(lang).or_else(in_english).or_else(|| {
-                let kindred = kindred(lang).iter().filter(|_| !is_person && reading.token.kind != Kind::Acronym);
+                let kindred = kindred(lang)
+                    .iter()
+                    .filter(|_| !is_person && reading.token.kind != Kind::Acronym);
                 kindred.into_iter().find_map(|lang| in_lang(lang))
             }),
         };

@@ -69,7 +69,9 @@ impl Model<'_> {
                 }
                 // All of one word and the start of another, so that either may be spelt otherwise.
                 for (other, theirs) in words.iter().zip(&skeletons) {
-                    if !std::ptr::eq(*word, *other) && (word.rarity >= COMMON || word.rarity + 8 >= other.rarity) {
+                    if !std::ptr::eq(*word, *other)
+                        && (word.rarity >= COMMON || word.rarity + 8 >= other.rarity)
+                    {
                         for start in theirs.iter().map(|theirs| u64::from(theirs >> 8)) {
                             add(Family::Pair, u64::from(skeleton) << 8 | start, Role::Peer);
                         }

@@ -23,10 +23,10 @@ pub fn ceiling(names: [&Name; 2], bonds: &[Bond]) -> f32 {
     let one_numbered = (names[0].traits.numbers == 0) != (names[1].traits.numbers == 0);
     let by_words = match (names[0].is_person, fewer, more) {
         _ if shared == 0 => 0.0,
-(false, 0, 0) if shared == 1 && bonds.iter().all(|bond| bond.reason == Reason::Meaning) => {
-let is_sure = weakest(bonds) > 3.5 && !names.iter().any(|name| name.is_acronym());
-if is_sure { k!("o_lone", 0.7) } else { 0.35 }
-}
+        (false, 0, 0) if shared == 1 && bonds.iter().all(|bond| bond.reason == Reason::Meaning) => {
+            let is_sure = weakest(bonds) > 3.5 && !names.iter().any(|name| name.is_acronym());
+            if is_sure { k!("o_lone", 0.7) } else { 0.35 }
+        }
         (true, 0, 0) if rests[0].minor > 0 && rests[1].minor > 0 => k!("p_minor", 0.45),
         (true, 0, 0) if one_numbered && shared == 1 => k!("p_num", 0.4),
         (true, 0, 1..) if shared == 1 && rests.iter().any(|rest| rest.minor > 0) => 0.3,

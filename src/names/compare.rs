@@ -52,9 +52,9 @@ impl Model<'_> {
         match self.examine(names) {
             Finding::Settled(probability) => Verdict::of(kind, probability),
             Finding::Open(bonds) => match ceiling(names, &bonds) {
-..FAINTEST => Verdict::Unrelated,
-ceiling => Verdict::of(kind, self.classify(names, &bonds).min(ceiling)),
-},
+                ..FAINTEST => Verdict::Unrelated,
+                ceiling => Verdict::of(kind, self.classify(names, &bonds).min(ceiling)),
+            },
         }
     }
 
@@ -87,16 +87,16 @@ ceiling => Verdict::of(kind, self.classify(names, &bonds).min(ceiling)),
     }
 
     /// The probability that two names are one, given that half of all pairs asked about are.
-pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
-let names = [one.min(other), one.max(other)];
-match self.examine(names) {
-_ if one.traits.conflicts(&other.traits) => 0.0,
-Finding::Settled(probability) => probability,
-Finding::Open(bonds) => self.classify(names, &bonds),
-}
-}
+    pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
+        let names = [one.min(other), one.max(other)];
+        match self.examine(names) {
+            _ if one.traits.conflicts(&other.traits) => 0.0,
+            Finding::Settled(probability) => probability,
+            Finding::Open(bonds) => self.classify(names, &bonds),
+        }
+    }
 
-fn classify(&self, names: [&Name; 2], bonds: &[Bond]) -> f32 {
+    fn classify(&self, names: [&Name; 2], bonds: &[Bond]) -> f32 {
         let mut logit = 0.0;
         features(names, bonds, &mut |feature, value| logit += self.weight(feature) * value);
         sigmoid(logit + super::k!("bias", 1.0))

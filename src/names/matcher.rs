@@ -60,11 +60,11 @@ impl Matcher {
     }
 
     /// The classifier's own judgement of a pair, without the caution that a whole feed calls for.
-pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
-self.0.likelihood(one, other)
-}
+    pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
+        self.0.likelihood(one, other)
+    }
 
-pub fn explain(&self, one: &Name, other: &Name) -> Explanation {
+    pub fn explain(&self, one: &Name, other: &Name) -> Explanation {
         let names = [one, other];
         let mut bonds = self.0.align(one.min(other), one.max(other));
         if other < one {

@@ -130,7 +130,12 @@ fn split(text: &str, is_person: bool) -> Vec<Token> {
             && word.letters() > 1
             && !word.is(Part::Particle);
         match words.last_mut() {
-            Some(last) if goes_on && last.case == Case::Capitalised && !last.is(Part::Particle) && last.roles.letter == 0 => {
+            Some(last)
+                if goes_on
+                    && last.case == Case::Capitalised
+                    && !last.is(Part::Particle)
+                    && last.roles.letter == 0 =>
+            {
                 last.lower.push_str(&word.lower);
                 last.roles = Roles::of(&last.lower);
             }

@@ -35,7 +35,9 @@ fn holds(lines: &str) -> bool {
     let assigns: Vec<_> = events.iter().filter(judged).collect();
     assert!(assigns.len() > 1);
     assigns.iter().all(|one| {
-        assigns.iter().all(|other| (one["chain"] == other["chain"]) == (one["entity"] == other["entity"]))
+        assigns
+            .iter()
+            .all(|other| (one["chain"] == other["chain"]) == (one["entity"] == other["entity"]))
     })
 }
 

@@ -52,21 +52,27 @@ fn names_that_share_a_part_do_not_match() {
 
 #[test]
 fn any_text_gets_one_score_whichever_name_comes_first() {
-    let pieces: Vec<_> = "Al bin of the Jr II 3 Dr , - ' ال عبد بن وال بي سي ович 의 世 十 李 ที่ เ แห่ง ー ь İ ß \
+    let pieces: Vec<_> =
+        "Al bin of the Jr II 3 Dr , - ' ال عبد بن وال بي سي ович 의 世 十 李 ที่ เ แห่ง ー ь İ ß \
                           Marten Мартина Dolberg United Kingdom Group A B ΣΑΣ 😀 1234567890123"
-        .split(' ')
-        .collect();
+            .split(' ')
+            .collect();
     let mut random = fastrand::Rng::with_seed(4);
     let mut name = || -> String {
         let most = if random.u8(..10) == 0 { 80 } else { 5 };
-        let parts = (0..random.usize(1..most))
-            .flat_map(|_| [pieces[random.usize(..pieces.len())], ["", " ", " "][random.usize(..3)]]);
+        let parts = (0..random.usize(1..most)).flat_map(|_| {
+            [pieces[random.usize(..pieces.len())], ["", " ", " "][random.usize(..3)]]
+        });
         parts.collect()
     };
     let names: Vec<_> = (0..1500).map(|_| [name(), name()]).collect();
     let rows = |first: usize| -> Vec<_> {
         let types = ["PER", "ORG"].into_iter().cycle();
-        names.iter().zip(types).map(|(pair, label)| [&*pair[first], &*pair[1 - first], label]).collect()
+        names
+            .iter()
+            .zip(types)
+            .map(|(pair, label)| [&*pair[first], &*pair[1 - first], label])
+            .collect()
     };
     assert_eq!(judge(&[], &rows(0)), judge(&[], &rows(1)));
 }
@@ -96,14 +102,19 @@ fn training_is_repeatable_and_learns_the_words_of_the_lists() {
     let rows = places.map(|place| format!("Zumbak {place}\t{place} Observatory\tORG\n")).concat();
     std::fs::write(path("eo-en.tsv"), format!("name\tenglish\ttype\n{rows}")).unwrap();
     let models = ["one.bin", "two.bin"].map(|model| {
-        coreflow(&["train", "names", "--names", arg(folder.path()), "--out", arg(&path(model))], "").ok();
+        coreflow(
+            &["train", "names", "--names", arg(folder.path()), "--out", arg(&path(model))],
+            "",
+        )
+        .ok();
         std::fs::read(path(model)).unwrap()
     });
     assert!(models[0] == models[1]);
 
     std::fs::write(path("own.toml"), "[names]\nmodel = \"one.bin\"\n").unwrap();
     let table = "a\tb\ttype\tlang1\tlang2\nZumbak Ivel\tIvel Observatory\tORG\teo\ten\n";
-    let out = coreflow(&["names", "match", "--explain", "--dataflow", arg(&path("own.toml"))], table);
+    let out =
+        coreflow(&["names", "match", "--explain", "--dataflow", arg(&path("own.toml"))], table);
     assert!(out.ok().contains(r#""reason":"meaning""#));
 }
 

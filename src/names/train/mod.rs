@@ -48,17 +48,22 @@ pub fn train(
     let han_words = han_words(lexicon);
     let segmenter = Model { meanings: Lookup(&han_words), ..Model::default() };
     let rows: Vec<_> = names.iter().filter_map(|source| Row::read(&segmenter, source)).collect();
-    let is_phrase = |entry: &&Translation| [&entry.name, &entry.english].iter().all(|key| key.text().contains(' '));
-let phrases: Vec<_> = lexicon.iter().filter(is_phrase).filter_map(|entry| Row::read(&segmenter, entry)).collect();
-let all: Vec<_> = rows.iter().collect();
+    let is_phrase = |entry: &&Translation| {
+        [&entry.name, &entry.english].iter().all(|key| key.text().contains(' '))
+    };
+    let phrases: Vec<_> =
+        lexicon.iter().filter(is_phrase).filter_map(|entry| Row::read(&segmenter, entry)).collect();
+    let all: Vec<_> = rows.iter().collect();
     let (held_out, kept): (Vec<_>, Vec<_>) =
         all.iter().partition(|row| row.source.english.form().is_multiple_of(HELD_OUT));
 
     progress("learning letter correspondences");
     let letters = letters::learn(&all);
     progress("fitting the classifier");
-    let weights =
-        classifier::learn(&with_words(&letters, &words::learn(&kept, lexicon, &phrases)), &held_out);
+    let weights = classifier::learn(
+        &with_words(&letters, &words::learn(&kept, lexicon, &phrases)),
+        &held_out,
+    );
     progress("learning words and whole names");
     let words = words::learn(&all, lexicon, &phrases);
     let model = Model { weights: &weights, ..with_words(&letters, &words) };

@@ -258,25 +258,32 @@ fn vote_by_links(rows: &[&Row], votes: &mut Votes) {
         let mut pairs: Vec<_> = pairs.map(|(i, j)| (dice(i, j), i.abs_diff(j), i, j)).collect();
         pairs.sort_by(|one, other| other.0.total_cmp(&one.0).then(one.1.cmp(&other.1)));
         let mut taken = [0_u32; 2];
-let known = pairs.iter().filter(|pair| pair.0 > 0.1 && together[&(words[pair.2], english[pair.3])] > 1.0);
-let known = known.fold(0_u32, |known, pair| known | 1 << pair.2);
-// A word is explained by one row alone if that leaves it no other partner.
-let is_forced = |i: usize| words.len() == english.len() && words.len() > 1 && (known | 1 << i).count_ones() as usize == words.len();
+        let known = pairs
+            .iter()
+            .filter(|pair| pair.0 > 0.1 && together[&(words[pair.2], english[pair.3])] > 1.0);
+        let known = known.fold(0_u32, |known, pair| known | 1 << pair.2);
+        // A word is explained by one row alone if that leaves it no other partner.
+        let is_forced = |i: usize| {
+            words.len() == english.len()
+                && words.len() > 1
+                && (known | 1 << i).count_ones() as usize == words.len()
+        };
         for (dice, _, i, j) in pairs {
             if (taken[0] >> i | taken[1] >> j) & 1 == 0
                 && (dice > 0.02 || is_forced(i))
                 && row.name[i].token.kind != Kind::Initial
             {
                 taken = [taken[0] | 1 << i, taken[1] | 1 << j];
-                let link = links.entry((words[i], english[j])).or_insert((0.0_f32, false, *row, i, j));
-(link.0, link.1) = (link.0 + 1.0, link.1 || is_forced(i));
+                let link =
+                    links.entry((words[i], english[j])).or_insert((0.0_f32, false, *row, i, j));
+                (link.0, link.1) = (link.0 + 1.0, link.1 || is_forced(i));
             }
         }
     }
     for ((word, _), (count, forced, row, i, j)) in links {
         let (is_person, share) = (row.source.is_person(), count / counts[&word]);
         let is_attested = if is_person { count >= 3.0 } else { count >= 2.0 || forced };
-if is_attested && share >= 0.12 {
+        if is_attested && share >= 0.12 {
             let english = (english_form(&row.english[j], is_person), is_person);
             votes.cast(&row.name[i], &english, 2.5 * share * (count + 0.5).log2());
         }
