@@ -170,11 +170,11 @@ def speed(bench: Bench) -> str:
             bench.cpu_seconds("annotate", feed, "--names-only"),
             bench.cpu_seconds("annotate", feed),
             bench.cpu_seconds("annotate", bench.feed("long.jsonl", long)),
-            bench.cpu_seconds("batch", feed, "--dataflow", bench.dataflow("anaphora = false")),
-            bench.cpu_seconds("batch", feed, "--dataflow", bench.dataflow("anaphora = true")),
+            bench.cpu_seconds("run", feed, "--dataflow", bench.dataflow("anaphora = false")),
+            bench.cpu_seconds("run", feed, "--dataflow", bench.dataflow("anaphora = true")),
         ]
         rows.append([language, *(f"{round(words / time, -3):,.0f}" for time in seconds)])
-    columns = ["Names only", "`annotate`", "As two documents", "`batch`", "`batch` with anaphora"]
+    columns = ["Names only", "`annotate`", "As two documents", "`run`", "`run` with anaphora"]
     return markdown_table(["Words a CPU second", *columns], rows)
 
 
