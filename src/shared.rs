@@ -21,10 +21,7 @@ impl<T> Shared<T> {
         Self { fingerprint, value: Arc::new(value) }
     }
 
-    pub fn fingerprint(&self) -> u64 {
-        self.fingerprint
     }
-}
 
 /// Hashes numbers in order, alike on every platform.
 pub fn digest(parts: impl IntoIterator<Item = u64>) -> u64 {

@@ -8,7 +8,7 @@ use super::hungarian::assign;
 use super::model::Model;
 use super::name::{Name, Word};
 use super::sounds::{LONGEST_WORD, Writing};
-use super::spelling::{self, Spelt, UNIT};
+use super::spelling::{Spelt, UNIT};
 use super::tokens::{Kind, MOST_WORDS};
 
 /// Words that score less are not paired.
@@ -115,7 +115,7 @@ impl Model<'_> {
                 false => 0,
             };
             consider(
-                (spelling::score(self.letters(), a, b).0 - doubt).min(SAME - UNIT),
+                (self.spelling(a, b) - doubt).min(SAME - UNIT),
                 Reason::Sound,
             );
         }
@@ -194,7 +194,7 @@ impl Model<'_> {
         let logit = match fits && missing.count_ones() <= 1 {
             true if parts.iter().any(|part| part.kind == Kind::Initial) => FLOOR,
             true if share_a_stem(spelt, joined) => SAME - UNIT,
-            true => spelling::score(self.letters(), spelt, joined).0.min(SAME - UNIT) - UNIT / 2,
+            true => self.spelling(spelt, joined).min(SAME - UNIT) - UNIT / 2,
             false => FLOOR,
         };
         (logit, Reason::Sound)

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::align::Reason;
 use super::logistic::sigmoid;
+use super::memo::Memo;
 use super::model::{FORMAT, Model};
 use super::sounds::spell;
 use super::spelling::UNIT;
@@ -34,7 +35,7 @@ pub struct AlignedWords {
 
 impl Matcher {
     pub fn shipped() -> Self {
-        Self(FORMAT.embedded(include_bytes!("../../models/names.bin")))
+        Self::of(FORMAT.embedded(include_bytes!("../../models/names.bin")))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -42,7 +43,12 @@ impl Matcher {
         let fits = model.letters.len() == 2 * spelling::WEIGHTS
             && model.weights.len() == 8 * features::SIZE;
         ensure!(fits, "{}: the model's tables are not of the expected size", path.display());
-        Ok(Self(model))
+        Ok(Self::of(model))
+    }
+
+    /// The memo lasts as long as the model's bytes do.
+    fn of(model: Model<'static>) -> Self {
+        Self(Model { memo: Some(Box::leak(Box::new(Memo::new()))), ..model })
     }
 
     pub fn analyse(&self, key: &NameKey) -> Name {

@@ -12,6 +12,7 @@ mod key;
 pub mod logistic;
 mod lookup;
 mod matcher;
+mod memo;
 mod model;
 mod name;
 mod person;

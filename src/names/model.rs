@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookup::Lookup;
+use super::memo::Memo;
 use super::sounds::Writing;
+use super::spelling::{self, Spelt};
 use crate::model_file::Format;
 
 pub const FORMAT: Format = Format { kind: "names", version: 1 };
@@ -33,6 +35,9 @@ pub struct Model<'a> {
     pub translations: Lookup<'a, 4>,
     /// The classifier's weights, for persons and then for the rest.
     pub weights: &'a [u8],
+    /// Only once the weights are final.
+    #[serde(skip)]
+    pub memo: Option<&'a Memo>,
 }
 
 /// The English word of a meaning.
@@ -63,6 +68,12 @@ pub fn rarity_key(sounds: &[u8], writing: Writing, is_person: bool) -> u32 {
 impl Model<'_> {
     pub fn letters(&self) -> &[[u8; 2]] {
         self.letters.as_chunks().0
+    }
+
+    /// The logit that two words are one.
+    pub fn spelling(&self, one: Spelt, other: Spelt) -> i16 {
+        let score = || spelling::score(self.letters(), one, other).0;
+        self.memo.map_or_else(score, |memo| memo.get_or([one, other], score))
     }
 
     pub fn meanings_of(&self, key: u32) -> Option<Meanings> {

@@ -9,5 +9,5 @@ mod words;
 pub use fold::{fold, fold_into};
 pub use script::Script;
 pub use sentences::sentences;
-pub use stem::{stem, strip_arabic_clitics};
+pub use stem::stem;
 pub use words::{Word, words};

@@ -1,6 +1,9 @@
 //! Splitting text into sentences.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use hashbrown::HashSet;
 
 /// Titles and the like, which a capital or a number follows within a sentence. Single letters need
 /// no entry.
@@ -93,8 +96,9 @@ fn ends_in_abbreviation(before: &str) -> bool {
         1 => word.starts_with(char::is_alphabetic) && !earlier.ends_with(['\'', '’']),
         _ if length > LONGEST_ABBREVIATION => false,
         _ => {
-            let lower = word.to_lowercase();
-            ABBREVIATIONS.split(' ').any(|known| known == lower)
+            static KNOWN: LazyLock<HashSet<&str>> =
+                LazyLock::new(|| ABBREVIATIONS.split(' ').collect());
+            KNOWN.contains(&*word.to_lowercase())
         }
     }
 }

@@ -21,7 +21,7 @@ pub fn stem(folded: &str, lang: Lang) -> Cow<'_, str> {
 }
 
 /// A folded Arabic word without its article, and the conjunction or preposition joined to it.
-pub fn strip_arabic_clitics(folded: &str) -> &str {
+fn strip_arabic_clitics(folded: &str) -> &str {
     let bare = strip_prefix(folded, &["وبال", "وال", "بال", "كال", "فال", "ولل", "لل", "ال"], 2);
     if bare.len() < folded.len() { bare } else { strip_prefix(folded, &["و"], 4) }
 }
