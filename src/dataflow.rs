@@ -11,6 +11,7 @@ use crate::annotate::{self, Annotator};
 use crate::cluster::{self, News};
 use crate::context::{self, Contexts};
 use crate::knowledge::{self, Knowledge};
+use crate::memo::Memo;
 use crate::names::Matcher;
 use crate::paper::{self, Paper};
 
@@ -131,6 +132,7 @@ impl Dataflow {
                 contexts: Contexts::new(&file.context, folder)?,
                 context: file.context,
                 settings: file.cluster,
+                ambiguous: Memo::default(),
             })),
         };
         let mut hash = Xxh3::new();

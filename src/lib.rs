@@ -48,6 +48,7 @@ mod input;
 mod knowledge;
 mod ledger;
 mod lexicon;
+mod memo;
 mod model_file;
 mod names;
 mod pairs;

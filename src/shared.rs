@@ -20,8 +20,7 @@ impl<T> Shared<T> {
     pub fn new(fingerprint: u64, value: T) -> Self {
         Self { fingerprint, value: Arc::new(value) }
     }
-
-    }
+}
 
 /// Hashes numbers in order, alike on every platform.
 pub fn digest(parts: impl IntoIterator<Item = u64>) -> u64 {

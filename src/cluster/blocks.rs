@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::News;
 use super::bearers::{Bearers, Known};
+use crate::context::MOST_GAIN;
 use crate::knowledge::Declared;
 use crate::names::{self, Verdict};
 
@@ -98,12 +99,27 @@ impl News {
         {
             return Some(Likeness::Declared);
         }
-        match self.matcher.compare(&one.name, &other.name) {
-            Verdict::Match(score) => Some(Likeness::Match(score as i16)),
-            Verdict::Part(score) => Some(Likeness::Part(score as i16)),
-            Verdict::Unrelated if by_alias => Some(Likeness::None),
-            Verdict::Unrelated | Verdict::Conflict => None,
+        let least = if by_alias { 0 } else { self.least_likeness() };
+        let likeness = match self.matcher.compare_above(&one.name, &other.name, least) {
+            Verdict::Match(score) => Likeness::Match(score as i16),
+            Verdict::Part(score) => Likeness::Part(score as i16),
+            Verdict::Unrelated => Likeness::None,
+            Verdict::Conflict => return None,
+        };
+        (by_alias || !self.needs_alias(likeness)).then_some(likeness)
+    }
+
+    /// Whether not even equal contexts would make a link of it.
+    pub fn needs_alias(&self, likeness: Likeness) -> bool {
+        match likeness {
+            Likeness::Match(score) | Likeness::Part(score) => score < self.least_likeness(),
+            Likeness::Declared => false,
+            Likeness::None => true,
         }
+    }
+
+    fn least_likeness(&self) -> i16 {
+        self.settings.faintest_link() - (MOST_GAIN * crate::names::k!("gain", 1.0)) as i16
     }
 }
 

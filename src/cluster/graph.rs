@@ -97,7 +97,7 @@ impl Graph {
         let (left, right) = candidate.names;
         match self.pairs.entry(candidate.names) {
             Entry::Occupied(pair)
-                if pair.get().likeness == Likeness::None && !candidate.by_alias =>
+                if !candidate.by_alias && news.needs_alias(pair.get().likeness) =>
             {
                 false
             }

@@ -8,8 +8,6 @@ use super::rounds::{self, Fact};
 use super::{CERTAIN, News, Node};
 use crate::context::{Ambiguity, pair_senses};
 
-/// Weaker links cannot bring clusters together, and are not kept.
-const FAINTEST: i16 = 300;
 /// Scores move in steps, so that a small change of context changes no link.
 const STEP: i16 = 25;
 
@@ -57,11 +55,12 @@ impl News {
         } else {
             Ambiguity::default()
         };
+        let faintest = self.settings.faintest_link();
         let pairs = pair_senses(&left.senses, &right.senses, ambiguity, &self.context);
         pairs.into_iter().filter_map(move |pair| {
             let (one, other) = (&left.bearers[pair.left], &right.bearers[pair.right]);
             let claim = Claim::between((left, one), (right, other));
-            let tie = tie(likeness, claim, pair.fit)?;
+            let tie = tie(likeness, claim, pair.fit, faintest)?;
             Some((one, other, if often_together(one, other) { Tie::Forbidden } else { tie }))
         })
     }
@@ -111,7 +110,7 @@ impl Claim {
     }
 }
 
-fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16) -> Option<Tie> {
+fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16, faintest: i16) -> Option<Tie> {
     let by_name = match likeness {
         Likeness::Match(score) | Likeness::Part(score) => score,
         Likeness::None => 0,
@@ -120,8 +119,9 @@ fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16) -> Option<Tie> {
     // Two independent reasons: each removes its share of the doubt that the other leaves.
     let doubt = |score: i16| i32::from(CERTAIN - score);
     let doubt = doubt(by_name) * doubt(claim.map_or(0, |claim| claim.score)) / i32::from(CERTAIN);
-    let score = (CERTAIN - doubt as i16 + fit) / (crate::names::k!("step", 25.0) as i16) * (crate::names::k!("step", 25.0) as i16);
-    (score >= crate::names::k!("faint", 300.0) as i16).then(|| match claim.and_then(|claim| claim.witness) {
+    let score = (CERTAIN - doubt as i16 + fit) / (crate::names::k!("step", 25.0) as i16)
+        * (crate::names::k!("step", 25.0) as i16);
+    (score >= faintest).then(|| match claim.and_then(|claim| claim.witness) {
         Some(witness) if by_name < crate::names::k!("hearsay", 450.0) as i16 => {
             Tie::Hearsay { score, witness }
         }

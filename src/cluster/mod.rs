@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 use crate::context;
 use crate::knowledge::Knowledge;
+use crate::memo::Memo;
 use crate::names::Matcher;
 
 /// The models and settings that the steps depend on.
@@ -34,6 +35,8 @@ pub struct News {
     pub contexts: context::Contexts,
     pub context: context::Settings,
     pub settings: Settings,
+    /// By a name's id.
+    pub ambiguous: Memo,
 }
 
 /// A score that leaves no doubt. Scores are integers, so that their order is the same everywhere.

@@ -28,6 +28,13 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// Weaker links bring no clusters together, and are not kept.
+    pub(super) fn faintest_link(&self) -> i16 {
+        self.sure.0.min(self.accept.0).min(self.attach.0)
+    }
+}
+
 /// A share from 0 to 1, in thousandths.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "f64")]

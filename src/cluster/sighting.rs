@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::News;
-use crate::context::Bag;
-use crate::document::{Chain, Document, EntityType};
+use crate::context::{Bag, Comparison, Depth};
+use crate::document::{Chain, Document, EntityType, Lang};
 use crate::names::{ChainNames, NameKey};
 use crate::record::{ChainKey, DocKey};
 use crate::shared::digest;
@@ -34,7 +34,8 @@ impl News {
         let has_context = |chain: &&Chain| self.reads_context(&chain.entity_type);
         let in_context: Vec<_> =
             named.iter().map(|(chain, _)| *chain).filter(has_context).collect();
-        let bags = self.contexts.read(document, &in_context);
+        let depth = self.depth(named.iter().map(|(_, names)| &names.key));
+        let bags = self.contexts.read(document, &in_context, depth);
         let telling = bags.iter().filter(|bag| **bag != Bag::default());
         let story = match telling.map(Bag::fingerprint).min() {
             Some(least) => digest([least]),
@@ -52,6 +53,27 @@ impl News {
             readable.then(|| Arc::new(Sighting { chain, story, name: names.key, aliases, bag }))
         });
         sightings.collect()
+    }
+
+    /// Two chains' contexts, read as they were for their sightings.
+    pub fn compare_contexts(&self, sides: [(&Document, &Chain); 2]) -> Comparison {
+        self.contexts.compare(sides.map(|(document, chain)| {
+            let lang = document.lang.unwrap_or(Lang::UNKNOWN);
+            let chains = document.chains.iter().flatten();
+            let keys = chains.filter_map(|chain| Some(ChainNames::of(chain, lang)?.key));
+            let keys: Vec<_> = keys.filter(|key| !self.knowledge.ignores(key)).collect();
+            (document, chain, self.depth(keys.iter()))
+        }))
+    }
+
+    /// A document is read whole if one of its people may well have namesakes.
+    fn depth<'a>(&self, names: impl Iterator<Item = &'a NameKey>) -> Depth {
+        let mut people = names.filter(|key| *key.entity_type() == EntityType::Person);
+        let is_ambiguous = |key: &NameKey| {
+            self.ambiguous.get_or(key.id(), || self.know(key).ambiguity.needs_whole_text().into())
+        };
+        let is_whole = self.context.enabled && people.any(|key| is_ambiguous(key) == 1);
+        if is_whole { Depth::Whole } else { Depth::Skim }
     }
 
     pub fn reads_context(&self, entity_type: &EntityType) -> bool {

@@ -36,6 +36,11 @@ impl Ambiguity {
         }
     }
 
+    /// Whether the name's documents are worth reading to the end.
+    pub fn needs_whole_text(self) -> bool {
+        self.0 >= knob!("WHOLE", 0.5)
+    }
+
     pub fn least(self, other: Self) -> Self {
         Self(self.0.min(other.0))
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::{Bag, Contexts, Reading};
+use super::{Bag, Contexts, Depth, Reading};
 use crate::document::{Chain, Document};
 
 const MOST_WORDS: usize = 10;
@@ -22,9 +22,9 @@ pub struct Comparison {
 }
 
 impl Contexts {
-    pub fn compare(&self, sides: [(&Document, &Chain); 2]) -> Comparison {
-        let sides = sides.map(|(document, chain)| {
-            let mut reading = Reading::new(self, document);
+    pub fn compare(&self, sides: [(&Document, &Chain, Depth); 2]) -> Comparison {
+        let sides = sides.map(|(document, chain, depth)| {
+            let mut reading = Reading::new(self, document, depth);
             (reading.bag(chain), reading)
         });
         let [(left, _), (right, _)] = &sides;

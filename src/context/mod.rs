@@ -20,6 +20,7 @@ mod pairing;
 mod reading;
 mod senses;
 mod settings;
+mod stretches;
 
 use std::path::Path;
 
@@ -28,10 +29,11 @@ use anyhow::Result;
 pub use ambiguity::Ambiguity;
 pub use bag::Bag;
 pub use compare::Comparison;
-pub use pairing::pair_senses;
+pub use pairing::{MOST_GAIN, pair_senses};
 use reading::Reading;
 pub use senses::Senses;
 pub use settings::Settings;
+pub use stretches::Depth;
 
 use crate::document::{Chain, Document};
 use crate::lexicon::{Background, Lexicon};
@@ -53,11 +55,11 @@ impl Contexts {
     }
 
     /// One bag for each of `chains`, which are chains of `document`.
-    pub fn read(&self, document: &Document, chains: &[&Chain]) -> Vec<Bag> {
+    pub fn read(&self, document: &Document, chains: &[&Chain], depth: Depth) -> Vec<Bag> {
         if chains.is_empty() {
             return Vec::new();
         }
-        let mut reading = Reading::new(self, document);
+        let mut reading = Reading::new(self, document, depth);
         chains.iter().map(|chain| reading.bag(chain)).collect()
     }
 }

@@ -4,7 +4,7 @@ use super::senses::Sense;
 use super::{Ambiguity, Senses, Settings};
 
 /// What equal contexts add to a score, and the multiple of `affinity` that adds half as much.
-const MOST_GAIN: f32 = 100.0;
+pub const MOST_GAIN: f32 = 100.0;
 const HALF_GAIN: f32 = 2.0;
 /// What full contexts without a word in common take from it.
 const MOST_LOSS: f32 = 300.0;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::bag::{CHAIN_WORDS, Word};
+use super::stretches::{Depth, stretches};
 use super::{Bag, Contexts};
 use crate::document::{Chain, Document, Lang};
 use crate::lexicon::Mapped;
@@ -36,8 +37,8 @@ pub struct Reading<'document> {
     lang: Lang,
     /// The telling words, in the order of the text.
     tokens: Vec<Token>,
-    /// The first token of each sentence, with the byte at which the sentence starts.
-    sentences: Vec<(usize, usize)>,
+    /// The first token of each sentence, with the sentence's bytes.
+    sentences: Vec<(usize, Range<usize>)>,
     uses: Vec<Use>,
     /// Each word's place in `uses`; `None` if it tells nothing.
     places: HashMap<u32, Option<u32>>,
@@ -76,9 +77,10 @@ impl Use {
 }
 
 impl<'document> Reading<'document> {
-    pub fn new(contexts: &'document Contexts, document: &'document Document) -> Self {
+    pub fn new(contexts: &'document Contexts, document: &'document Document, depth: Depth) -> Self {
         let text = &*document.text;
-        let expected = (text.len() / 8).min(1024);
+        let stretches = stretches(document, depth);
+        let expected = (stretches.iter().map(Range::len).sum::<usize>() / 8).min(1024);
         let mut reading = Self {
             contexts,
             text,
@@ -91,9 +93,12 @@ impl<'document> Reading<'document> {
             touched: Vec::new(),
             weighed: Vec::new(),
         };
-        for sentence in sentences(text) {
+        let sentences = stretches.into_iter().flat_map(|Range { start, end }| {
+            sentences(&text[start..end]).map(move |within| start + within.start..start + within.end)
+        });
+        for sentence in sentences {
             let start = sentence.start;
-            reading.sentences.push((reading.tokens.len(), start));
+            reading.sentences.push((reading.tokens.len(), sentence.clone()));
             contexts
                 .lexicon
                 .map(&text[sentence], reading.lang, |mapped| reading.count(start, mapped));
@@ -200,7 +205,7 @@ impl<'document> Reading<'document> {
     fn mark_sentences(&mut self, chain: &Chain) {
         let spans = chain.mentions.iter().filter_map(|mention| mention.span.as_ref());
         let mut windows: Vec<_> =
-            spans.take(MOST_MENTIONS).map(|span| self.window(span.start)).collect();
+            spans.take(MOST_MENTIONS).filter_map(|span| self.window(span.start)).collect();
         windows.sort_unstable_by_key(|window| (window.start, window.end));
         let mut done = 0;
         for window in windows {
@@ -215,12 +220,13 @@ impl<'document> Reading<'document> {
         }
     }
 
-    /// The tokens of the sentence around a byte, or the nearest of them if it is very long.
-    fn window(&self, byte: usize) -> Range<usize> {
-        let next = self.sentences.partition_point(|&(_, start)| start <= byte);
-        let start = self.sentences[..next].last().map_or(0, |&(token, _)| token);
+    /// The tokens of the sentence around a byte, or the nearest of them if it is very long. `None`
+    /// if the sentence was not read.
+    fn window(&self, byte: usize) -> Option<Range<usize>> {
+        let next = self.sentences.partition_point(|(_, bytes)| bytes.start <= byte);
+        let &(start, _) = self.sentences[..next].last().filter(|(_, bytes)| byte <= bytes.end)?;
         let end = self.sentences.get(next).map_or(self.tokens.len(), |&(token, _)| token);
         let before = self.tokens[start..end].partition_point(|token| (token.start as usize) < byte);
-        start + before.saturating_sub(REACH)..end.min(start + before + REACH)
+        Some(start + before.saturating_sub(REACH)..end.min(start + before + REACH))
     }
 }

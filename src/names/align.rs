@@ -114,10 +114,7 @@ impl Model<'_> {
                 true => (super::k!("same_script", 1.0) * 64.0) as i16,
                 false => 0,
             };
-            consider(
-                (self.spelling(a, b) - doubt).min(SAME - UNIT),
-                Reason::Sound,
-            );
+            consider((self.spelling(a, b) - doubt).min(SAME - UNIT), Reason::Sound);
         }
         if is_slip(a, b) {
             consider((super::k!("slip", 1.5) * 64.0) as i16, Reason::Slip);

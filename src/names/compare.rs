@@ -44,6 +44,10 @@ pub enum Finding {
 
 impl Model<'_> {
     pub fn compare(&self, one: &Name, other: &Name) -> Verdict {
+        self.compare_above(one, other, FAINTEST)
+    }
+
+    pub fn compare_above(&self, one: &Name, other: &Name, least: f32) -> Verdict {
         if one.traits.conflicts(&other.traits) {
             return Verdict::Conflict;
         }
@@ -52,7 +56,7 @@ impl Model<'_> {
         match self.examine(names) {
             Finding::Settled(probability) => Verdict::of(kind, probability),
             Finding::Open(bonds) => match ceiling(names, &bonds) {
-                ..FAINTEST => Verdict::Unrelated,
+                ceiling if ceiling < least => Verdict::Unrelated,
                 ceiling => Verdict::of(kind, self.classify(names, &bonds).min(ceiling)),
             },
         }

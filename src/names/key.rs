@@ -75,7 +75,7 @@ pub(super) fn form_of(tidy_text: &str, entity_type: &EntityType) -> u64 {
 
 /// Words with one of ` `, `-`, `'` or `, ` between each two.
 pub(super) fn tidy(text: &str) -> String {
-    if is_nfkc_quick(text.chars()) == IsNormalized::Yes {
+    if text.is_ascii() || is_nfkc_quick(text.chars()) == IsNormalized::Yes {
         join_words(text.chars(), text.len())
     } else {
         join_words(text.nfkc(), text.len())
@@ -110,7 +110,9 @@ enum Class {
 
 fn class_of(letter: char) -> Class {
     match letter {
-        'a'..='z' | 'A'..='Z' | 'А'..='я' | '0'..='9' => Class::Letter(letter),
+        'a'..='z' | 'A'..='Z' | 'А'..='я' | '0'..='9' | 'ø'..='ž' | 'Ø'..='ö' => {
+            Class::Letter(letter)
+        }
         ' ' => Class::Gap(" "),
         ',' | '،' | '(' | ';' | '、' => Class::Gap(", "),
         '-' | '‐' | '‑' | '–' | '־' | '=' | '¬' => Class::Gap("-"),

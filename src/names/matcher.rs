@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::align::Reason;
 use super::logistic::sigmoid;
-use super::memo::Memo;
 use super::model::{FORMAT, Model};
 use super::sounds::spell;
 use super::spelling::UNIT;
 use super::{Name, NameKey, Role, Verdict, features, spelling};
+use crate::memo::Memo;
 
 pub struct Matcher(Model<'static>);
 
@@ -48,7 +48,7 @@ impl Matcher {
 
     /// The memo lasts as long as the model's bytes do.
     fn of(model: Model<'static>) -> Self {
-        Self(Model { memo: Some(Box::leak(Box::new(Memo::new()))), ..model })
+        Self(Model { memo: Some(Box::leak(Box::<Memo>::default())), ..model })
     }
 
     pub fn analyse(&self, key: &NameKey) -> Name {
@@ -63,6 +63,11 @@ impl Matcher {
     /// The same whichever name comes first.
     pub fn compare(&self, one: &Name, other: &Name) -> Verdict {
         self.0.compare(one, other)
+    }
+
+    /// As `compare`, but quick to call `Unrelated` what would score under `least`.
+    pub fn compare_above(&self, one: &Name, other: &Name, least: i16) -> Verdict {
+        self.0.compare_above(one, other, f32::from(least - 1) / 1000.0)
     }
 
     /// The classifier's own judgement of a pair, without the caution that a whole feed calls for.

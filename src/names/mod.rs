@@ -12,7 +12,6 @@ mod key;
 pub mod logistic;
 mod lookup;
 mod matcher;
-mod memo;
 mod model;
 mod name;
 mod person;

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookup::Lookup;
-use super::memo::Memo;
 use super::sounds::Writing;
 use super::spelling::{self, Spelt};
+use crate::memo::Memo;
 use crate::model_file::Format;
 
 pub const FORMAT: Format = Format { kind: "names", version: 1 };
@@ -70,10 +70,11 @@ impl Model<'_> {
         self.letters.as_chunks().0
     }
 
-    /// The logit that two words are one.
+    /// The logit that two words are one. Names share few words, so most pairs come again.
     pub fn spelling(&self, one: Spelt, other: Spelt) -> i16 {
         let score = || spelling::score(self.letters(), one, other).0;
-        self.memo.map_or_else(score, |memo| memo.get_or([one, other], score))
+        self.memo
+            .map_or_else(score, |memo| memo.get_or(one.hash().wrapping_add(other.hash()), score))
     }
 
     pub fn meanings_of(&self, key: u32) -> Option<Meanings> {

@@ -2,6 +2,8 @@
 //!
 //! Each pair of scripts has its own weights. The best path's sum is a logit, in 64ths.
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::sounds::{LONGEST_WORD, Writing};
 
 pub const UNIT: i16 = 64;
@@ -61,6 +63,11 @@ impl<'a> Spelt<'a> {
 
     pub fn stem_end(&self) -> usize {
         self.sounds.len() - self.endings.checked_ilog2().unwrap_or(0) as usize
+    }
+
+    pub fn hash(&self) -> u64 {
+        let seed = [self.writing as u8, self.prefixes, self.endings, 0];
+        xxh3_64_with_seed(self.sounds, u32::from_le_bytes(seed).into())
     }
 
     /// The sound at a position counted from 1, or 0 outside the word.
@@ -132,6 +139,8 @@ struct Lattice<'a> {
 }
 
 impl<'a> Lattice<'a> {
+    // Inlined, or the sums would be copied on return.
+    #[inline(always)]
     fn new(weights: &'a [[u8; 2]], a: Spelt<'a>, b: Spelt<'a>) -> Self {
         let table = &weights[table_start(a.writing, b.writing)..][..TABLE];
         let mut lattice = Self { table, a, b, sums: [[FAR; 32]; 32] };

@@ -67,7 +67,7 @@ pub fn explain(
         Method::News(news)
             if chains.iter().all(|side| news.reads_context(&side.chain.entity_type)) =>
         {
-            Some(news.contexts.compare(chains.each_ref().map(|side| (&side.document, &side.chain))))
+            Some(news.compare_contexts(chains.each_ref().map(|side| (&side.document, &side.chain))))
         }
         _ => None,
     };
