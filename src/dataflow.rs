@@ -132,7 +132,7 @@ impl Dataflow {
                 contexts: Contexts::new(&file.context, folder)?,
                 context: file.context,
                 settings: file.cluster,
-                ambiguous: Memo::default(),
+                depths: Memo::default(),
             })),
         };
         let mut hash = Xxh3::new();

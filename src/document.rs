@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +82,8 @@ pub enum EntityType {
     Person,
     Organisation,
     Location,
-    Other(Box<str>),
+    /// Behind a thin pointer, since every chain holds its type twice.
+    Other(Arc<String>),
 }
 
 impl EntityType {
@@ -91,7 +93,7 @@ impl EntityType {
             "PER" | "PERS" | "PERSON" => Self::Person,
             "ORG" | "ORGANIZATION" | "ORGANISATION" => Self::Organisation,
             "LOC" | "LOCATION" => Self::Location,
-            other => Self::Other(other.into()),
+            other => Self::Other(Arc::new(other.into())),
         }
     }
 

@@ -14,6 +14,7 @@ use crate::store::Packed;
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[repr(Rust, packed(4))] // So that a chain's key needs no padding.
 pub struct DocKey(u64, u64);
 
 impl DocKey {

@@ -16,6 +16,7 @@ use crate::knowledge::Declared;
 use crate::names::{self, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[repr(Rust, packed)] // 25 bytes, not 32: a name has ten of them.
 pub struct Listing {
     pub key: u64,
     order: u64,
@@ -119,7 +120,7 @@ impl News {
     }
 
     fn least_likeness(&self) -> i16 {
-        self.settings.faintest_link() - (MOST_GAIN * crate::names::k!("gain", 1.0)) as i16
+        self.settings.faintest_link() - MOST_GAIN as i16
     }
 }
 

@@ -119,8 +119,7 @@ fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16, faintest: i16) -> Opt
     // Two independent reasons: each removes its share of the doubt that the other leaves.
     let doubt = |score: i16| i32::from(CERTAIN - score);
     let doubt = doubt(by_name) * doubt(claim.map_or(0, |claim| claim.score)) / i32::from(CERTAIN);
-    let score = (CERTAIN - doubt as i16 + fit) / (crate::names::k!("step", 25.0) as i16)
-        * (crate::names::k!("step", 25.0) as i16);
+    let score = (CERTAIN - doubt as i16 + fit) / STEP * STEP;
     (score >= faintest).then(|| match claim.and_then(|claim| claim.witness) {
         Some(witness) if by_name < crate::names::k!("hearsay", 450.0) as i16 => {
             Tie::Hearsay { score, witness }

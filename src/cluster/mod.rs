@@ -36,7 +36,7 @@ pub struct News {
     pub context: context::Settings,
     pub settings: Settings,
     /// By a name's id.
-    pub ambiguous: Memo,
+    pub depths: Memo,
 }
 
 /// A score that leaves no doubt. Scores are integers, so that their order is the same everywhere.

@@ -53,6 +53,7 @@ impl Rank {
 
 /// Ordered by rank. A cluster goes by the greatest of its nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[repr(Rust, packed(4))] // 12 bytes, not 16: the arrangements hold little else.
 pub struct Node {
     pub rank: Rank,
     name: u64,

@@ -31,11 +31,11 @@ pub struct Round {
 
 impl Round {
     /// Sure links go first, so that doubtful ones are judged by the support of whole clusters.
-    pub fn schedule(settings: &Settings) -> [Self; 3] {
+    pub fn schedule(settings: &Settings) -> [Self; 2] {
         let (sure, accept) =
             (crate::names::k!("sure", 750.0) as i16, crate::names::k!("accept", 500.0) as i16);
         let attach = settings.attach_short_names.then_some(settings.attach.0);
-        [Self { accept: sure, attach: None }, Self { accept, attach }, Self { accept, attach }]
+        [Self { accept: sure, attach: None }, Self { accept, attach }]
     }
 }
 

@@ -66,14 +66,13 @@ impl News {
         }))
     }
 
-    /// A document is read whole if one of its people may well have namesakes.
+    /// The most ambiguous of a document's people decides how much of it is read.
     fn depth<'a>(&self, names: impl Iterator<Item = &'a NameKey>) -> Depth {
-        let mut people = names.filter(|key| *key.entity_type() == EntityType::Person);
-        let is_ambiguous = |key: &NameKey| {
-            self.ambiguous.get_or(key.id(), || self.know(key).ambiguity.needs_whole_text().into())
-        };
-        let is_whole = self.context.enabled && people.any(|key| is_ambiguous(key) == 1);
-        if is_whole { Depth::Whole } else { Depth::Skim }
+        let people = names.filter(|key| *key.entity_type() == EntityType::Person);
+        let depths = people
+            .filter(|key| self.reads_context(key.entity_type()))
+            .map(|key| self.depths.get_or(key.id(), || self.know(key).ambiguity.depth().0));
+        Depth(depths.max().unwrap_or(0))
     }
 
     pub fn reads_context(&self, entity_type: &EntityType) -> bool {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Depth;
 use super::grouping::Weight;
 
 /// Between these values of commonness, a person's full name goes from one bearer to many.
@@ -36,9 +37,9 @@ impl Ambiguity {
         }
     }
 
-    /// Whether the name's documents are worth reading to the end.
-    pub fn needs_whole_text(self) -> bool {
-        self.0 >= knob!("WHOLE", 0.5)
+    /// How much of the name's documents is worth reading: little, but for the commonest.
+    pub fn depth(self) -> Depth {
+        Depth((self.0.powi(6) * 100.0) as i16)
     }
 
     pub fn least(self, other: Self) -> Self {

@@ -5,29 +5,34 @@
 
 use std::ops::Range;
 
-use crate::document::Document;
+use crate::document::{Document, EntityType};
 
-/// In bytes: how much of the start is skimmed, and how much on each side of a first mention.
-const LEAD: usize = 400;
-const MARGIN: usize = 40;
+/// In bytes, at the least depth and what the greatest adds: how much of the start is read, and how
+/// much on each side of a person's mention.
+const LEAD: [usize; 2] = [400, 4000];
+const MARGIN: [usize; 2] = [40, 160];
+const MENTIONS: [usize; 2] = [1, 11];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    Skim,
-    Whole,
+/// From 0, where no name is likely to have namesakes, to 100.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Depth(pub i16);
+
+impl Depth {
+    fn between(self, [least, more]: [usize; 2]) -> usize {
+        least + more * self.0 as usize / 100
+    }
 }
 
 /// In order and apart. No word is cut, but in text without spaces.
 pub fn stretches(document: &Document, depth: Depth) -> Vec<Range<usize>> {
     let text = &*document.text;
-    if depth == Depth::Whole {
-        return std::iter::once(0..text.len()).collect();
+    let mut stretches = vec![widen(text, 0..0, depth.between(LEAD))];
+    for chain in document.chains.iter().flatten() {
+        let depth = if chain.entity_type == EntityType::Person { depth } else { Depth::default() };
+        let spans = chain.mentions.iter().filter_map(|mention| mention.span.clone());
+        let spans = spans.take(depth.between(MENTIONS));
+        stretches.extend(spans.map(|span| widen(text, span, depth.between(MARGIN))));
     }
-    let chains = document.chains.iter().flatten();
-    let firsts = chains.filter_map(|chain| chain.names().find_map(|name| name.span.clone()));
-    let margin = knob!("MARGIN", MARGIN as f32) as usize;
-    let mut stretches: Vec<_> = firsts.map(|span| widen(text, span, margin)).collect();
-    stretches.push(widen(text, 0..0, knob!("LEAD", LEAD as f32) as usize));
     stretches.sort_unstable_by_key(|stretch| stretch.start);
     stretches.dedup_by(|next, kept| {
         let touches = next.start <= kept.end + 1;
