@@ -56,6 +56,8 @@ pub struct Bearer {
     /// Sorted hashes of the sampled documents.
     pub documents: Box<[u32]>,
     pub aliases: Box<[Alias]>,
+    /// The first and the last among the sampled documents.
+    years: Option<(i16, i16)>,
 }
 
 /// Another name that a bearer's chains use.
@@ -111,10 +113,17 @@ impl News {
             let mut documents: Box<[_]> = chains.iter().map(|chain| document(chain)).collect();
             documents.sort_unstable();
             let alone = Cluster::alone(node, known.traits());
-            Bearer { alone, documents, aliases: aliases(chains) }
+            let years = chains.iter().filter_map(|chain| chain.year);
+            Bearer {
+                alone,
+                documents,
+                aliases: aliases(chains),
+                years: years.clone().min().zip(years.max()),
+            }
         });
         let contents = sample.iter().flat_map(|(lot, sighting)| {
-            let aliases = sighting.aliases.iter().copied();
+            let aliases =
+                sighting.aliases.iter().copied().chain(sighting.year.map(|year| year as u64));
             [lot.0 ^ lot.1.rotate_left(1) ^ sighting.chain.doc.short()].into_iter().chain(aliases)
         });
         let fingerprint = digest(contents) ^ known.id;
@@ -162,6 +171,14 @@ impl Bearers {
 impl Bearer {
     pub fn node(&self) -> Node {
         self.alone.leader()
+    }
+
+    /// How many years lie between the documents of the two; 0 if that is not known.
+    pub fn years_from(&self, other: &Self) -> i16 {
+        let gap = |(one, other): ((i16, i16), (i16, i16))| {
+            one.0.max(other.0).saturating_sub(one.1.min(other.1))
+        };
+        self.years.zip(other.years).map_or(0, gap).max(0)
     }
 
     pub fn alias(&self, form: u64) -> Option<Alias> {

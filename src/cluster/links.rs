@@ -60,7 +60,13 @@ impl News {
         pairs.into_iter().filter_map(move |pair| {
             let (one, other) = (&left.bearers[pair.left], &right.bearers[pair.right]);
             let claim = Claim::between((left, one), (right, other));
-            let tie = tie(likeness, claim, pair.fit, faintest)?;
+            let fit = if pair.fit < 0 && !are_full && left.known.is_person {
+                (f32::from(pair.fit) * crate::names::k!("short_loss", 1.0)) as i16
+            } else {
+                pair.fit
+            };
+            let fit = fit - if left.known.is_person && !are_full { lapse(one, other) } else { 0 };
+            let tie = tie(likeness, claim, fit, faintest)?;
             Some((one, other, if often_together(one, other) { Tie::Forbidden } else { tie }))
         })
     }
@@ -126,6 +132,13 @@ fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16, faintest: i16) -> Opt
         }
         _ => Tie::Score(score),
     })
+}
+
+/// What the years between two people's documents take from a link that rests on a short name: a
+/// generation later, a family name is likely to be somebody else's.
+fn lapse(one: &Bearer, other: &Bearer) -> i16 {
+    let years = (one.years_from(other).min(100) - crate::names::k!("y_lo", 8.0) as i16).max(0);
+    (years * crate::names::k!("y_rate", 12.0) as i16).min(crate::names::k!("y_max", 350.0) as i16)
 }
 
 /// Two chains of one document are two entities. One stray document parts no large senses: its

@@ -227,20 +227,35 @@ impl Party {
             && !new_traits.any(|new| self.traits.iter().any(|traits| traits.conflicts(new)))
             && !self.shuns(guests)
             && !guests.shuns(self)
+            && !self.has_namesakes_in(guests)
     }
 
-    /// Whether the other holds a forbidden cluster, or another sense of one of these names.
-    /// Several senses of a surname may still attach to one full name.
+    /// Whether the other holds a forbidden cluster.
     fn shuns(&self, other: &Self) -> bool {
-        let is_full = |member: &Member| member.node.rank.is_full();
-        let is_named = self.members.iter().chain(&other.members).any(is_full);
-        let parted = self.members.iter().filter(|member| !is_named || is_full(member));
-        let mut namesakes = parted.map(|member| member.node.key());
         self.forbidden.iter().any(|leader| other.leaders.contains(leader))
-            || namesakes.any(|key| {
-                key.sense > 0
-                    && other.members.iter().any(|member| member.node.key().name == key.name)
-            })
+    }
+
+    /// Whether the two hold other senses of the same names. As with shared documents, a few odd
+    /// stories part no large clusters. Several senses of a surname may attach to one full name.
+    fn has_namesakes_in(&self, other: &Self) -> bool {
+        let is_full = |member: &&Member| member.node.rank.is_full();
+        let is_named = self.members.iter().chain(&other.members).any(|member| is_full(&member));
+        let [ours, theirs] = [self, other]
+            .map(|party| party.members.iter().filter(move |member| !is_named || is_full(member)));
+        let stories = |member: &Member| member.node.rank.stories();
+        // Of two senses of a name, one at least is not the first.
+        let mut parted = 0;
+        for (one, other) in [(&ours, &theirs), (&theirs, &ours)] {
+            for later in one.clone().filter(|member| member.node.key().sense > 0) {
+                let key = later.node.key();
+                let earlier = other.clone().filter(|member| {
+                    member.node.key().name == key.name && member.node.key().sense < key.sense
+                });
+                parted += earlier.map(|earlier| stories(earlier).min(stories(later))).sum::<i32>();
+            }
+        }
+        let lesser = ours.map(stories).sum::<i32>().min(theirs.map(stories).sum());
+        parted > 0 && parted * crate::names::k!("parted", 8.0) as i32 >= lesser
     }
 
     fn absorb(&mut self, guests: &mut Self, score: i16) {

@@ -12,6 +12,9 @@ use crate::names::{ChainNames, NameKey};
 use crate::record::{ChainKey, DocKey};
 use crate::shared::digest;
 
+/// In seconds.
+const YEAR: i64 = 31_556_952;
+
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sighting {
     pub chain: ChainKey,
@@ -22,6 +25,8 @@ pub struct Sighting {
     /// The forms of the chain's other names.
     pub aliases: Box<[u64]>,
     pub bag: Bag,
+    /// Whole years since 1970.
+    pub year: Option<i16>,
 }
 
 impl News {
@@ -44,13 +49,15 @@ impl News {
         };
 
         let doc = DocKey::of(&document.id);
+        let year = document.date.map(|date| date.div_euclid(YEAR) as i16);
         let mut bags = bags.into_iter();
         let sightings = named.into_iter().zip(0..).filter_map(|((chain, names), index)| {
             let bag = if has_context(&chain) { bags.next() } else { None }.unwrap_or_default();
             let aliases = if self.settings.aliases { &names.aliases[..] } else { &[] }.into();
             let chain = ChainKey { doc, index };
             let readable = names.key.is_readable();
-            readable.then(|| Arc::new(Sighting { chain, story, name: names.key, aliases, bag }))
+            readable
+                .then(|| Arc::new(Sighting { chain, story, name: names.key, aliases, bag, year }))
         });
         sightings.collect()
     }

@@ -78,6 +78,15 @@ impl Model<'_> {
         if kinds.contains(&Kind::Initial) {
             return (if initials_agree(word, theirs) { UNIT } else { FLOOR }, Reason::Initial);
         }
+        // Leon of Tarsa is not Tarsa of Leon.
+        let is_misplaced =
+            |word: &Word, theirs: &Word| word.kind == Kind::Epithet && theirs.start == 0;
+        if one.is_person
+            && (is_misplaced(word, theirs) && other.has_epithet()
+                || is_misplaced(theirs, word) && one.has_epithet())
+        {
+            return (FLOOR, Reason::Sound);
+        }
         if a.sounds == b.sounds {
             return (SAME, Reason::Same);
         }
@@ -87,9 +96,11 @@ impl Model<'_> {
                 best = (logit, reason);
             }
         };
+        let several = one.words.len() > 1 && other.words.len() > 1;
+        let one_language = one.lang == other.lang && a.writing == b.writing;
         // Within a language, two words with one English word are synonyms at best.
-        let most = match (one.lang == other.lang && a.writing == b.writing, one.is_person) {
-            (true, true) if a.writing != Writing::Latin => -1,
+        let most = match (one_language, one.is_person) {
+            (true, true) if a.writing != Writing::Latin || !several => -1,
             (true, false) => 0,
             _ => super::k!("most_rank", 4.0) as i16,
         };
@@ -100,6 +111,18 @@ impl Model<'_> {
                 ((top - f32::from(rank) * super::k!("rank", 0.8)) * 64.0) as i16,
                 Reason::Meaning,
             );
+        }
+        if one.lang != other.lang {
+            let is_numbered = one.traits.numbers & other.traits.numbers != 0;
+            if word.kin != 0 && word.kin == theirs.kin && (several || is_numbered) {
+                let logit =
+                    if one.is_person { super::k!("p_kin", 2.0) } else { super::k!("o_kin", 0.0) };
+                consider((logit * 64.0) as i16, Reason::Meaning);
+            }
+            let translates = word.glosses.iter().any(|id| *id != 0 && theirs.glosses.contains(id));
+            if translates && (one.describes(word) || other.describes(theirs)) {
+                consider((super::k!("gloss", 2.0) * 64.0) as i16, Reason::Meaning);
+            }
         }
         let missing = (word.needs & !theirs.offers) | (theirs.needs & !word.offers);
         let shared = word.offers & theirs.offers & !1;
@@ -120,13 +143,17 @@ impl Model<'_> {
             consider((super::k!("slip", 1.5) * 64.0) as i16, Reason::Slip);
         }
         let (short, long) = if a.sounds.len() < b.sounds.len() { (a, b) } else { (b, a) };
-        let several = one.words.len() > 1 && other.words.len() > 1;
-        if several
-            && short.sounds.len() >= 3
-            && long.sounds.starts_with(short.sounds)
-            && !one.is_person
-        {
-            consider(if short.sounds.len() > 3 { 2 * UNIT } else { 0 }, Reason::Clipped);
+        if several && short.sounds.len() >= 3 && long.sounds.starts_with(short.sounds) {
+            let are_given = word.start == 0 && theirs.start == 0;
+            match (one.is_person, short.sounds.len()) {
+                (false, 4..) => consider(2 * UNIT, Reason::Clipped),
+                (false, _) => consider(-UNIT, Reason::Clipped),
+                // A letter or two more make another name, often a woman's.
+                (true, length) if are_given && length + 3 <= long.sounds.len() => {
+                    consider(0, Reason::Clipped);
+                }
+                (true, _) => {}
+            }
         }
         best
     }

@@ -15,7 +15,7 @@ use crate::document::{EntityType, Lang};
 /// The most Han characters in a word of the model.
 const LONGEST_HAN_WORD: usize = 5;
 
-/// A word with what the hand-written lists say of it.
+/// A word with what the word lists say of it.
 pub struct Reading {
     pub token: Token,
     pub sounds: Sounds,
@@ -53,6 +53,11 @@ impl Reading {
             }
         }
         Self { token, sounds, prefixes, endings: cuts, lang }
+    }
+
+    /// With the articles and endings of a common word.
+    fn as_thing(&self, is_first: bool) -> Self {
+        Self::new(self.token.clone(), is_first, false, self.lang)
     }
 
     pub fn spelt(&self) -> Spelt<'_> {
@@ -138,6 +143,11 @@ fn kindred(lang: &str) -> &'static [&'static str] {
     }
 }
 
+fn only_land(classes: impl Iterator<Item = u8>) -> u8 {
+    let mut lands = classes.filter(|class| *class > DESCRIPTOR);
+    lands.next().filter(|first| lands.all(|land| land == *first)).unwrap_or(0)
+}
+
 /// A hash of a name's stems, the same for its inflected forms.
 pub fn stems_key(readings: &[Reading], is_person: bool) -> u32 {
     let hash = readings.iter().fold(u64::from(is_person), |hash, reading| {
@@ -159,8 +169,8 @@ pub fn english_form(reading: &Reading, is_person: bool) -> Sounds {
 impl Model<'_> {
     pub fn read(&self, key: &NameKey) -> (Vec<Reading>, Traits) {
         let is_person = *key.entity_type() == EntityType::Person;
-        let Tokens { mut words, numbers, generation } =
-            Tokens::of(key.text(), is_person, key.lang());
+        let mut tokens = Tokens::of(key.text(), is_person, key.lang());
+        let mut words = std::mem::take(&mut tokens.words);
         if !is_person && words.iter().any(|word| word.writing == Writing::Han) {
             words =
                 words.into_iter().flat_map(|word| self.segment(word)).take(MOST_WORDS).collect();
@@ -168,7 +178,7 @@ impl Model<'_> {
         let words = words.into_iter().enumerate();
         let readings: Vec<_> =
             words.map(|(at, token)| Reading::new(token, at == 0, is_person, key.lang())).collect();
-        let traits = Traits::of(&readings, is_person, &numbers, generation);
+        let traits = Traits::of(&readings, is_person, &tokens);
         (readings, traits)
     }
 
@@ -188,7 +198,9 @@ impl Model<'_> {
             [word] => word.token.lower.chars().take(MOST_WORDS).map(initial_of).fold(0, pack),
             _ => words.iter().map(|word| word.initial).fold(0, pack),
         };
-        if !is_person {
+        if is_person {
+            traits.land = self.gloss(&readings, &mut words);
+        } else {
             self.join_lands(&readings, &mut words);
             traits.land = self.mark_classes(&mut words);
         }
@@ -203,6 +215,19 @@ impl Model<'_> {
             identity: self.translations.get(stems).map_or(stems, u32::from_le_bytes),
             letters,
         }
+    }
+
+    /// Translates the words of a person's name, and gives the land of its epithet, if it has one.
+    fn gloss(&self, readings: &[Reading], words: &mut [Word]) -> u8 {
+        if words.len() < 2 {
+            return 0;
+        }
+        for (at, (word, reading)) in words.iter_mut().zip(readings).enumerate() {
+            let [first, second, ..] = self.meanings(&reading.as_thing(at == 0), false);
+            word.glosses = [first, second];
+        }
+        let epithets = words.iter().filter(|word| word.kind == Kind::Epithet);
+        only_land(epithets.map(|word| self.english(word.glosses[0]).class))
     }
 
     /// Makes one word of the likes of "United Kingdom".
@@ -236,11 +261,7 @@ impl Model<'_> {
             let descriptors = words.iter_mut().filter(|word| class(word) == DESCRIPTOR);
             descriptors.for_each(|word| word.kind = Kind::Epithet);
         }
-        let mut lands = words.iter().map(class).filter(|class| *class > DESCRIPTOR);
-        lands
-            .next()
-            .filter(|first| words.len() > 1 && lands.all(|land| land == *first))
-            .unwrap_or(0)
+        if words.len() > 1 { only_land(words.iter().map(class)) } else { 0 }
     }
 
     fn word(&self, reading: &Reading, start: usize, is_person: bool) -> Word {
@@ -272,6 +293,12 @@ impl Model<'_> {
             needs: classes(spelt.stem())[0] & !1,
             offers: classes(spelt.sounds)[1],
             meanings,
+            kin: meanings[..2]
+                .iter()
+                .map(|&id| self.english(id).kin)
+                .find(|kin| *kin != 0)
+                .unwrap_or(0),
+            glosses: [0; 2],
         }
     }
 

@@ -55,11 +55,18 @@ impl Model<'_> {
             words.iter().map(|word| self.skeletons(name, word)).collect();
         for (at, (word, own)) in words.iter().zip(&skeletons).enumerate() {
             for &skeleton in own {
-                if at == 0
-                    && name.is_person
-                    && words.get(1).is_some_and(|next| next.kind == Kind::Epithet)
-                {
-                    add(Family::Whole, u64::from(skeleton) ^ name.traits.numbers << 16, Role::Peer);
+                let has_epithet = words.get(1).is_some_and(|next| next.kind == Kind::Epithet);
+                if at == 0 && name.is_person && name.traits.numbers != 0 {
+                    // The number tells so much that the start of the name will do.
+                    add(
+                        Family::Whole,
+                        u64::from(skeleton >> 8) ^ name.traits.numbers << 16,
+                        Role::Peer,
+                    );
+                }
+                if at == 0 && name.is_person && has_epithet {
+                    add(Family::Whole, skeleton.into(), Role::Peer);
+                    add(Family::Word, skeleton.into(), Role::Seeks);
                 }
                 if words.len() == 1 {
                     add(Family::Whole, u64::from(skeleton) ^ name.traits.numbers << 16, Role::Peer);
@@ -70,7 +77,8 @@ impl Model<'_> {
                 // All of one word and the start of another, so that either may be spelt otherwise.
                 for (other, theirs) in words.iter().zip(&skeletons) {
                     if !std::ptr::eq(*word, *other)
-                        && (word.rarity >= COMMON || word.rarity + 8 >= other.rarity)
+                        && (word.rarity >= super::k!("b_common", 0.0) as u8
+                            || word.rarity + 8 >= other.rarity)
                     {
                         for start in theirs.iter().map(|theirs| u64::from(theirs >> 8)) {
                             add(Family::Pair, u64::from(skeleton) << 8 | start, Role::Peer);
@@ -103,12 +111,13 @@ impl Model<'_> {
         if spelt.prefixes & 2 != 0 && name.words.len() == 1 {
             all.push(skeleton(&spelt.sounds[1..], word.writing, 0));
         }
-        let meanings = word.meanings.iter().take(super::k!("b_mean", 2.0) as usize);
-        all.extend(
-            meanings
-                .filter(|meaning| **meaning != 0)
-                .map(|&meaning| self.english(meaning).skeleton),
-        );
+        let gloss = if name.describes(word) || word.start > 0 && super::k!("b_gloss", 1.0) > 0.0 {
+            word.glosses[0]
+        } else {
+            0
+        };
+        let meanings = [word.meanings[0], word.meanings[1], word.kin, gloss].into_iter();
+        all.extend(meanings.filter(|id| *id != 0).map(|id| self.english(id).skeleton));
         all.sort_unstable();
         all.dedup();
         all

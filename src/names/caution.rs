@@ -7,43 +7,187 @@ use super::align::{Bond, Reason};
 use super::features::Rest;
 use super::k; // DBG
 use super::logistic::sigmoid;
+use super::model::UNSEEN;
 use super::name::Name;
 use super::spelling::UNIT;
 use super::tokens::Kind;
 
 /// The most that two names of like fullness may score.
 pub fn ceiling(names: [&Name; 2], bonds: &[Bond]) -> f32 {
-    let rests = [0, 1].map(|side| Rest::of(names[side], side, bonds));
-    let shared = [0, 1].map(|side| {
-        let words = spelt_out(bonds).flat_map(|bond| &names[side].words[bond.words[side].clone()]);
-        words.filter(|word| word.kind != Kind::Epithet).count()
-    });
-    let shared = shared[0].max(shared[1]);
-    let (fewer, more) = (rests[0].words.min(rests[1].words), rests[0].words.max(rests[1].words));
-    let one_numbered = (names[0].traits.numbers == 0) != (names[1].traits.numbers == 0);
-    let by_words = match (names[0].is_person, fewer, more) {
-        _ if shared == 0 => 0.0,
-        (false, 0, 0) if shared == 1 && bonds.iter().all(|bond| bond.reason == Reason::Meaning) => {
-            let is_sure = weakest(bonds) > 3.5 && !names.iter().any(|name| name.is_acronym());
-            if is_sure { k!("o_lone", 0.7) } else { 0.35 }
-        }
-        (true, 0, 0) if rests[0].minor > 0 && rests[1].minor > 0 => k!("p_minor", 0.45),
-        (true, 0, 0) if one_numbered && shared == 1 => k!("p_num", 0.4),
-        (true, 0, 1..) if shared == 1 && rests.iter().any(|rest| rest.minor > 0) => 0.3,
-        (true, 0, 1..) if shared == 1 && spelt_out(bonds).count() == 1 => 0.4,
-        (true, 0, 1..) => k!("p_omit", 0.85),
-        (true, 1.., _) => k!("p_both", 0.3),
-        (false, 0, 0) if rests[0].minor + rests[1].minor > 0 => k!("o_minor", 0.7),
-        (false, 0, 1..) if shared >= 3 * more => k!("o_omit3", 0.65),
-        (false, 0, 1..) if shared >= 2 * more => k!("o_omit2", 0.42),
-        (false, 0, 1..) => k!("o_omit1", 0.35),
-        (false, 1.., _) if shared >= 3 * more => k!("o_both3", 0.45),
-        (false, 1.., _) => k!("o_both", 0.3),
-        (_, 0, 0) => 1.0,
+    let overlap = Overlap::of(names, bonds);
+    let by_words = match overlap.shared {
+        0 => 0.0,
+        _ if names[0].is_person => overlap.of_persons(),
+        _ => overlap.of_things(),
     };
-    // The fewer the words, the likelier that some other name sounds as close by chance.
-    let chance = if shared > 1 { k!("many_shift", -2.0) } else { k!("one_shift", 0.0) };
-    by_words * sigmoid(weakest(bonds) - chance)
+    by_words * sigmoid(overlap.margin()) * grade(bonds)
+}
+
+/// What two aligned names have in common, and what is left of each.
+struct Overlap<'a> {
+    names: [&'a Name; 2],
+    bonds: &'a [Bond],
+    /// The one with fewer words first.
+    rests: [Rest; 2],
+    /// The number of paired words, but for initials and epithets.
+    shared: usize,
+}
+
+impl<'a> Overlap<'a> {
+    fn of(names: [&'a Name; 2], bonds: &'a [Bond]) -> Self {
+        let mut rests = [0, 1].map(|side| Rest::of(names[side], side, bonds));
+        rests.sort_by_key(|rest| (rest.words, rest.minor));
+        let shared = [0, 1].map(|side| {
+            let words =
+                spelt_out(bonds).flat_map(|bond| &names[side].words[bond.words[side].clone()]);
+            words.filter(|word| word.kind != Kind::Epithet).count()
+        });
+        Self { names, bonds, rests, shared: shared[0].max(shared[1]) }
+    }
+
+    fn is_translation(&self) -> bool {
+        self.names[0].lang != self.names[1].lang
+    }
+
+    fn of_persons(&self) -> f32 {
+        let [less, more] = &self.rests;
+        let one_word = spelt_out(self.bonds).count() == 1 && self.shared == 1;
+        let numbered = self.names.map(|name| name.traits.numbers != 0);
+        match (less.words, more.words) {
+            (0, 0) if less.minor + more.minor == 0 && (numbered[0] == numbered[1] || !one_word) => {
+                1.0
+            }
+            // Rulers and saints have other epithets in other languages.
+            (0, _)
+                if one_word
+                    && self.is_translation()
+                    && self.names.iter().any(|name| name.has_epithet()) =>
+            {
+                ramp(
+                    evidence(self.names, self.bonds),
+                    k!("e_lo", 30.0),
+                    k!("e_hi", 80.0),
+                    0.25,
+                    k!("e_top", 0.7),
+                )
+            }
+            (0, 0) if one_word && numbered[0] != numbered[1] => k!("p_num", 0.4),
+            (0, 0) if less.minor > 0 && one_word => k!("p_minor1", 0.35),
+            (0, 0) if less.minor > 0 => {
+                if self.is_translation() {
+                    k!("p_minort", 0.65)
+                } else {
+                    k!("p_minor", 0.45)
+                }
+            }
+            (0, 0) => k!("p_minor0", 0.95),
+            (0, _) if self.shared == 1 && less.minor + more.minor > 0 => 0.3,
+            (0, _) if self.shared == 1 && !one_word => k!("p_omit1", 0.5),
+            (0, _) if numbered[0] != numbered[1] => k!("p_omitn", 0.5),
+            (0, _) if one_word => 0.4,
+            (0, _) => k!("p_omit", 0.85),
+            _ => k!("p_both", 0.3),
+        }
+    }
+
+    fn of_things(&self) -> f32 {
+        let ([less, more], shared) = (&self.rests, self.shared);
+        let by_meaning = self.bonds.iter().all(|bond| bond.reason == Reason::Meaning);
+        let rarest = spelt_out(self.bonds).map(|bond| rarity(self.names, bond)).fold(0.0, f32::max);
+        match (less.words, more.words) {
+            (0, 0) if shared == 1 && by_meaning => {
+                let is_sure =
+                    weakest(self.bonds) > 3.5 && !self.names.iter().any(|name| name.is_acronym());
+                if is_sure { k!("o_lone", 0.7) } else { 0.35 }
+            }
+            (0, 0) if less.minor > 0 && !self.is_translation() => k!("o_minors", 0.4),
+            (0, 0) if less.minor + more.minor > 0 => k!("o_minor", 0.7),
+            (0, 0) => 1.0,
+            // Common words before a rare one say what it is; after it, they name a branch.
+            (0, _)
+                if !more.last
+                    && rarest >= k!("o_rare", 50.0)
+                    && more.rarest * f32::from(UNSEEN) < k!("o_plain", 44.0) =>
+            {
+                k!("o_head", 0.55)
+            }
+            (0, omitted) if shared >= 3 * omitted => k!("o_omit3", 0.65),
+            (0, omitted) if shared >= 2 * omitted => {
+                if self.is_translation() {
+                    k!("o_omit2t", 0.44)
+                } else {
+                    k!("o_omit2", 0.42)
+                }
+            }
+            (0, _) => k!("o_omit1", 0.35),
+            (_, differing) if shared >= 3 * differing => {
+                if self.is_translation() {
+                    k!("o_both3t", 0.45)
+                } else {
+                    k!("o_both3", 0.35)
+                }
+            }
+            _ => k!("o_both", 0.3),
+        }
+    }
+
+    /// The logit that the least alike of the paired words are not alike by chance.
+    ///
+    /// Thousands of people share a common given name, and some of their family names will sound
+    /// close. So the rest of the name must be rare before a doubtful word is believed.
+    fn margin(&self) -> f32 {
+        let Some(weak) = spelt_out(self.bonds).min_by_key(|bond| bond.logit) else { return 0.0 };
+        let others = evidence(self.names, self.bonds) - rarity(self.names, weak);
+        let is_lone = spelt_out(self.bonds).count() == 1 && self.names[0].traits.numbers == 0;
+        let crossed =
+            self.bonds.windows(2).any(|two| two[0].words[1].start > two[1].words[1].start);
+        let chance = match self.names[0].is_person {
+            _ if is_lone && self.names.iter().any(|name| name.has_epithet()) => {
+                k!("epi_shift", 0.5)
+            }
+            _ if is_lone => k!("one_shift", 1.0),
+            true if crossed && !self.is_translation() => k!("cross_shift", 1.0),
+            true => ramp(
+                others,
+                k!("m_lo", 24.0),
+                k!("m_hi", 56.0),
+                k!("m_common", 0.0),
+                k!("m_rare", -2.5),
+            ),
+            false => k!("many_shift", -1.5),
+        };
+        let one_language = !self.is_translation() && weak.reason != Reason::Meaning && !is_lone;
+        weakest(self.bonds)
+            - chance
+            - if one_language {
+                ramp(others, k!("m_lo", 24.0), k!("m_hi", 56.0), k!("m_same", 1.0), 0.0)
+            } else {
+                0.0
+            }
+    }
+}
+
+/// From `start` to `end`, as `value` goes from `low` to `high`.
+fn ramp(value: f32, low: f32, high: f32, start: f32, end: f32) -> f32 {
+    start + (end - start) * ((value - low) / (high - low)).clamp(0.0, 1.0)
+}
+
+/// That of the commoner side of a bond.
+fn rarity(names: [&Name; 2], bond: &Bond) -> f32 {
+    let of_side = |side: usize| {
+        names[side].words[bond.words[side].clone()]
+            .iter()
+            .map(|word| f32::from(word.rarity))
+            .sum::<f32>()
+    };
+    of_side(0).min(of_side(1))
+}
+
+/// The rarity of all that the names share.
+fn evidence(names: [&Name; 2], bonds: &[Bond]) -> f32 {
+    let shares_number = names[0].traits.numbers & names[1].traits.numbers != 0;
+    let words: f32 = spelt_out(bonds).map(|bond| rarity(names, bond)).sum();
+    words + if shares_number { k!("num_rarity", 36.0) } else { 0.0 }
 }
 
 /// The name lists hold no short names to learn from, so this is a rule: all of the shorter name
@@ -54,23 +198,45 @@ pub fn as_short_name(names: [&Name; 2], bonds: &[Bond]) -> f32 {
     let (short, long) = if size(0) <= size(1) { (0, 1) } else { (1, 0) };
     let numbers = [short, long].map(|side| names[side].traits.numbers);
     let first_is_bound = bonds.iter().any(|bond| bond.words[short].start == 0);
-    if rests[short].words > 0 || !first_is_bound || numbers[0] != 0 && numbers[1] == 0 {
+    let words = &names[long].words;
+    let has_epithet = words.get(1).is_some_and(|word| word.kind == Kind::Epithet);
+    if rests[short].words > 0
+        || !first_is_bound
+        || numbers[0] != 0 && numbers[1] == 0 && !has_epithet
+    {
         return 0.0;
     }
-    let words = &names[long].words;
     let family = words.iter().rposition(|word| word.kind != Kind::Epithet).unwrap_or(0);
     let holds = |at: usize| spelt_out(bonds).any(|bond| bond.words[long].contains(&at));
     let place = match (holds(family), holds(0)) {
-        _ if numbers[0] != 0 => k!("s_num", 0.8),
+        _ if numbers[0] != 0 && numbers[1] != 0 => k!("s_num", 0.8),
         (true, _) if rests[short].minor > 0 && rests[long].words + rests[long].minor > 0 => 0.0,
-        (true, true) if family + 1 < words.len() => k!("s_epi", 0.4),
-        (true, _) => k!("s_family", 0.9),
+        (true, true) if family + 1 < words.len() => {
+            ramp(evidence(names, bonds), k!("s_lo", 30.0), k!("s_hi", 60.0), 0.35, k!("s_epi", 0.7))
+        }
+        (true, _) => ramp(
+            f32::from(words[family].rarity),
+            k!("f_lo", 32.0),
+            k!("f_hi", 56.0),
+            k!("f_common", 0.8),
+            k!("s_family", 0.9),
+        ),
         (false, _) if spelt_out(bonds).all(|bond| bond.words[long].start > family) => 0.3,
         (false, true) if words[0].rarity >= k!("s_rare", 50.0) as u8 => k!("s_raregiven", 0.6),
         (false, true) => k!("s_given", 0.42),
         (false, false) => k!("s_mid", 0.5),
     };
-    place * sigmoid(weakest(bonds) - k!("s_shift", 0.5))
+    let chance =
+        if numbers[0] & numbers[1] != 0 { k!("s_nshift", -1.5) } else { k!("s_shift", 0.5) };
+    place
+        * sigmoid(weakest(bonds) - chance)
+        * grade(bonds)
+        * if names[0].lang == names[1].lang { 1.0 } else { k!("s_cross", 1.0) }
+}
+
+/// A little less than 1 for words that are merely alike, so that the closer of two likely names wins.
+fn grade(bonds: &[Bond]) -> f32 {
+    ramp(weakest(bonds), 0.0, 5.0, k!("grade", 0.9), 1.0)
 }
 
 fn spelt_out(bonds: &[Bond]) -> impl Iterator<Item = &Bond> {

@@ -11,7 +11,7 @@ use super::name::Name;
 
 /// Lower scores are not worth a link.
 const FAINTEST: f32 = 0.2;
-const KNOWN_TRANSLATION: f32 = 0.95;
+const KNOWN_TRANSLATION: f32 = 0.99;
 
 /// Scores run to 1000 and read as a probability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -67,12 +67,15 @@ impl Model<'_> {
         if one.seed != other.seed || one.words.is_empty() || other.words.is_empty() {
             return Finding::Settled(0.0);
         }
-        if one.sounds == other.sounds && one.letters == other.letters && one.traits == other.traits
+        if one.sounds == other.sounds
+            && one.letters == other.letters
+            && one.traits.numbers == other.traits.numbers
+            && !one.traits.conflicts(&other.traits)
         {
             return Finding::Settled(1.0);
         }
         if one.identity == other.identity && one.traits.numbers == other.traits.numbers {
-            return Finding::Settled(KNOWN_TRANSLATION);
+            return Finding::Settled(super::k!("known", 0.99));
         }
         if let Some(probability) = by_letters(names) {
             return Finding::Settled(probability);

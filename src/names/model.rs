@@ -9,7 +9,7 @@ use super::spelling::{self, Spelt};
 use crate::memo::Memo;
 use crate::model_file::Format;
 
-pub const FORMAT: Format = Format { kind: "names", version: 1 };
+pub const FORMAT: Format = Format { kind: "names", version: 2 };
 pub const MEANINGS: usize = 4;
 /// The rarity of a word that the name lists do not hold. A word in every name would have 0, and
 /// each halving of its share adds 4.
@@ -28,7 +28,7 @@ pub struct Model<'a> {
     /// By [`word_key`].
     #[serde(borrow)]
     pub meanings: Lookup<'a, { 2 * MEANINGS }>,
-    /// An [`English`] for each meaning, in four bytes.
+    /// An [`English`] for each meaning, in six bytes.
     pub english: &'a [u8],
     /// From a whole name's stems to the identity of its English name.
     #[serde(borrow)]
@@ -46,9 +46,13 @@ pub struct English {
     pub rarity: u8,
     /// [`DESCRIPTOR`], a greater number for each land, or else 0.
     pub class: u8,
+    /// The meaning that it shares with words that another language may put for it, or 0.
+    pub kin: u16,
 }
 
 pub const DESCRIPTOR: u8 = 1;
+/// The record of the meaning 0.
+pub const NO_ENGLISH: [u8; 6] = [0, 0, UNSEEN, 0, 0, 0];
 
 /// For the name of a land in two words.
 pub fn phrase_key(stems: [&[u8]; 2]) -> u32 {
@@ -84,8 +88,9 @@ impl Model<'_> {
 
     pub fn english(&self, meaning: u16) -> English {
         let found = self.english.as_chunks().0.get(usize::from(meaning));
-        let &[low, high, rarity, class] = found.unwrap_or(&[0, 0, UNSEEN, 0]);
-        English { skeleton: u16::from_le_bytes([low, high]), rarity, class }
+        let &[a, b, rarity, class, c, d] = found.unwrap_or(&NO_ENGLISH);
+        let [skeleton, kin] = [[a, b], [c, d]].map(u16::from_le_bytes);
+        English { skeleton, rarity, class, kin }
     }
 
     pub fn weight(&self, feature: usize) -> f32 {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::model::Meanings;
-use super::sounds::{Writing, skeleton};
+use super::sounds::{Writing, consonant, skeleton};
 use super::spelling::Spelt;
 use super::tokens::Kind;
 use super::traits::Traits;
@@ -39,6 +39,10 @@ pub(super) struct Word {
     pub needs: u16,
     pub offers: u16,
     pub meanings: Meanings,
+    /// See [`super::model::English::kin`].
+    pub kin: u16,
+    /// What a word of a person's name means as a common word, for the likes of "the Wise".
+    pub glosses: [u16; 2],
 }
 
 impl Name {
@@ -82,12 +86,23 @@ impl Name {
         let skeletons = words.iter().map(|word| skeleton(self.spelt(word).stem(), word.writing, 0));
         let order =
             skeletons.chain([0; 3]).take(3).fold(0, |all, next| all << 16 | u64::from(next));
-        let start = words.first().map_or(&[][..], |word| self.spelt(word).sounds);
-        start
-            .iter()
-            .chain(&[0; 3])
-            .take(3)
-            .fold(order, |all, sound| all << 5 | u64::from(sound & 31))
+        let first = words.first().map_or(&[][..], |word| self.spelt(word).stem());
+        let consonants = first.iter().filter_map(|&sound| consonant(sound)).chain([0; 4]);
+        consonants.take(4).fold(order, |all, consonant| all << 4 | u64::from(consonant))
+    }
+
+    /// Whether a word of a person's name may be translated: it is an epithet, or the whole name is
+    /// a phrase like "Iron Duke". A Mr Weiss is no Mr White.
+    pub(super) fn describes(&self, word: &Word) -> bool {
+        let is_phrase = || {
+            self.words[0].rarity >= super::k!("phrase", 44.0) as u8
+                && self.words.iter().all(|word| word.glosses[0] != 0)
+        };
+        word.glosses[0] != 0 && (word.kind == Kind::Epithet || is_phrase())
+    }
+
+    pub(super) fn has_epithet(&self) -> bool {
+        self.words.iter().any(|word| word.kind == Kind::Epithet)
     }
 
     pub(super) fn is_acronym(&self) -> bool {

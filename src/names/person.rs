@@ -37,7 +37,8 @@ impl Token {
     }
 
     fn is_title(&self) -> bool {
-        self.is(Part::Title) || self.is_office()
+        [Part::Title, Part::Male, Part::Female].into_iter().any(|part| self.is(part))
+            || self.is_office()
     }
 }
 
@@ -49,9 +50,10 @@ impl Tokens {
             self.generation = if last.is(Part::Junior) { JUNIOR } else { SENIOR };
             self.words.pop();
         }
+        self.drop(|at, word| at == 0 && word.lower == "the");
         self.drop_titles(lang);
         self.take_regnal_number(lang);
-        self.mark_epithets();
+        self.mark_epithets(lang);
         self.put_given_name_first();
         self.join_compounds();
         self.mark_fathers();
@@ -74,6 +76,8 @@ impl Tokens {
         let titles =
             run.enumerate().filter(|(at, word)| word.is_title() || *at == 0 && is_monsieur(word));
         let count = office + titles.last().map_or(0, |(at, _)| at + 1);
+        let has = |part| self.words[..count].iter().any(|word| word.is(part));
+        self.sex = (u8::from(has(Part::Male)) + 2 * u8::from(has(Part::Female))) % 3;
         self.words.drain(..count);
         if self.words.iter().all(|word| word.writing == Writing::Hangul) {
             self.drop(|at, word| at > 0 && word.is_title());
@@ -101,7 +105,7 @@ impl Tokens {
         }
     }
 
-    fn mark_epithets(&mut self) {
+    fn mark_epithets(&mut self, lang: Lang) {
         let opens = |word: &Token| match word.case {
             _ if matches!(&*word.lower, "of" | "the" | "من") => true,
             Case::Caseless => word.is_title() && !word.lower.starts_with("ال"),
@@ -114,8 +118,15 @@ impl Tokens {
         if let Some(start) = (1..count).find(opens_at) {
             self.words[start..].iter_mut().for_each(|word| word.kind = Kind::Epithet);
         }
-        // Korean puts the land first.
-        if let Some(land) = self.words.iter().position(|word| word.lower.ends_with('의'))
+        // Korean and Turkish put the land first.
+        let is_land = |word: &Token| {
+            let ends = |ending| word.lower.ends_with(ending);
+            ends("의")
+                || lang.as_str() == "tr"
+                    && word.letters() > 5
+                    && ["lı", "li", "lu", "lü"].into_iter().any(ends)
+        };
+        if let Some(land) = self.words.iter().position(is_land)
             && land + 1 < count
         {
             self.words[..=land].iter_mut().for_each(|word| word.kind = Kind::Epithet);

@@ -177,6 +177,25 @@ pub fn classes(sound: u8, next: u8, writing: Writing) -> [u8; 2] {
     }
 }
 
+/// Finer than [`classes`]: from 1 to 15, for the consonants that most scripts keep apart.
+pub fn consonant(sound: u8) -> Option<u8> {
+    const KINDS: [&[u8]; 12] = [
+        b"bp",
+        b"fv",
+        b"t",
+        b"d",
+        b"kqcx",
+        &[b'g', KH],
+        &[b's', SOFT_C, SH, CH],
+        &[b'z', ZH],
+        b"l",
+        b"r",
+        b"m",
+        b"n",
+    ];
+    KINDS.iter().position(|kind| kind.contains(&sound)).map(|kind| kind as u8 + 1)
+}
+
 /// The first four consonant classes, a nibble each from the top, by one of the two `reading`s.
 /// A word that starts with none starts with 1.
 pub fn skeleton(sounds: &[u8], writing: Writing, reading: usize) -> u16 {

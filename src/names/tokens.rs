@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::sounds::Writing;
+use super::sounds::{LONGEST_WORD, Writing};
 use super::unspaced::spaced;
 use super::vocabulary::{Part, Roles};
 use crate::document::Lang;
@@ -49,6 +49,8 @@ pub struct Tokens {
     pub words: Vec<Token>,
     pub numbers: SmallVec<[u32; 2]>,
     pub generation: u8,
+    /// By the titles: 1 for a man, 2 for a woman, or else 0.
+    pub sex: u8,
 }
 
 impl Token {
@@ -163,7 +165,7 @@ impl Tokens {
         if is_person {
             tokens.read_person(lang);
         } else {
-            tokens.read_thing();
+            tokens.read_thing(lang);
         }
         tokens.words.truncate(MOST_WORDS);
         tokens
@@ -177,8 +179,11 @@ impl Tokens {
         }
     }
 
-    fn read_thing(&mut self) {
+    fn read_thing(&mut self, lang: Lang) {
         self.join_letters();
+        if matches!(lang.as_str(), "de" | "ru" | "uk" | "bg" | "pl" | "cs" | "sl") {
+            self.split_compounds(lang);
+        }
         let count = self.words.len();
         let number = |at: usize, word: &Token| {
             let placed = count > 1 && (word.letters() > 1 || at + 1 == count);
@@ -199,6 +204,31 @@ impl Tokens {
         for word in &mut self.words {
             if word.case == Case::Upper && word.letters() <= longest {
                 word.kind = Kind::Acronym;
+            }
+        }
+    }
+
+    /// "Handelskammer" and "Еврокомиссия" are two words in most other languages.
+    fn split_compounds(&mut self, lang: Lang) {
+        for at in (0..self.words.len()).rev() {
+            let word = &self.words[at];
+            if word.case == Case::Upper || word.lower.len() < 8 || word.writing > Writing::Cyrillic
+            {
+                continue;
+            }
+            let mut cuts = word.lower.char_indices().skip(3).map(|(cut, _)| cut).take(LONGEST_WORD);
+            let is_head = |cut: &usize| {
+                word.lower.len() - cut > 2 && Roles::of(&word.lower[*cut..]).has(Part::Head)
+            };
+            let is_compound = |cut: &usize| {
+                (lang.as_str() == "de" && *cut > 4)
+                    || word.writing == Writing::Cyrillic
+                    || word.lower.starts_with("euro")
+            };
+            if let Some(cut) = cuts.find(is_head).filter(is_compound) {
+                let (first, head) = word.lower.split_at(cut);
+                let parts = [Token::new(first), Token::new(head)];
+                self.words.splice(at..=at, parts);
             }
         }
     }

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::analyse::Reading;
 use super::sounds::{Writing, skeleton};
 use super::spelling::Spelt;
-use super::tokens::Kind;
+use super::tokens::{Case, Kind, Tokens};
 
 /// Each field is 0 where the name says nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -16,9 +16,10 @@ pub struct Traits {
     pub(super) numbers: u64,
     /// 1 for a junior, 2 for a senior.
     generation: u8,
+    sex: u8,
     pub(super) land: u8,
     father: Outline,
-    /// Of the middle initial, and of a second family name.
+    /// Of the middle initial, and of a second family name or an epithet.
     contrasts: [Contrast; 2],
     /// Hashes of the sounds and of the characters of a short name in Han script.
     han: [u16; 2],
@@ -37,11 +38,16 @@ struct Outline([u8; 2]);
 struct Contrast(u16, Outline);
 
 impl Traits {
-    pub(super) fn of(words: &[Reading], is_person: bool, numbers: &[u32], generation: u8) -> Self {
+    pub(super) fn of(words: &[Reading], is_person: bool, tokens: &Tokens) -> Self {
         let mut fathers = words.iter().filter(|word| word.token.kind == Kind::Father);
         let father = fathers.next().filter(|_| fathers.next().is_none());
         let is_plain = |word: &Reading| word.token.kind == Kind::Plain;
+        let is_byname =
+            |word: &Reading| word.token.kind == Kind::Epithet && word.token.case != Case::Lower;
         let contrasts = match words {
+            [given, rest @ .., last] if is_person && rest.iter().chain([last]).all(is_byname) => {
+                [Contrast::default(), Contrast::by_byname(given, last)]
+            }
             [first, middle, last] if is_person && is_plain(first) && is_plain(last) => {
                 let initial = Outline([middle.sounds[0] << 3 | 1; 2]);
                 let has_initial = middle.token.kind == Kind::Initial;
@@ -60,8 +66,9 @@ impl Traits {
             _ => Default::default(),
         };
         Self {
-            numbers: numbers.iter().fold(0, |bits, number| bits | 1 << (number % 61)),
-            generation,
+            numbers: tokens.numbers.iter().fold(0, |bits, number| bits | 1 << (number % 61)),
+            generation: tokens.generation,
+            sex: tokens.sex,
             land: 0,
             father: father.map(Outline::of).unwrap_or_default(),
             contrasts,
@@ -76,6 +83,7 @@ impl Traits {
         let mut contrasts = self.contrasts.iter().zip(&other.contrasts);
         shared != self.numbers && shared != other.numbers
             || differ(self.generation, other.generation)
+            || differ(self.sex, other.sex)
             || differ(self.land, other.land)
             || self.han[0] == other.han[0] && self.han[1] != other.han[1]
             || self.father.differs(other.father)
@@ -107,6 +115,12 @@ impl Outline {
 }
 
 impl Contrast {
+    /// It holds within one language, for epithets are translated.
+    fn by_byname(given: &Reading, byname: &Reading) -> Self {
+        let seed = xxh3_64_with_seed(given.lang.as_str().as_bytes(), 0);
+        Self(xxh3_64_with_seed(&given.sounds, seed) as u16, Outline::of(byname))
+    }
+
     fn new(shared: [&Reading; 2], rest: Outline) -> Self {
         let seed = shared[0].token.writing as u64;
         let hash =

@@ -27,6 +27,34 @@ const THAI_TITLES: [&str; 22] = [
     "นาย",
     "นาง",
 ];
+const HAN_TITLES: [&str; 26] = [
+    "女大公",
+    "大統領",
+    "大公",
+    "王子",
+    "公主",
+    "王女",
+    "女王",
+    "國王",
+    "国王",
+    "皇后",
+    "皇帝",
+    "公爵",
+    "伯爵",
+    "教皇",
+    "教宗",
+    "先生",
+    "女士",
+    "總統",
+    "总统",
+    "總理",
+    "总理",
+    "主席",
+    "首相",
+    "部長",
+    "部长",
+    "博士",
+];
 const HAN_DIGITS: &str = "一二三四五六七八九";
 
 /// A person's name with its titles, number and land set apart.
@@ -41,6 +69,32 @@ pub fn spaced(text: &str) -> Cow<'_, str> {
         let spaced = words.collect::<Vec<_>>().join(" ");
         return if spaced.trim().is_empty() { text.into() } else { spaced.into() };
     }
+    if !text.contains(|letter| ('\u{3040}'..='\u{9fff}').contains(&letter)) {
+        return text.into();
+    }
+    // The land comes first, before "of" or before a title that follows its name in kana.
+    let is_title = |(before, letter): &(char, (usize, char))| {
+        ('ァ'..='ー').contains(before) && "王公伯侯".contains(letter.1)
+    };
+    let title = text.chars().zip(text.char_indices().skip(1)).find(is_title).map(|found| found.1);
+    let of = text.char_indices().rfind(|(_, letter)| "的の".contains(*letter));
+    let parts = of.or(title).map(|(at, letter)| (&text[..at], &text[at + letter.len_utf8()..]));
+    match parts.filter(|(land, name)| land.chars().count() > 1 && name.chars().count() > 1) {
+        Some((land, name)) => format!("{} of {land}", with_digits(without_han_title(name))).into(),
+        None => with_digits(without_han_title(text)),
+    }
+}
+
+/// A title goes only where it leaves two letters or more.
+fn without_han_title(name: &str) -> &str {
+    let bare =
+        HAN_TITLES.iter().find_map(|title| name.strip_suffix(title).or(name.strip_prefix(title)));
+    let saint = || name.strip_prefix(['聖', '圣']).filter(|rest| rest.chars().count() > 2);
+    bare.filter(|bare| bare.chars().count() > 1).or_else(saint).unwrap_or(name)
+}
+
+/// Writes a regnal number in digits.
+fn with_digits(text: &str) -> Cow<'_, str> {
     let Some((before, after)) = text.split_once('世') else { return text.into() };
     let name = before.trim_end_matches(|letter| letter == '十' || HAN_DIGITS.contains(letter));
     let number = before[name.len()..].chars().fold(0, |number, letter| {

@@ -1,4 +1,4 @@
-//! The hand-written word lists of `words/`.
+//! The word lists of `words/`.
 
 use std::sync::LazyLock;
 
@@ -29,11 +29,14 @@ pub enum Part {
     Senior,
     Function,
     Legal,
+    Male,
+    Female,
+    Head,
 }
 
-const PARTS: [&str; 10] = [
+const PARTS: [&str; 13] = [
     "title", "office", "particle", "son", "prefix", "suffix", "junior", "senior", "function",
-    "legal",
+    "legal", "male", "female", "head",
 ];
 
 fn lines(list: &'static str) -> impl Iterator<Item = &'static str> {
@@ -117,6 +120,28 @@ pub fn lands() -> impl Iterator<Item = (&'static str, &'static str)> {
     variants(include_str!("words/lands.txt"))
 }
 
+/// Pairs of a word and the first of its kin, which is among them: given names that translate each
+/// other, or else the words of things.
+pub fn kin(is_person: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let list =
+        if is_person { include_str!("words/cognates.txt") } else { include_str!("words/kin.txt") };
+    let pairs = |line: &'static str| line.split(' ').zip(line.split(' ').take(1).cycle());
+    lines(list).flat_map(pairs)
+}
+
+/// Words of institutions' names, each with its language and its English word.
+pub fn glossary() -> impl Iterator<Item = (&'static str, Lang, &'static str)> {
+    let mut rows =
+        lines(include_str!("words/glossary.txt")).map(|row| row.split('|').map(str::trim));
+    let langs = rows.next().into_iter().flatten().skip(1).filter_map(Lang::from_code);
+    rows.flat_map(move |mut cells| {
+        let english = cells.next().unwrap_or_default();
+        cells.zip(langs.clone()).flat_map(move |(words, lang)| {
+            words.split_whitespace().map(move |word| (word, lang, english))
+        })
+    })
+}
+
 pub fn descriptors() -> impl Iterator<Item = &'static str> {
     lines(include_str!("words/descriptors.txt")).flat_map(|line| line.split(' '))
 }
@@ -131,9 +156,9 @@ pub fn english_root(lower: &str) -> Sounds {
     static MAIN_WORDS: LazyLock<HashMap<&str, &str>> =
         LazyLock::new(|| variants(include_str!("words/synonyms.txt")).chain(lands()).collect());
     let stem = stem(MAIN_WORDS.get(lower).unwrap_or(&lower), Lang::ENGLISH);
-    let suffixes = ["ean", "ian", "an", "ia", "a", "i", "o"].iter();
+    let suffixes = ["iari", "ari", "ean", "ian", "an", "ia", "a", "i", "o"].iter();
     let mut roots = suffixes.filter_map(|suffix| stem.strip_suffix(suffix));
-    roots.find(|root| root.len() >= 4).unwrap_or(&stem).bytes().take(6).collect()
+    roots.find(|root| root.len() >= 4).unwrap_or(&stem).bytes().collect()
 }
 
 /// Whether a letter is one of the commonest Chinese or Korean family names.

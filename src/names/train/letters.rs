@@ -22,7 +22,9 @@ pub fn learn(rows: &[&Row]) -> Vec<u8> {
     let mut pairs: Vec<_> = rows.iter().flat_map(|row| learner.word_pairs(row)).collect();
     pairs.sort_unstable();
     pairs.dedup();
-    let mut turned: Vec<_> = pairs.iter().map(|&(english, word)| (word, english)).collect();
+    // Other scripts write too many different names alike: Walsh and Wars, Burg and Barco.
+    let turned = pairs.iter().map(|&(english, word)| (word, english));
+    let mut turned: Vec<_> = turned.filter(|pair| keeps_sounds(pair.0)).collect();
     turned.sort_unstable();
     let shelves = Shelves::new(&pairs);
 
@@ -44,6 +46,10 @@ pub fn learn(rows: &[&Row]) -> Vec<u8> {
         }
     }
     learner.rounded.into_flattened()
+}
+
+fn keeps_sounds(word: Spelt) -> bool {
+    word.writing <= Writing::Greek || word.writing == Writing::Arabic && word.sounds.len() > 3
 }
 
 /// Two spellings of one word are a pair too.

@@ -9,10 +9,15 @@ use super::lists::Translation;
 use crate::document::Lang;
 use crate::names::analyse::{Reading, english_form};
 use crate::names::lookup::Lookup;
-use crate::names::model::{DESCRIPTOR, MEANINGS, UNSEEN, phrase_key, rarity_key, word_key};
+use crate::names::model::{
+    DESCRIPTOR, MEANINGS, NO_ENGLISH, UNSEEN, phrase_key, rarity_key, word_key,
+};
 use crate::names::sounds::{Sounds, Writing, skeleton, sounds_of};
 use crate::names::tokens::{Kind, Token};
-use crate::names::vocabulary::{descriptors, english_root, lands, nicknames};
+use crate::names::vocabulary::{descriptors, english_root, glossary, kin, lands, nicknames};
+
+/// Enough to outweigh a lexicon, but not a meaning that many listed names attest.
+const GLOSSARY_VOTES: f32 = 6.0;
 
 /// An English word's form, and whether it is from a person's name.
 type English = (Sounds, bool);
@@ -107,6 +112,10 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
     let census = Census::take(rows);
     let mut votes = Votes::default();
     vote_by_lexicon(lexicon, &census, &mut votes);
+    for (word, lang, english) in glossary() {
+        let word = Reading::new(Token::new(word), false, false, lang);
+        votes.cast(&word, &(english_root(english), false), GLOSSARY_VOTES);
+    }
     vote_by_links(&rows.iter().copied().chain(phrases).collect::<Vec<_>>(), &mut votes);
 
     let mut entries: BTreeMap<u32, Vec<&English>> = BTreeMap::new();
@@ -119,13 +128,22 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
     let person = |name: &str| (Sounds::from_slice(name.as_bytes()), true);
     let nicknames: Vec<_> =
         nicknames().map(|(short, full)| (person(short), person(full))).collect();
+    let thing = |word: &str| (english_root(word), false);
+    let kin: BTreeMap<_, _> = kin(true)
+        .map(|(name, main)| (person(name), person(main)))
+        .chain(kin(false).map(|(word, main)| (thing(word), thing(main))))
+        .collect();
     let classes = classes();
-    let nicknamed = nicknames.iter().flat_map(|(short, full)| [short, full]).chain(classes.keys());
-    let mut english: Vec<_> = entries.values().flatten().copied().chain(nicknamed).collect();
+    let nicknamed = nicknames.iter().flat_map(|(short, full)| [short, full]);
+    let listed = nicknamed.chain(classes.keys()).chain(kin.keys());
+    let mut english: Vec<_> = entries.values().flatten().copied().chain(listed.clone()).collect();
     english.sort_unstable();
     english.dedup();
     let count = |english: &English| census.english.get(english).copied().unwrap_or(0);
-    english.sort_by_cached_key(|english| std::cmp::Reverse(count(english)));
+    let listed: HashSet<_> = listed.collect();
+    english.sort_by_cached_key(|english| {
+        std::cmp::Reverse((listed.contains(english), count(english)))
+    });
     english.truncate(u16::MAX.into());
     let own_key = |english: &English| word_key(&english.0, "en", english.1);
     entries.extend(english.iter().map(|&english| (own_key(english), vec![english])));
@@ -146,20 +164,17 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
     });
     let facts = english.iter().flat_map(|&english| {
         let sounds = sounds_of(&String::from_utf8_lossy(&english.0));
-        let [low, high] = skeleton(&sounds, Writing::Latin, 0).to_le_bytes();
-        [
-            low,
-            high,
-            census.rarity(count(english), (Writing::Latin, english.1)),
-            classes.get(english).copied().unwrap_or(0),
-        ]
+        let [a, b] = skeleton(&sounds, Writing::Latin, 0).to_le_bytes();
+        let [c, d] = kin.get(english).map_or(0, |main| ids[main]).to_le_bytes();
+        let rarity = census.rarity(count(english), (Writing::Latin, english.1));
+        [a, b, rarity, classes.get(english).copied().unwrap_or(0), c, d]
     });
     let rarities =
         census.words.iter().map(|(&key, &(count, group))| (key, [census.rarity(count, group)]));
     Words {
         rarities: Lookup::pack(rarities.filter(|entry| entry.1 != [UNSEEN])),
         meanings: Lookup::<{ 2 * MEANINGS }>::pack(meanings),
-        english: [0, 0, UNSEEN, 0].into_iter().chain(facts).collect(),
+        english: NO_ENGLISH.into_iter().chain(facts).collect(),
     }
 }
 
