@@ -136,6 +136,16 @@ def size_table(runs: list[Json]) -> str:
     return markdown_table(header, rows)
 
 
+def blocking_table(corpora: Json) -> str:
+    header = ["Corpus", "True pairs that match", "In one block", "Compared", "Connected"]
+    shares = ("in_one_block", "compared", "connected")
+    rows = [
+        [name, f"{pairs['accepted']:,}", *(f"{pairs[s] / pairs['accepted']:.1%}" for s in shares)]
+        for name, pairs in corpora.items()
+    ]
+    return markdown_table(header, rows)
+
+
 def report(results: Json) -> str:
     header = ["Measure", "Result", "Must reach", "Aim", "Met"]
     tables = [markdown_table(header, (ratio.row() for ratio in ratios(results)))]
@@ -143,6 +153,8 @@ def report(results: Json) -> str:
         tables.append(program_table(results))
     if "update" in results:
         tables.append(update_table(results["update"]))
+    if "blocking" in results:
+        tables.append(blocking_table(results["blocking"]))
     if runs := by_size(results):
         tables.append(size_table(runs))
     return "\n\n".join(tables)

@@ -11,6 +11,7 @@ Parts:
   update   slavicner: one more article with a new name, against Splink's update
   workers  raw news on one worker and on two
   churn    slavicner: chains moved for each chain added, at epochs of one line
+  blocking the true pairs of names that blocking keeps, on the gold corpora and a generated feed
   shapes   each hard shape against ordinary news
   scale    time, latency, memory and accuracy against the size of the feed
 
@@ -162,6 +163,14 @@ def churn(bench: Bench) -> Json:
     return {"moved": moved, "added": len(entity_of)}
 
 
+def blocking(bench: Bench) -> Json:
+    corpora = sorted(docs.parent for docs in bench.data.glob("gold/*/docs.jsonl"))
+    return {
+        folder.name: json.loads(output_of([bench.binary, "eval", "blocking", folder]))
+        for folder in [*corpora, bench.feed("news", 30_000)[0]]
+    }
+
+
 def shapes(bench: Bench) -> Json:
     result = {}
     for shape, size in bench.shape_sizes().items():
@@ -191,7 +200,7 @@ def scale(bench: Bench) -> Json:
 
 
 PARTS: dict[str, Callable[[Bench], Json]] = {
-    part.__name__: part for part in (feeds, peers, exact, shapes, workers, update, churn, scale)
+    part.__name__: part for part in (feeds, peers, exact, shapes, workers, update, churn, blocking, scale)
 }
 
 

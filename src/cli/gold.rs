@@ -97,7 +97,7 @@ impl GoldCorpus {
 }
 
 /// Stops at a bad line, since settings fitted on the rest would mislead.
-fn read_documents(path: &Path) -> Result<BTreeMap<String, Document>> {
+pub fn read_documents(path: &Path) -> Result<BTreeMap<String, Document>> {
     let options = Options::default();
     let mut source = Source::open(&[path.to_owned()], &options)?;
     let mut documents = BTreeMap::new();

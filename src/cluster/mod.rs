@@ -7,6 +7,7 @@
 
 pub mod bearers;
 pub mod blocks;
+mod coverage;
 pub mod graph;
 pub mod links;
 mod node;

@@ -8,7 +8,7 @@ use super::bearers::Bearers;
 use super::blocks::Likeness;
 use super::links::Tie;
 use super::rounds::Fact;
-use super::{News, Node, Sighting};
+use super::{CERTAIN, News, Node, Sighting};
 use crate::record::{ChainKey, DocKey};
 use crate::shared::Shared;
 
@@ -156,7 +156,8 @@ impl<'a> Trace<'a> {
 
 impl Bridge<'_> {
     pub fn score(&self) -> Option<i16> {
-        score(self.tie)
+        // Context can lift a score past certainty, which only serves to rank links.
+        score(self.tie).map(|score| score.min(CERTAIN))
     }
 }
 

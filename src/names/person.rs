@@ -19,9 +19,9 @@ impl Token {
     }
 
     fn is_patronymic(&self) -> bool {
-        const MARKS: [&str; 17] = [
+        const MARKS: [&str; 19] = [
             "ович", "евич", "овн", "евн", "івн", "ївн", "ичн", "ьич", "ovich", "evich", "ovych",
-            "ovič", "evič", "ovn", "evn", "ivn", "witsch",
+            "ovič", "evič", "ovn", "evn", "ivn", "witsch", "yich", "ilich",
         ];
         let ending =
             |mark: &&str| self.lower.rfind(mark).map(|at| self.lower.len() - at - mark.len());

@@ -92,3 +92,18 @@ fn ceaf_pairs_up_one_long_path_of_overlaps() {
     };
     assert_score(&scores(&table(0), &table(1), &[])["ceaf_m"], 0.5, 0.5);
 }
+
+#[test]
+fn blocking_is_measured_on_the_true_pairs_that_match() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = ["Anton Brezhnik", "Антон Брежник", "Антона Брежника", "The Harbourmaster"];
+    let (mut docs, mut key) = (String::new(), String::from("doc\tchain\tentity\n"));
+    for (id, name) in names.iter().enumerate() {
+        docs += &(crate::consumer::document(&id.to_string(), "spoke", &[("PER", name)]) + "\n");
+        key += &format!("{id}\tc1\tanton\n");
+    }
+    std::fs::write(folder.path().join("docs.jsonl"), docs).unwrap();
+    std::fs::write(folder.path().join("gold.tsv"), key).unwrap();
+    let counts = coreflow(&["eval", "blocking", crate::support::arg(folder.path())], "").ok();
+    assert_eq!(counts.trim(), r#"{"accepted":3,"in_one_block":3,"compared":3,"connected":3}"#);
+}

@@ -71,11 +71,9 @@ fn no_entity_breaks_a_constraint() {
                 let types: BTreeSet<_> =
                     chains.iter().map(|chain| &consumer.types[chain]).collect();
                 assert_eq!((docs.len(), types.len()), (chains.len(), 1), "seed {seed}: {chains:?}");
-                let holds = |name: &&str| chains.iter().any(|chain| names[chain] == *name);
-                assert!(
-                    !CONFLICTS.iter().any(|pair| pair.iter().all(holds)),
-                    "seed {seed}: {chains:?}"
-                );
+                let held: Vec<_> = chains.iter().map(|chain| names[chain].as_str()).collect();
+                let holds_both = |pair: &[&str; 2]| pair.iter().all(|name| held.contains(name));
+                assert!(!CONFLICTS.iter().any(holds_both), "seed {seed}: {held:?}");
             }
         }
     }

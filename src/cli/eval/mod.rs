@@ -1,5 +1,6 @@
 //! `coreflow eval`: scores against a key, as a table or as JSON.
 
+mod blocking;
 mod chains;
 mod entities;
 
@@ -19,12 +20,15 @@ pub enum Subject {
     Entities(entities::Args),
     /// Score the chains within each document
     Chains(chains::Args),
+    /// Count, as JSON, the true pairs of matching names and those that blocking keeps
+    Blocking(blocking::Args),
 }
 
 pub fn run(subject: Subject) -> Result<Outcome> {
     let report = match subject {
         Subject::Entities(args) => entities::report(&args)?,
         Subject::Chains(args) => chains::report(&args)?,
+        Subject::Blocking(args) => blocking::report(&args)?,
     };
     io::stdout().write_all(report.as_bytes())?;
     Ok(Outcome::Complete)
