@@ -36,9 +36,7 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 
 def write_table(path: Path, rows: Iterable[Sequence[object]]) -> Path:
-    lines = (
-        "\t".join(map(str, row)) + "\n" for row in [("doc", "chain", "entity"), *rows]
-    )
+    lines = ("\t".join(map(str, row)) + "\n" for row in [("doc", "chain", "entity"), *rows])
     path.write_text("".join(lines), encoding="utf-8")
     return path
 
@@ -48,21 +46,13 @@ def check_cases(binary: Path, cases: Path) -> bool:
     gaps = []
     for row in rows:
         key, response = cases / row["key"], cases / row["response"]
-        ours = run_json(binary, "eval", "chains", "--json", key, response)[
-            METRICS[row["metric"]]
-        ]
+        ours = run_json(binary, "eval", "chains", "--json", key, response)[METRICS[row["metric"]]]
         parts = {"p": "precision", "r": "recall", "f1": "f1"}
-        gaps.append(
-            max(
-                abs(ours[part] / 100 - float(row[name])) for part, name in parts.items()
-            )
-        )
+        gaps.append(max(abs(ours[part] / 100 - float(row[name])) for part, name in parts.items()))
         if gaps[-1] > CASE_TOLERANCE:
             print(f"{row['case']} {row['metric']}: ours {ours}, expected {row}")
     passed = sum(gap <= CASE_TOLERANCE for gap in gaps)
-    print(
-        f"scorer cases: {passed} of {len(rows)} agree; the widest gap is {max(gaps):.1e}"
-    )
+    print(f"scorer cases: {passed} of {len(rows)} agree; the widest gap is {max(gaps):.1e}")
     return passed == len(rows)
 
 
@@ -86,16 +76,10 @@ def check_peer(binary: Path, peer: Path, corpus: Path, scratch: Path) -> bool:
     theirs = run_json(sys.executable, peer, corpus, found)
     metrics = ("b3", "b3_target")
     gap = max(
-        abs(ours[name][part] - value)
-        for name in metrics
-        for part, value in theirs[name].items()
+        abs(ours[name][part] - value) for name in metrics for part, value in theirs[name].items()
     )
-    shown = ", ".join(
-        f"{name} {ours[name]['f1']:.2f} and {theirs[name]['f1']}" for name in metrics
-    )
-    print(
-        f"{corpus.name}: {shown}: {'equal' if gap <= PEER_TOLERANCE else 'DIFFERENT'}"
-    )
+    shown = ", ".join(f"{name} {ours[name]['f1']:.2f} and {theirs[name]['f1']}" for name in metrics)
+    print(f"{corpus.name}: {shown}: {'equal' if gap <= PEER_TOLERANCE else 'DIFFERENT'}")
     return bool(gap <= PEER_TOLERANCE)
 
 
@@ -136,13 +120,9 @@ def time_tangles(binary: Path, scratch: Path) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="the folder that holds scorer-cases/ and gold/"
-    )
+    parser.add_argument("data", type=Path, help="the folder that holds scorer-cases/ and gold/")
     parser.add_argument("--binary", type=Path, default=Path("target/release/coreflow"))
-    parser.add_argument(
-        "--peer", type=Path, help="a second scorer, run as PEER CORPUS FOUND.tsv"
-    )
+    parser.add_argument("--peer", type=Path, help="a second scorer, run as PEER CORPUS FOUND.tsv")
     args = parser.parse_args()
     binary = args.binary.resolve()
     results = [check_cases(binary, args.data / "scorer-cases")]

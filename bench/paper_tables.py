@@ -104,24 +104,22 @@ class Bench:
             self.coreflow("replay", ace, "--dataflow", "naive", *outputs)
         split = self.fresh(".tsv")
         self.coreflow("tune", folder, "--dataflow", "naive", "-o", self.fresh(), "--split", split)
-        with (folder / "docs.jsonl").open(encoding="utf-8-sig", newline="\n") as lines:
-            documents = [json.loads(line) for line in lines if line.strip()]
+        # This leaves the chains alone, and fills in any language that the corpus does not state.
+        lines = self.coreflow("annotate", "--names-only", folder / "docs.jsonl").split("\n")
+        documents = [json.loads(line) for line in lines if line]
         if self.options.translations:
             add_translations(documents, self.options.translations)
         return Corpus(documents, read_table(split)).select()
 
     def settings(self, preset: str, corpus: Corpus) -> Json:
-        path: Path = self.options.dataflows / f"{preset}.toml"
-        if self.options.tune:
-            start, path = path, self.fresh(".toml")
-            folder = corpus.write(self.fresh())
-            self.coreflow("tune", folder, "--exact", "--dataflow", start, "-o", path)
-        settings: Json = tomllib.loads(path.read_text(encoding="utf-8"))["paper"]
-        for name in settings.keys() & {"classifier", "topics", "prior"}:
-            settings[name] = str((path.parent / settings[name]).resolve())
-        lexicon = settings.setdefault("lexicon", {})
-        lexicon["files"] = [str((path.parent / f).resolve()) for f in lexicon.get("files", [])]
-        return settings
+        settings = read_settings(self.options.dataflows / f"{preset}.toml")
+        if self.options.drop_unknown_words:
+            settings["unknown_words"] = "drop"
+        if not self.options.tune:
+            return settings
+        folder, tuned = corpus.write(self.fresh()), self.fresh(".toml")
+        self.coreflow("tune", folder, "--exact", "--dataflow", self.dataflow(settings), "-o", tuned)
+        return read_settings(tuned)
 
     def dataflow(self, settings: Json) -> Path:
         path = self.fresh(".toml")
@@ -140,6 +138,16 @@ class Bench:
             self.coreflow("eval", "entities", folder / "gold.tsv", found, *options)
         )
         return scores
+
+
+def read_settings(path: Path) -> Json:
+    """A dataflow's [paper] table, with paths that hold wherever it is written again."""
+    settings: Json = tomllib.loads(path.read_text(encoding="utf-8"))["paper"]
+    for name in settings.keys() & {"classifier", "topics", "prior"}:
+        settings[name] = str((path.parent / settings[name]).resolve())
+    lexicon = settings.setdefault("lexicon", {})
+    lexicon["files"] = [str((path.parent / f).resolve()) for f in lexicon.get("files", [])]
+    return settings
 
 
 def inline_toml(value: object) -> str:
@@ -182,14 +190,18 @@ def table_3(corpus: Corpus) -> None:
 
 
 def table_4(bench: Bench, pairs: Path) -> None:
-    def row(names: str) -> list[object]:
-        dataflow = bench.dataflow({"names": names, "alpha": 0.3, "min_probability": 0.5})
+    def row(label: str, settings: Json) -> list[object]:
+        dataflow = bench.dataflow(settings)
         output = bench.coreflow("names", "match", pairs, "--dataflow", dataflow)
         rows = read_tsv(output.split("\n"))
         right = sum(row["match"] == row["same"] for row in rows)
-        return [names, len(rows), f"{100 * right / len(rows):.1f}"]
+        return [label, len(rows), f"{100 * right / len(rows):.1f}"]
 
-    rows = map(row, ["jaro-winkler", "classifier"])
+    rows = [
+        row("Jaro-Winkler, α = 0.3", {"names": "jaro-winkler", "alpha": 0.3}),
+        row("classifier, from 0.5", {"min_probability": 0.5}),
+        row("classifier of model2", read_settings(bench.options.dataflows / "model2.toml")),
+    ]
     print_table("Table 4: cross-lingual name matching", "Matcher,Pairs,Accuracy", rows)
 
 
@@ -250,12 +262,13 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("corpus", type=Path)
-    add("binary", type=Path, help="the coreflow binary")
+    add("binary", help="the coreflow binary")
     add("--pairs", type=Path, help="for Table 4: a TSV of two names and a column `same`, 1 or 0")
     add("--translations", type=Path, help="for Model 1: JSON Lines with `id` and `translation`")
     add("--id-table", type=Path, help="an ACE corpus's cross-lingual ids, as for replay")
     add("--dataflows", type=Path, default=DATAFLOWS, help="a folder with your own presets")
     add("--tune", action="store_true", help="first tune each model on the development part")
+    add("--drop-unknown-words", action="store_true", help="in Models 2 and 3, as the paper does")
     add("--whole", action="store_true", help="cluster all entities, not the test part")
     add("--figures", type=Path, default=Path(), help="the folder for figure-3.png and figure-4.png")
     return parser.parse_args()

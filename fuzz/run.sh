@@ -12,10 +12,11 @@ case $target in
   conll) cp fixtures/corpora/*.conll* "$corpus" ;;
   dataflow) cp dataflows/*.toml "$corpus" ;;
   # Zeros of the right length are a model with empty tables.
-  model) for kind in {0..4}; do for length in $(seq 2 2 512); do
-    { printf %b "\\0$kind"; head -c "$length" /dev/zero; } > "$corpus/empty-$kind-$length"
-  done; done ;;
+  model) for kind in names tagger lexicon background topics; do for length in $(seq 8 2 512); do
+    { head -n 1 "models/$kind.bin"; head -c "$length" /dev/zero; } > "$corpus/empty-$kind-$length"
+  done; done
+  cp models/paper-names.bin "$corpus" ;;
 esac
 # Without a sanitizer, stable Rust will do. The parsers have no unsafe code for one to check.
 cargo fuzz run --sanitizer none "${@:3}" "$target" -- \
-  -dict=fuzz/markup.dict -max_len=8192 -timeout=10 -max_total_time="$seconds"
+  -dict=fuzz/markup.dict -max_len=16384 -timeout=10 -max_total_time="$seconds"

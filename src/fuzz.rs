@@ -14,9 +14,9 @@ use crate::eval::{ChainOptions, ChainTally};
 use crate::input;
 use crate::lexicon::{self, Background, Lexicon};
 use crate::names::Matcher;
+use crate::paper::Classifier;
+use crate::topics::TopicModel;
 
-/// The kinds of model that a user can supply.
-const MODEL_KINDS: &[&str] = &["names", "tagger", "lexicon", "background"];
 const ARTICLE: &str = "Mira Oskel of the Survey Office met a captain.";
 
 /// An `.sgm` file, then its APF from `<?xml` on.
@@ -74,17 +74,19 @@ pub fn dataflow(bytes: &[u8]) {
     drop(File::parse("fuzzed", &String::from_utf8_lossy(bytes)));
 }
 
-/// A byte that picks the kind of model, then its body. The file gets a true header and checksum,
-/// which would otherwise stop nearly every input. A model that opens is used on an article.
+/// A model file. Its checksum is put right, or it would stop nearly every input. A model that
+/// opens is used.
 pub fn model(bytes: &[u8]) {
-    let Some((&pick, body)) = bytes.split_first() else { return };
-    let kind = MODEL_KINDS[usize::from(pick) % MODEL_KINDS.len()];
+    let Some(end) = memchr::memchr(b'\n', bytes) else { return };
+    let (header, rest) = bytes.split_at(end + 1);
+    let Some(body) = rest.get(size_of::<u64>()..) else { return };
     let file = tempfile::NamedTempFile::new().unwrap();
-    let (header, checksum) = (format!("coreflow {kind} 1\n"), xxh3_64(body).to_le_bytes());
-    std::fs::write(&file, [header.as_bytes(), &checksum, body].concat()).unwrap();
-    drop(use_model(kind, file.path()));
+    std::fs::write(&file, [header, &xxh3_64(body).to_le_bytes(), body].concat()).unwrap();
+    let header = String::from_utf8_lossy(header);
+    drop(use_model(header.split(' ').nth(1).unwrap_or_default(), file.path()));
 }
 
+/// Each kind of model that a user can supply.
 fn use_model(kind: &str, path: &Path) -> Result<()> {
     let (here, lang) = (Path::new(""), Lang::ENGLISH);
     match kind {
@@ -105,7 +107,15 @@ fn use_model(kind: &str, path: &Path) -> Result<()> {
             let lexicon = Lexicon::open(&lexicon::Settings::default(), here)?;
             lexicon.map(ARTICLE, lang, |mapped| _ = background.rate(mapped.term));
         }
-        _ => unreachable!("{kind} is not in MODEL_KINDS"),
+        "topics" => {
+            let model = TopicModel::read(path)?;
+            for lang in model.languages() {
+                model.best_topics(ARTICLE, lang);
+                model.ranked_words(lang);
+            }
+        }
+        "paper-names" => _ = Classifier::read(path)?.probability("mra scl", "mra awscl"),
+        _ => {}
     }
     Ok(())
 }

@@ -38,6 +38,13 @@ pub enum Remark {
     Untranslated(String),
 }
 
+impl Remark {
+    /// Whether a good line was neither taken nor kept, so that its epoch must not be acknowledged.
+    pub fn voids_epoch(&self) -> bool {
+        matches!(self, Self::Untranslated(_))
+    }
+}
+
 /// What one line amounts to.
 pub type Results = Vec<Result<Update, Box<Remark>>>;
 

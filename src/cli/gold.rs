@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::annotate::{self, Annotator};
 use crate::corpus::EntityTable;
 use crate::document::{Chain, ChainRef, Document, EntityType, Lang, Line};
 use crate::eval::{Labelled, Labels};
@@ -100,12 +101,15 @@ impl GoldCorpus {
 pub fn read_documents(path: &Path) -> Result<BTreeMap<String, Document>> {
     let options = Options::default();
     let mut source = Source::open(&[path.to_owned()], &options)?;
+    let annotator = Annotator::new(&annotate::Settings::default(), Path::new(""))?;
     let mut documents = BTreeMap::new();
     while let Some(frame) = source.next_frame()? {
         for line in input::parse(&frame, &options) {
             match line {
-                Ok(Line::Document(document)) => {
-                    drop(documents.insert(document.id.clone(), document))
+                Ok(Line::Document(mut document)) => {
+                    // As in a run, or a document without `lang` would have no mapped context.
+                    annotator.find_names(&mut document);
+                    documents.insert(document.id.clone(), document);
                 }
                 Ok(Line::Delete { id }) => drop(documents.remove(&id)),
                 Ok(Line::Ruling(_)) => bail!("{}: a gold corpus may hold no ruling", frame.place),

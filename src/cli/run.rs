@@ -166,6 +166,12 @@ pub fn stream(
         // An epoch's lines count as dealt with only once its bad ones are kept; but the good ones
         // before a line that stops the run are published too.
         let remarked = closed.remarks.iter().try_for_each(|(_, remark)| publisher.remark(remark));
+        let remarked = match remarked {
+            Err(error) if closed.remarks.iter().any(|(_, remark)| remark.voids_epoch()) => {
+                return Err(error);
+            }
+            other => other,
+        };
         let settled = publisher.epoch(closed.changes, closed.clock, lines)?;
         if let Some(server) = &server {
             server.publish(&publisher.books.ledger, &settled, lines, &closed.remarks);

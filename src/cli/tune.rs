@@ -11,7 +11,7 @@ use super::topics::{SamplingArgs, topic_count};
 use crate::dataflow::{self, Dataflow, Method};
 use crate::document::EntityType;
 use crate::files::{check_writable, write_atomically};
-use crate::paper::{self, ContextMapping, Paper, Settings, Trial};
+use crate::paper::{self, ContextMapping, Paper, Parameter, Settings, Trial};
 use crate::topics::Corpus;
 
 #[derive(clap::Args)]
@@ -31,6 +31,9 @@ pub struct Args {
     /// Tune for `batch --exact`, whose prior comes from the input
     #[arg(long)]
     exact: bool,
+    /// Leave these as the dataflow has them
+    #[arg(long, value_name = "SETTING,SETTING", value_delimiter = ',', value_enum)]
+    keep: Vec<Parameter>,
     /// Write the split there: doc, chain, entity, and part (dev or test)
     #[arg(long, value_name = "OUT.tsv")]
     split: Option<PathBuf>,
@@ -64,7 +67,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let texts = args.sampling.read(&args.texts, &mut outcome)?;
     writeln!(io::stdout(), "topics\talpha\tmin_probability\tbeta\tdelta\tb3\tb3_target")?;
     let best = if args.topics.is_empty() {
-        fit(&paper, &corpora, args.exact)?
+        fit(&paper, &corpora, &args)?
     } else {
         fit_with_topics(&paper.settings, &texts, &corpora, &args)?
     };
@@ -78,11 +81,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn fit(paper: &Paper, corpora: &[GoldCorpus], exact: bool) -> Result<Trial> {
-    let samples = corpora.iter().map(|corpus| corpus.development_sample(paper, exact));
+fn fit(paper: &Paper, corpora: &[GoldCorpus], args: &Args) -> Result<Trial> {
+    let samples = corpora.iter().map(|corpus| corpus.development_sample(paper, args.exact));
     let samples = samples.collect::<Result<Vec<_>>>()?;
     let topics = paper.topics().map(|model| model.shares().len().to_string()).unwrap_or_default();
-    Ok(paper::tune(paper, &samples, |Trial { settings, b3, b3_target }| {
+    Ok(paper::tune(paper, &samples, &args.keep, |Trial { settings, b3, b3_target }| {
         let Settings { alpha, min_probability, beta, delta, .. } = settings;
         // The dataflow file is the result, whether or not anyone still reads the trials.
         let _ = writeln!(
@@ -102,7 +105,7 @@ fn fit_with_topics(
     let mut best: Option<Trial> = None;
     for &topics in &args.topics {
         let paper = Paper::with_topics(start.clone(), args.sampling.train(texts, topics)?)?;
-        let mut trial = fit(&paper, corpora, args.exact)?;
+        let mut trial = fit(&paper, corpora, args)?;
         if best.as_ref().is_none_or(|best| trial.merit() > best.merit()) {
             paper.topics().map(|model| model.write(&path)).transpose()?;
             trial.settings.topics = Some(path.clone());

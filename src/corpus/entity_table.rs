@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::document::{ChainRef, EntityType, Lang};
 use crate::table::Table;
@@ -42,7 +43,7 @@ impl EntityTable {
             };
             let chain = ChainRef { doc: required(doc)?, chain: required(chain)? };
             let fresh = EntityRow {
-                entity: required(entity)?,
+                entity: plain_label(&required(entity)?),
                 entity_type: given(entity_type).map(EntityType::parse),
                 lang: given(lang).map(language).transpose()?.filter(|lang| *lang != Lang::UNKNOWN),
             };
@@ -55,4 +56,9 @@ impl EntityTable {
         }
         Ok(Self { rows })
     }
+}
+
+/// People type entities' labels, so two that look the same are the same.
+fn plain_label(label: &str) -> String {
+    label.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }

@@ -19,7 +19,7 @@ impl Term {
     }
 
     /// The romanised consonants, on which names and loan words agree across languages.
-    pub(super) fn of_sound(stem: &str) -> Self {
+    pub fn of_sound(stem: &str) -> Self {
         let (mut sound, mut length, mut last) = (0_u64, 0, None);
         let roman = stem.chars().flat_map(|letter| any_ascii::any_ascii_char(letter).bytes());
         for letter in roman {

@@ -55,7 +55,7 @@ impl Paper {
         if self.settings.names == NameMatching::None || named.is_empty() {
             return Ok(Box::default());
         }
-        let text = self.mapper.map(document)?;
+        let text = self.mapper.map(document, self.settings.unknown_words)?;
         let doc = DocKey::of(&document.id);
         let chains = named.iter().zip(0..).filter_map(|((chain, name), index)| {
             Some(Arc::new(PaperChain {

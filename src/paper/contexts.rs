@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use hashbrown::HashMap;
 
-use super::settings::{ContextMapping, Settings};
+use super::settings::{ContextMapping, Settings, UnknownWords};
 use super::translation::{self, EnglishLine, Untranslatable};
 use super::translator::Translator;
 use crate::document::{Chain, Document, Lang};
@@ -65,7 +65,11 @@ impl Mapper {
         }
     }
 
-    pub fn map(&self, document: &Document) -> Result<Option<MappedText>, Untranslatable> {
+    pub fn map(
+        &self,
+        document: &Document,
+        unknown: UnknownWords,
+    ) -> Result<Option<MappedText>, Untranslatable> {
         let (text, lang) = (document.text.as_str(), document.lang.unwrap_or(Lang::UNKNOWN));
         let own_words = || MappedText::by_sentence(text, stems(text, lang));
         Ok(Some(match self {
@@ -81,15 +85,19 @@ impl Mapper {
             Self::Lexicon(lexicon) => {
                 let mut words = Vec::new();
                 lexicon.map(text, lang, |word| {
-                    if word.is_listed || lang == Lang::ENGLISH {
+                    if word.is_listed || unknown == UnknownWords::Sound || lang == Lang::ENGLISH {
                         words.push((word.span.start, word.term.0));
                     }
                 });
                 MappedText::by_sentence(text, words.into_iter())
             }
             Self::Topics(model) => {
-                let topics = model.best_topics(text, lang).into_iter();
-                MappedText::by_sentence(text, topics.map(|(start, topic)| (start, topic.into())))
+                let words = model.best_topics(text, lang).into_iter().filter_map(|word| {
+                    let sound =
+                        || (unknown == UnknownWords::Sound).then(|| Term::of_sound(&word.stem).0);
+                    Some((word.start, word.topic.map(WordKey::from).or_else(sound)?))
+                });
+                MappedText::by_sentence(text, words)
             }
         }))
     }

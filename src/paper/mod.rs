@@ -36,7 +36,7 @@ pub use self::prior::Prior;
 pub use self::settings::{ContextMapping, Settings};
 pub use self::split::development_entities;
 pub use self::translation::Untranslatable;
-pub use self::tune::{Sample, Trial, tune};
+pub use self::tune::{Parameter, Sample, Trial, tune};
 use crate::document::Document;
 use crate::lexicon::Background;
 use crate::topics::TopicModel;

@@ -21,6 +21,7 @@ pub struct Settings {
     #[serde(deserialize_with = "min_probability")]
     pub min_probability: f64,
     pub context: ContextMapping,
+    pub unknown_words: UnknownWords,
     /// The weight of the prior in each entity language model, in words.
     #[serde(deserialize_with = "beta")]
     pub beta: f64,
@@ -40,10 +41,11 @@ impl Default for Settings {
         Self {
             names: NameMatching::Classifier,
             alpha: 0.08,
-            min_probability: 0.5,
+            min_probability: 0.8,
             context: ContextMapping::Lexicon,
-            beta: 100.0,
-            delta: 1.0,
+            unknown_words: UnknownWords::Sound,
+            beta: 0.1,
+            delta: 1.14,
             transitivity: Transitivity::Cliques,
             classifier: None,
             topics: None,
@@ -87,6 +89,16 @@ pub enum ContextMapping {
     Translation,
     Lexicon,
     Topics,
+}
+
+/// What becomes of a word that the lexicon or the topic model lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum UnknownWords {
+    /// As in the paper.
+    Drop,
+    /// It stands for its consonants, on which names agree across languages.
+    Sound,
 }
 
 /// Whether every pair of names of two clusters must match, or any pair (Figure 2).

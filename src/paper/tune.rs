@@ -16,10 +16,47 @@ use crate::eval::{Labelled, Labels, score_entities};
 
 const ALPHAS: &[f64] = &[0.02, 0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3];
 const PROBABILITIES: &[f64] = &[0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98];
-const BETAS: &[f64] = &[1.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0];
+const BETAS: &[f64] = &[0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0];
 /// δ is tried at each multiple of one over this, up to the greatest distance.
 const DELTA_STEPS: f64 = 50.0;
 const NO_STOP: f64 = 1.18;
+
+/// A setting that is tried at each value of a grid.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Parameter {
+    Alpha,
+    MinProbability,
+    Beta,
+}
+
+impl Parameter {
+    const ALL: [Self; 3] = [Self::Alpha, Self::MinProbability, Self::Beta];
+
+    fn matters_to(self, settings: &Settings) -> bool {
+        match self {
+            Self::Alpha => settings.names != NameMatching::None,
+            Self::MinProbability => settings.names == NameMatching::Classifier,
+            Self::Beta => settings.context != ContextMapping::None,
+        }
+    }
+
+    fn grid(self) -> &'static [f64] {
+        match self {
+            Self::Alpha => ALPHAS,
+            Self::MinProbability => PROBABILITIES,
+            Self::Beta => BETAS,
+        }
+    }
+
+    fn within(self, settings: &mut Settings) -> &mut f64 {
+        match self {
+            Self::Alpha => &mut settings.alpha,
+            Self::MinProbability => &mut settings.min_probability,
+            Self::Beta => &mut settings.beta,
+        }
+    }
+}
 
 /// One corpus's development chains.
 pub struct Sample {
@@ -97,7 +134,14 @@ impl Sample {
 }
 
 /// Starts from the method's own settings, and gives the best trial. `report` sees each one.
-pub fn tune(paper: &Paper, samples: &[Sample], mut report: impl FnMut(&Trial)) -> Trial {
+pub fn tune(
+    paper: &Paper,
+    samples: &[Sample],
+    kept: &[Parameter],
+    mut report: impl FnMut(&Trial),
+) -> Trial {
+    let is_free =
+        |parameter: &Parameter| parameter.matters_to(&paper.settings) && !kept.contains(parameter);
     let mut tried = Vec::new();
     let mut attempt = |settings: Settings| {
         let point = [settings.alpha, settings.min_probability, settings.beta];
@@ -111,10 +155,10 @@ pub fn tune(paper: &Paper, samples: &[Sample], mut report: impl FnMut(&Trial)) -
     let mut best = attempt(paper.settings.clone()).expect("nothing has been tried");
     loop {
         let before = best.merit();
-        for (grid, set) in knobs(&paper.settings) {
-            for &value in grid {
+        for parameter in Parameter::ALL.into_iter().filter(is_free) {
+            for &value in parameter.grid() {
                 let mut settings = best.settings.clone();
-                set(&mut settings, value);
+                *parameter.within(&mut settings) = value;
                 best =
                     attempt(settings).filter(|trial| trial.merit() > best.merit()).unwrap_or(best);
             }
@@ -123,24 +167,6 @@ pub fn tune(paper: &Paper, samples: &[Sample], mut report: impl FnMut(&Trial)) -
             return best;
         }
     }
-}
-
-type Knob = (&'static [f64], fn(&mut Settings, f64));
-
-/// The settings that make a difference to this method, but for δ.
-fn knobs(settings: &Settings) -> Vec<Knob> {
-    let knobs: [(bool, Knob); 3] = [
-        (settings.names != NameMatching::None, (ALPHAS, |settings, value| settings.alpha = value)),
-        (
-            settings.names == NameMatching::Classifier,
-            (PROBABILITIES, |settings, value| settings.min_probability = value),
-        ),
-        (
-            settings.context != ContextMapping::None,
-            (BETAS, |settings, value| settings.beta = value),
-        ),
-    ];
-    knobs.into_iter().filter_map(|(matters, knob)| matters.then_some(knob)).collect()
 }
 
 fn with_best_delta(settings: Settings, samples: &[Sample], frozen_prior: &Prior) -> Trial {

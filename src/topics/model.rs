@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bincode::Options;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
@@ -43,13 +43,23 @@ struct Language {
     words: OnceLock<HashMap<String, Vec<(u16, f64)>>>,
 }
 
+pub struct TopicalWord {
+    /// Its byte offset.
+    pub start: usize,
+    pub stem: String,
+    /// `None` if the model lacks the word.
+    pub topic: Option<u16>,
+}
+
 impl TopicModel {
     pub fn shipped() -> Self {
         FORMAT.embedded(include_bytes!("../../models/topics.bin"))
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        FORMAT.read(path)
+        let model: Self = FORMAT.read(path)?;
+        ensure!(model.is_whole(), "{}: the model file is damaged", path.display());
+        Ok(model)
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
@@ -97,25 +107,23 @@ impl TopicModel {
         topics.iter().map(|words| words.iter().map(|&(_, stem)| stem).collect()).collect()
     }
 
-    /// The byte offset and 1-best topic of each word of `text` that the model knows.
+    /// The words of `text`, each with its 1-best topic.
     ///
     /// The text's mixture is found by expectation-maximisation, with the topics fixed. Unlike
     /// sampling, that gives one answer for one text.
-    pub fn best_topics(&self, text: &str, lang: Lang) -> Vec<(usize, u16)> {
+    pub fn best_topics(&self, text: &str, lang: Lang) -> Vec<TopicalWord> {
         let Some(language) = self.language(lang) else { return Vec::new() };
         let words = language.words.get_or_init(|| language.probabilities(self.shares.len()));
-        let tokens: Vec<(usize, &Vec<(u16, f64)>)> = terms(text, lang)
-            .filter_map(|(start, stem)| Some((start, words.get(&stem)?)))
-            .collect();
+        let tokens: Vec<_> = terms(text, lang).map(|term| (words.get(&term.1), term)).collect();
         let weight = |mixture: &[f64], &(topic, probability): &(u16, f64)| {
             mixture[usize::from(topic)] * probability
         };
         let mut mixture = self.shares.clone();
         for _ in 0..INFERENCE_ROUNDS {
             let mut expected = vec![self.alpha; mixture.len()];
-            for (_, topics) in &tokens {
+            for topics in tokens.iter().filter_map(|(topics, _)| *topics) {
                 let total: f64 = topics.iter().map(|topic| weight(&mixture, topic)).sum();
-                for topic in *topics {
+                for topic in topics {
                     expected[usize::from(topic.0)] += weight(&mixture, topic) / total;
                 }
             }
@@ -126,7 +134,20 @@ impl TopicModel {
                 |one: &_, two: &_| weight(&mixture, one).total_cmp(&weight(&mixture, two));
             topics.iter().copied().max_by(by_weight).map(|(topic, _)| topic)
         };
-        tokens.iter().filter_map(|(start, topics)| Some((*start, best(topics)?))).collect()
+        let word = |(topics, (start, stem)): (Option<&Vec<_>>, _)| TopicalWord {
+            start,
+            stem,
+            topic: topics.and_then(|topics| best(topics)),
+        };
+        tokens.into_iter().map(word).collect()
+    }
+
+    /// Whether every share is a probability, and every word's topics are among the model's.
+    fn is_whole(&self) -> bool {
+        let is_known = |&(topic, _): &(u16, u32)| usize::from(topic) < self.shares.len();
+        let fits = |words: LanguageCounts| words.iter().flat_map(|word| &word.1).all(is_known);
+        self.shares.iter().all(|&share| share > 0.0 && share <= 1.0)
+            && self.languages.iter().all(|language| language.unpack().is_ok_and(fits))
     }
 
     fn language(&self, lang: Lang) -> Option<&Language> {
@@ -135,8 +156,12 @@ impl TopicModel {
 }
 
 impl Language {
+    fn unpack(&self) -> bincode::Result<LanguageCounts<'_>> {
+        bincode::options().deserialize(&self.packed)
+    }
+
     fn counts(&self) -> LanguageCounts<'_> {
-        bincode::options().deserialize(&self.packed).expect("the model file's checksum was right")
+        self.unpack().expect("the model was checked when it was read")
     }
 
     fn probabilities(&self, topics: usize) -> HashMap<String, Vec<(u16, f64)>> {

@@ -107,3 +107,15 @@ fn blocking_is_measured_on_the_true_pairs_that_match() {
     let counts = coreflow(&["eval", "blocking", crate::support::arg(folder.path())], "").ok();
     assert_eq!(counts.trim(), r#"{"accepted":3,"in_one_block":3,"compared":3,"connected":3}"#);
 }
+
+#[test]
+fn entity_labels_that_look_the_same_are_one_entity() {
+    let gold = "doc chain entity\nd1 c1 Zoë\u{a0}Roe\nd2 c1 Zoe\u{308}\u{2009}Roe";
+    assert_eq!(scores(gold, MOVED, &[])["gold_entities"], 1);
+}
+
+#[test]
+fn chains_left_out_for_their_type_are_counted() {
+    let ran = eval(&GOLD.replacen("PER", "PER.", 1), MOVED, &[]);
+    assert!(ran.stderr.contains("not scored: 1 LOC, 1 PER.;"), "{}", ran.stderr);
+}

@@ -2,7 +2,7 @@
 
 use coreflow::fuzz;
 
-use crate::support::fixture;
+use crate::support::{arg, coreflow, fixture};
 
 /// Runs `check` on copies of the files, each with a few stretches cut out or copied elsewhere.
 fn check_spliced(check: fn(&[u8]), files: &[&str]) {
@@ -42,4 +42,18 @@ fn apf_that_cannot_be_copied_is_refused_when_read() {
     fuzz::sgm(
         apf.replacen("<entity ", "<entity CDOCID='x' ID='e' TYPE='PER' CLASS ", 1).as_bytes(),
     );
+}
+
+#[test]
+fn a_topic_model_with_any_byte_wrong_is_refused_or_usable() {
+    let folder = tempfile::tempdir().unwrap();
+    let [texts, model] = ["texts.jsonl", "topics.bin"].map(|name| folder.path().join(name));
+    std::fs::write(&texts, r#"{"texts":{"en":"survey office","es":"oficina"}}"#).unwrap();
+    coreflow(&["train", "topics", arg(&texts), "--topics", "2", "-o", arg(&model)], "").ok();
+    let clean = std::fs::read(model).unwrap();
+    for place in 0..clean.len() {
+        let mut bytes = clean.clone();
+        bytes[place] ^= 0x42;
+        fuzz::model(&bytes);
+    }
 }

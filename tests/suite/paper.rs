@@ -133,6 +133,20 @@ fn lexicon_and_topics_part_namesakes_across_languages() {
 }
 
 #[test]
+fn unknown_words_count_by_their_sound_unless_they_are_dropped() {
+    let lines = [
+        about("a", "en", "Ode", "Brimzak Tarvulin Flodrek."),
+        about("b", "ru", "Ode", "Бримзак Тарвулин Флодрек."),
+        about("c", "ru", "Ode", "Гнарпуз Мелдрон Скавбир."),
+    ];
+    for context in ["lexicon", "topics"] {
+        let table = format!("context = {context:?}\ndelta = 0.8\n");
+        assert_eq!(grouped(&table, &lines), "a b | c", "{context}");
+        assert!(grouped(&format!("{table}unknown_words = 'drop'"), &lines).contains("b c"));
+    }
+}
+
+#[test]
 fn the_context_is_the_sentence_of_the_mention() {
     let lines = [
         about(

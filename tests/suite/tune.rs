@@ -96,3 +96,40 @@ fn tuning_finds_the_topics_and_the_distance_that_part_namesakes() {
     }
     assert_eq!(part_of.values().filter(|part| **part == "dev").count(), 4);
 }
+
+/// The rows of the trials, for a corpus in `folder`.
+fn trials(folder: &Path, options: &[&str]) -> Vec<Vec<String>> {
+    let tuned = folder.join("tuned.toml");
+    let printed = coreflow(&[&["tune", arg(folder), "-o", arg(&tuned)], options].concat(), "").ok();
+    printed.lines().skip(1).map(|row| row.split('\t').map(str::to_owned).collect()).collect()
+}
+
+#[test]
+fn a_kept_setting_is_not_tuned() {
+    let folder = tempfile::tempdir().unwrap();
+    write_corpus(folder.path());
+    let trials = trials(folder.path(), &["--keep", "alpha,min_probability"]);
+    let varies = |column: usize| trials.iter().any(|row| row[column] != trials[0][column]);
+    assert_eq!([1, 2, 3].map(varies), [false, false, true]);
+}
+
+#[test]
+fn tuning_identifies_languages_as_a_run_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let texts = [
+        ("en", "said on Monday that the government would raise the price of bread this year."),
+        ("ar", "قال يوم الاثنين إن الحكومة سترفع سعر الخبز هذا العام."),
+    ];
+    let (mut lines, mut gold) = (String::new(), "doc\tchain\tentity\n".to_owned());
+    for name in ["Ana", "Boris", "Celia"] {
+        for (lang, text) in texts {
+            lines += &(about(&format!("{name}-{lang}"), lang, name, text) + "\n");
+            gold += &format!("{name}-{lang}\tc1\t{name}\n");
+        }
+    }
+    fs::write(folder.path().join("gold.tsv"), gold).unwrap();
+    fs::write(folder.path().join("docs.jsonl"), &lines).unwrap();
+    let stated = trials(folder.path(), &[]);
+    fs::write(folder.path().join("docs.jsonl"), lines.replace("\"lang\"", "\"unread\"")).unwrap();
+    assert_eq!(trials(folder.path(), &[]), stated);
+}

@@ -83,6 +83,7 @@ pub fn report(args: &Args) -> Result<String> {
             "warning: chains of unknown type, scored whatever --types says: {untyped}; see --docs"
         );
     }
+    note_other_types(&gold, &report);
     if args.json {
         return json_line(&report);
     }
@@ -91,6 +92,20 @@ pub fn report(args: &Args) -> Result<String> {
         .chain(by_type)
         .collect::<Vec<_>>()
         .join("\n"))
+}
+
+/// A misspelt type would otherwise take its chains out of the scores unseen.
+fn note_other_types(gold: &EntityTable, report: &Report) {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    let labels = gold.rows.values().filter_map(|row| Some(row.entity_type.as_ref()?.as_str()));
+    for label in labels.filter(|label| !report.by_type.contains_key(label)) {
+        *counts.entry(label).or_default() += 1;
+    }
+    if !counts.is_empty() {
+        let count = |(label, chains)| format!("{chains} {}", terminal_text(label));
+        let listed: Vec<_> = counts.into_iter().map(count).collect();
+        eprintln!("chains of other types, not scored: {}; see --types", listed.join(", "));
+    }
 }
 
 /// Fills in what the key does not yet say of a chain.
