@@ -40,6 +40,8 @@ conditions! {
     Person, Group, Place, Time,
     /// Found by the name tagger.
     Tagged,
+    /// It is linked, but its chain has no name and describes nobody new, so it searches once more.
+    Nameless,
 
     // The antecedent.
     ToName, ToPronoun, ToDefinite, ToIndefinite, ToBare, ToPlural,
@@ -47,12 +49,14 @@ conditions! {
     /// Part of another noun phrase.
     ToEmbedded,
     ToCoordination, ToConjunct, ToQuoted, ToModified, ToPostmodified, ToContrasted,
-    ToSentenceOpener,
+    ToSentenceOpener, ToBracketed,
     /// The subject of a verb of communication.
     ToSpeaker,
 
     // The antecedent's chain so far.
     ToPerson, ToGroup, ToPlace, ToTime, ToThing, ToNamed, ToChained, ToFrequent, ToTopic,
+    /// The first person that the document names.
+    ToFirstNamed,
 
     // Constructions, which tie two phrases before any search.
     RepeatedName, Apposition, Title, Copula, RelativeClause,

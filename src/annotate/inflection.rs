@@ -61,6 +61,13 @@ impl Endings {
     pub fn has(self, ending: &[char]) -> bool {
         ending.is_empty()
             || ending.len() <= LONGEST_ENDING && self.listed.contains(&pack(ending.iter().copied()))
+            // Czech and Slovene decline an adjective made of a surname: Novákův, Novákových.
+            || self.stems_change
+                && match ending {
+                    ['u', 'v'] => true,
+                    ['o' | 'e', 'v', rest @ ..] => !rest.is_empty() && self.has(rest),
+                    _ => false,
+                }
     }
 
     /// Whether two folded words differ only in their endings.

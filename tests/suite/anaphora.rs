@@ -180,8 +180,8 @@ fn any_jumble_of_words_gives_output_that_reads_back() {
 fn training_is_repeatable_and_its_heuristics_can_be_used() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
-    let marked = "<COREF ID=\"1\">Peter Holt</COREF> met <COREF ID=\"2\">a farmer</COREF> in the old town. \
-        <COREF ID=\"3\" REF=\"1\">He</COREF> paid <COREF ID=\"4\" REF=\"2\">the farmer</COREF> for all of the apples.";
+    let marked = "<COREF ID=\"1\">Peter Holt</COREF> met <COREF ID=\"2\">a farmer</COREF>. \
+        <COREF ID=\"3\" REF=\"1\">He</COREF> paid <COREF ID=\"4\" REF=\"2\">the farmer</COREF>. There was no wind in the trees, and no sign of rain.";
     let corpus: String = (0..20)
         .map(|id| format!("<DOC><DOCNO>{id}</DOCNO><TEXT>{marked}</TEXT></DOC>\n"))
         .collect();

@@ -90,11 +90,12 @@ impl<'a> Inquiry<'a> {
         let speaker = self.speaker().filter(|_| self.anaphor.as_anaphor.has(Condition::HeOrShe));
         let barred = [Some(self.place), self.coargument(), speaker]
             .map(|phrase| phrase.map(|phrase| self.entities.root(phrase)));
+        let spoken_of = self.spoken_of(places);
         let mut candidates = Vec::with_capacity(places.len());
         let mut seen = Conditions::default();
         for &place in places {
             let (other, entity) = (&self.reading.phrases[place], self.entities.root(place));
-            if barred.contains(&Some(entity)) || !self.agrees(place) {
+            if barred.contains(&Some(entity)) || spoken_of.contains(&entity) || !self.agrees(place) {
                 continue;
             }
             let (mut conditions, similarity) = if self.anaphor.form.is_pronoun() {
@@ -141,13 +142,34 @@ impl<'a> Inquiry<'a> {
         candidates
     }
 
+    /// In '"Ann won," she said', "she" is not Ann.
+    fn spoken_of(&self, places: &[usize]) -> SmallVec<[usize; 2]> {
+        let is_quoted_name = |&place: &usize| {
+            let other = &self.reading.phrases[place];
+            other.form == Form::Name
+                && other.traits.sort == Some(Sort::Person)
+                && other.quote.is_some_and(|quote| quote.speaker == Some(self.place))
+        };
+        let places = if self.anaphor.speaks { places } else { &[] };
+        places.iter().copied().filter(is_quoted_name).map(|name| self.entities.root(name)).collect()
+    }
+
     /// In "Ann saw her", "her" is not Ann.
     fn coargument(&self) -> Option<usize> {
         let is_complement = matches!(self.anaphor.role, Relation::Object | Relation::Oblique);
         let verb = self.reading.text.words[self.anaphor.head].governor?;
         let is_free = !matches!(self.anaphor.form, Form::Reflexive | Form::Possessive)
             && self.anaphor.person == Person::Third;
-        self.reading.argument(verb, Relation::Subject).filter(|_| is_complement && is_free)
+        // A Romanian verb without a subject mostly shares that of the clause above, unless it is passive.
+        let unspoken = || {
+            let next = self.anaphor.head + 1;
+            let is_passive = next < self.reading.text.words.len()
+                && matches!(self.reading.text.normal(next), "se" | "s-" | "s");
+            let is_shared = self.reading.language == Language::Romanian && !is_passive;
+            self.subjects.first().copied().filter(|_| is_shared)
+        };
+        let subject = self.reading.argument(verb, Relation::Subject).or_else(unspoken);
+        subject.filter(|_| is_complement && is_free)
     }
 
     fn agrees(&self, place: usize) -> bool {
@@ -174,12 +196,14 @@ impl<'a> Inquiry<'a> {
         let is_nested = other.words.contains(&anaphor.head)
             && (!is_pronoun || anaphor.head < other.head)
             || anaphor.words.contains(&other.head);
-        let is_it_for_person = self.reading.language == Language::English
-            && anaphor.as_anaphor.has(Condition::It)
-            && theirs.gender.is_some();
+        let is_person =
+            theirs.gender.is_some() || theirs.name.is_some() && theirs.sort == Some(Sort::Person);
+        let is_it = self.reading.language == Language::English && anaphor.as_anaphor.has(Condition::It);
+        let is_it_for_person = is_person && (is_it || anaphor.form == Form::Demonstrative);
         let is_own_quote = other.quote.is_some_and(|quote| quote.speaker == Some(self.place))
             && other.sentence == anaphor.sentence;
         persons_fit
+            && !self.is_person_for_thing(place)
             && numbers_fit
             && !is_own_quote
             && !is_nested
@@ -187,6 +211,18 @@ impl<'a> Inquiry<'a> {
             && compatible(own.name, theirs.name)
             && compatible(own.gender, theirs.gender)
             && (!is_pronoun || compatible(anaphor.inflection, inflection))
+    }
+
+    /// English "he" and "she" do not stand for "this", nor for a noun that no person can be.
+    fn is_person_for_thing(&self, place: usize) -> bool {
+        let other = &self.reading.phrases[place];
+        let is_thing = || {
+            !compatible(self.entities.of(place).traits.sort, Some(Sort::Person))
+                && !other.noun.may_be(Sort::Person)
+        };
+        self.reading.language == Language::English
+            && self.anaphor.as_anaphor.has(Condition::HeOrShe)
+            && (other.form == Form::Demonstrative || other.form.is_nominal() && is_thing())
     }
 
     fn chain(&self, place: usize) -> Conditions {
@@ -205,6 +241,7 @@ impl<'a> Inquiry<'a> {
             ToChained: entity.size > 1,
             ToFrequent: entity.size > 3,
             ToTopic: entity.size > 2 && 2 * entity.size > self.entities.largest,
+            ToFirstNamed: entity.traits.name.is_some() && entity.traits.name == self.reading.first_person,
             SameGender: gender.is_some() && gender == entity.traits.gender,
             SameNumber: self.anaphor.traits.number == other.traits.number,
             SameSort: own_sort.is_some() && own_sort == sort,

@@ -11,9 +11,10 @@ pub use self::evidence::LEAST_SIMILARITY;
 use self::salience::Weights;
 use self::search::{Memory, is_inner_noun};
 use super::conditions::{Condition, Conditions};
-use super::heuristics::Heuristics;
+use super::heuristics::{Heuristic, Heuristics};
 use super::phrases::{Form, Reading};
 
+#[derive(Clone)]
 pub struct Candidate {
     pub phrase: usize,
     pub entity: usize,
@@ -38,10 +39,7 @@ pub struct Link {
 impl Link {
     /// Whether no translation can overrule it.
     pub fn is_certain(&self) -> bool {
-        matches!(
-            self.construction,
-            Some(Condition::RepeatedName | Condition::RelativeClause | Condition::Title)
-        )
+        self.construction.is_some()
     }
 }
 
@@ -66,13 +64,13 @@ impl Cocktail {
     pub fn resolve_with(
         &self,
         reading: &Reading,
-        mut review: impl FnMut(usize, Vec<Candidate>, Option<Link>) -> Option<Link>,
+        mut review: impl FnMut(usize, &[Candidate], Option<Link>) -> Option<Link>,
     ) -> Vec<Link> {
         let mut entities = Entities::new(&reading.phrases);
         let mut links = self.ties(reading);
         links = links
             .into_iter()
-            .filter_map(|link| review(link.anaphor, Vec::new(), Some(link)))
+            .filter_map(|link| review(link.anaphor, &[], Some(link)))
             .collect();
         links.retain(|link| entities.join(link.anaphor, link.antecedent));
         let mut is_tied = vec![false; reading.phrases.len()];
@@ -91,10 +89,12 @@ impl Cocktail {
                     self.weights.rank(phrase.as_anaphor, &mut candidates);
                 }
                 let found = self.choose(anaphor, &candidates);
-                links.extend(
-                    review(anaphor, candidates, found)
-                        .filter(|link| entities.join(anaphor, link.antecedent)),
-                );
+                let found = review(anaphor, &candidates, found);
+                if let Some(link) = found.filter(|link| entities.join(anaphor, link.antecedent)) {
+                    links.push(link);
+                    let named = self.find_name(reading, &entities, anaphor, candidates);
+                    links.extend(named.filter(|link| entities.join(anaphor, link.antecedent)));
+                }
             }
             memory.remember(reading, anaphor);
         }
@@ -126,11 +126,38 @@ impl Cocktail {
         ties.into_iter().filter_map(link).collect()
     }
 
+    /// In "She left early. Ann Lee said that she was ill", the second "she" is linked to the first,
+    /// and then to the best of its other candidates.
+    fn find_name(
+        &self,
+        reading: &Reading,
+        entities: &Entities,
+        anaphor: usize,
+        mut candidates: Vec<Candidate>,
+    ) -> Option<Link> {
+        let (entity, phrase) = (entities.of(anaphor), &reading.phrases[anaphor]);
+        let is_somebody_new = reading.phrases.get(entity.first_noun).is_some_and(|noun| {
+            let is_known = noun.form == Form::Definite && !noun.as_anaphor.has(Condition::Possessed);
+            !is_known && !noun.as_anaphor.has(Condition::Predicate)
+        });
+        if entity.traits.name.is_some() || is_somebody_new || !phrase.form.is_pronoun() {
+            return None;
+        }
+        candidates.retain(|candidate| entities.root(candidate.phrase) != entities.root(anaphor));
+        self.weights.rank(phrase.as_anaphor, &mut candidates);
+        candidates.iter_mut().for_each(|candidate| candidate.conditions |= Condition::Nameless);
+        self.choose(anaphor, &candidates)
+    }
+
     fn choose(&self, anaphor: usize, candidates: &[Candidate]) -> Option<Link> {
         let any = candidates
             .iter()
             .fold(Conditions::default(), |any, candidate| any | candidate.conditions);
-        self.heuristics.list.iter().filter(|heuristic| any.has_all(heuristic.when)).find_map(
+        let applies = |heuristic: &&Heuristic| {
+            any.has_all(heuristic.when)
+                && heuristic.when.has(Condition::Nameless) == any.has(Condition::Nameless)
+        };
+        self.heuristics.list.iter().filter(applies).find_map(
             |heuristic| {
                 let chosen =
                     candidates.iter().find(|candidate| heuristic.allows(candidate.conditions))?;
@@ -142,7 +169,7 @@ impl Cocktail {
                     antecedent: closest.phrase,
                     heuristic: heuristic.name.clone(),
                     construction: None,
-                    priority: heuristic.precision().midpoint(chosen.salience),
+                    priority: { let mix = crate::anaphora::knob("MIX", 0.5); heuristic.precision() * (1.0 - mix) + mix * chosen.salience },
                 })
             },
         )

@@ -28,6 +28,17 @@ pub const RANKS: Conditions = {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Salience(pub BTreeMap<Condition, BTreeMap<Condition, i16>>);
 
+impl Salience {
+    pub fn add(&mut self, other: &Self) {
+        for (&kind, table) in &other.0 {
+            for (&condition, &weight) in table {
+                let sum = self.0.entry(kind).or_default().entry(condition).or_default();
+                *sum = sum.saturating_add(weight);
+            }
+        }
+    }
+}
+
 /// The tables as arrays.
 pub struct Weights(Vec<(Condition, [i32; COUNT])>);
 

@@ -61,7 +61,7 @@ impl Labelled {
                 let is_right = candidates.iter().map(is_right).collect();
                 examples.push(Example {
                     anaphor: self.reading.phrases[anaphor].as_anaphor,
-                    candidates,
+                    candidates: candidates.to_vec(),
                     is_right,
                 });
             }

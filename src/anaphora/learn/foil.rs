@@ -51,7 +51,7 @@ pub fn refine(seed: &Heuristic, examples: &[&Example], bar: Bar) -> Option<(Heur
         examples.iter().copied().filter(|example| example.verdict(seed).is_some()).collect();
     let start = tally(seed, &reached);
     let (mut heuristic, mut covered, mut counts) = (seed.clone(), reached.clone(), start);
-    for _ in 0..crate::anaphora::knob("MC", MOST_CONDITIONS as f32) as usize {
+    for _ in 0..MOST_CONDITIONS {
         if counts.precision() >= bar.precision {
             break;
         }

@@ -24,9 +24,11 @@ const PRECISIONS: [f64; 3] = [0.8, 0.6, 0.4];
 const NEW_EVIDENCE: u32 = 15;
 const SEED_EVIDENCE: u32 = 2;
 
-const CONSTRUCTIONS: Conditions = {
+/// Keys seldom mark constructions, and the search for a name leaves no examples, so seeds with one
+/// of these conditions stay as they are.
+const FIXED: Conditions = {
     use Condition::*;
-    Conditions::of(&[RepeatedName, Apposition, Title, Copula, RelativeClause, Doubling])
+    Conditions::of(&[RepeatedName, Apposition, Title, Copula, RelativeClause, Doubling, Nameless])
 };
 
 /// New heuristics also start from each of these kinds of anaphor, with nothing else known.
@@ -63,12 +65,12 @@ pub fn bootstrap(
         corpus.labelled.iter().flat_map(|document| document.examples(&cocktail)).collect();
     next.similarity = adjust_similarity(&mut examples);
     next.salience = weights::fit(&examples);
+    next.salience.add(&seeds.salience);
     let weights = Weights::new(&next.salience);
     examples.iter_mut().for_each(|example| weights.rank(example.anaphor, &mut example.candidates));
 
-    // Keys seldom mark constructions, so those heuristics stay as they are.
     let (fixed, open): (Vec<_>, Vec<_>) =
-        seeds.list.iter().cloned().partition(|seed| seed.when.has_any(CONSTRUCTIONS));
+        seeds.list.iter().cloned().partition(|seed| seed.when.has_any(FIXED));
     let mut learnt = cover(&open, examples.iter().collect());
     let is_seed = |heuristic: &Heuristic| open.iter().any(|seed| seed.name == heuristic.name);
     let mut ranked: Vec<_> =
@@ -117,13 +119,7 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
     };
     let starts: Vec<_> = seeds.iter().cloned().chain(BLANKS.map(blank)).collect();
     let mut list: Vec<Heuristic> = Vec::new();
-    for precision in [
-        crate::anaphora::knob("P1", 0.8),
-        crate::anaphora::knob("P2", 0.6),
-        crate::anaphora::knob("P3", 0.4),
-    ]
-    .map(f64::from)
-    {
+    for precision in PRECISIONS {
         // A seed's first narrowing takes its place and its name.
         for seed in seeds {
             let is_listed = list.iter().any(|heuristic| heuristic.name == seed.name);
@@ -142,7 +138,7 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
                 let proposal = refine(
                     start,
                     &examples,
-                    Bar { precision, right: crate::anaphora::knob("NE", 15.0) as u32 },
+                    Bar { precision, right: NEW_EVIDENCE },
                 );
                 proposal.map(|proposal| proposals.push(proposal)).is_some()
             });

@@ -34,11 +34,9 @@ pub fn fit(examples: &[Example]) -> Salience {
     let mut weights = vec![[0.0_f32; COUNT]; COUNT];
     let mut squares = vec![[0.1_f32; COUNT]; COUNT];
     let mut order: Vec<_> = examples.iter().collect();
-    let (decay, rate) =
-        (crate::anaphora::knob("DECAY", DECAY), crate::anaphora::knob("RATE", RATE));
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..EPOCHS {
-        weights.iter_mut().flatten().for_each(|weight| *weight *= 1.0 - decay);
+        weights.iter_mut().flatten().for_each(|weight| *weight *= 1.0 - DECAY);
         random.shuffle(&mut order);
         for example in &order {
             let kinds = KINDS.filter(|&kind| example.anaphor.has(kind));
@@ -50,7 +48,7 @@ pub fn fit(examples: &[Example]) -> Salience {
                 for (place, slope) in slopes.iter().enumerate().filter(|(_, slope)| **slope != 0.0)
                 {
                     squares[kind][place] += slope * slope;
-                    weights[kind][place] += rate * slope / squares[kind][place].sqrt();
+                    weights[kind][place] += RATE * slope / squares[kind][place].sqrt();
                 }
             }
         }

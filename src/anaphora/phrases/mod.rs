@@ -115,6 +115,8 @@ pub struct Reading {
     pub phrases: Vec<Phrase>,
     /// The type of each chain of names.
     pub name_types: Vec<EntityType>,
+    /// The place among them of the first person's.
+    pub first_person: Option<usize>,
     /// For each word, the phrase that it heads or the name that it is in.
     phrase_at: Vec<Option<usize>>,
 }
@@ -138,6 +140,7 @@ impl Reading {
             text,
             phrases: Vec::new(),
             name_types: names.iter().map(|chain| chain.entity_type.clone()).collect(),
+            first_person: names.iter().position(|chain| chain.entity_type == EntityType::Person),
         };
         reading.find_phrases(&located);
         reading.tie_constructions();

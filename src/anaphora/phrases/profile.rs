@@ -10,6 +10,9 @@ use crate::anaphora::syntax::{Pos, Relation};
 
 const MOST_ADJUNCTS: usize = 8;
 
+/// How many words back an opening bracket is looked for.
+const LONGEST_ASIDE: usize = 12;
+
 /// How many phrases back a Romanian pronoun looks for a person.
 const PERSON_REACH: usize = 24;
 
@@ -145,6 +148,12 @@ impl Reading {
             && (pronoun.role == Relation::Expletive || governor.is_some_and(has_clause))
     }
 
+    fn is_bracketed(&self, phrase: &Phrase) -> bool {
+        let before = (self.text.sentences[phrase.sentence].start..phrase.head).rev();
+        let mut marks = before.take(LONGEST_ASIDE).map(|word| self.text.normal(word));
+        marks.find(|&mark| mark == "(" || mark == ")") == Some("(")
+    }
+
     fn as_antecedent(&self, phrase: &Phrase, own: Conditions) -> Conditions {
         let governor =
             self.text.words[phrase.head].governor.map(|governor| &self.text.words[governor]);
@@ -169,6 +178,7 @@ impl Reading {
             ToPostmodified: own.has(Condition::Postmodified),
             ToContrasted: own.has(Condition::Contrasted) || own.has(Condition::Expletive),
             ToSentenceOpener: own.has(Condition::OpensSentence),
+            ToBracketed: self.is_bracketed(phrase),
             ToSpeaker: phrase.speaks,
         }
     }

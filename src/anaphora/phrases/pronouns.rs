@@ -86,6 +86,9 @@ fn romanian(text: &Parsed, word: usize) -> Option<Pronoun> {
         "ele" => (Personal, Third, Plural, Some(Feminine)),
         "le" | "li" => (Personal, Third, Plural, None),
         "sine" | "însuși" | "însăși" => (Reflexive, Third, Singular, None),
+        // "cu toate acestea" is "however", and "acesta este" mostly "this is".
+        "acestea" if word > 0 && text.normal(word - 1) == "toate" => return None,
+        "acesta" | "aceasta" if introduces(text, word) => (Demonstrative, Third, Singular, None),
         // These stand where English has "he" or "his" more often than where it has "this".
         "acesta" => (Personal, Third, Singular, Some(Masculine)),
         "aceasta" => (Personal, Third, Singular, Some(Feminine)),
@@ -103,6 +106,15 @@ fn romanian(text: &Parsed, word: usize) -> Option<Pronoun> {
         _ => return None,
     };
     Some((form, person, Some(number), gender))
+}
+
+/// Whether "este" and a noun phrase with an article follow.
+fn introduces(text: &Parsed, word: usize) -> bool {
+    let mut next = (word + 1..text.words.len()).filter(|&next| text.normal(next) != "nu");
+    next.next().is_some_and(|verb| matches!(text.normal(verb), "este" | "e"))
+        && next.next().is_some_and(|next| {
+            matches!(text.normal(next), "un" | "o") || text.words[next].tag.mark == Mark::Definite
+        })
 }
 
 /// Whether a Romanian pronoun is a weak form of the third person.

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::translation::Alignment;
 use crate::anaphora::cocktail::{Entities, Link};
 use crate::anaphora::conditions::Condition;
-use crate::anaphora::phrases::{Form, Reading};
+use crate::anaphora::phrases::{Form, Person, Reading};
 
 /// A heuristic's precision in training weighs as much as this many links of the pair.
 const TRAINING_WEIGHT: f32 = 6.0;
@@ -140,7 +140,7 @@ impl<'a> Comparison<'a> {
                 .map(|antecedent| derived(TRANSFER, anaphor, antecedent, their_priority));
             return link.map_or(Verdict::Keep, Verdict::Redirect);
         };
-        let is_outranked = their_priority > self.priority(side, own);
+        let is_outranked = their_priority > self.priority(side, own) + crate::anaphora::knob("MARG", 0.0);
         if self.agree(side, own.antecedent, theirs.antecedent) {
             // Case 1; or Case 2 with one chain on the other side, which this side has in two pieces.
             let entities = &self.sides[side].entities;
@@ -158,7 +158,7 @@ impl<'a> Comparison<'a> {
             (true, true) => (is_outranked, REDIRECTS[side]),
             (false, false) => (is_outranked, TRANSFER),
             (own_is, _) => {
-                (!own_is && their_priority >= crate::anaphora::knob("EST", 0.5), TRANSFER)
+                (!own_is && their_priority >= self.priority(side, own) - crate::anaphora::knob("EST", 0.2), TRANSFER)
             }
         };
         match translation {
@@ -178,7 +178,8 @@ impl<'a> Comparison<'a> {
     fn is_unsupported(&self, side: usize, link: &Link) -> bool {
         let opposite = self.alignment.opposite[side][link.anaphor].clone();
         let anaphor = &self.sides[side].reading.phrases[link.anaphor];
-        if opposite.is_empty() {
+        // Who speaks is settled by the quotation, and a Romanian verb says "I" without a pronoun.
+        if opposite.is_empty() || anaphor.person != Person::Third {
             return false;
         }
         let is_weak = self.priority(side, link) < crate::anaphora::knob("ABST", ABSTENTION);
@@ -192,8 +193,13 @@ impl<'a> Comparison<'a> {
             .contains_key(&self.sides[side].entities.root(link.antecedent));
         let is_mentioned =
             opposite.into_iter().any(|other| self.agree(side, link.antecedent, other));
-        is_known && !is_mentioned && (is_weak || !may_be_silent)
-            || self.priority(side, link) < crate::anaphora::knob("LONE", 0.0)
+        let bar = match (is_known && !is_mentioned, may_be_silent) {
+            (true, true) => crate::anaphora::knob("U0", 0.6),
+            (true, false) => crate::anaphora::knob("U1", 0.8),
+            (false, _) if is_mentioned => crate::anaphora::knob("U2", 0.0),
+            (false, _) => crate::anaphora::knob("U3", 0.0),
+        };
+        self.priority(side, link) < bar
     }
 }
 
@@ -201,7 +207,7 @@ impl<'a> Side<'a> {
     fn new(reading: &'a Reading, found: &[Link], partners: &[Option<usize>]) -> Self {
         let entities = Entities::linked(&reading.phrases, found);
         let mut links = vec![None; reading.phrases.len()];
-        for link in found.iter().filter(|link| !link.is_certain()) {
+        for link in found {
             links[link.anaphor] = Some(link.clone());
         }
         let mut translated: HashMap<usize, Vec<usize>> = HashMap::new();

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::sentences::Bead;
-use crate::anaphora::language::{Gender, compatible};
+use crate::anaphora::conditions::Condition;
+use crate::anaphora::language::{Gender, Sort, compatible};
 use crate::anaphora::phrases::{Form, Person, Phrase, Reading};
+use crate::anaphora::syntax::Relation;
 use crate::anaphora::wordnet::{Noun, Synset, Wordnet};
 use crate::text::fold;
 
@@ -37,6 +39,9 @@ pub fn align(readings: [&Reading; 2], beads: &[Bead]) -> Alignment {
         }
         alignment.pair_off(&english, &romanian, |known, one, other| {
             pronoun_score(readings, known, one, other)
+        });
+        alignment.pair_off(&english, &romanian, |_, one, other| {
+            spelling_out_score(one.1, other.1).or_else(|| spelling_out_score(other.1, one.1))
         });
         alignment.opposite[0][english.places.clone()].fill(romanian.places.clone());
         alignment.opposite[1][romanian.places.clone()].fill(english.places.clone());
@@ -168,6 +173,16 @@ fn is_dense(english: &Noun, romanian: &Noun) -> bool {
     collapsed(english).iter().any(|synset| region.contains(synset))
 }
 
+/// A translator may put a name for a pronoun.
+fn spelling_out_score(pronoun: &Phrase, name: &Phrase) -> Option<f32> {
+    let fits = pronoun.as_anaphor.has(Condition::HeOrShe)
+        && name.traits.name.is_some()
+        && name.traits.sort == Some(Sort::Person)
+        && compatible(pronoun.traits.gender.or(pronoun.inflection), name.traits.gender)
+        && (pronoun.role == Relation::Subject) == (name.role == Relation::Subject);
+    fits.then(|| crate::anaphora::knob("SPELL", 0.6))
+}
+
 fn pronoun_score(
     readings: [&Reading; 2],
     known: &Alignment,
@@ -181,6 +196,10 @@ fn pronoun_score(
     if !one.form.is_pronoun() || !other.form.is_pronoun() || is_kind(Form::Relative) || !agrees {
         return None;
     }
+    // Romanian leaves most subjects out, so an English one must not take the object's place.
+    if (one.role == Relation::Subject) != (other.role == Relation::Subject) {
+        return Some(crate::anaphora::knob("ROLE", 0.0));
+    }
     let owned = |side: usize, pronoun: &Phrase| {
         readings[side].phrase_at(readings[side].text.words[pronoun.head].governor?)
     };
@@ -189,6 +208,6 @@ fn pronoun_score(
         (true, true) if translated.is_some() && translated == owned(1, other) => 1.2,
         (true, _) if one.role == other.role => 0.75,
         (true, _) => 0.6,
-        (false, _) => 0.45,
+        (false, _) => crate::anaphora::knob("FORM", 0.45),
     })
 }

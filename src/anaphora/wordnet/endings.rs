@@ -29,6 +29,8 @@ const ROMANIAN_NOUNS: Endings = &[
     ("iei", "ie"), ("ei", "ă"), ("ii", ""), ("ii", "e"), ("ii", "u"), ("ii", "ie"), ("ii", "ă"),
     ("ea", "e"), ("ia", "ie"), ("ua", ""), ("a", "ă"), ("e", "ă"), ("e", ""), ("i", ""), ("i", "e"),
     ("i", "u"), ("i", "ă"),
+    // The wordnet has most offices in the masculine only.
+    ("oarea", "or"), ("oarei", "or"), ("oare", "or"), ("a", "e"), ("ă", "e"), ("ei", "e"),
 ];
 
 pub fn noun_lemmas(word: &str, language: Language) -> impl Iterator<Item = Key> {

@@ -165,9 +165,13 @@ impl Form {
         } else if self.words.len() == fuller.words.len() {
             let fits =
                 self.words.iter().zip(&fuller.words).map(|(one, other)| one.fit(other, endings));
-            fits.min().flatten()
+            let is_short = || self.abbreviates_compound(fuller) || fuller.abbreviates_compound(self);
+            fits.min().flatten().or_else(|| is_short().then_some(Fit::Loose))
         } else {
-            (self.abbreviates(fuller) || self.is_head_of(fuller, endings)).then_some(Fit::Loose)
+            let fits = self.abbreviates(fuller)
+                || self.is_head_of(fuller, endings)
+                || self.is_compound_of(fuller, endings);
+            fits.then_some(Fit::Loose)
         }
     }
 
@@ -215,6 +219,32 @@ impl Form {
             }
         }
         rest.is_empty()
+    }
+
+    /// The places at which a body's name of one long word may be a clipped word and a whole one.
+    fn seams(&self) -> impl Iterator<Item = (&[char], &[char])> {
+        let letters = match &self.words[..] {
+            [only] if only.shape == Shape::Title && self.entity_type == EntityType::Organisation => {
+                &only.letters[..]
+            }
+            _ => &[],
+        };
+        (3..=5).filter_map(|seam| letters.split_at_checked(seam)).filter(|(_, last)| last.len() >= 4)
+    }
+
+    /// "Госдума" for "Государственная дума".
+    fn is_compound_of(&self, fuller: &Self, endings: Endings) -> bool {
+        let [first, .., last] = &fuller.words[..] else { return false };
+        self.seams().any(|(clipped, whole)| {
+            first.letters.starts_with(&clipped[..3])
+                && (whole == &last.letters[..] || endings.relate(whole, &last.letters))
+        })
+    }
+
+    /// "ГД" for "Госдума".
+    fn abbreviates_compound(&self, compound: &Self) -> bool {
+        let Some(&[first, second]) = self.acronym() else { return false };
+        compound.seams().any(|(clipped, whole)| clipped[0] == first && whole[0] == second)
     }
 
     /// "The Commission" for the "Harbour Safety Commission".

@@ -160,7 +160,8 @@ impl<'a> Entities<'a> {
     fn fits(&self, form: &Form) -> SmallVec<[((Fit, u8), usize); 4]> {
         let mut candidates = SmallVec::<[usize; 16]>::new();
         for word in &form.words {
-            let first_letter = form.acronym().map(|_| [word.letters[0], ' ']);
+            let may_be_short = form.words.len() == 1 && form.entity_type != EntityType::Person;
+            let first_letter = may_be_short.then(|| [word.letters[0], ' ']);
             for key in [key(&word.letters)].into_iter().chain(first_letter) {
                 let listed = self.index.get(&key).map_or(&[][..], |listed| listed);
                 candidates.extend(listed.iter().rev().take(MOST_CANDIDATES).copied());

@@ -7,7 +7,6 @@ use hashbrown::HashMap;
 use super::lexicon::Sense;
 use super::reading::Reading;
 use super::tags::{Kind, Name, Part, Scores, UNIT};
-use crate::annotate::letters::mix;
 
 /// What one full name adds to the score of its surname as a person's.
 const FULL_NAME_BONUS: i16 = 4 * UNIT;
@@ -75,10 +74,7 @@ pub fn unify_kinds<'a>(
     names: &mut [Name],
     scores: impl Fn(usize) -> &'a Scores,
 ) {
-    let key = |name: &Name| {
-        name.tokens.clone().fold(0, |hash, index| mix(hash, reading.rough_hash(index)))
-    };
-    let keys: Vec<u64> = names.iter().map(key).collect();
+    let keys: Vec<u64> = names.iter().map(|name| reading.rough_key(&name.tokens)).collect();
     let mut totals = HashMap::<u64, [Option<i64>; 3]>::with_capacity(names.len());
     for (name, &key) in names.iter().zip(&keys) {
         totals.entry(key).or_default()[name.kind as usize] = Some(0);

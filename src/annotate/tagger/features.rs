@@ -130,6 +130,10 @@ impl Reading<'_> {
         out.shared([sense(before), self.look(before), shape, sense(after), self.look(after)]);
         out.shared([self.nearest_cue((index.saturating_sub(4)..index).rev()).0, shape]);
         out.shared([self.nearest_cue(after..after + 4).0, shape]);
+        out.own(mix(suffix(letters, 2), pack([sense(before), self.look(before), shape])));
+        let cue = self.nearest_cue((index.saturating_sub(6)..index).rev()).0;
+        out.own(mix(word.hash, pack([cue, self.look(before), self.look(after)])));
+        out.own(pack([hinted(index), listed(index), sense(before), inflected]));
         if self.is_arabic {
             let likeness = if plainness < 2 { self.lexicon.name_likeness(letters) } else { 9 };
             out.shared([likeness, listed(index), plainness]);
@@ -181,6 +185,7 @@ impl Reading<'_> {
             out.group = Group::Identity;
             out.own(self.words[first].hash);
             out.own(self.words[last].hash);
+            out.own(self.rough_hash(first) ^ u64::from(part));
         }
     }
 

@@ -225,8 +225,9 @@ impl<'a> Lexicon<'a> {
         for length in (letters.len().saturating_sub(LONGEST_ENDING).max(3)..letters.len()).rev() {
             // A rare name may be spelt like a form of a famous one.
             if best.strength() < 2 && self.endings.has(&letters[length..]) {
-                for shelf in [Shelf::Name, Shelf::NameStem] {
-                    let found = self.facts.get(shelf.key(&letters[..length])).map(Listing::unpack);
+                let bare = &letters[..length];
+                for key in [Shelf::Name.key(bare), Shelf::NameStem.key(stem(bare))] {
+                    let found = self.facts.get(key).map(Listing::unpack);
                     if let Some(found) = found.filter(|found| found.strength() > best.strength()) {
                         best = Listing { inflected: true, ..found };
                     }
@@ -242,7 +243,13 @@ impl<'a> Lexicon<'a> {
         let as_inflected = || {
             let lengths = letters.len().saturating_sub(LONGEST_ENDING).max(5)..letters.len();
             let mut lengths = lengths.rev().filter(|&length| self.endings.has(&letters[length..]));
-            lengths.find_map(|length| self.facts.get(Shelf::Hint.key(&letters[..length])))
+            lengths.find_map(|length| {
+                let bare = letters::hash(&letters[..length]);
+                // The ending may have taken the place of an "a".
+                let last = if letters[0].is_ascii() { 'a' } else { 'а' };
+                let mut forms = [bare, mix(bare, u64::from(last))].into_iter();
+                forms.find_map(|form| self.facts.get(mix(form, Shelf::Hint.salt())))
+            })
         };
         let as_word = || (!in_capitals || letters.len() > 3).then(|| on(Shelf::Hint)).flatten();
         as_acronym.or_else(as_word).or_else(as_inflected).map(Hint::unpack).unwrap_or_default()

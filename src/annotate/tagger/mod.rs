@@ -5,6 +5,7 @@
 
 mod agreement;
 pub mod arabic;
+pub mod edges;
 pub mod features;
 pub mod lexicon;
 pub mod reading;
@@ -20,8 +21,8 @@ use self::agreement::Agreement;
 use self::lexicon::Lexicon;
 use self::reading::Reading;
 use self::tables::{Facts, MOST_FEATURES, Weights};
-use self::tags::{Kind, Name, Scores, Transitions, UNIT};
-use super::tokens::Tokens;
+use self::tags::{Kind, Name, Part, Scores, Transitions, UNIT};
+use super::tokens::{Shape, Tokens};
 use crate::document::{EntityType, Lang};
 use crate::model_file::Format;
 
@@ -99,12 +100,12 @@ impl Tagger<'_> {
             let stretch = stretches.partition_point(|stretch| stretch.end <= index);
             &scores[offsets[stretch] + index - stretches[stretch].start]
         });
-        names.retain_mut(|name| trim(reading, &mut name.tokens));
-        names
+        edges::mend(reading, names)
     }
 
     fn scores(&self, reading: &Reading, stretches: &[Range<usize>]) -> Vec<Scores> {
         let is_shy = reading.is_arabic || !self.labelled.contains(&reading.lang);
+        let bonus = [("B0", 16.0), ("B1", 0.0), ("B2", -12.0), ("B3", 30.0), ("B4", 30.0), ("B5", 0.0), ("B6", 12.0)].map(|(n, d)| crate::anaphora::knob(n, d) as i16);
         let mut features = Vec::with_capacity(MOST_FEATURES);
         let mut all = Vec::with_capacity(stretches.iter().map(Range::len).sum());
         for index in stretches.iter().cloned().flatten() {
@@ -112,27 +113,20 @@ impl Tagger<'_> {
             reading.features(index, |_, feature| features.push(feature));
             let mut scores = self.weights.sum(&features);
             if is_shy {
-                Kind::Organisation.tags().for_each(|tag| scores[tag] += ORGANISATION_BONUS);
+                let (word, tag) = (&reading.words[index], |part| Kind::Organisation.tag(part));
+                let is_plain = word.usage.plainness() > 0 && word.listing.strength() < 2;
+                scores[tag(Part::Whole)] += bonus[3];
+                scores[tag(Part::Beginning)] += if word.usage.sense == lexicon::Sense::BODY { bonus[4] } else if is_plain { bonus[0] } else { bonus[5] };
+                for part in [Part::Inside, Part::End] {
+                    scores[tag(part)] += bonus[1 + usize::from(reading.shape(index) == Shape::Lower)];
+                }
+                let phrase = usize::from(word.phrase);
+                if phrase >> 2 == 1 << Kind::Organisation as usize {
+                    scores[tag(Part::Beginning) + (phrase & 3)] += bonus[6];
+                }
             }
             all.push(scores);
         }
         all
     }
-}
-
-/// Takes punctuation off a name's ends, but for what closes a quotation or bracket in it, and says
-/// whether a name is left.
-fn trim(reading: &Reading, name: &mut Range<usize>) -> bool {
-    let mut words = name.clone().filter(|&index| reading.shape(index).is_word());
-    let Some(first) = words.next() else { return false };
-    *name = first..words.next_back().unwrap_or(first) + 1;
-    for marks in [&['"', '"'], &['(', ')']] {
-        let is_mark =
-            |index: &usize| matches!(reading.letters(*index), [mark] if marks.contains(mark));
-        if name.clone().filter(is_mark).count() % 2 == 1 && reading.letters(name.end) == [marks[1]]
-        {
-            name.end += 1;
-        }
-    }
-    name.len() > 1 || reading.letters(first).len() > 1
 }

@@ -124,6 +124,11 @@ impl<'a> Reading<'a> {
         if self.is_arabic { self.words[index].hash } else { rough_hash(self.letters(index)) }
     }
 
+    /// A hash that the inflected forms of a name mostly share.
+    pub fn rough_key(&self, name: &Range<usize>) -> u64 {
+        name.clone().fold(0, |hash, index| mix(hash, self.rough_hash(index)))
+    }
+
     fn note_capitals(&mut self) {
         let mut index = 0;
         for sentence in self.tokens.list.split_inclusive(|token| token.shape == Shape::Break) {

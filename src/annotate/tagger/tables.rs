@@ -56,7 +56,7 @@ impl Facts<'_> {
 type Row = [u8; 16];
 const ZERO: u8 = 128;
 /// Of one token.
-pub const MOST_FEATURES: usize = 80;
+pub const MOST_FEATURES: usize = 84;
 const KEYS_A_PILOT: usize = 3;
 
 /// Each feature's weights, behind a perfect hash: a few keys share a *pilot*, a number chosen so

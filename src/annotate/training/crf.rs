@@ -151,10 +151,11 @@ impl Examples {
             random: fastrand::Rng::with_seed(1),
         };
         let mut sums = vec![Vector::default(); self.keys.len()];
-        for epoch in 0..EPOCHS {
+        let epochs = crate::anaphora::knob("EP", 12.0) as usize;
+        for epoch in 0..epochs {
             learner.random.shuffle(&mut self.stretches);
             self.stretches.iter().for_each(|stretch| learner.learn(&self, stretch));
-            if epoch + AVERAGED >= EPOCHS {
+            if epoch + AVERAGED >= epochs {
                 let weights = learner.rows.iter().flat_map(|row| row.weights);
                 sums.as_flattened_mut()
                     .iter_mut()

@@ -23,10 +23,11 @@ use self::senses::Senses;
 use self::substitution::Substitutes;
 use self::vocabulary::Vocabulary;
 use super::tagger::arabic::is_arabic;
+use super::tagger::edges::agreed_kind;
 use super::tagger::lexicon::Lexicon;
 use super::tagger::reading::Reading;
 use super::tagger::tables::{Facts, Weights};
-use super::tagger::tags::{Kind, Name, Part};
+use super::tagger::tags::{Name, Part};
 use super::tagger::{FORMAT, Tagger};
 use super::tokens::Tokens;
 use crate::document::Lang;
@@ -81,7 +82,7 @@ fn read_all<Item>(
 pub fn train(sources: &Sources, out: &Path) -> Result<()> {
     let passages = [
         (read_all(&sources.labelled, corpus::read_labelled)?, LABELLED),
-        (read_all(&sources.roughly_labelled, corpus::read_labelled)?, ROUGH),
+        (read_all(&sources.roughly_labelled, corpus::read_labelled)?, Trust { weight: crate::anaphora::knob("ROUGH", 0.6), ..ROUGH }),
     ];
     let hints = read_all(&sources.hints, corpus::read_hints)?;
     let mut names = read_all(&sources.names, |path| corpus::read_translations(path, "name"))?;
@@ -95,7 +96,7 @@ pub fn train(sources: &Sources, out: &Path) -> Result<()> {
     let mut substitutes = Substitutes::new(&names, &senses);
     let mut texts = Texts { labelled: Vec::new(), varied: Vec::new(), bitexts, glossaries };
     for (passages, trust) in passages {
-        let varied = Trust { weight: trust.weight * VARIED.weight, shows_lists: false, ..trust };
+        let varied = Trust { weight: trust.weight * crate::anaphora::knob("VAR", 0.3), shows_lists: false, ..trust };
         for passage in passages {
             texts.varied.push(Labelled::new(substitutes.vary(&passage), varied));
             texts.labelled.push(Labelled::new(passage, trust));
@@ -230,6 +231,7 @@ impl Texts {
         examples: &mut Examples,
     ) {
         let labelled_tokens = self.labelled_tokens();
+        let projected = crate::anaphora::knob("PROJ", 0.4);
         for text in self
             .bitexts
             .iter()
@@ -244,30 +246,18 @@ impl Texts {
                     .label(&names, &mut allowed);
             }
             let varied = substitutes.vary(&projection::settled_sentences(text, &allowed));
-            let varied = Labelled::new(varied, VARIED);
+            let varied = Labelled::new(varied, Trust { weight: crate::anaphora::knob("VARP", 0.3), ..VARIED });
             varied.teach(&tagger.read(&varied.tokens, text.lang), examples);
             for reading in &readings {
                 for stretch in reading.stretches() {
                     let allowed = &allowed[stretch.clone()];
                     if allowed.iter().any(|&tags| tags != ANY_TAG) {
-                        examples.add(reading, stretch, allowed, PROJECTED);
+                        examples.add(reading, stretch, allowed, Trust { weight: projected, ..PROJECTED });
                     }
                 }
             }
         }
     }
-}
-
-/// Corpora disagree on whether a union of states is a place, and an entity needs one type in all
-/// languages. The lists decide.
-fn agreed_kind(reading: &Reading, name: &Name) -> Kind {
-    let (first, last) = (&reading.words[name.tokens.start], &reading.words[name.tokens.end - 1]);
-    let as_body = |part: Part| 1 << (Kind::Organisation as u8) << 2 | part as u8;
-    let is_body = match name.tokens.len() {
-        1 => first.listing.body == 3 && first.listing.place == 0,
-        _ => first.phrase == as_body(Part::Beginning) && last.phrase == as_body(Part::End),
-    };
-    if name.kind == Kind::Location && is_body { Kind::Organisation } else { name.kind }
 }
 
 /// A text as its language reads it and, for some, as a language without a model would.

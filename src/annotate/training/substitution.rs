@@ -21,6 +21,7 @@ const INTRODUCED: f32 = 0.3;
 pub struct Substitutes<'a> {
     names: BTreeMap<(Lang, Kind), Vec<&'a str>>,
     introductions: BTreeMap<Lang, Vec<&'static str>>,
+    conjunctions: BTreeMap<Lang, &'static str>,
     random: fastrand::Rng,
 }
 
@@ -48,7 +49,11 @@ impl<'a> Substitutes<'a> {
         for &(lang, word, _) in senses.cues.iter().filter(|cue| cue.2 == Sense::FIRM) {
             introductions.entry(lang).or_default().push(word);
         }
-        Self { names, introductions, random: fastrand::Rng::with_seed(1) }
+        let is_and = |sense| senses.english.get("and") == Some(&sense);
+        // The first of each language.
+        let conjunctions = senses.cues.iter().rev().filter(|cue| is_and(cue.2));
+        let conjunctions = conjunctions.map(|&(lang, word, _)| (lang, word)).collect();
+        Self { names, introductions, conjunctions, random: fastrand::Rng::with_seed(1) }
     }
 
     /// The passage's lines that have names, with other names.
@@ -67,15 +72,39 @@ impl<'a> Substitutes<'a> {
                 last => varied.text += &gap[last.unwrap_or(0)..],
             }
             self.put_name(&mut varied, &passage.text[span.clone()], *kind);
+            self.put_neighbour(&mut varied, *kind);
             done = span.end;
         }
         varied.text += &passage.text[done..line_end(done)];
         varied
     }
 
+    /// News puts names side by side far more often than the labelled texts do: "the head of the
+    /// Harbour Board Igor Veldanov", "the Board and the Senate".
+    fn put_neighbour(&mut self, passage: &mut Passage, kind: Kind) {
+        let lang = passage.lang;
+        let followed = crate::anaphora::knob("FOL", 0.25) * if lang == Lang::ENGLISH { crate::anaphora::knob("FOLEN", 0.2) } else { 1.0 };
+        let has = |kind| self.names.contains_key(&(lang, kind));
+        let chance = self.random.f32();
+        if kind != Kind::Person && chance < followed * if kind == Kind::Location { crate::anaphora::knob("FOLLOC", 0.4) } else { 1.0 } && has(Kind::Person) {
+            passage.text.push(' ');
+            self.put_name(passage, "a whole name", Kind::Person);
+        } else if chance > 1.0 - crate::anaphora::knob("AND", 0.1)
+            && has(kind)
+            && let Some(and) = self.conjunctions.get(&lang)
+        {
+            passage.text.extend([" ", and, if is_arabic(lang) { "" } else { " " }]);
+            self.put_name(passage, "a whole name", kind);
+        }
+    }
+
     fn put_name(&mut self, passage: &mut Passage, original: &str, kind: Kind) {
         let lang = passage.lang;
-        let listed = self.names.get(&(lang, kind)).and_then(|names| self.random.choice(names));
+        // The listed bodies are mostly institutes, whose names are longer than those in the news.
+        let draws = if kind == Kind::Organisation { crate::anaphora::knob("DRAWS", 2.0) as usize } else { 1 };
+        let listed = self.names.get(&(lang, kind)).and_then(|names| {
+            (0..draws).filter_map(|_| self.random.choice(names)).min_by_key(|name| name.len())
+        });
         let mut name = listed.map_or(original.to_owned(), |name| in_order(name, kind));
         let mut start = passage.text.len();
         if kind == Kind::Person && !original.contains(' ') {

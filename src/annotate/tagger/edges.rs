@@ -1,0 +1,124 @@
+//! Rules that mend the ends of names. One stray word in one mention would name its whole chain.
+
+use std::ops::Range;
+
+use hashbrown::HashSet;
+
+use super::lexicon::Sense;
+use super::reading::Reading;
+use super::tags::{Kind, Name, Part};
+use crate::annotate::tokens::{Shape, Tie};
+
+pub fn mend(reading: &Reading, found: Vec<Name>) -> Vec<Name> {
+    let off = crate::anaphora::knob("OFF", 0.0) as u32;
+    let bodies = found.iter().filter(|name| name.kind == Kind::Organisation);
+    let bodies: HashSet<u64> = bodies.map(|name| reading.rough_key(&name.tokens)).collect();
+    let mut names = Vec::with_capacity(found.len());
+    let mut found = found.into_iter().peekable();
+    while let Some(Name { mut tokens, kind }) = found.next() {
+        match kind {
+            Kind::Person => {
+                while let Some(gap) = stranger_in(reading, &tokens).filter(|_| off & 1 == 0) {
+                    names.push(Name { tokens: tokens.start..gap.start, kind });
+                    tokens.start = gap.end;
+                }
+                while off & 2 == 0 && tokens.len() > 1 && is_title(reading, tokens.start) {
+                    tokens.start += 1;
+                }
+                let is_free = found.peek().is_none_or(|next| next.tokens.start > tokens.end);
+                tokens.end += usize::from(is_free && lacks_syllable(reading, &tokens));
+            }
+            Kind::Organisation if off & 4 == 0 => {
+                tokens.end = known_end(reading, &tokens, &bodies).unwrap_or(tokens.end);
+            }
+            _ => {}
+        }
+        let mut name = Name { tokens, kind };
+        if off & 8 == 0 && !name.tokens.is_empty() { name.kind = agreed_kind(reading, &name); }
+        names.push(name);
+    }
+    names.retain_mut(|name| trim(reading, &mut name.tokens));
+    names
+}
+
+/// Corpora disagree on whether a union of states is a place, and an entity needs one type in all
+/// languages. The lists decide.
+pub fn agreed_kind(reading: &Reading, name: &Name) -> Kind {
+    let (first, last) = (&reading.words[name.tokens.start], &reading.words[name.tokens.end - 1]);
+    let as_body = |part: Part| 1 << (Kind::Organisation as u8) << 2 | part as u8;
+    let is_body = match name.tokens.len() {
+        1 => first.listing.body == 3 && first.listing.place == 0,
+        _ => first.phrase == as_body(Part::Beginning) && last.phrase == as_body(Part::End),
+    };
+    if name.kind == Kind::Location && is_body { Kind::Organisation } else { name.kind }
+}
+
+/// What parts two people who were taken for one: an ordinary word, or the Arabic "and".
+fn stranger_in(reading: &Reading, name: &Range<usize>) -> Option<Range<usize>> {
+    const LONGEST_PARTICLE: usize = 3;
+    (name.start + 1..name.end).find_map(|index| {
+        let (word, token) = (&reading.words[index], &reading.tokens.list[index]);
+        let is_ordinary = token.shape == Shape::Lower
+            && token.tie == Tie::None
+            && reading.letters(index).len() > LONGEST_PARTICLE;
+        let follows_and = word.clitics > 0
+            && reading.tokens.letters(token)[0] == 'و'
+            && word.listing.strength() >= 2;
+        (is_ordinary || follows_and).then(|| index..index + usize::from(is_ordinary))
+    })
+}
+
+fn is_title(reading: &Reading, index: usize) -> bool {
+    let word = &reading.words[index];
+    word.usage.sense == Sense::TITLE
+        && word.listing.given < 2
+        && reading.tokens.list[index + 1].tie == Tie::None
+        && reading.shape(index + 1).has_capital()
+}
+
+/// The last syllable of "Pak Min-su" is in lower case, like the end of "Veldanov-era".
+fn lacks_syllable(reading: &Reading, name: &Range<usize>) -> bool {
+    let is_at_most = |index: usize, letters: usize| reading.letters(index).len() <= letters;
+    name.len() == 2
+        && reading.tokens.list[name.end].tie == Tie::Hyphen
+        && is_at_most(name.start, 4)
+        && is_at_most(name.start + 1, 5)
+        && is_at_most(name.end, 4)
+}
+
+/// Where a body's name ends, if it runs on into small words or a person's name, and the document
+/// or the lists have it without them.
+fn known_end(reading: &Reading, name: &Range<usize>, bodies: &HashSet<u64>) -> Option<usize> {
+    let listed_end = 1 << (Kind::Organisation as u8) << 2 | Part::End as u8;
+    let level = crate::anaphora::knob("KE", 1.0) as u32;
+    if reading.words[name.end - 1].phrase == listed_end || reading.lang == crate::document::Lang::ENGLISH {
+        return None;
+    }
+    (name.start + 2..name.end).rev().find(|&end| {
+        let next = &reading.words[end];
+        let is_listed = reading.words[end - 1].phrase == listed_end;
+        let is_person = next.listing.given > 0 && next.usage.plainness() < 2 && end + 1 < name.end
+            || next.usage.plainness() == 0 && next.listing.place == 0 && end + 2 == name.end;
+        let is_repeated = bodies.contains(&reading.rough_key(&(name.start..end)));
+        let is_lower = reading.shape(end) == Shape::Lower;
+        (is_person && (is_listed || is_repeated) || is_lower && (is_repeated || is_listed && level > 1))
+            && reading.tokens.list[end].tie == Tie::None
+    })
+}
+
+/// Takes punctuation off a name's ends, but for what closes a quotation or bracket in it, and says
+/// whether a name is left.
+fn trim(reading: &Reading, name: &mut Range<usize>) -> bool {
+    let mut words = name.clone().filter(|&index| reading.shape(index).is_word());
+    let Some(first) = words.next() else { return false };
+    *name = first..words.next_back().unwrap_or(first) + 1;
+    for marks in [&['"', '"'], &['(', ')']] {
+        let is_mark =
+            |index: &usize| matches!(reading.letters(*index), [mark] if marks.contains(mark));
+        if name.clone().filter(is_mark).count() % 2 == 1 && reading.letters(name.end) == [marks[1]]
+        {
+            name.end += 1;
+        }
+    }
+    name.len() > 1 || reading.letters(first).len() > 1
+}
