@@ -47,11 +47,18 @@ struct Annotated {
 
 enum Output {
     Json(String),
+    Rejected(Rejection),
     /// It has its names, and waits for the rest of its pair.
-    Half(Box<Document>),
+    Half(Box<Document>, Arc<Frame>),
 }
 
-type Batch = Vec<Result<Annotated, Rejection>>;
+impl From<Output> for Annotated {
+    fn from(output: Output) -> Self {
+        Self { output, untagged: None }
+    }
+}
+
+type Batch = Vec<Annotated>;
 
 pub fn run(args: Args) -> Result<Outcome> {
     let annotator = Dataflow::open(&args.dataflow)?.annotator;
@@ -71,12 +78,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let (mut untagged, mut held) = (BTreeMap::new(), Vec::new());
     for batch in results.iter().cycle().map_while(|results| results.recv().ok()) {
         let mut lines = String::new();
-        let taken = batch.into_iter().try_for_each(|result| {
-            let annotated = match result {
-                Ok(annotated) => annotated,
-                Err(rejection) => return rejects.report(&rejection),
-            };
+        let taken = batch.into_iter().try_for_each(|annotated| {
             match annotated.output {
+                Output::Rejected(rejection) => return rejects.report(&rejection),
                 Output::Json(json) if held.is_empty() => lines.extend([json.as_str(), "\n"]),
                 output => held.push(output),
             }
@@ -91,8 +95,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     dealer.join().ok().context("the reader failed")??;
     worker.resolve_pairs(&mut held, workers);
     for output in held {
-        if let Output::Json(json) = output {
-            writeln!(io::stdout(), "{json}").context("cannot write the documents")?;
+        match output {
+            Output::Json(json) => {
+                writeln!(io::stdout(), "{json}").context("cannot write the documents")?;
+            }
+            Output::Rejected(rejection) => rejects.report(&rejection)?,
+            Output::Half(..) => unreachable!("every pair is resolved"),
         }
     }
     if !untagged.is_empty() {
@@ -134,50 +142,54 @@ impl Worker {
         let ((queue, batches), (done, results)) = (bounded::<Vec<Frame>>(2), bounded(2));
         let worker = Arc::clone(self);
         let thread = thread::spawn(move || {
-            while batches.recv().is_ok_and(|frames| done.send(worker.read(&frames)).is_ok()) {}
+            while batches.recv().is_ok_and(|frames| done.send(worker.read(frames)).is_ok()) {}
         });
         (queue, (results, thread))
     }
 
-    fn read(&self, frames: &[Frame]) -> Batch {
-        let lines = frames.iter().flat_map(|frame| input::parse(frame, &self.options));
-        lines.map(|line| line.map(|line| self.annotate(line))).collect()
+    fn read(&self, frames: Vec<Frame>) -> Batch {
+        let mut batch = Vec::with_capacity(frames.len());
+        for frame in frames.into_iter().map(Arc::new) {
+            batch.extend(input::parse(&frame, &self.options).into_iter().map(|line| match line {
+                Ok(line) => self.annotate(line, &frame),
+                Err(rejection) => Output::Rejected(rejection).into(),
+            }));
+        }
+        batch
     }
 
     /// Deletes and rulings pass through, so that the output can take the feed's place.
-    fn annotate(&self, line: Line) -> Annotated {
+    fn annotate(&self, line: Line, frame: &Arc<Frame>) -> Annotated {
         let json = match line {
-            Line::Document(document) => return self.annotate_document(document),
+            Line::Document(document) => return self.annotate_document(document, frame),
             Line::Delete { id } => json!({"id": id, "delete": true}),
             Line::Ruling(Ruling { id, same, chains }) => {
                 json!({"id": id, if same { "same" } else { "different" }: chains})
             }
         };
-        Annotated { output: Output::Json(json.to_string()), untagged: None }
+        Output::Json(json.to_string()).into()
     }
 
-    fn annotate_document(&self, mut document: Document) -> Annotated {
+    fn annotate_document(&self, mut document: Document, frame: &Arc<Frame>) -> Annotated {
         let coverage = self.annotator.find_names(&mut document);
         let untagged = if let Coverage::Untagged(lang) = coverage { Some(lang) } else { None };
         let resolver = self.resolver.as_ref().filter(|_| coverage.is_open(self.anaphora.extend));
         if resolver.is_some() && self.anaphora.parallel && document.pair.is_some() {
-            return Annotated { output: Output::Half(Box::new(document)), untagged };
+            return Annotated { output: Output::Half(Box::new(document), frame.clone()), untagged };
         }
         let reasons = resolver.and_then(|resolver| {
             let reading = anaphora::read(&document)?;
             Some(resolver.resolve(&mut document, &reading))
         });
-        Annotated {
-            output: Output::Json(self.json(&document, &reasons.unwrap_or_default())),
-            untagged,
-        }
+        Annotated { output: self.finish(&document, &reasons.unwrap_or_default(), frame), untagged }
     }
 
-    fn json(&self, document: &Document, reasons: &[Reason]) -> String {
-        if self.anaphora.links {
-            json_with_links(document, reasons)
-        } else {
-            input::to_json(document)
+    /// Nothing is printed that `run` would refuse to read.
+    fn finish(&self, document: &Document, reasons: &[Reason], frame: &Frame) -> Output {
+        match input::check_found(document.chains.as_deref().unwrap_or_default()) {
+            Err(cause) => Output::Rejected(Rejection::new(&frame.place, &frame.bytes, cause)),
+            Ok(()) if self.anaphora.links => Output::Json(json_with_links(document, reasons)),
+            Ok(()) => Output::Json(input::to_json(document)),
         }
     }
 
@@ -185,7 +197,7 @@ impl Worker {
     fn resolve_pairs(&self, outputs: &mut [Output], workers: usize) {
         let mut pairs: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for output in outputs.iter_mut().rev() {
-            if let Output::Half(document) = output {
+            if let Output::Half(document, _) = output {
                 pairs.entry(document.pair.clone()).or_default().push(output);
             }
         }
@@ -201,16 +213,18 @@ impl Worker {
     /// As in `run`, the lowest id of each language is the one translated, in its latest version.
     fn resolve_pair(&self, latest_first: &mut [&mut Output]) {
         let take = |(place, output): (usize, &mut &mut Output)| match output {
-            Output::Half(document) => Some((std::mem::take(&mut **document), place)),
-            Output::Json(_) => None,
+            Output::Half(document, frame) => {
+                Some((std::mem::take(&mut **document), frame.clone(), place))
+            }
+            _ => None,
         };
         let mut halves: Vec<_> = latest_first.iter_mut().enumerate().filter_map(take).collect();
         halves.sort_by(|one, other| one.0.id.cmp(&other.0.id));
-        let mut documents: Vec<_> = halves.iter_mut().map(|(document, _)| document).collect();
+        let mut documents: Vec<_> = halves.iter_mut().map(|(document, ..)| document).collect();
         let reasons =
             self.resolver.as_ref().map(|resolver| resolver.resolve_together(&mut documents));
-        for ((document, place), reasons) in halves.iter().zip(reasons.unwrap_or_default()) {
-            *latest_first[*place] = Output::Json(self.json(document, &reasons));
+        for ((document, frame, place), reasons) in halves.iter().zip(reasons.unwrap_or_default()) {
+            *latest_first[*place] = self.finish(document, &reasons, frame);
         }
     }
 }

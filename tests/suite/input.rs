@@ -105,8 +105,14 @@ fn input_past_a_limit_is_refused() {
 #[test]
 fn a_found_name_past_the_limit_is_refused_like_a_given_one() {
     let text = format!("Mr John A{} said so.", "b".repeat(100_000));
-    let line = json!({"lang": "en", "text": text}).to_string();
-    assert_refused(line, "limit of 1000 characters in a name");
+    let line = json!({"lang": "en", "pair": "p", "text": text}).to_string();
+    let cause = "limit of 1000 characters in a name";
+    assert_refused(&line, cause);
+    for args in [&["annotate"][..], &["annotate", "--parallel"]] {
+        let ran = coreflow(args, format!("{}\n{line}\n", document("a")));
+        assert!(ran.stderr.starts_with("stdin:2: ") && ran.stderr.contains(cause), "{}", ran.stderr);
+        assert_eq!((ran.status, ran.stdout.lines().count()), (3, 1));
+    }
 }
 
 #[test]
