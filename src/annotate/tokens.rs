@@ -182,11 +182,13 @@ impl Scanner<'_> {
         let starts_upper = self.class_at(0) == Class::Upper;
         let mut counts = [0; 4];
         self.take_letters(&mut counts);
-        if self.peek(0) == Some('.') {
-            if counts == [0, 1, 0, 0] {
+        let rest = &self.text[self.position..];
+        // Text that was once tokenised has a space before the stop.
+        if let Some(stop) = [".", " ."].into_iter().find(|stop| rest.starts_with(stop)) {
+            if counts == [0, 1, 0, 0] && stop == "." {
                 self.take_initials(&mut counts);
             } else if ABBREVIATIONS.contains(&&self.text[start..self.position]) {
-                self.position += 1;
+                self.position += stop.len();
             }
         }
         let shape = match counts {

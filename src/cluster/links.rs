@@ -60,12 +60,30 @@ impl News {
         pairs.into_iter().filter_map(move |pair| {
             let (one, other) = (&left.bearers[pair.left], &right.bearers[pair.right]);
             let claim = Claim::between((left, one), (right, other));
-            let fit = if pair.fit < 0 && !are_full && left.known.is_person {
-                (f32::from(pair.fit) * crate::names::k!("short_loss", 1.0)) as i16
+            let is_part = matches!(likeness, Likeness::Part(_));
+            let fit = if !are_full && left.known.is_person {
+                let c = f32::from(left.known.name.commonness().max(right.known.name.commonness()));
+                let r = ((c - crate::names::k!("c_lo", 150.0)) / crate::names::k!("c_w", 40.0))
+                    .clamp(0.0, 1.0);
+                let f = |floor: f32| floor + (1.0 - floor) * r;
+                let share = if is_part {
+                    f(crate::names::k!("y_pf", 1.0))
+                } else {
+                    crate::names::k!("y_match", 0.5) * f(crate::names::k!("y_mf", 1.0))
+                };
+                let loss = if pair.fit < 0 {
+                    f(if is_part {
+                        crate::names::k!("l_pf", 1.0)
+                    } else {
+                        crate::names::k!("l_mf", 1.0)
+                    })
+                } else {
+                    1.0
+                };
+                (f32::from(pair.fit) * loss - f32::from(lapse(one, other)) * share) as i16
             } else {
                 pair.fit
             };
-            let fit = fit - if left.known.is_person && !are_full { lapse(one, other) } else { 0 };
             let tie = tie(likeness, claim, fit, faintest)?;
             Some((one, other, if often_together(one, other) { Tie::Forbidden } else { tie }))
         })

@@ -28,12 +28,9 @@ impl Ambiguity {
             ((f32::from(commonness) - rare) / (common - rare)).clamp(0.0, 1.0)
         };
         if is_full {
-            Self(ramp((knob!("FULL_RARE", FULL_RARE)), (knob!("FULL_COMMON", FULL_COMMON))))
+            Self(ramp(FULL_RARE, FULL_COMMON))
         } else {
-            Self(
-                (knob!("LONE_MOST", LONE_MOST))
-                    * ramp((knob!("LONE_RARE", LONE_RARE)), (knob!("LONE_COMMON", LONE_COMMON))),
-            )
+            Self(LONE_MOST * ramp(LONE_RARE, LONE_COMMON))
         }
     }
 
@@ -56,14 +53,13 @@ impl Ambiguity {
     /// better known a bearer is, the likelier it is that an odd story is about them too.
     pub(super) fn bar(self, one: Weight, other: Weight) -> f32 {
         let rarity = 1.0 - self.0;
-        let doubt =
-            ((knob!("LEAST_DOUBT", LEAST_DOUBT)) + rarity) / one.evidence.min(other.evidence);
+        let doubt = (LEAST_DOUBT + rarity) / one.evidence.min(other.evidence);
         let by_name = self.0 * (1.0 - doubt).max(0.0) / (1.0 + rarity * one.fame_beside(other));
-        if one.stories.min(other.stories) < (knob!("KNIT_STORIES", KNIT_STORIES)) {
+        if one.stories.min(other.stories) < KNIT_STORIES {
             return by_name;
         }
         // Only close-knit groups with next to nothing in common part a rare name.
         let cohesion = one.cohesion * other.cohesion;
-        by_name.max((knob!("KNIT_BAR", KNIT_BAR)) * cohesion * cohesion)
+        by_name.max(KNIT_BAR * cohesion * cohesion)
     }
 }

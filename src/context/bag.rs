@@ -100,11 +100,7 @@ impl Bag {
     /// Many words are lost in translation, so those that two languages still share count for more.
     pub(super) fn affinity_from(&self, other: &Self, products: u32) -> f32 {
         let affinity = products as f32 / (UNIT * UNIT);
-        let gain = if self.lang == other.lang {
-            0.0
-        } else {
-            (knob!("TRANSLATION_GAIN", TRANSLATION_GAIN))
-        };
+        let gain = if self.lang == other.lang { 0.0 } else { TRANSLATION_GAIN };
         (affinity * (1.0 + gain) / (1.0 + gain * affinity)).min(1.0)
     }
 }

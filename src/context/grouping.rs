@@ -6,6 +6,8 @@ use super::Bag;
 
 /// Bags with this affinity are versions of one story, and count once.
 const COPY: f32 = 0.85;
+/// Two short reports on one subject may agree in fewer words than this by themselves.
+const COPIED_WORDS: usize = 9;
 
 /// How much a group of bags says, and how well it agrees with itself.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -55,8 +57,9 @@ impl Grouping {
         let mut live: Vec<usize> = Vec::with_capacity(size);
         let mut group_of = Vec::with_capacity(size);
         for (bag, row) in means.chunks(size).enumerate() {
-            let original =
-                live.iter().copied().find(|&earlier| row[earlier] >= (knob!("COPY", COPY)));
+            let original = live.iter().copied().find(|&earlier| {
+                row[earlier] >= COPY && bags[bag].shared(bags[earlier]).count() >= COPIED_WORDS
+            });
             group_of.push(original.unwrap_or(bag));
             live.extend(original.is_none().then_some(bag));
         }

@@ -4,14 +4,6 @@
 //! their affinity, the sum of √(p·q), from which the Hellinger distance √(1 − affinity) follows.
 //! Unlike the Jensen-Shannon divergence it is a dot product, so a group is compared by its sum.
 
-macro_rules! knob {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var($name).map_or($default, |value| value.parse().unwrap())
-        });
-        *VALUE
-    }};
-}
 mod ambiguity;
 mod bag;
 mod compare;

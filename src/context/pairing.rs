@@ -4,7 +4,7 @@ use super::senses::Sense;
 use super::{Ambiguity, Senses, Settings};
 
 /// What equal contexts add to a score, and the multiple of `affinity` that adds half as much.
-pub const MOST_GAIN: f32 = 100.0;
+pub const MOST_GAIN: f32 = 150.0;
 const HALF_GAIN: f32 = 2.0;
 /// What full contexts without a word in common take from it.
 const MOST_LOSS: f32 = 300.0;
@@ -51,16 +51,11 @@ pub fn pair_senses(
 
 /// `closeness` is the senses' affinity as a multiple of the setting.
 fn fit(one: &Sense, other: &Sense, closeness: f32, ambiguity: Ambiguity) -> Option<i16> {
-    let trust = if one.shares_language(other) {
-        1.0
-    } else {
-        (knob!("TRANSLATED_TRUST", TRANSLATED_TRUST))
-    };
+    let trust = if one.shares_language(other) { 1.0 } else { TRANSLATED_TRUST };
     let (one, other) = (one.weight, other.weight);
     let evidence = one.evidence.min(other.evidence).min(1.0);
-    let gain =
-        (knob!("MOST_GAIN", MOST_GAIN)) * closeness / (closeness + (knob!("HALF_GAIN", HALF_GAIN)));
-    let loss = (knob!("MOST_LOSS", MOST_LOSS)) * trust * evidence * (1.0 - closeness).max(0.0)
-        / (1.0 + (knob!("FAME_RELIEF", FAME_RELIEF)) * one.fame_beside(other));
+    let gain = MOST_GAIN * closeness / (closeness + HALF_GAIN);
+    let loss = MOST_LOSS * trust * evidence * (1.0 - closeness).max(0.0)
+        / (1.0 + FAME_RELIEF * one.fame_beside(other));
     (closeness >= trust * ambiguity.bar(one, other)).then_some((gain - loss) as i16)
 }

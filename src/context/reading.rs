@@ -70,8 +70,8 @@ struct Use {
 
 impl Use {
     fn score(&self) -> u32 {
-        let name = if self.as_name >= self.count { (knob!("NAME_GAIN", NAME_GAIN)) } else { 1.0 };
-        let uses = self.count as f32 + (knob!("NEAR", NEAR)) * self.near as f32;
+        let name = if self.as_name >= self.count { NAME_GAIN } else { 1.0 };
+        let uses = self.count as f32 + NEAR * self.near as f32;
         (self.weight as f32 * name * uses.sqrt() * 8.0) as u32
     }
 }

@@ -89,9 +89,8 @@ impl Senses {
 
 /// Of the candidates with their affinities, the likeliest: fame decides where context cannot.
 fn likeliest(candidates: impl Iterator<Item = (usize, (f32, Weight))>) -> Option<(usize, f32)> {
-    let appeal = |(affinity, weight): (f32, Weight)| {
-        (affinity + (knob!("CHANCE", CHANCE))) * weight.stories.sqrt().sqrt()
-    };
+    let appeal =
+        |(affinity, weight): (f32, Weight)| (affinity + CHANCE) * weight.stories.sqrt().sqrt();
     let best = candidates.max_by(|one, other| appeal(one.1).total_cmp(&appeal(other.1)));
     best.map(|(candidate, (affinity, _))| (candidate, affinity))
 }

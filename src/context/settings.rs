@@ -25,7 +25,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             enabled: true,
-            affinity: Affinity((knob!("AFFINITY", AFFINITY))),
+            affinity: Affinity(AFFINITY),
             sample: Sample(256),
             background: None,
             lexicon: lexicon::Settings::default(),

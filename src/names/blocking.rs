@@ -4,18 +4,18 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::model::Model;
 use super::name::{Name, Word};
-use super::sounds::skeleton;
+use super::sounds::{Writing, skeleton};
 use super::spelling::Spelt;
 use super::tokens::Kind;
 
 /// A word of a longer name must be this rare to be sought as a name of its own.
 const DISTINCTIVE: u8 = 44;
-/// A commoner word than this leads no key where a rarer one can.
-const COMMON: u8 = 36;
+/// So few names share a word this rare that the rest of them may be spelt in any way.
+const RARE: u8 = 52;
 
 /// Within a blocking key, `Peer` meets `Peer` and `Seeks` meets `Offers`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,6 +32,7 @@ enum Family {
     Word,
     Pair,
     Whole,
+    Stem,
 }
 
 type Skeletons = SmallVec<[u16; 8]>;
@@ -73,19 +74,24 @@ impl Model<'_> {
                     add(Family::Word, skeleton.into(), Role::Seeks);
                 } else if name.is_person || at < 2 && word.rarity >= DISTINCTIVE {
                     add(Family::Word, skeleton.into(), Role::Offers);
+                    // Syllables garble consonants, so one word in common must do.
+                    if word.writing >= Writing::Han {
+                        add(Family::Word, skeleton.into(), Role::Seeks);
+                    }
                 }
                 // All of one word and the start of another, so that either may be spelt otherwise.
                 for (other, theirs) in words.iter().zip(&skeletons) {
-                    if !std::ptr::eq(*word, *other)
-                        && (word.rarity >= super::k!("b_common", 0.0) as u8
-                            || word.rarity + 8 >= other.rarity)
-                    {
+                    if !std::ptr::eq(*word, *other) {
                         for start in theirs.iter().map(|theirs| u64::from(theirs >> 8)) {
                             add(Family::Pair, u64::from(skeleton) << 8 | start, Role::Peer);
                         }
                     }
                 }
             }
+        }
+        let rare = words.iter().filter(|word| words.len() > 1 && word.rarity >= RARE);
+        for word in rare {
+            add(Family::Stem, xxh3_64(name.spelt(word).stem()), Role::Peer);
         }
         // Meets the same name written as one word.
         if (2..=3).contains(&name.words.len()) && words.len() > 1 {
@@ -111,11 +117,7 @@ impl Model<'_> {
         if spelt.prefixes & 2 != 0 && name.words.len() == 1 {
             all.push(skeleton(&spelt.sounds[1..], word.writing, 0));
         }
-        let gloss = if name.describes(word) || word.start > 0 && super::k!("b_gloss", 1.0) > 0.0 {
-            word.glosses[0]
-        } else {
-            0
-        };
+        let gloss = if name.describes(word) || word.start > 0 { word.glosses[0] } else { 0 };
         let meanings = [word.meanings[0], word.meanings[1], word.kin, gloss].into_iter();
         all.extend(meanings.filter(|id| *id != 0).map(|id| self.english(id).skeleton));
         all.sort_unstable();

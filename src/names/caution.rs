@@ -86,8 +86,25 @@ impl<'a> Overlap<'a> {
             (0, _) if numbered[0] != numbered[1] => k!("p_omitn", 0.5),
             (0, _) if one_word => 0.4,
             (0, _) => k!("p_omit", 0.85),
+            _ if self.is_translation() && self.rests_are_plain_words() => ramp(
+                evidence(self.names, self.bonds),
+                k!("w_lo", 40.0),
+                k!("w_hi", 70.0),
+                0.3,
+                k!("w_top", 0.6),
+            ),
             _ => k!("p_both", 0.3),
         }
+    }
+
+    /// Whether all that is left of one name is words of its language, which the other may have put
+    /// otherwise: "Mad Orvel" and "Orvel el Chiflado".
+    fn rests_are_plain_words(&self) -> bool {
+        (0..2).any(|side| {
+            let is_free = |at: &usize| !self.bonds.iter().any(|bond| bond.words[side].contains(at));
+            let name = self.names[side];
+            (0..name.words.len()).filter(is_free).all(|at| name.describes(&name.words[at]))
+        })
     }
 
     fn of_things(&self) -> f32 {

@@ -9,7 +9,7 @@ use super::spelling::{self, Spelt};
 use crate::memo::Memo;
 use crate::model_file::Format;
 
-pub const FORMAT: Format = Format { kind: "names", version: 2 };
+pub const FORMAT: Format = Format { kind: "names", version: 1 };
 pub const MEANINGS: usize = 4;
 /// The rarity of a word that the name lists do not hold. A word in every name would have 0, and
 /// each halving of its share adds 4.

@@ -98,7 +98,8 @@ impl Name {
             self.words[0].rarity >= super::k!("phrase", 44.0) as u8
                 && self.words.iter().all(|word| word.glosses[0] != 0)
         };
-        word.glosses[0] != 0 && (word.kind == Kind::Epithet || is_phrase())
+        let is_no_name = word.rarity >= super::k!("noname", 60.0) as u8;
+        word.glosses[0] != 0 && (word.kind == Kind::Epithet || is_no_name || is_phrase())
     }
 
     pub(super) fn has_epithet(&self) -> bool {

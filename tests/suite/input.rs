@@ -110,7 +110,11 @@ fn a_found_name_past_the_limit_is_refused_like_a_given_one() {
     assert_refused(&line, cause);
     for args in [&["annotate"][..], &["annotate", "--parallel"]] {
         let ran = coreflow(args, format!("{}\n{line}\n", document("a")));
-        assert!(ran.stderr.starts_with("stdin:2: ") && ran.stderr.contains(cause), "{}", ran.stderr);
+        assert!(
+            ran.stderr.starts_with("stdin:2: ") && ran.stderr.contains(cause),
+            "{}",
+            ran.stderr
+        );
         assert_eq!((ran.status, ran.stdout.lines().count()), (3, 1));
     }
 }

@@ -95,7 +95,8 @@ impl<'a> Inquiry<'a> {
         let mut seen = Conditions::default();
         for &place in places {
             let (other, entity) = (&self.reading.phrases[place], self.entities.root(place));
-            if barred.contains(&Some(entity)) || spoken_of.contains(&entity) || !self.agrees(place) {
+            if barred.contains(&Some(entity)) || spoken_of.contains(&entity) || !self.agrees(place)
+            {
                 continue;
             }
             let (mut conditions, similarity) = if self.anaphor.form.is_pronoun() {
@@ -198,7 +199,8 @@ impl<'a> Inquiry<'a> {
             || anaphor.words.contains(&other.head);
         let is_person =
             theirs.gender.is_some() || theirs.name.is_some() && theirs.sort == Some(Sort::Person);
-        let is_it = self.reading.language == Language::English && anaphor.as_anaphor.has(Condition::It);
+        let is_it =
+            self.reading.language == Language::English && anaphor.as_anaphor.has(Condition::It);
         let is_it_for_person = is_person && (is_it || anaphor.form == Form::Demonstrative);
         let is_own_quote = other.quote.is_some_and(|quote| quote.speaker == Some(self.place))
             && other.sentence == anaphor.sentence;

@@ -68,10 +68,8 @@ impl Cocktail {
     ) -> Vec<Link> {
         let mut entities = Entities::new(&reading.phrases);
         let mut links = self.ties(reading);
-        links = links
-            .into_iter()
-            .filter_map(|link| review(link.anaphor, &[], Some(link)))
-            .collect();
+        links =
+            links.into_iter().filter_map(|link| review(link.anaphor, &[], Some(link))).collect();
         links.retain(|link| entities.join(link.anaphor, link.antecedent));
         let mut is_tied = vec![false; reading.phrases.len()];
         links.iter().for_each(|link| is_tied[link.anaphor] = true);
@@ -137,7 +135,8 @@ impl Cocktail {
     ) -> Option<Link> {
         let (entity, phrase) = (entities.of(anaphor), &reading.phrases[anaphor]);
         let is_somebody_new = reading.phrases.get(entity.first_noun).is_some_and(|noun| {
-            let is_known = noun.form == Form::Definite && !noun.as_anaphor.has(Condition::Possessed);
+            let is_known =
+                noun.form == Form::Definite && !noun.as_anaphor.has(Condition::Possessed);
             !is_known && !noun.as_anaphor.has(Condition::Predicate)
         });
         if entity.traits.name.is_some() || is_somebody_new || !phrase.form.is_pronoun() {
@@ -157,21 +156,21 @@ impl Cocktail {
             any.has_all(heuristic.when)
                 && heuristic.when.has(Condition::Nameless) == any.has(Condition::Nameless)
         };
-        self.heuristics.list.iter().filter(applies).find_map(
-            |heuristic| {
-                let chosen =
-                    candidates.iter().find(|candidate| heuristic.allows(candidate.conditions))?;
-                // As in the paper, the link goes to the closest element of the chosen chain.
-                let closest =
-                    candidates.iter().find(|candidate| candidate.entity == chosen.entity)?;
-                Some(Link {
-                    anaphor,
-                    antecedent: closest.phrase,
-                    heuristic: heuristic.name.clone(),
-                    construction: None,
-                    priority: { let mix = crate::anaphora::knob("MIX", 0.5); heuristic.precision() * (1.0 - mix) + mix * chosen.salience },
-                })
-            },
-        )
+        self.heuristics.list.iter().filter(applies).find_map(|heuristic| {
+            let chosen =
+                candidates.iter().find(|candidate| heuristic.allows(candidate.conditions))?;
+            // As in the paper, the link goes to the closest element of the chosen chain.
+            let closest = candidates.iter().find(|candidate| candidate.entity == chosen.entity)?;
+            Some(Link {
+                anaphor,
+                antecedent: closest.phrase,
+                heuristic: heuristic.name.clone(),
+                construction: None,
+                priority: {
+                    let mix = crate::anaphora::knob("MIX", 0.5);
+                    heuristic.precision() * (1.0 - mix) + mix * chosen.salience
+                },
+            })
+        })
     }
 }

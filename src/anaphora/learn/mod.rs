@@ -135,11 +135,7 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
         loop {
             let mut proposals = Vec::new();
             fruitful.retain(|start| {
-                let proposal = refine(
-                    start,
-                    &examples,
-                    Bar { precision, right: NEW_EVIDENCE },
-                );
+                let proposal = refine(start, &examples, Bar { precision, right: NEW_EVIDENCE });
                 proposal.map(|proposal| proposals.push(proposal)).is_some()
             });
             let Some((mut best, _)) =

@@ -171,17 +171,18 @@ impl Reading {
             let before = if first > 0 { self.text.normal(first - 1) } else { "" };
             let follows_noun = first > 1
                 && self.text.words[first - 1 - usize::from(before == "lui")].tag.pos.is_noun();
-            let is_dative =
-                (before == "lui" || self.text.words[object.head].tag.oblique)
-                    && (!follows_noun || is_dative_clitic && object.form == Form::Name);
+            let is_dative = (before == "lui" || self.text.words[object.head].tag.oblique)
+                && (!follows_noun || is_dative_clitic && object.form == Form::Name);
             // "i" is also the plural of "l".
-            let is_plural = matches!(word, "i" | "îi") && object.traits.number == Some(Number::Plural);
+            let is_plural =
+                matches!(word, "i" | "îi") && object.traits.number == Some(Number::Plural);
             let is_accusative = before == "pe"
                 && (!is_dative_clitic || is_plural)
                 && matches!(object.traits.sort, Some(Sort::Person) | None);
             (is_accusative || is_dative && !matches!(word, "l" | "îl" | "o"))
                 && object.person == Person::Third
-                && (is_accusative && is_plural || compatible(object.traits.number, clitic.traits.number))
+                && (is_accusative && is_plural
+                    || compatible(object.traits.number, clitic.traits.number))
         };
         let after = (clitic.head + 1..sentence.end).take(7).take_while(|&word| {
             !matches!(self.text.words[word].tag.pos, Pos::Punctuation | Pos::Subordinator)

@@ -140,7 +140,8 @@ impl<'a> Comparison<'a> {
                 .map(|antecedent| derived(TRANSFER, anaphor, antecedent, their_priority));
             return link.map_or(Verdict::Keep, Verdict::Redirect);
         };
-        let is_outranked = their_priority > self.priority(side, own) + crate::anaphora::knob("MARG", 0.0);
+        let is_outranked =
+            their_priority > self.priority(side, own) + crate::anaphora::knob("MARG", 0.0);
         if self.agree(side, own.antecedent, theirs.antecedent) {
             // Case 1; or Case 2 with one chain on the other side, which this side has in two pieces.
             let entities = &self.sides[side].entities;
@@ -157,9 +158,12 @@ impl<'a> Comparison<'a> {
         let (yields, name) = match established {
             (true, true) => (is_outranked, REDIRECTS[side]),
             (false, false) => (is_outranked, TRANSFER),
-            (own_is, _) => {
-                (!own_is && their_priority >= self.priority(side, own) - crate::anaphora::knob("EST", 0.2), TRANSFER)
-            }
+            (own_is, _) => (
+                !own_is
+                    && their_priority
+                        >= self.priority(side, own) - crate::anaphora::knob("EST", 0.2),
+                TRANSFER,
+            ),
         };
         match translation {
             _ if !yields && self.priority(side, own) < crate::anaphora::knob("CONT", 0.6) => {

@@ -165,7 +165,8 @@ impl Form {
         } else if self.words.len() == fuller.words.len() {
             let fits =
                 self.words.iter().zip(&fuller.words).map(|(one, other)| one.fit(other, endings));
-            let is_short = || self.abbreviates_compound(fuller) || fuller.abbreviates_compound(self);
+            let is_short =
+                || self.abbreviates_compound(fuller) || fuller.abbreviates_compound(self);
             fits.min().flatten().or_else(|| is_short().then_some(Fit::Loose))
         } else {
             let fits = self.abbreviates(fuller)
@@ -224,12 +225,16 @@ impl Form {
     /// The places at which a body's name of one long word may be a clipped word and a whole one.
     fn seams(&self) -> impl Iterator<Item = (&[char], &[char])> {
         let letters = match &self.words[..] {
-            [only] if only.shape == Shape::Title && self.entity_type == EntityType::Organisation => {
+            [only]
+                if only.shape == Shape::Title && self.entity_type == EntityType::Organisation =>
+            {
                 &only.letters[..]
             }
             _ => &[],
         };
-        (3..=5).filter_map(|seam| letters.split_at_checked(seam)).filter(|(_, last)| last.len() >= 4)
+        (3..=5)
+            .filter_map(|seam| letters.split_at_checked(seam))
+            .filter(|(_, last)| last.len() >= 4)
     }
 
     /// "Госдума" for "Государственная дума".

@@ -8,33 +8,42 @@ use super::lexicon::Sense;
 use super::reading::Reading;
 use super::tags::{Kind, Name, Part};
 use crate::annotate::tokens::{Shape, Tie};
+use crate::document::Lang;
 
 pub fn mend(reading: &Reading, found: Vec<Name>) -> Vec<Name> {
-    let off = crate::anaphora::knob("OFF", 0.0) as u32;
     let bodies = found.iter().filter(|name| name.kind == Kind::Organisation);
     let bodies: HashSet<u64> = bodies.map(|name| reading.rough_key(&name.tokens)).collect();
     let mut names = Vec::with_capacity(found.len());
     let mut found = found.into_iter().peekable();
     while let Some(Name { mut tokens, kind }) = found.next() {
+        while let Some(dash) = dash_in(reading, &tokens).filter(|_| kind != Kind::Organisation) {
+            names.push(Name { tokens: tokens.start..dash, kind });
+            tokens.start = dash + 1;
+        }
         match kind {
             Kind::Person => {
-                while let Some(gap) = stranger_in(reading, &tokens).filter(|_| off & 1 == 0) {
+                while let Some(gap) = stranger_in(reading, &tokens) {
                     names.push(Name { tokens: tokens.start..gap.start, kind });
                     tokens.start = gap.end;
                 }
-                while off & 2 == 0 && tokens.len() > 1 && is_title(reading, tokens.start) {
+                while tokens.len() > 1 && is_title(reading, tokens.start) {
                     tokens.start += 1;
                 }
                 let is_free = found.peek().is_none_or(|next| next.tokens.start > tokens.end);
                 tokens.end += usize::from(is_free && lacks_syllable(reading, &tokens));
             }
-            Kind::Organisation if off & 4 == 0 => {
-                tokens.end = known_end(reading, &tokens, &bodies).unwrap_or(tokens.end);
+            Kind::Organisation => {
+                let rest = found.next_if(|next| lists_on(reading, &tokens, next));
+                let end = rest.map(|rest| rest.tokens.end);
+                tokens.end =
+                    end.or_else(|| known_end(reading, &tokens, &bodies)).unwrap_or(tokens.end);
             }
-            _ => {}
+            Kind::Location => {}
         }
         let mut name = Name { tokens, kind };
-        if off & 8 == 0 && !name.tokens.is_empty() { name.kind = agreed_kind(reading, &name); }
+        if !name.tokens.is_empty() {
+            name.kind = agreed_kind(reading, &name);
+        }
         names.push(name);
     }
     names.retain_mut(|name| trim(reading, &mut name.tokens));
@@ -51,6 +60,25 @@ pub fn agreed_kind(reading: &Reading, name: &Name) -> Kind {
         _ => first.phrase == as_body(Part::Beginning) && last.phrase == as_body(Part::End),
     };
     if name.kind == Kind::Location && is_body { Kind::Organisation } else { name.kind }
+}
+
+/// A dash between spaces parts the ends of a road, or the sides of a match.
+fn dash_in(reading: &Reading, name: &Range<usize>) -> Option<usize> {
+    name.clone().skip(1).find(|&index| matches!(reading.letters(index), ['-' | '–']))
+}
+
+/// Whether a body's name goes on after a comma, as in "Ministry of Roads, Ports and Canals".
+fn lists_on(reading: &Reading, name: &Range<usize>, next: &Name) -> bool {
+    let first = reading.words[next.tokens.start].usage;
+    next.tokens.start == name.end + 1
+        && reading.letters(name.end) == [',']
+        && reading.words[name.start].usage.sense == Sense::BODY
+        && next.kind == Kind::Organisation
+        && next.tokens.len() > 2
+        && reading.shape(next.tokens.start + 1) == Shape::Lower
+        && reading.letters(next.tokens.start + 1).len() <= 3
+        && first.sense != Sense::BODY
+        && first.plainness() > 0
 }
 
 /// What parts two people who were taken for one: an ordinary word, or the Arabic "and".
@@ -90,8 +118,8 @@ fn lacks_syllable(reading: &Reading, name: &Range<usize>) -> bool {
 /// or the lists have it without them.
 fn known_end(reading: &Reading, name: &Range<usize>, bodies: &HashSet<u64>) -> Option<usize> {
     let listed_end = 1 << (Kind::Organisation as u8) << 2 | Part::End as u8;
-    let level = crate::anaphora::knob("KE", 1.0) as u32;
-    if reading.words[name.end - 1].phrase == listed_end || reading.lang == crate::document::Lang::ENGLISH {
+
+    if reading.words[name.end - 1].phrase == listed_end || reading.lang == Lang::ENGLISH {
         return None;
     }
     (name.start + 2..name.end).rev().find(|&end| {
@@ -101,12 +129,12 @@ fn known_end(reading: &Reading, name: &Range<usize>, bodies: &HashSet<u64>) -> O
             || next.usage.plainness() == 0 && next.listing.place == 0 && end + 2 == name.end;
         let is_repeated = bodies.contains(&reading.rough_key(&(name.start..end)));
         let is_lower = reading.shape(end) == Shape::Lower;
-        (is_person && (is_listed || is_repeated) || is_lower && (is_repeated || is_listed && level > 1))
+        (is_person && (is_listed || is_repeated) || is_lower && is_repeated)
             && reading.tokens.list[end].tie == Tie::None
     })
 }
 
-/// Takes punctuation off a name's ends, but for what closes a quotation or bracket in it, and says
+/// Takes punctuation off a name's ends, but for what completes a quotation or bracket in it, and says
 /// whether a name is left.
 fn trim(reading: &Reading, name: &mut Range<usize>) -> bool {
     let mut words = name.clone().filter(|&index| reading.shape(index).is_word());
@@ -115,9 +143,13 @@ fn trim(reading: &Reading, name: &mut Range<usize>) -> bool {
     for marks in [&['"', '"'], &['(', ')']] {
         let is_mark =
             |index: &usize| matches!(reading.letters(*index), [mark] if marks.contains(mark));
-        if name.clone().filter(is_mark).count() % 2 == 1 && reading.letters(name.end) == [marks[1]]
-        {
+        if name.clone().filter(is_mark).count() % 2 == 0 {
+            continue;
+        }
+        if reading.letters(name.end) == [marks[1]] {
             name.end += 1;
+        } else if reading.letters(name.start - 1) == [marks[0]] {
+            name.start -= 1;
         }
     }
     name.len() > 1 || reading.letters(first).len() > 1

@@ -26,10 +26,7 @@ use super::tokens::{Shape, Tokens};
 use crate::document::{EntityType, Lang};
 use crate::model_file::Format;
 
-pub const FORMAT: Format = Format { kind: "tagger", version: 2 };
-
-/// Projected labels miss many organisations, and so do the Arabic ones: this makes up for it.
-const ORGANISATION_BONUS: i16 = UNIT * 2 / 3;
+pub const FORMAT: Format = Format { kind: "tagger", version: 1 };
 
 #[derive(Serialize, Deserialize)]
 pub struct Tagger<'a> {
@@ -105,28 +102,39 @@ impl Tagger<'_> {
 
     fn scores(&self, reading: &Reading, stretches: &[Range<usize>]) -> Vec<Scores> {
         let is_shy = reading.is_arabic || !self.labelled.contains(&reading.lang);
-        let bonus = [("B0", 16.0), ("B1", 0.0), ("B2", -12.0), ("B3", 30.0), ("B4", 30.0), ("B5", 0.0), ("B6", 12.0)].map(|(n, d)| crate::anaphora::knob(n, d) as i16);
+
         let mut features = Vec::with_capacity(MOST_FEATURES);
         let mut all = Vec::with_capacity(stretches.iter().map(Range::len).sum());
         for index in stretches.iter().cloned().flatten() {
             features.clear();
             reading.features(index, |_, feature| features.push(feature));
             let mut scores = self.weights.sum(&features);
+
             if is_shy {
-                let (word, tag) = (&reading.words[index], |part| Kind::Organisation.tag(part));
-                let is_plain = word.usage.plainness() > 0 && word.listing.strength() < 2;
-                scores[tag(Part::Whole)] += bonus[3];
-                scores[tag(Part::Beginning)] += if word.usage.sense == lexicon::Sense::BODY { bonus[4] } else if is_plain { bonus[0] } else { bonus[5] };
-                for part in [Part::Inside, Part::End] {
-                    scores[tag(part)] += bonus[1 + usize::from(reading.shape(index) == Shape::Lower)];
-                }
-                let phrase = usize::from(word.phrase);
-                if phrase >> 2 == 1 << Kind::Organisation as usize {
-                    scores[tag(Part::Beginning) + (phrase & 3)] += bonus[6];
-                }
+                favour_organisations(reading, index, &mut scores);
             }
             all.push(scores);
         }
         all
+    }
+}
+
+/// Projected labels miss many organisations, and so do the Arabic ones: this makes up for it.
+fn favour_organisations(reading: &Reading, index: usize, scores: &mut Scores) {
+    let (word, tag) = (&reading.words[index], |part| Kind::Organisation.tag(part));
+    let is_plain = word.usage.plainness() > 0 && word.listing.strength() < 2;
+    scores[tag(Part::Whole)] += UNIT * 5 / 4;
+    if word.usage.sense == lexicon::Sense::BODY {
+        scores[tag(Part::Beginning)] += UNIT * 5 / 4;
+    } else if is_plain {
+        scores[tag(Part::Beginning)] += UNIT * 2 / 3;
+    }
+    if reading.shape(index) == Shape::Lower {
+        scores[tag(Part::Inside)] -= UNIT / 2;
+        scores[tag(Part::End)] -= UNIT / 2;
+    }
+    let phrase = usize::from(word.phrase);
+    if phrase >> 2 == 1 << Kind::Organisation as usize {
+        scores[tag(Part::Beginning) + (phrase & 3)] += UNIT / 2;
     }
 }

@@ -18,7 +18,7 @@ pub type Allowed = u16;
 pub const ANY_TAG: Allowed = (1 << TAGS) - 1;
 pub const NO_NAME: Allowed = 1 << OUTSIDE;
 
-const EPOCHS: usize = 12;
+const EPOCHS: usize = 20;
 /// The weights are the mean of those after this many last epochs, which evens out the dropout's noise.
 const AVERAGED: usize = 5;
 const LEARNING_RATE: f32 = 0.16;
@@ -151,11 +151,11 @@ impl Examples {
             random: fastrand::Rng::with_seed(1),
         };
         let mut sums = vec![Vector::default(); self.keys.len()];
-        let epochs = crate::anaphora::knob("EP", 12.0) as usize;
-        for epoch in 0..epochs {
+
+        for epoch in 0..EPOCHS {
             learner.random.shuffle(&mut self.stretches);
             self.stretches.iter().for_each(|stretch| learner.learn(&self, stretch));
-            if epoch + AVERAGED >= epochs {
+            if epoch + AVERAGED >= EPOCHS {
                 let weights = learner.rows.iter().flat_map(|row| row.weights);
                 sums.as_flattened_mut()
                     .iter_mut()

@@ -36,6 +36,8 @@ const LABELLED: Trust = Trust { weight: 1.0, shows_lists: true, is_rough: false 
 const ROUGH: Trust = Trust { weight: 0.6, is_rough: true, ..LABELLED };
 const PROJECTED: Trust = Trust { weight: 0.4, ..LABELLED };
 const VARIED: Trust = Trust { weight: 0.3, shows_lists: false, ..LABELLED };
+/// The weight of a labelled passage with other names in it, against that of the passage.
+const VARIED_SHARE: f32 = 0.2;
 /// A language with this many labelled tokens has more to lose than to gain by projected labels.
 const ENOUGH_TOKENS: usize = 150_000;
 /// One text in this many is also learnt as if its language were unknown.
@@ -82,7 +84,7 @@ fn read_all<Item>(
 pub fn train(sources: &Sources, out: &Path) -> Result<()> {
     let passages = [
         (read_all(&sources.labelled, corpus::read_labelled)?, LABELLED),
-        (read_all(&sources.roughly_labelled, corpus::read_labelled)?, Trust { weight: crate::anaphora::knob("ROUGH", 0.6), ..ROUGH }),
+        (read_all(&sources.roughly_labelled, corpus::read_labelled)?, ROUGH),
     ];
     let hints = read_all(&sources.hints, corpus::read_hints)?;
     let mut names = read_all(&sources.names, |path| corpus::read_translations(path, "name"))?;
@@ -96,7 +98,7 @@ pub fn train(sources: &Sources, out: &Path) -> Result<()> {
     let mut substitutes = Substitutes::new(&names, &senses);
     let mut texts = Texts { labelled: Vec::new(), varied: Vec::new(), bitexts, glossaries };
     for (passages, trust) in passages {
-        let varied = Trust { weight: trust.weight * crate::anaphora::knob("VAR", 0.3), shows_lists: false, ..trust };
+        let varied = Trust { weight: trust.weight * VARIED_SHARE, shows_lists: false, ..trust };
         for passage in passages {
             texts.varied.push(Labelled::new(substitutes.vary(&passage), varied));
             texts.labelled.push(Labelled::new(passage, trust));
@@ -231,7 +233,7 @@ impl Texts {
         examples: &mut Examples,
     ) {
         let labelled_tokens = self.labelled_tokens();
-        let projected = crate::anaphora::knob("PROJ", 0.4);
+
         for text in self
             .bitexts
             .iter()
@@ -246,13 +248,13 @@ impl Texts {
                     .label(&names, &mut allowed);
             }
             let varied = substitutes.vary(&projection::settled_sentences(text, &allowed));
-            let varied = Labelled::new(varied, Trust { weight: crate::anaphora::knob("VARP", 0.3), ..VARIED });
+            let varied = Labelled::new(varied, VARIED);
             varied.teach(&tagger.read(&varied.tokens, text.lang), examples);
             for reading in &readings {
                 for stretch in reading.stretches() {
                     let allowed = &allowed[stretch.clone()];
                     if allowed.iter().any(|&tags| tags != ANY_TAG) {
-                        examples.add(reading, stretch, allowed, Trust { weight: projected, ..PROJECTED });
+                        examples.add(reading, stretch, allowed, PROJECTED);
                     }
                 }
             }

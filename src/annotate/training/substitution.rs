@@ -17,6 +17,10 @@ use crate::document::Lang;
 const LONGEST_NAME: usize = 6;
 /// How often an organisation is introduced by a word such as "company".
 const INTRODUCED: f32 = 0.3;
+/// How often a person's name follows an organisation's. It is rarer after a place, and in English.
+const FOLLOWED: f32 = 0.25;
+/// How often "and" and a second name follow.
+const COORDINATED: f32 = 0.1;
 
 pub struct Substitutes<'a> {
     names: BTreeMap<(Lang, Kind), Vec<&'a str>>,
@@ -83,13 +87,15 @@ impl<'a> Substitutes<'a> {
     /// Harbour Board Igor Veldanov", "the Board and the Senate".
     fn put_neighbour(&mut self, passage: &mut Passage, kind: Kind) {
         let lang = passage.lang;
-        let followed = crate::anaphora::knob("FOL", 0.25) * if lang == Lang::ENGLISH { crate::anaphora::knob("FOLEN", 0.2) } else { 1.0 };
+        let followed = FOLLOWED
+            * if lang == Lang::ENGLISH { 0.2 } else { 1.0 }
+            * if kind == Kind::Location { 0.4 } else { 1.0 };
         let has = |kind| self.names.contains_key(&(lang, kind));
         let chance = self.random.f32();
-        if kind != Kind::Person && chance < followed * if kind == Kind::Location { crate::anaphora::knob("FOLLOC", 0.4) } else { 1.0 } && has(Kind::Person) {
+        if kind != Kind::Person && chance < followed && has(Kind::Person) {
             passage.text.push(' ');
             self.put_name(passage, "a whole name", Kind::Person);
-        } else if chance > 1.0 - crate::anaphora::knob("AND", 0.1)
+        } else if chance > 1.0 - COORDINATED
             && has(kind)
             && let Some(and) = self.conjunctions.get(&lang)
         {
@@ -101,7 +107,7 @@ impl<'a> Substitutes<'a> {
     fn put_name(&mut self, passage: &mut Passage, original: &str, kind: Kind) {
         let lang = passage.lang;
         // The listed bodies are mostly institutes, whose names are longer than those in the news.
-        let draws = if kind == Kind::Organisation { crate::anaphora::knob("DRAWS", 2.0) as usize } else { 1 };
+        let draws = if kind == Kind::Organisation { 2 } else { 1 };
         let listed = self.names.get(&(lang, kind)).and_then(|names| {
             (0..draws).filter_map(|_| self.random.choice(names)).min_by_key(|name| name.len())
         });
