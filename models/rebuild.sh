@@ -19,10 +19,13 @@ train background "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl <(english_d
 # name-hints.tsv comes from name_hints.py. Romanian's dev file counts double: it alone follows the
 # current conventions of its corpus.
 ronec=$data/ner/ronec-names
+places=$(mktemp -d)
+trap 'rm -r "$places"' EXIT
+models/places.py /usr/share/unicode/cldr/common "$places"
 train tagger --out models/tagger.bin --wordnet /usr/share/wordnet --hints models/name-hints.tsv \
     --labelled "$data"/ner/{aqmar,factrueval,wikigold,wojood-sample}/*-{train,dev}.conll "$ronec"/ro-{dev,dev}.conll \
     --roughly-labelled "$data"/ner/{gum-derived,uner-ewt}/en-{train,dev}.conll "$ronec"/ro-train.conll \
-    --names "$data"/names/*/*-en.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
+    --names "$data"/names/*/*-en.tsv "$places"/*.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
     --parallel "$data"/parallel/{flores200,pud,ro-sts,xquad}/tuples.jsonl
 train names --names "$data/names" --lexicons "$data/lexicons" --out models/names.bin
 

@@ -115,7 +115,3 @@ impl Resolver {
         links.into_iter().map(reason).collect()
     }
 }
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

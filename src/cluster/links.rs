@@ -10,6 +10,11 @@ use crate::context::{Ambiguity, pair_senses};
 
 /// Scores move in steps, so that a small change of context changes no link.
 const STEP: i16 = 25;
+/// The least score of a name that chains use for the other, and of a third that they use for both.
+const DIRECT_CLAIM: i16 = 700;
+const SHARED_CLAIM: i16 = 400;
+/// With names less alike than this, one document's claim is hearsay.
+const LIKELY_NAME: i16 = 450;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Link {
@@ -60,30 +65,12 @@ impl News {
         pairs.into_iter().filter_map(move |pair| {
             let (one, other) = (&left.bearers[pair.left], &right.bearers[pair.right]);
             let claim = Claim::between((left, one), (right, other));
-            let is_part = matches!(likeness, Likeness::Part(_));
-            let fit = if !are_full && left.known.is_person {
-                let c = f32::from(left.known.name.commonness().max(right.known.name.commonness()));
-                let r = ((c - crate::names::k!("c_lo", 150.0)) / crate::names::k!("c_w", 40.0))
-                    .clamp(0.0, 1.0);
-                let f = |floor: f32| floor + (1.0 - floor) * r;
-                let share = if is_part {
-                    f(crate::names::k!("y_pf", 1.0))
-                } else {
-                    crate::names::k!("y_match", 0.5) * f(crate::names::k!("y_mf", 1.0))
+            let fit = pair.fit
+                - match likeness {
+                    _ if are_full || !left.known.is_person => 0,
+                    Likeness::Part(_) => lapse(one, other),
+                    _ => lapse(one, other) / 2,
                 };
-                let loss = if pair.fit < 0 {
-                    f(if is_part {
-                        crate::names::k!("l_pf", 1.0)
-                    } else {
-                        crate::names::k!("l_mf", 1.0)
-                    })
-                } else {
-                    1.0
-                };
-                (f32::from(pair.fit) * loss - f32::from(lapse(one, other)) * share) as i16
-            } else {
-                pair.fit
-            };
             let tie = tie(likeness, claim, fit, faintest)?;
             Some((one, other, if often_together(one, other) { Tie::Forbidden } else { tie }))
         })
@@ -101,9 +88,7 @@ struct Claim {
 impl Claim {
     fn between(one: (&Bearers, &Bearer), other: (&Bearers, &Bearer)) -> Option<Self> {
         let direct = [(one.1, other.0), (other.1, one.0)].map(|(bearer, claimed)| {
-            bearer
-                .alias(claimed.known.form)
-                .map(|alias| Self::of(bearer, alias, crate::names::k!("direct", 700.0) as i16))
+            bearer.alias(claimed.known.form).map(|alias| Self::of(bearer, alias, DIRECT_CLAIM))
         });
         match direct {
             [Some(forth), Some(back)] => {
@@ -119,8 +104,8 @@ impl Claim {
     fn shared(one: &Bearer, other: &Bearer) -> Option<Self> {
         let claims = one.aliases.iter().filter_map(|&alias| {
             let claims = [
-                Self::of(one, alias, crate::names::k!("shared", 400.0) as i16),
-                Self::of(other, other.alias(alias.form)?, crate::names::k!("shared", 400.0) as i16),
+                Self::of(one, alias, SHARED_CLAIM),
+                Self::of(other, other.alias(alias.form)?, SHARED_CLAIM),
             ];
             let witness = claims[0].witness.or(claims[1].witness);
             Some(Self { score: claims[0].score.min(claims[1].score), witness })
@@ -145,9 +130,7 @@ fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16, faintest: i16) -> Opt
     let doubt = doubt(by_name) * doubt(claim.map_or(0, |claim| claim.score)) / i32::from(CERTAIN);
     let score = (CERTAIN - doubt as i16 + fit) / STEP * STEP;
     (score >= faintest).then(|| match claim.and_then(|claim| claim.witness) {
-        Some(witness) if by_name < crate::names::k!("hearsay", 450.0) as i16 => {
-            Tie::Hearsay { score, witness }
-        }
+        Some(witness) if by_name < LIKELY_NAME => Tie::Hearsay { score, witness },
         _ => Tie::Score(score),
     })
 }
@@ -155,8 +138,8 @@ fn tie(likeness: Likeness, claim: Option<Claim>, fit: i16, faintest: i16) -> Opt
 /// What the years between two people's documents take from a link that rests on a short name: a
 /// generation later, a family name is likely to be somebody else's.
 fn lapse(one: &Bearer, other: &Bearer) -> i16 {
-    let years = (one.years_from(other).min(100) - crate::names::k!("y_lo", 8.0) as i16).max(0);
-    (years * crate::names::k!("y_rate", 12.0) as i16).min(crate::names::k!("y_max", 350.0) as i16)
+    let years = (one.years_from(other).min(100) - 8).max(0);
+    (years * 12).min(350)
 }
 
 /// Two chains of one document are two entities. One stray document parts no large senses: its

@@ -21,6 +21,8 @@ const MOST_NODES: usize = 4096;
 const MOST_TRAITS: usize = 256;
 /// A cluster seen in more stories than this does not move on the word of one chain.
 const HEARSAY_STORIES: i32 = 3;
+/// What twice the stories add to a neighbour's appeal.
+const FAME: i16 = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Round {
@@ -32,10 +34,8 @@ pub struct Round {
 impl Round {
     /// Sure links go first, so that doubtful ones are judged by the support of whole clusters.
     pub fn schedule(settings: &Settings) -> [Self; 2] {
-        let (sure, accept) =
-            (crate::names::k!("sure", 750.0) as i16, crate::names::k!("accept", 500.0) as i16);
         let attach = settings.attach_short_names.then_some(settings.attach.0);
-        [Self { accept: sure, attach: None }, Self { accept, attach }]
+        [Self { accept: settings.sure.0, attach: None }, Self { accept: settings.accept.0, attach }]
     }
 }
 
@@ -99,8 +99,7 @@ pub fn propose<'a>(mut facts: impl Iterator<Item = &'a Fact>, round: Round) -> O
         let least = if attaches { round.attach } else { Some(round.accept) };
         if least.is_some_and(|least| score >= least) {
             // Between like scores, the better known is the likelier.
-            let appeal =
-                score + crate::names::k!("fame", 20.0) as i16 * i16::from(to.rank.doublings());
+            let appeal = score + FAME * i16::from(to.rank.doublings());
             best = best.max(Some((attaches, appeal, to, score)));
         }
     }
@@ -145,10 +144,7 @@ fn support(cluster: &Cluster, links: &[(Node, Link)]) -> Option<i16> {
         best = best.max(score);
         sum += score * from.rank.stories();
     }
-    (against * 4 < stories).then_some(
-        (crate::names::k!("mix", 0.66) * best as f32
-            + (1.0 - crate::names::k!("mix", 0.66)) * (sum / stories) as f32) as i16,
-    )
+    (against * 4 < stories).then_some(((2 * best + sum / stories) / 3) as i16)
 }
 
 /// Grants the proposals that lead to one cluster.
@@ -255,7 +251,7 @@ impl Party {
             }
         }
         let lesser = ours.map(stories).sum::<i32>().min(theirs.map(stories).sum());
-        parted > 0 && parted * crate::names::k!("parted", 8.0) as i32 >= lesser
+        parted > 0 && parted * 8 >= lesser
     }
 
     fn absorb(&mut self, guests: &mut Self, score: i16) {

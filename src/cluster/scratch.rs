@@ -34,7 +34,6 @@ impl News {
         let (mut placements, mut names) = (Vec::new(), HashMap::new());
         for chains in chains.chunk_by(|one, other| one.0 == other.0) {
             let known = self.know(&chains[0].2.name);
-            #[rustfmt::skip] let () = if crate::names::k!("dump", 0.0) > 0.0 { eprintln!("N\t{}\t{}\t{}\t{}\t{}", known.id, chains[0].2.name.text(), chains[0].2.name.lang(), chains.len(), chains[0].2.name.entity_type()); }; // DBG
             let lots = chains.chunk_by(|one, other| one.1 == other.1);
             let firsts = lots.clone().map(|copies| (copies[0].1, copies[0].2));
             let sample: Vec<_> = firsts.take(known.sample_size).collect();
@@ -60,13 +59,11 @@ impl News {
         candidates.sort_unstable();
         candidates.dedup();
 
-        #[rustfmt::skip] let () = if crate::names::k!("dump", 0.0) > 0.0 { eprintln!("C\t{} {} {}", names.len(), listings.len(), candidates.len()); }; // DBG
         let mut facts = Vec::new();
         for candidate in candidates {
             let (left, right) = (&names[&candidate.names.0], &names[&candidate.names.1]);
             if let Some(likeness) = self.likeness(&left.known, &right.known, candidate.by_alias) {
                 facts.extend(self.facts(left, right, likeness));
-                #[rustfmt::skip] let () = if crate::names::k!("dump", 0.0) > 0.0 { eprintln!("L\t{}\t{}\t{likeness:?}\t{:?}", candidate.names.0, candidate.names.1, self.facts(left, right, likeness).iter().filter_map(|f| if let Fact::Leads(_, l) = f.1 { Some(l.tie) } else { None }).collect::<Vec<_>>()); }; // DBG
             }
         }
         facts

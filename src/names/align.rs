@@ -102,26 +102,20 @@ impl Model<'_> {
         let most = match (one_language, one.is_person) {
             (true, true) if a.writing != Writing::Latin || !several => -1,
             (true, false) => 0,
-            _ => super::k!("most_rank", 4.0) as i16,
+            _ => 4,
         };
         if let Some(rank) = shared_meaning(word, theirs).filter(|rank| *rank <= most) {
-            let top =
-                if one.is_person { super::k!("p_mean", 3.0) } else { super::k!("o_mean", 4.0) };
-            consider(
-                ((top - f32::from(rank) * super::k!("rank", 0.8)) * 64.0) as i16,
-                Reason::Meaning,
-            );
+            let top = if one.is_person { 3 * UNIT } else { 4 * UNIT };
+            consider(top - rank * UNIT * 4 / 5, Reason::Meaning);
         }
         if one.lang != other.lang {
             let is_numbered = one.traits.numbers & other.traits.numbers != 0;
             if word.kin != 0 && word.kin == theirs.kin && (several || is_numbered) {
-                let logit =
-                    if one.is_person { super::k!("p_kin", 2.0) } else { super::k!("o_kin", 0.0) };
-                consider((logit * 64.0) as i16, Reason::Meaning);
+                consider(if one.is_person { 2 * UNIT } else { 0 }, Reason::Meaning);
             }
             let translates = word.glosses.iter().any(|id| *id != 0 && theirs.glosses.contains(id));
             if translates && (one.describes(word) || other.describes(theirs)) {
-                consider((super::k!("gloss", 2.0) * 64.0) as i16, Reason::Meaning);
+                consider(2 * UNIT, Reason::Meaning);
             }
         }
         let missing = (word.needs & !theirs.offers) | (theirs.needs & !word.offers);
@@ -133,14 +127,16 @@ impl Model<'_> {
         } else if near {
             let doubt = match a.writing == b.writing {
                 _ if kinds.contains(&Kind::Acronym) => 3 * UNIT,
-                true if one.lang == other.lang => (super::k!("same_lang", 2.5) * 64.0) as i16,
-                true => (super::k!("same_script", 1.0) * 64.0) as i16,
+                true if one.lang == other.lang => UNIT * 5 / 2,
+                true => UNIT,
+                // Two syllabic scripts garble a name twice over.
+                false if a.writing.min(b.writing) >= Writing::Han => UNIT * 3 / 2,
                 false => 0,
             };
             consider((self.spelling(a, b) - doubt).min(SAME - UNIT), Reason::Sound);
         }
         if is_slip(a, b) {
-            consider((super::k!("slip", 1.5) * 64.0) as i16, Reason::Slip);
+            consider(UNIT * 3 / 2, Reason::Slip);
         }
         let (short, long) = if a.sounds.len() < b.sounds.len() { (a, b) } else { (b, a) };
         if several && short.sounds.len() >= 3 && long.sounds.starts_with(short.sounds) {
@@ -233,9 +229,7 @@ fn share_a_stem(a: Spelt, b: Spelt) -> bool {
 
 /// Whether two long words differ by one letter, or by two that changed places, before their end.
 fn is_slip(a: Spelt, b: Spelt) -> bool {
-    if a.writing != b.writing
-        || a.sounds.len().min(b.sounds.len()) < super::k!("slip_len", 7.0) as usize
-    {
+    if a.writing != b.writing || a.sounds.len().min(b.sounds.len()) < 7 {
         return false;
     }
     let head = a.sounds.iter().zip(b.sounds).take_while(|(one, other)| one == other).count();

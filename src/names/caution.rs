@@ -2,13 +2,15 @@
 //!
 //! In the name lists a name that lacks a word of another is mostly the same name. In one feed it is
 //! as often a relative, a branch or a body of the same kind, and only other evidence can tell.
+//! Against the default `accept` of 0.5, a limit just under it lets close contexts decide, and a low
+//! one needs an alias.
 
 use super::align::{Bond, Reason};
 use super::features::Rest;
-use super::k; // DBG
 use super::logistic::sigmoid;
 use super::model::UNSEEN;
 use super::name::Name;
+
 use super::spelling::UNIT;
 use super::tokens::Kind;
 
@@ -63,37 +65,22 @@ impl<'a> Overlap<'a> {
                     && self.is_translation()
                     && self.names.iter().any(|name| name.has_epithet()) =>
             {
-                ramp(
-                    evidence(self.names, self.bonds),
-                    k!("e_lo", 30.0),
-                    k!("e_hi", 80.0),
-                    0.25,
-                    k!("e_top", 0.7),
-                )
+                ramp(evidence(self.names, self.bonds), 30.0, 80.0, 0.25, 0.7)
             }
-            (0, 0) if one_word && numbered[0] != numbered[1] => k!("p_num", 0.4),
-            (0, 0) if less.minor > 0 && one_word => k!("p_minor1", 0.35),
-            (0, 0) if less.minor > 0 => {
-                if self.is_translation() {
-                    k!("p_minort", 0.65)
-                } else {
-                    k!("p_minor", 0.45)
-                }
-            }
-            (0, 0) => k!("p_minor0", 0.95),
+            (0, 0) if one_word && numbered[0] != numbered[1] => 0.4,
+            (0, 0) if less.minor > 0 && one_word => 0.35,
+            (0, 0) if less.minor > 0 && self.is_translation() => 0.65,
+            (0, 0) if less.minor > 0 => 0.45,
+            (0, 0) => 0.8,
             (0, _) if self.shared == 1 && less.minor + more.minor > 0 => 0.3,
-            (0, _) if self.shared == 1 && !one_word => k!("p_omit1", 0.5),
-            (0, _) if numbered[0] != numbered[1] => k!("p_omitn", 0.5),
+            (0, _) if self.shared == 1 && !one_word => 0.5,
+            (0, _) if numbered[0] != numbered[1] => 0.5,
             (0, _) if one_word => 0.4,
-            (0, _) => k!("p_omit", 0.85),
-            _ if self.is_translation() && self.rests_are_plain_words() => ramp(
-                evidence(self.names, self.bonds),
-                k!("w_lo", 40.0),
-                k!("w_hi", 70.0),
-                0.3,
-                k!("w_top", 0.6),
-            ),
-            _ => k!("p_both", 0.3),
+            (0, _) => 0.85,
+            _ if self.is_translation() && self.rests_are_plain_words() => {
+                ramp(evidence(self.names, self.bonds), 40.0, 70.0, 0.3, 0.6)
+            }
+            _ => 0.3,
         }
     }
 
@@ -115,36 +102,21 @@ impl<'a> Overlap<'a> {
             (0, 0) if shared == 1 && by_meaning => {
                 let is_sure =
                     weakest(self.bonds) > 3.5 && !self.names.iter().any(|name| name.is_acronym());
-                if is_sure { k!("o_lone", 0.7) } else { 0.35 }
+                if is_sure { 0.7 } else { 0.35 }
             }
-            (0, 0) if less.minor > 0 && !self.is_translation() => k!("o_minors", 0.4),
-            (0, 0) if less.minor + more.minor > 0 => k!("o_minor", 0.7),
+            (0, 0) if less.minor > 0 && !self.is_translation() => 0.4,
+            (0, 0) if less.minor + more.minor > 0 => 0.7,
             (0, 0) => 1.0,
             // Common words before a rare one say what it is; after it, they name a branch.
-            (0, _)
-                if !more.last
-                    && rarest >= k!("o_rare", 50.0)
-                    && more.rarest * f32::from(UNSEEN) < k!("o_plain", 44.0) =>
-            {
-                k!("o_head", 0.55)
+            (0, _) if !more.last && rarest >= 50.0 && more.rarest * f32::from(UNSEEN) < 44.0 => {
+                0.55
             }
-            (0, omitted) if shared >= 3 * omitted => k!("o_omit3", 0.65),
-            (0, omitted) if shared >= 2 * omitted => {
-                if self.is_translation() {
-                    k!("o_omit2t", 0.44)
-                } else {
-                    k!("o_omit2", 0.42)
-                }
-            }
-            (0, _) => k!("o_omit1", 0.35),
-            (_, differing) if shared >= 3 * differing => {
-                if self.is_translation() {
-                    k!("o_both3t", 0.45)
-                } else {
-                    k!("o_both3", 0.35)
-                }
-            }
-            _ => k!("o_both", 0.3),
+            (0, omitted) if shared >= 3 * omitted => 0.65,
+            (0, omitted) if shared >= 2 * omitted => 0.44,
+            (0, _) => 0.35,
+            (_, differing) if shared >= 3 * differing && self.is_translation() => 0.45,
+            (_, differing) if shared >= 3 * differing => 0.35,
+            _ => 0.3,
         }
     }
 
@@ -159,28 +131,15 @@ impl<'a> Overlap<'a> {
         let crossed =
             self.bonds.windows(2).any(|two| two[0].words[1].start > two[1].words[1].start);
         let chance = match self.names[0].is_person {
-            _ if is_lone && self.names.iter().any(|name| name.has_epithet()) => {
-                k!("epi_shift", 0.5)
-            }
-            _ if is_lone => k!("one_shift", 1.0),
-            true if crossed && !self.is_translation() => k!("cross_shift", 1.0),
-            true => ramp(
-                others,
-                k!("m_lo", 24.0),
-                k!("m_hi", 56.0),
-                k!("m_common", 0.0),
-                k!("m_rare", -2.5),
-            ),
-            false => k!("many_shift", -1.5),
+            _ if is_lone && self.names.iter().any(|name| name.has_epithet()) => 0.5,
+            _ if is_lone => 1.2,
+            true if crossed && !self.is_translation() => 1.0,
+            true => ramp(others, 24.0, 56.0, 0.0, -2.5),
+            false => -1.5,
         };
         let one_language = !self.is_translation() && weak.reason != Reason::Meaning && !is_lone;
-        weakest(self.bonds)
-            - chance
-            - if one_language {
-                ramp(others, k!("m_lo", 24.0), k!("m_hi", 56.0), k!("m_same", 1.0), 0.0)
-            } else {
-                0.0
-            }
+        let respelt = if one_language { ramp(others, 24.0, 56.0, 1.0, 0.0) } else { 0.0 };
+        weakest(self.bonds) - chance - respelt
     }
 }
 
@@ -204,7 +163,7 @@ fn rarity(names: [&Name; 2], bond: &Bond) -> f32 {
 fn evidence(names: [&Name; 2], bonds: &[Bond]) -> f32 {
     let shares_number = names[0].traits.numbers & names[1].traits.numbers != 0;
     let words: f32 = spelt_out(bonds).map(|bond| rarity(names, bond)).sum();
-    words + if shares_number { k!("num_rarity", 36.0) } else { 0.0 }
+    words + if shares_number { 36.0 } else { 0.0 }
 }
 
 /// The name lists hold no short names to learn from, so this is a rule: all of the shorter name
@@ -226,34 +185,24 @@ pub fn as_short_name(names: [&Name; 2], bonds: &[Bond]) -> f32 {
     let family = words.iter().rposition(|word| word.kind != Kind::Epithet).unwrap_or(0);
     let holds = |at: usize| spelt_out(bonds).any(|bond| bond.words[long].contains(&at));
     let place = match (holds(family), holds(0)) {
-        _ if numbers[0] != 0 && numbers[1] != 0 => k!("s_num", 0.8),
+        _ if numbers[0] != 0 && numbers[1] != 0 => 0.8,
         (true, _) if rests[short].minor > 0 && rests[long].words + rests[long].minor > 0 => 0.0,
         (true, true) if family + 1 < words.len() => {
-            ramp(evidence(names, bonds), k!("s_lo", 30.0), k!("s_hi", 60.0), 0.35, k!("s_epi", 0.7))
+            ramp(evidence(names, bonds), 30.0, 60.0, 0.35, 0.8)
         }
-        (true, _) => ramp(
-            f32::from(words[family].rarity),
-            k!("f_lo", 32.0),
-            k!("f_hi", 56.0),
-            k!("f_common", 0.8),
-            k!("s_family", 0.9),
-        ),
+        (true, _) => ramp(f32::from(words[family].rarity), 32.0, 56.0, 0.8, 0.9),
         (false, _) if spelt_out(bonds).all(|bond| bond.words[long].start > family) => 0.3,
-        (false, true) if words[0].rarity >= k!("s_rare", 50.0) as u8 => k!("s_raregiven", 0.6),
-        (false, true) => k!("s_given", 0.42),
-        (false, false) => k!("s_mid", 0.5),
+        (false, true) if words[0].rarity >= 50 => 0.55,
+        (false, true) => 0.42,
+        (false, false) => 0.5,
     };
-    let chance =
-        if numbers[0] & numbers[1] != 0 { k!("s_nshift", -1.5) } else { k!("s_shift", 0.5) };
-    place
-        * sigmoid(weakest(bonds) - chance)
-        * grade(bonds)
-        * if names[0].lang == names[1].lang { 1.0 } else { k!("s_cross", 1.0) }
+    let chance = if numbers[0] & numbers[1] != 0 { -1.5 } else { 0.5 };
+    place * sigmoid(weakest(bonds) - chance) * grade(bonds)
 }
 
 /// A little less than 1 for words that are merely alike, so that the closer of two likely names wins.
 fn grade(bonds: &[Bond]) -> f32 {
-    ramp(weakest(bonds), 0.0, 5.0, k!("grade", 0.9), 1.0)
+    ramp(weakest(bonds), 0.0, 5.0, 0.9, 1.0)
 }
 
 fn spelt_out(bonds: &[Bond]) -> impl Iterator<Item = &Bond> {

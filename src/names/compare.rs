@@ -12,6 +12,8 @@ use super::name::Name;
 /// Lower scores are not worth a link.
 const FAINTEST: f32 = 0.2;
 const KNOWN_TRANSLATION: f32 = 0.99;
+/// The training pairs are mostly false ones.
+const BIAS: f32 = 1.0;
 
 /// Scores run to 1000 and read as a probability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -75,7 +77,7 @@ impl Model<'_> {
             return Finding::Settled(1.0);
         }
         if one.identity == other.identity && one.traits.numbers == other.traits.numbers {
-            return Finding::Settled(super::k!("known", 0.99));
+            return Finding::Settled(KNOWN_TRANSLATION);
         }
         if let Some(probability) = by_letters(names) {
             return Finding::Settled(probability);
@@ -106,7 +108,7 @@ impl Model<'_> {
     fn classify(&self, names: [&Name; 2], bonds: &[Bond]) -> f32 {
         let mut logit = 0.0;
         features(names, bonds, &mut |feature, value| logit += self.weight(feature) * value);
-        sigmoid(logit + super::k!("bias", 1.0))
+        sigmoid(logit + BIAS)
     }
 }
 
@@ -118,7 +120,7 @@ fn by_letters(names: [&Name; 2]) -> Option<f32> {
     match names.map(Name::is_acronym) {
         [false, false] => None,
         [true, true] if same => {
-            Some(if one.lang == other.lang || letters > 2 { 0.95 } else { super::k!("acr2", 0.7) })
+            Some(if one.lang == other.lang || letters > 2 { 0.95 } else { 0.7 })
         }
         [true, true] => Some(
             if one.words[0].meanings[0] != 0
@@ -132,10 +134,10 @@ fn by_letters(names: [&Name; 2]) -> Option<f32> {
         _ if !same => None,
         _ if one.words.len() == other.words.len() => Some(0.95),
         _ => Some(match (letters, one.lang == other.lang) {
-            (..=2, true) => super::k!("a2s", 0.45),
+            (..=2, true) => 0.45,
             (..=2, false) => 0.25,
-            (3, true) => super::k!("a3s", 0.65),
-            (3, false) => super::k!("a3d", 0.45),
+            (3, true) => 0.65,
+            (3, false) => 0.45,
             _ => 0.8,
         }),
     }

@@ -31,5 +31,3 @@ pub use key::NameKey;
 pub use matcher::{AlignedWords, Matcher};
 pub use name::Name;
 pub use traits::Traits;
-#[rustfmt::skip] macro_rules! k { ($n:literal, $d:expr) => {{ static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())); *V }}; } // DBG
-#[rustfmt::skip] pub(crate) use k; // DBG

@@ -9,6 +9,12 @@ use super::tokens::Kind;
 use super::traits::Traits;
 use crate::document::Lang;
 
+/// Rarities: below the first a word is in many things' names; from the second it is seldom in a
+/// person's, and from the third hardly ever.
+const COMMON_WORD: u8 = 40;
+const UNUSUAL_NAME: u8 = 44;
+const NO_NAME: u8 = 60;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
     pub(super) words: Box<[Word]>,
@@ -52,9 +58,7 @@ impl Name {
         let spelt_out = self.words.iter().filter(|word| word.kind != Kind::Initial);
         u8::from(match &*self.words {
             [word] if self.is_person => word.writing == Writing::Han && self.traits.numbers == 0,
-            [word] => {
-                word.kind != Kind::Acronym && word.rarity >= super::k!("common_word", 40.0) as u8
-            }
+            [word] => word.kind != Kind::Acronym && word.rarity >= COMMON_WORD,
             _ => !self.is_person || spelt_out.count() > 1,
         })
     }
@@ -80,8 +84,13 @@ impl Name {
         let mut words: Vec<_> = self.words.iter().rev().collect();
         if !self.is_person {
             words.sort_by_key(|word| std::cmp::Reverse(word.rarity));
-        } else if words.len() > 2 {
-            words[1..].reverse();
+        } else {
+            // An epithet is often left out, so it comes last.
+            let epithets = words.iter().take_while(|word| word.kind == Kind::Epithet).count();
+            words.rotate_left(epithets);
+            if let Some(rest) = words.get_mut(1..self.words.len() - epithets) {
+                rest.reverse();
+            }
         }
         let skeletons = words.iter().map(|word| skeleton(self.spelt(word).stem(), word.writing, 0));
         let order =
@@ -91,14 +100,14 @@ impl Name {
         consonants.take(4).fold(order, |all, consonant| all << 4 | u64::from(consonant))
     }
 
-    /// Whether a word of a person's name may be translated: it is an epithet, or the whole name is
-    /// a phrase like "Iron Duke". A Mr Weiss is no Mr White.
+    /// Whether a word of a person's name may be translated: it is an epithet or hardly a name, or the
+    /// whole name is a phrase like "Iron Duke". A Mr Weiss is no Mr White.
     pub(super) fn describes(&self, word: &Word) -> bool {
         let is_phrase = || {
-            self.words[0].rarity >= super::k!("phrase", 44.0) as u8
+            self.words[0].rarity >= UNUSUAL_NAME
                 && self.words.iter().all(|word| word.glosses[0] != 0)
         };
-        let is_no_name = word.rarity >= super::k!("noname", 60.0) as u8;
+        let is_no_name = word.rarity >= NO_NAME;
         word.glosses[0] != 0 && (word.kind == Kind::Epithet || is_no_name || is_phrase())
     }
 

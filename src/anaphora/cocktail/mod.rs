@@ -166,10 +166,7 @@ impl Cocktail {
                 antecedent: closest.phrase,
                 heuristic: heuristic.name.clone(),
                 construction: None,
-                priority: {
-                    let mix = crate::anaphora::knob("MIX", 0.5);
-                    heuristic.precision() * (1.0 - mix) + mix * chosen.salience
-                },
+                priority: heuristic.precision().midpoint(chosen.salience),
             })
         })
     }

@@ -15,6 +15,13 @@ const TRUST: [f32; 2] = [1.0, 0.85];
 
 /// The priority of finding no antecedent. A link that ranks below it needs the other side's support.
 const ABSTENTION: f32 = 0.7;
+/// The least priority of a link that stands when the sides disagree, and of one that is copied to
+/// a side that found none.
+const CONTESTED: f32 = 0.6;
+const COPIED: f32 = 0.9;
+/// By how much the other side must rank higher, and how much lower its established chain may rank.
+const LEAD: f32 = 0.1;
+const HANDICAP: f32 = 0.2;
 
 /// The paper's names for the heuristics that it derives, by the side on which they link.
 const REDIRECTS: [&str; 2] = ["SWIZZLE-H3", "SWIZZLE-H1"];
@@ -86,9 +93,7 @@ impl<'a> Comparison<'a> {
     fn priority(&self, side: usize, link: &Link) -> f32 {
         let (agreed, compared) =
             self.sides[side].record.get(&link.heuristic).copied().unwrap_or_default();
-        [1.0, crate::anaphora::knob("TRUST", TRUST[1])][side]
-            * (TRAINING_WEIGHT * link.priority + agreed)
-            / (TRAINING_WEIGHT + compared)
+        TRUST[side] * (TRAINING_WEIGHT * link.priority + agreed) / (TRAINING_WEIGHT + compared)
     }
 
     fn opposite_link(&self, side: usize, anaphor: usize) -> Option<&Link> {
@@ -133,15 +138,14 @@ impl<'a> Comparison<'a> {
             (self.translation(side, theirs), self.priority(1 - side, theirs));
         let Some(own) = own else {
             // Case 3, where this side starts a new chain.
-            let is_sure = their_priority >= crate::anaphora::knob("TRANS", 0.8)
+            let is_sure = their_priority >= COPIED
                 && self.sides[side].reading.phrases[anaphor].traits.name.is_none();
             let link = translation
                 .filter(|_| is_sure)
                 .map(|antecedent| derived(TRANSFER, anaphor, antecedent, their_priority));
             return link.map_or(Verdict::Keep, Verdict::Redirect);
         };
-        let is_outranked =
-            their_priority > self.priority(side, own) + crate::anaphora::knob("MARG", 0.0);
+        let is_outranked = their_priority > self.priority(side, own) + LEAD;
         if self.agree(side, own.antecedent, theirs.antecedent) {
             // Case 1; or Case 2 with one chain on the other side, which this side has in two pieces.
             let entities = &self.sides[side].entities;
@@ -158,19 +162,14 @@ impl<'a> Comparison<'a> {
         let (yields, name) = match established {
             (true, true) => (is_outranked, REDIRECTS[side]),
             (false, false) => (is_outranked, TRANSFER),
-            (own_is, _) => (
-                !own_is
-                    && their_priority
-                        >= self.priority(side, own) - crate::anaphora::knob("EST", 0.2),
-                TRANSFER,
-            ),
+            (own_is, _) => {
+                (!own_is && their_priority >= self.priority(side, own) - HANDICAP, TRANSFER)
+            }
         };
         match translation {
-            _ if !yields && self.priority(side, own) < crate::anaphora::knob("CONT", 0.6) => {
-                Verdict::Drop
-            }
+            _ if !yields && self.priority(side, own) < CONTESTED => Verdict::Drop,
             _ if !yields => Verdict::Keep,
-            _ if their_priority < crate::anaphora::knob("CONT", 0.6) => Verdict::Drop,
+            _ if their_priority < CONTESTED => Verdict::Drop,
             Some(antecedent) => {
                 Verdict::Redirect(derived(name, anaphor, antecedent, their_priority))
             }
@@ -186,7 +185,7 @@ impl<'a> Comparison<'a> {
         if opposite.is_empty() || anaphor.person != Person::Third {
             return false;
         }
-        let is_weak = self.priority(side, link) < crate::anaphora::knob("ABST", ABSTENTION);
+        let is_weak = self.priority(side, link) < ABSTENTION;
         if self.alignment.partners[side][link.anaphor].is_some() {
             return is_weak;
         }
@@ -198,10 +197,9 @@ impl<'a> Comparison<'a> {
         let is_mentioned =
             opposite.into_iter().any(|other| self.agree(side, link.antecedent, other));
         let bar = match (is_known && !is_mentioned, may_be_silent) {
-            (true, true) => crate::anaphora::knob("U0", 0.6),
-            (true, false) => crate::anaphora::knob("U1", 0.8),
-            (false, _) if is_mentioned => crate::anaphora::knob("U2", 0.0),
-            (false, _) => crate::anaphora::knob("U3", 0.0),
+            (true, true) => 0.6,
+            (true, false) => 0.8,
+            (false, _) => 0.5,
         };
         self.priority(side, link) < bar
     }

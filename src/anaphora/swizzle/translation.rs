@@ -180,7 +180,7 @@ fn spelling_out_score(pronoun: &Phrase, name: &Phrase) -> Option<f32> {
         && name.traits.sort == Some(Sort::Person)
         && compatible(pronoun.traits.gender.or(pronoun.inflection), name.traits.gender)
         && (pronoun.role == Relation::Subject) == (name.role == Relation::Subject);
-    fits.then(|| crate::anaphora::knob("SPELL", 0.6))
+    fits.then_some(0.6)
 }
 
 fn pronoun_score(
@@ -198,7 +198,7 @@ fn pronoun_score(
     }
     // Romanian leaves most subjects out, so an English one must not take the object's place.
     if (one.role == Relation::Subject) != (other.role == Relation::Subject) {
-        return Some(crate::anaphora::knob("ROLE", 0.0));
+        return None;
     }
     let owned = |side: usize, pronoun: &Phrase| {
         readings[side].phrase_at(readings[side].text.words[pronoun.head].governor?)
@@ -208,6 +208,6 @@ fn pronoun_score(
         (true, true) if translated.is_some() && translated == owned(1, other) => 1.2,
         (true, _) if one.role == other.role => 0.75,
         (true, _) => 0.6,
-        (false, _) => crate::anaphora::knob("FORM", 0.45),
+        (false, _) => 0.45,
     })
 }

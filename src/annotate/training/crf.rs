@@ -20,7 +20,7 @@ pub const NO_NAME: Allowed = 1 << OUTSIDE;
 
 const EPOCHS: usize = 20;
 /// The weights are the mean of those after this many last epochs, which evens out the dropout's noise.
-const AVERAGED: usize = 5;
+const AVERAGED: usize = 12;
 const LEARNING_RATE: f32 = 0.16;
 /// How often a stretch is shown without its words' identities, and without the name lists.
 const HIDE_IDENTITY: f32 = 0.4;
