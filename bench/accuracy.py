@@ -89,7 +89,9 @@ def parts(bench: Bench) -> str:
     rows, dataflow = [], bench.work / "dataflow.toml"
     for label, settings in WITHOUT.items():
         dataflow.write_text(settings)
-        found = ((each, bench.resolve(bench.docs(each), "--dataflow", dataflow)) for each in CORPORA)
+        found = (
+            (each, bench.resolve(bench.docs(each), "--dataflow", dataflow)) for each in CORPORA
+        )
         rows.append([label, *(f"{bench.score(*each)['b3']['f1']:.1f}" for each in found)])
     return markdown_table(["B³ F1", *(f"`{corpus}`" for corpus in CORPORA)], rows)
 
@@ -100,7 +102,9 @@ def confidence(bench: Bench) -> str:
     for corpus in CORPORA:
         gold = read_table(bench.docs(corpus).with_name("gold.tsv"))
         entities = defaultdict(list)
-        for event in map(json.loads, output_of([bench.binary, "batch", bench.docs(corpus)]).splitlines()):
+        for event in map(
+            json.loads, output_of([bench.binary, "batch", bench.docs(corpus)]).splitlines()
+        ):
             chain = event.get("doc"), event.get("chain")
             if chain in gold and event["type"] in ("PER", "ORG"):
                 entities[event["entity"]].append((gold[chain], event["confidence"]))

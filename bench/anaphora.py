@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measure COCKTAIL and SWIZZLE: OntoGUM, GAP, Tables 4 and 5, cross-document B³ and speed."""
 
 import argparse
@@ -97,7 +98,9 @@ def gap(bench: Bench) -> str:
                 counts[case[f"{part}-coref"] == "TRUE", is_linked] += 1
         right = counts[True, True]
         made, due = right + counts[False, True], right + counts[True, False]
-        rows.append([split, percent(right, made), percent(right, due), percent(2 * right, made + due)])
+        rows.append(
+            [split, percent(right, made), percent(right, due), percent(2 * right, made + due)]
+        )
     return markdown_table(["GAP", "Precision", "Recall", "F1"], rows)
 
 
@@ -110,7 +113,9 @@ def count_links(judged: list[Json], judges: list[Json]) -> Counter[tuple[str, bo
     counts: Counter[tuple[str, bool]] = Counter()
     for document, judge in zip(judged, judges, strict=True):
         for chain in (chain for chain in document["chains"] if chain["type"] in ("PER", "ORG")):
-            names = [mention for mention in chain["mentions"] if mention.get("kind", "NAM") == "NAM"]
+            names = [
+                mention for mention in chain["mentions"] if mention.get("kind", "NAM") == "NAM"
+            ]
             anaphors = [mention for mention in chain["mentions"] if mention not in names]
             for anaphor in anaphors if names else anaphors[1:]:
                 mates = names or [other for other in anaphors if other != anaphor]

@@ -98,7 +98,9 @@ def unequal_fame(people: Sequence[Person], others: list[Person], chance: random.
         cast = [[one for one in person if one.id.startswith(topic)] for person in people]
         stars.append(chance.choice(sorted(cast, key=len)[-5:]))
     stars.sort(key=len, reverse=True)
-    trial = [chance.sample(star, min(len(star), size)) for star, size in zip(stars, FAME)]
+    trial = [
+        chance.sample(star, min(len(star), size)) for star, size in zip(stars, FAME, strict=False)
+    ]
     return trial + chance.sample(others, BEARERS - len(trial))
 
 
@@ -132,7 +134,7 @@ def scores(binary: Path, dataflow: object, name: str, group: list[Trial]) -> lis
             write_jsonl(feed, (article.renamed(name) for person in trial for article in person))
             output_of([binary, "batch", feed, "--dataflow", dataflow, "--clusters", table])
             results.append(b_cubed(trial, read_table(table)))
-    return [100 * fmean(column) for column in zip(*results)]
+    return [100 * fmean(column) for column in zip(*results, strict=True)]
 
 
 def main() -> None:

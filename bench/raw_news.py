@@ -40,9 +40,9 @@ def match_chains(gold: Json, predicted: Json) -> dict[Key, Key]:
     ]
     matched: dict[Key, Key] = {}
     for shared, one, other in sorted(pairs, reverse=True):
-        if shared and (gold["id"], one) not in matched:
-            if (gold["id"], other) not in matched.values():
-                matched[gold["id"], one] = (gold["id"], other)
+        own, theirs = (gold["id"], one), (gold["id"], other)
+        if shared and own not in matched and theirs not in matched.values():
+            matched[own] = theirs
     return matched
 
 
@@ -94,10 +94,7 @@ def measure(binary: Path, tagger: Command, corpus: Path) -> list[list[str]]:
         found = [chain for chain in chains if chain in matched]
         shares = [
             100 * len(found) / len(chains),
-            b_cubed(
-                (key[chain], from_raw.get(matched[chain], repr(chain)))
-                for chain in found
-            ),
+            b_cubed((key[chain], from_raw.get(matched[chain], repr(chain))) for chain in found),
             b_cubed((key[chain], from_gold.get(chain, repr(chain))) for chain in found),
         ]
         rows.append([corpus.name, lang, *(f"{share:.1f}" for share in shares)])
@@ -113,24 +110,14 @@ def main() -> None:
 
     corpora = [args.data / "gold" / name for name in ("ntrex-ar-en", "slavicner")]
     rows = [row for corpus in corpora for row in measure(args.binary, tagger, corpus)]
-    print(
-        markdown_table(
-            ["Corpus", "Language", "Found", "B³, raw", "B³, gold chains"], rows
-        )
-    )
+    print(markdown_table(["Corpus", "Language", "Found", "B³, raw", "B³, gold chains"], rows))
 
     articles = list(read_jsonl(args.data / "raw/ntrex.jsonl"))
-    guessed = annotate(
-        tagger, [{"id": doc["id"], "text": doc["text"]} for doc in articles]
-    )[0]
+    guessed = annotate(tagger, [{"id": doc["id"], "text": doc["text"]} for doc in articles])[0]
     pairs = zip(articles, guessed, strict=True)
-    wrong = Counter(
-        f"{a['lang']} as {b['lang']}" for a, b in pairs if a["lang"] != b["lang"]
-    )
+    wrong = Counter(f"{a['lang']} as {b['lang']}" for a, b in pairs if a["lang"] != b["lang"])
     right = len(articles) - wrong.total()
-    print(
-        f"\nLanguage right for {right} of {len(articles)}; wrong: {json.dumps(wrong)}"
-    )
+    print(f"\nLanguage right for {right} of {len(articles)}; wrong: {json.dumps(wrong)}")
 
 
 if __name__ == "__main__":

@@ -159,7 +159,7 @@ def main() -> None:
         folder, size = Path(name), args.size + len(TURNS) * args.turn
         generate = Path(__file__).with_name("generate.py")
         command = [sys.executable, generate, args.data, folder, f"--size={size}"]
-        subprocess.run(command, check=True)
+        subprocess.run(list(map(str, command)), check=True)
         server = Server(args.binary.resolve(), folder)
         try:
             print(asyncio.run(measure(server, folder / "docs.jsonl", args)))

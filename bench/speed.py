@@ -200,7 +200,8 @@ def scale(bench: Bench) -> Json:
 
 
 PARTS: dict[str, Callable[[Bench], Json]] = {
-    part.__name__: part for part in (feeds, peers, exact, shapes, workers, update, churn, blocking, scale)
+    part.__name__: part
+    for part in (feeds, peers, exact, shapes, workers, update, churn, blocking, scale)
 }
 
 

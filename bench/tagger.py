@@ -46,12 +46,7 @@ class Passage:
             number = len(self.starts)
             self.starts.append(len(self.text))
             self.text += token
-            if (
-                index
-                and tag[0] == "I"
-                and self.names
-                and self.names[-1][1:] == (number, tag[2:])
-            ):
+            if index and tag[0] == "I" and self.names and self.names[-1][1:] == (number, tag[2:]):
                 self.names[-1] = (self.names[-1][0], number + 1, tag[2:])
             elif tag[2:] in TYPES:
                 self.names.append((number, number + 1, tag[2:]))
@@ -83,9 +78,7 @@ def annotate(command: Command, documents: list[Json]) -> tuple[list[Json], float
     """The annotated documents, and the processor time that they took."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     feed = b"".join(map(json_line, documents))
-    ran = subprocess.run(
-        list(map(str, command)), input=feed, stdout=subprocess.PIPE, check=True
-    )
+    ran = subprocess.run(list(map(str, command)), input=feed, stdout=subprocess.PIPE, check=True)
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     return list(map(json.loads, ran.stdout.splitlines())), seconds
 
@@ -97,10 +90,7 @@ def scores(command: Command, data: Path, test_set: str) -> list[str]:
         for number, passage in enumerate(passages)
     ]
     annotated = zip(passages, annotate(command, documents)[0], strict=True)
-    pairs = [
-        (set(passage.names), passage.found_in(document))
-        for passage, document in annotated
-    ]
+    pairs = [(set(passage.names), passage.found_in(document)) for passage, document in annotated]
 
     def count(types: tuple[str, ...]) -> tuple[int, int, int]:
         def total(sets: list[set[Name]]) -> int:
@@ -115,20 +105,13 @@ def scores(command: Command, data: Path, test_set: str) -> list[str]:
 
     right, found, gold = count(TYPES)
     shares = [right / found, right / gold, 2 * right / (found + gold)]
-    shares += [
-        2 * right / (found + gold)
-        for right, found, gold in (count((t,)) for t in TYPES)
-    ]
+    shares += [2 * right / (found + gold) for right, found, gold in (count((t,)) for t in TYPES)]
     return [f"{100 * share:.1f}" for share in shares]
 
 
 def milliseconds_an_article(command: Command, articles: list[Json]) -> float:
     """Leaves out the time to start, which for spaCy is seconds."""
-    return (
-        1000
-        * (annotate(command, articles)[1] - annotate(command, [])[1])
-        / len(articles)
-    )
+    return 1000 * (annotate(command, articles)[1] - annotate(command, [])[1]) / len(articles)
 
 
 def main() -> None:
@@ -138,20 +121,24 @@ def main() -> None:
     parser.add_argument("--dataflow", default="news")
     parser.add_argument("--spacy", type=Path, metavar="PYTHON")
     args = parser.parse_args()
-    coreflow = [args.binary, "annotate", "--names-only", "--workers", 1, "--dataflow", args.dataflow]
+    coreflow = [
+        args.binary,
+        "annotate",
+        "--names-only",
+        "--workers",
+        1,
+        "--dataflow",
+        args.dataflow,
+    ]
     spacy = [args.spacy, Path(__file__).with_name("spacy_tagger.py")]
 
-    rows = [
-        [name, "coreflow", *scores(coreflow, args.data, name)] for name in TEST_SETS
-    ]
+    rows = [[name, "coreflow", *scores(coreflow, args.data, name)] for name in TEST_SETS]
     if args.spacy:
         english = [name for name in TEST_SETS if name.endswith("/en")]
         rows += [[name, "spaCy", *scores(spacy, args.data, name)] for name in english]
     print(markdown_table(["Test set", "Tagger", "P", "R", "F1", *TYPES], rows))
 
-    articles = [
-        doc for doc in read_jsonl(args.data / "raw/ntrex.jsonl") if doc["lang"] == "en"
-    ]
+    articles = [doc for doc in read_jsonl(args.data / "raw/ntrex.jsonl") if doc["lang"] == "en"]
     own = milliseconds_an_article(coreflow, articles * 20)
     print(f"\nProcessor time an English article: coreflow {own:.2f} ms")
     if args.spacy:

@@ -16,6 +16,7 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,15 @@ ENCODERS = {
     "FacebookAI/roberta-base": "Ġ",
     "FacebookAI/xlm-roberta-base": "▁",
 }
-CORPORA = "aqmar factrueval gum-derived ronec-names uner-ewt wikigold wojood-sample".split()
+CORPORA = [
+    "aqmar",
+    "factrueval",
+    "gum-derived",
+    "ronec-names",
+    "uner-ewt",
+    "wikigold",
+    "wojood-sample",
+]
 TYPES = ["PER", "ORG", "LOC"]
 RIDGE = 1.0
 Matrix = NDArray[np.float32]
@@ -43,7 +52,7 @@ def labelled_words(data: Path) -> Iterator[tuple[str, str]]:
     for corpus in CORPORA:
         for path in sorted((data / "ner" / corpus).glob("*-train.conll")):
             rows = [line.split() or ["", "O"] for line in path.read_text().split("\n")]
-            for (word, *_, tag), (*_, following) in zip(rows, rows[1:], strict=False):
+            for (word, *_, tag), (*_, following) in pairwise(rows):
                 if tag[2:] in ("", "PER") or tag[0] == "B" and following[0] != "I":
                     yield word, tag[2:]
     for path in sorted((data / "names/wikidata-trex").glob("*.tsv")):

@@ -6,7 +6,7 @@ use crate::support::{arg, coreflow, json_lines};
 
 const ENGLISH: &str = "Helen Marsh, the chairwoman, met Peter Holt in Leeds on Monday. \
     She thanked him for his work.\n\"I am proud of my team,\" Holt said.";
-const ROMANIAN: &str = "Helen Marsh, președinta, s-a întâlnit luni cu Peter Holt la Leeds. \
+const ROMANIAN: &str = "Helen Marsh, președinta băncii, s-a întâlnit luni cu Peter Holt la Leeds. \
     Ea l-a lăudat pentru munca lui.\n„Sunt mândru de echipa mea”, a spus Holt.";
 
 fn annotate(options: &[&str], documents: &[Value]) -> Vec<Value> {
@@ -104,7 +104,8 @@ fn each_kind_of_seed_makes_its_link() {
         ("They met a farmer who grows rice.", "who", "relative"),
         ("They passed new rules. These are strict.", "These", "demonstrative"),
         ("We watched a film. The movie was long.", "movie", "synonym"),
-        ("We bought a terrier. The dog was small.", "dog", "hypernym"),
+        ("We bought a yacht. The boat was small.", "boat", "similar-noun"),
+        ("We bought a terrier. The animal was small.", "animal", "hypernym"),
         ("We joined a regiment. The battalion marched north.", "battalion", "meronym"),
         ("Police arrested a thief. The arrest was quick.", "arrest", "derivation"),
     ] {

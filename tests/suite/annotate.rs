@@ -65,6 +65,15 @@ fn a_cue_at_one_mention_types_the_others() {
 }
 
 #[test]
+fn a_comma_may_be_within_a_name_but_a_dash_parts_two() {
+    assert_chains(
+        "en",
+        "The Ministry of Roads, Ports and Canals said that it had closed the road Lisbon - Madrid.",
+        &["ORG: Ministry of Roads, Ports and Canals", "LOC: Lisbon", "LOC: Madrid"],
+    );
+}
+
+#[test]
 fn inflected_forms_are_one_chain() {
     assert_chains(
         "ru",

@@ -59,22 +59,29 @@ fn a_story_in_another_language_joins_its_bearer() {
 
 #[test]
 fn a_surname_goes_to_the_bearer_that_fits() {
-    let short = [PIANIST[0], PILOT[1]].map(|story| story.replace('@', "[Brown]"));
-    let stories = [&PILOT[..], &PIANIST, &[&short[0], &short[1]]].concat();
-    assert_eq!(resolved(COMMON, &stories), "AAABBBBA");
+    let full = [PILOT, PIANIST].concat().into_iter().map(String::from);
+    let short = [PIANIST, PILOT].concat().into_iter().map(|story| story.replace('@', "[Brown]"));
+    assert_eq!(resolved(COMMON, &full.chain(short).collect::<Vec<_>>()), "AAABBBBBBAAA");
 }
 
 #[test]
 fn the_sentence_of_a_pronoun_counts() {
-    let sentences = [PILOT[0], PIANIST[0]].map(|story| &story[3..]);
+    let flight = PILOT.map(|story| &story[3..]).join(" ");
+    let sentences = [&flight, &PIANIST[0][3..]];
     let digest = |about: usize| {
         let marked = |index: usize| {
             sentences[index].replace('@', if index == about { "{he}" } else { "Roe" })
         };
         format!("en @ was there. {} {}", marked(0), marked(1))
     };
+    let folder = tempfile::tempdir().unwrap();
     for (about, expected) in ["AAABBBA", "AAABBBB"].into_iter().enumerate() {
-        assert_eq!(resolved(COMMON, &[&PILOT[..], &PIANIST, &[&digest(about)]].concat()), expected);
+        let stories = feed(COMMON, &[&PILOT[..], &PIANIST, &[&digest(about)]].concat());
+        // By default so few stories would all be joined by one that is about both subjects.
+        assert_eq!(
+            entities(resolve(folder.path(), "[context]\naffinity = 0.25", &stories)),
+            expected
+        );
     }
 }
 
@@ -107,4 +114,14 @@ fn context_can_be_turned_off_and_its_settings_are_checked() {
         let ran = run(dataflow);
         assert!(ran.status != 0 && ran.stderr.contains(cause), "{}", ran.stderr);
     }
+}
+
+#[test]
+fn short_reports_on_one_subject_are_no_copies() {
+    let stories = [
+        "en Beekeeper @ sold honey and wax from the hives of the orchard.",
+        "en The orchard hives of beekeeper @ gave honey and wax.",
+        "en Honey and wax from the orchard hives won beekeeper @ a prize.",
+    ];
+    assert_eq!(resolved(RARE, &[PILOT, stories].concat()), "AAABBB");
 }

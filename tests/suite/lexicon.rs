@@ -128,8 +128,11 @@ fn a_background_of_ones_own_feed_discounts_its_boilerplate() {
         "Subscribe to the Harbour Gazette newsletter. Cookies, privacy, copyright, advertising.";
     let stories = [STORIES[0], STORIES[1]].map(|story| format!("{story} {footer}"));
     let folder = tempfile::tempdir().unwrap();
-    let corpus =
-        write(folder.path(), "feed.jsonl", &feed(NAME, &vec![format!("en @. {footer}"); 20]));
+    let corpus = write(
+        folder.path(),
+        "feed.jsonl",
+        &feed(NAME, &vec![format!("en @ and a friend. {footer}"); 20]),
+    );
     coreflow(&["train", "background", &corpus, "--out", arg(&folder.path().join("own.bin"))], "")
         .ok();
     let resolved = |dataflow| entities(resolve(folder.path(), dataflow, &feed(NAME, &stories)));

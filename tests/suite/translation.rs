@@ -61,6 +61,7 @@ fn one_running_command_serves_all_documents() {
 }
 
 #[test]
+#[ignore = "needs Debian's apertium-eng-spa"]
 fn apertium_translates_spanish() {
     let folder = tempfile::tempdir().unwrap();
     let command = ["apertium", "-u", "-f", "line", "spa-eng"];

@@ -33,10 +33,12 @@ pub fn mend(reading: &Reading, found: Vec<Name>) -> Vec<Name> {
                 tokens.end += usize::from(is_free && lacks_syllable(reading, &tokens));
             }
             Kind::Organisation => {
-                let rest = found.next_if(|next| lists_on(reading, &tokens, next));
-                let end = rest.map(|rest| rest.tokens.end);
-                tokens.end =
-                    end.or_else(|| known_end(reading, &tokens, &bodies)).unwrap_or(tokens.end);
+                let end =
+                    list_end(reading, &tokens).or_else(|| known_end(reading, &tokens, &bodies));
+                tokens.end = end.unwrap_or(tokens.end);
+                while let Some(within) = found.next_if(|next| next.tokens.start < tokens.end) {
+                    tokens.end = tokens.end.max(within.tokens.end);
+                }
             }
             Kind::Location => {}
         }
@@ -67,18 +69,21 @@ fn dash_in(reading: &Reading, name: &Range<usize>) -> Option<usize> {
     name.clone().skip(1).find(|&index| matches!(reading.letters(index), ['-' | '–']))
 }
 
-/// Whether a body's name goes on after a comma, as in "Ministry of Roads, Ports and Canals".
-fn lists_on(reading: &Reading, name: &Range<usize>, next: &Name) -> bool {
-    let first = reading.words[next.tokens.start].usage;
-    next.tokens.start == name.end + 1
-        && reading.letters(name.end) == [',']
-        && reading.words[name.start].usage.sense == Sense::BODY
-        && next.kind == Kind::Organisation
-        && next.tokens.len() > 2
-        && reading.shape(next.tokens.start + 1) == Shape::Lower
-        && reading.letters(next.tokens.start + 1).len() <= 3
-        && first.sense != Sense::BODY
-        && first.plainness() > 0
+/// Where a body's name ends if it goes on after a comma: "Ministry of Roads, Ports and Canals".
+fn list_end(reading: &Reading, name: &Range<usize>) -> Option<usize> {
+    let is_body = |index: usize| reading.words[index].usage.sense == Sense::BODY;
+    let is_topic = |&index: &usize| reading.shape(index) == Shape::Title && !is_body(index);
+    let is_and =
+        |index| matches!(reading.letters(index), ['a' | 'u', 'n', 'd'] | ['s', 'i'] | ['y']);
+    let comma = name.end;
+    let goes_on = name.len() > 1
+        && is_body(name.start)
+        && reading.letters(comma) == [',']
+        && is_topic(&(comma + 1))
+        && reading.words[comma + 1].usage.plainness() > 0
+        && is_and(comma + 2);
+    let last = goes_on.then(|| (comma + 3..).take_while(is_topic).take(2).last())??;
+    Some(last + 1)
 }
 
 /// What parts two people who were taken for one: an ordinary word, or the Arabic "and".
