@@ -96,6 +96,8 @@ impl Claim {
             }
             [Some(claim), None] | [None, Some(claim)] => Some(claim),
             [None, None] if one.0.known.is_person => None,
+            // Within a language, two names with one acronym are more often two bodies.
+            [None, None] if one.0.known.name.lang() == other.0.known.name.lang() => None,
             [None, None] => Self::shared(one.1, other.1),
         }
     }

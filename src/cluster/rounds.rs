@@ -130,7 +130,12 @@ fn support(cluster: &Cluster, links: &[(Node, Link)]) -> Option<i16> {
         if !speaks(from, leader) {
             continue;
         }
-        if links.iter().any(|(_, link)| link.tie == Tie::Forbidden) {
+        // A few odd names in a large cluster do not keep out one that is tied to the rest.
+        let [barred, drawn] = [true, false].map(|is_barred| {
+            let links = links.iter().filter(|(_, link)| (link.tie == Tie::Forbidden) == is_barred);
+            links.map(|(_, link)| link.to.rank.stories()).sum::<i32>()
+        });
+        if barred * 4 >= drawn {
             against += from.rank.stories();
             continue;
         }

@@ -266,7 +266,14 @@ impl Model<'_> {
 
     fn word(&self, reading: &Reading, start: usize, is_person: bool) -> Word {
         let (spelt, writing) = (reading.spelt(), reading.token.writing);
-        let meanings = self.meanings(reading, is_person);
+        let mut meanings = self.meanings(reading, is_person);
+        // A land has no synonyms: its other meanings were learnt from the words beside it.
+        let is_land = |id: u16| self.english(id).class > DESCRIPTOR;
+        if let Some(end) =
+            (1..meanings.len()).find(|&at| is_land(meanings[0]) != is_land(meanings[at]))
+        {
+            meanings[end..].fill(0);
+        }
         let rarities = reading
             .forms()
             .filter_map(|form| self.rarities.get(rarity_key(form, writing, is_person)));

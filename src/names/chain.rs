@@ -84,7 +84,11 @@ pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
         _ => 96,
     };
     let is_bare = !is_person || words(text).next().is_some_and(is_name_word) && !is_acronym(text);
-    fullness + 24 * baseness(text, is_person, lang) + 16 * u8::from(is_bare)
+    // Of a feed in many languages, more readers know English than any other.
+    let is_english = lang == Lang::ENGLISH;
+    fullness
+        + 24 * baseness(text, is_person, lang)
+        + 16 * (u8::from(is_bare) + u8::from(is_english))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -75,6 +75,10 @@ impl Name {
         commonness.clamp(0, 255) as u8
     }
 
+    pub fn lang(&self) -> Lang {
+        self.lang
+    }
+
     pub fn traits(&self) -> Traits {
         self.traits.clone()
     }

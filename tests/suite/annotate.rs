@@ -74,6 +74,15 @@ fn a_comma_may_be_within_a_name_but_a_dash_parts_two() {
 }
 
 #[test]
+fn a_body_is_not_its_committee() {
+    assert_chains(
+        "en",
+        "The Senate Fisheries Committee said that it would report to the Senate in the spring.",
+        &["ORG: Senate Fisheries Committee", "ORG: Senate"],
+    );
+}
+
+#[test]
 fn inflected_forms_are_one_chain() {
     assert_chains(
         "ru",

@@ -72,6 +72,8 @@ const DROPPABLE: &[&str] = &[
     "شبكة",
     "نادي",
 ];
+/// The first word of a name that ends in one of these names the body that it belongs to.
+const BRANCHES: &[&str] = &["committee", "subcommittee", "commission", "department", "office"];
 const GENERATIONS: &[&str] =
     &["jr", "sr", "junior", "senior", "ii", "iii", "iv", "младшии", "الابن"];
 /// A name longer than this is compared by its first words only.
@@ -257,9 +259,11 @@ impl Form {
         let ([only], [first, .., last]) = (&self.words[..], &fuller.words[..]) else {
             return false;
         };
+        let is_branch = || BRANCHES.iter().any(|branch| spell(&last.letters, branch));
         self.entity_type == EntityType::Organisation
             && only.shape == Shape::Title
-            && (only.fit(first, endings).is_some() || only.fit(last, endings).is_some())
+            && (only.fit(first, endings).is_some() && !is_branch()
+                || only.fit(last, endings).is_some())
     }
 }
 
