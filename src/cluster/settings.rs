@@ -18,7 +18,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            window: Window(8),
+            window: Window(6),
             aliases: true,
             attach_short_names: true,
             sure: Score(750),

@@ -1,6 +1,8 @@
 //! Hands each epoch's notes to the outside, once the epoch is complete on every worker.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crossbeam_channel::Sender;
 use timely::dataflow::channels::pact::Exchange;
@@ -20,12 +22,14 @@ pub struct Closed {
     pub clock: Option<Clock>,
 }
 
-/// Worker 0 reports every epoch, in order, empty ones too.
-pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) {
+/// Worker 0 reports every epoch, in order, empty ones too. Each gets to see the first unfinished one.
+pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) -> Rc<Cell<Epoch>> {
     let scope = notes[0].scope();
     let reporting = scope.index() == 0;
     let mut open = BTreeMap::<Epoch, Closed>::new();
     let mut next = 0;
+    let unfinished = Rc::new(Cell::new(0));
+    let seen = unfinished.clone();
     scope.concatenate(notes).sink(Exchange::new(|_| 0), "Collect", move |(input, frontier)| {
         input.for_each(|stamp, notes| {
             let Some(&sent) = stamp.least() else { return };
@@ -41,10 +45,13 @@ pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) {
                 }
             }
         });
-        while reporting && frontier.frontier().first().is_some_and(|&earliest| next < earliest) {
+        let Some(&earliest) = frontier.frontier().first() else { return };
+        seen.set(earliest);
+        while reporting && next < earliest {
             // Nobody listens any more if the run is being abandoned.
             let _ = reports.send(Report::Closed(open.remove(&next).unwrap_or_default()));
             next += 1;
         }
     });
+    unfinished
 }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::Thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender};
@@ -31,8 +31,8 @@ const QUEUE: usize = 512;
 /// A peer's death may fell a worker before its line falls silent, but is the better explanation.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 /// An epoch passes between the workers dozens of times, and waking a thread costs more than most
-/// steps do.
-const IDLE_SPIN: Duration = Duration::from_micros(100);
+/// steps do. So they stay awake for this long after it closes, unless it is finished.
+const VIGIL: Duration = Duration::from_millis(10);
 
 pub(super) enum Report {
     Closed(Closed),
@@ -145,13 +145,12 @@ impl Workers {
             mesh.unwrap_or(Mesh { sockets: Vec::new(), lines: Vec::new() });
         lines.iter().try_for_each(|line| line.watch(report.clone()))?;
 
-        // With more workers than cores, one that spins keeps another from working.
-        let spins = lines.is_empty() && (2..=cores()).contains(&plan.workers);
-        let config =
-            WorkerConfig::default().idle_spin(if spins { IDLE_SPIN } else { Duration::ZERO });
+        let keeps_vigil = lines.is_empty() && (2..=cores()).contains(&plan.workers);
+        let vigil = if keeps_vigil { VIGIL } else { Duration::ZERO };
+        let config = WorkerConfig::default().idle_spin(Duration::ZERO);
         let (channels, guard) = channels(plan.workers, sockets)?;
         let signals = Arc::new(Signals::default());
-        let shift = Shift { reader, plan, frames, report, signals: signals.clone() };
+        let shift = Shift { reader, plan, vigil, frames, report, signals: signals.clone() };
         let guards =
             timely::execute::execute_from(channels, guard, config, move |it| shift.run(it))
                 .map_err(|cause| anyhow!("cannot start the workers: {cause}"))?;
@@ -222,6 +221,7 @@ impl Feed {
 struct Shift {
     reader: Arc<Reader>,
     plan: Plan,
+    vigil: Duration,
     frames: Receiver<(Epoch, Vec<Numbered>)>,
     report: Sender<Report>,
     signals: Arc<Signals>,
@@ -241,14 +241,15 @@ impl Shift {
 
     fn work(&self, worker: &mut Worker) {
         let mut input = InputHandleVec::<Epoch, Numbered>::new();
-        worker.dataflow(|scope| {
+        let unfinished = worker.dataflow(|scope| {
             let mut items = input.to_stream(scope);
             if scope.peers() > self.plan.workers {
                 items = items.exchange(|(sequence, _)| *sequence);
             }
             let notes = super::build(items, &self.reader, self.plan.retention.clone());
-            collect::collect(notes, self.report.clone());
+            collect::collect(notes, self.report.clone())
         });
+        let mut closed_at = Instant::now();
         while !self.signals.stop.load(Ordering::Acquire) {
             // Read before the queue is found empty, or frames of a closed epoch might yet come.
             let open = self.signals.open.load(Ordering::Acquire);
@@ -259,8 +260,15 @@ impl Shift {
             } else {
                 if *input.time() < open {
                     input.advance_to(open);
+                    closed_at = Instant::now();
                 }
-                worker.step_or_park(None);
+                if unfinished.get() < open && closed_at.elapsed() < self.vigil {
+                    worker.step();
+                    // The thread that is waited for may be on this core.
+                    std::thread::yield_now();
+                } else {
+                    worker.step_or_park(None);
+                }
             }
         }
     }

@@ -56,13 +56,13 @@ impl Variants {
     }
 
     /// The best formed name, unless it is far rarer than another. Uses count by powers of two, so
-    /// that two names do not take turns.
+    /// that two names do not take turns. More readers know English than any other language.
     pub fn best(&self) -> Option<&Variant> {
         let merit = |alike: &&[Variant]| {
             let chains: u32 = alike.iter().map(|variant| variant.chains).sum();
             let quality = alike.iter().map(|variant| variant.quality).max().unwrap_or(0);
             let english = alike.iter().any(|variant| variant.lang == Lang::ENGLISH);
-            u32::from(quality) + 8 * chains.ilog2() + 12 * u32::from(english)
+            u32::from(quality) + 8 * chains.ilog2() + 28 * u32::from(english)
         };
         self.0.chunk_by(|one, other| one.hash == other.hash).max_by_key(merit)?.first()
     }

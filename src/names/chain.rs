@@ -1,13 +1,16 @@
 //! Which of a chain's mentions stands for it, and which spelling is best to show.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
 use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::key::{NameKey, form_of, tidy};
+use super::key::{NameKey, form_of, is_plain_letter, tidy};
 use super::sounds::sounds_of;
 use super::vocabulary::{Part, Roles, endings};
 use crate::document::{Chain, EntityType, Lang};
+use crate::memo::Memo;
 
 const MOST_SPELLINGS: usize = 32;
 const MOST_ALIASES: usize = 6;
@@ -84,17 +87,15 @@ pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
         _ => 96,
     };
     let is_bare = !is_person || words(text).next().is_some_and(is_name_word) && !is_acronym(text);
-    // Of a feed in many languages, more readers know English than any other.
-    let is_english = lang == Lang::ENGLISH;
-    fullness
-        + 24 * baseness(text, is_person, lang)
-        + 16 * (u8::from(is_bare) + u8::from(is_english))
+    fullness + 24 * baseness(text, is_person, lang) + 16 * u8::from(is_bare)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split(|letter: char| letter.is_whitespace() || "·・".contains(letter));
+    let parts = text.split(|letter: char| letter.is_whitespace() || matches!(letter, '·' | '・'));
     parts
-        .map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()))
+        .map(|word| {
+            word.trim_matches(|letter: char| !is_plain_letter(letter) && !letter.is_alphanumeric())
+        })
         .filter(|word| !word.is_empty())
 }
 
@@ -114,12 +115,16 @@ fn is_name_word(word: &str) -> bool {
 fn baseness(text: &str, is_person: bool, lang: Lang) -> u8 {
     const NOMINATIVE: [&str; 14] =
         ["a", "á", "ý", "ski", "cki", "ki", "а", "я", "ий", "ый", "эй", "ей", "ς", "as"];
+    static JUDGED: LazyLock<Memo> = LazyLock::new(Memo::default);
+    let seed = xxh3_64_with_seed(lang.as_str().as_bytes(), is_person.into());
     let judge = |word: &str| {
-        let lower = word.to_lowercase();
-        match endings(&sounds_of(&lower), lang, is_person) {
-            0 => 2,
-            _ => u8::from(NOMINATIVE.iter().any(|ending| lower.ends_with(ending))),
-        }
+        JUDGED.get_or(xxh3_64_with_seed(word.as_bytes(), seed), || {
+            let lower = word.to_lowercase();
+            match endings(&sounds_of(&lower), lang, is_person) {
+                0 => 2,
+                _ => NOMINATIVE.iter().any(|ending| lower.ends_with(ending)).into(),
+            }
+        }) as u8
     };
     let judged = words(text).take(if is_person { 3 } else { 1 }).map(judge);
     let (count, sum) = judged.fold((0, 0), |(count, sum), mark| (count + 1, sum + mark));

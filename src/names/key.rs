@@ -63,6 +63,7 @@ pub(super) fn form_of(tidy_text: &str, entity_type: &EntityType) -> u64 {
             ',' | '\'' => {}
             '-' => bytes.push(b' '),
             _ if letter.is_ascii() => bytes.push(letter.to_ascii_lowercase() as u8),
+            'а'..='џ' => bytes.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes()),
             _ => {
                 for lower in letter.to_lowercase() {
                     bytes.extend_from_slice(lower.encode_utf8(&mut [0; 4]).as_bytes());
@@ -75,7 +76,10 @@ pub(super) fn form_of(tidy_text: &str, entity_type: &EntityType) -> u64 {
 
 /// Words with one of ` `, `-`, `'` or `, ` between each two.
 pub(super) fn tidy(text: &str) -> String {
-    if text.is_ascii() || is_nfkc_quick(text.chars()) == IsNormalized::Yes {
+    let is_plain = |word: &str| !word.is_empty() && word.chars().all(is_plain_letter);
+    if text.split(' ').all(is_plain) {
+        text.to_owned()
+    } else if text.is_ascii() || is_nfkc_quick(text.chars()) == IsNormalized::Yes {
         join_words(text.chars(), text.len())
     } else {
         join_words(text.nfkc(), text.len())
@@ -102,6 +106,11 @@ fn join_words(letters: impl Iterator<Item = char>, capacity: usize) -> String {
     joined
 }
 
+/// The commonest letters and digits that are their own normal form, told without Unicode's tables.
+pub(super) fn is_plain_letter(letter: char) -> bool {
+    matches!(letter, 'a'..='z' | 'A'..='Z' | '0'..='9' | 'Ѐ'..='џ' | 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='ı' | 'Ł'..='ň' | 'Ŋ'..='ž' | 'ئ'..='غ' | 'ف'..='ي')
+}
+
 enum Class {
     Letter(char),
     Gap(&'static str),
@@ -110,9 +119,7 @@ enum Class {
 
 fn class_of(letter: char) -> Class {
     match letter {
-        'a'..='z' | 'A'..='Z' | 'А'..='я' | '0'..='9' | 'ø'..='ž' | 'Ø'..='ö' => {
-            Class::Letter(letter)
-        }
+        _ if is_plain_letter(letter) => Class::Letter(letter),
         ' ' => Class::Gap(" "),
         ',' | '،' | '(' | ';' | '、' => Class::Gap(", "),
         '-' | '‐' | '‑' | '–' | '־' | '=' | '¬' => Class::Gap("-"),

@@ -132,7 +132,8 @@ pub fn trace(weights: &[[u8; 2]], one: Spelt, other: Spelt, used: &mut Vec<usize
 }
 
 struct Lattice<'a> {
-    table: &'a [[u8; 2]],
+    /// The rows of all planes.
+    table: &'a [[[u8; 2]; 32]; TABLE / 32],
     a: Spelt<'a>,
     b: Spelt<'a>,
     sums: [[i16; 32]; 32],
@@ -142,14 +143,15 @@ impl<'a> Lattice<'a> {
     // Inlined, or the sums would be copied on return.
     #[inline(always)]
     fn new(weights: &'a [[u8; 2]], a: Spelt<'a>, b: Spelt<'a>) -> Self {
-        let table = &weights[table_start(a.writing, b.writing)..][..TABLE];
+        let tables = weights.as_chunks().0.as_chunks().0;
+        let table = &tables[table_start(a.writing, b.writing) / TABLE];
         let mut lattice = Self { table, a, b, sums: [[FAR; 32]; 32] };
         lattice.fill();
         lattice
     }
 
     fn weight(&self, cell: usize) -> i16 {
-        i16::from_le_bytes(self.table[cell])
+        i16::from_le_bytes(self.table.as_flattened()[cell])
     }
 
     fn fill(&mut self) {
@@ -161,32 +163,33 @@ impl<'a> Lattice<'a> {
                 self.sums[i][j] = self.weight(cell(Plane::Firsts, a.at(i + 1), b.at(j + 1))) - cuts;
             }
         }
-        let (mut letters, mut drops) = ([0; 32], [0; 32]);
-        for j in 1..=width {
-            letters[j] = b.at(j);
-            drops[j] = self.weight(cell(Plane::AfterB, b.at(j), b.at(j - 1)))
+        // For each column, its sound and what dropping that costs whatever the row.
+        let mut columns = [(0, 0); 32];
+        for (j, column) in columns.iter_mut().enumerate().take(width + 1).skip(1) {
+            let drop = self.weight(cell(Plane::AfterB, b.at(j), b.at(j - 1)))
                 + self.weight(cell(Plane::BeforeB, b.at(j), b.at(j + 1)));
+            *column = (b.at(j) as u8, drop);
         }
-        let mut above = [FAR; 32];
-        for i in 0..=a.sounds.len() {
-            let letter = a.at(i);
-            let drop = self.weight(cell(Plane::After, letter, a.at(i.wrapping_sub(1))))
-                + self.weight(cell(Plane::Before, letter, a.at(i + 1)));
-            let [swaps, against, against_b] = [Plane::Swap, Plane::Against, Plane::AgainstB]
-                .map(|plane| &self.table[cell(plane, letter, 0)..][..32]);
-            let row = &mut self.sums[i];
+        let mut above = &[FAR; 32];
+        for (i, row) in self.sums.iter_mut().enumerate().take(a.sounds.len() + 1) {
+            let weights =
+                |plane: Plane| -> &[[u8; 2]; 32] { &self.table[plane as usize * 32 + a.at(i)] };
+            let weight = |row: &[[u8; 2]; 32], sound: usize| i16::from_le_bytes(row[sound & 31]);
+            let drop = weight(weights(Plane::After), a.at(i.wrapping_sub(1)))
+                + weight(weights(Plane::Before), a.at(i + 1));
+            let (swaps, against, against_b) =
+                (weights(Plane::Swap), weights(Plane::Against), weights(Plane::AgainstB));
             let (mut left, mut diagonal) = (FAR, FAR);
-            for j in 0..=width {
-                let theirs = letters[j] & 31;
-                let swapped = diagonal.wrapping_add(i16::from_le_bytes(swaps[theirs]));
-                let down = drop.wrapping_add(i16::from_le_bytes(against[theirs]));
-                let along = drops[j].wrapping_add(i16::from_le_bytes(against_b[theirs]));
-                diagonal = above[j];
-                left = left.wrapping_add(along).max(swapped).max(diagonal.wrapping_add(down));
-                left = left.max(row[j]);
-                row[j] = left;
+            for ((sum, &up), &(theirs, their_drop)) in
+                row.iter_mut().zip(above).zip(&columns[..=width])
+            {
+                let swapped = diagonal.wrapping_add(weight(swaps, theirs.into()));
+                let down = up.wrapping_add(drop).wrapping_add(weight(against, theirs.into()));
+                let along = their_drop.wrapping_add(weight(against_b, theirs.into()));
+                left = swapped.max(down).max(*sum).max(left.wrapping_add(along));
+                (*sum, diagonal) = (left, up);
             }
-            above = *row;
+            above = row;
         }
     }
 
