@@ -152,14 +152,16 @@ impl Bearers {
         };
         let chain = sighting.chain;
         let node = sense.map_or(Node::of_chain(chain), |sense| self.bearers[sense].node());
-        Placement { chain, node, confidence: self.confidence() }
+        Placement { chain, node, confidence: self.confidence(node) }
     }
 
     /// Common names, and those known to have several bearers, are the ones that hide namesakes.
-    fn confidence(&self) -> i16 {
+    /// A name in few stories is the likelier to be misplaced.
+    fn confidence(&self, node: Node) -> i16 {
+        let seldom = 50 * i16::from(5_u8.saturating_sub(node.rank.doublings()));
         let shared = if self.bearers.len() > 1 { 150 } else { 0 };
         let short = if self.known.name.fullness() == 0 { 50 } else { 0 };
-        CERTAIN - i16::from(self.known.name.commonness()) / 2 - shared - short
+        CERTAIN - i16::from(self.known.name.commonness()) / 2 - shared - short - seldom
     }
 
     /// Whether both give every chain the same placement, whatever its context.

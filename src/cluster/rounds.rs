@@ -205,7 +205,8 @@ struct Party {
     present: Vec<Node>,
     members: Vec<Member>,
     traits: Vec<Traits>,
-    forbidden: Vec<Node>,
+    /// Each leader that is shunned, with the stories behind the ban.
+    forbidden: Vec<(Node, i32)>,
     refused: Vec<Link>,
 }
 
@@ -218,7 +219,12 @@ impl Party {
         self.present.push(proposal.cluster.leader());
         self.members = proposal.cluster.members.to_vec();
         self.traits = proposal.cluster.traits.to_vec();
-        self.forbidden = proposal.forbidden.to_vec();
+        let own = proposal.cluster.leader().rank;
+        self.forbidden = proposal
+            .forbidden
+            .iter()
+            .map(|&other| (other, own.stories().min(other.rank.stories())))
+            .collect();
     }
 
     fn admits(&self, guests: &Self) -> bool {
@@ -231,9 +237,16 @@ impl Party {
             && !self.has_namesakes_in(guests)
     }
 
-    /// Whether the other holds a forbidden cluster.
+    /// Those of its clusters' leaders.
+    fn stories(&self) -> i32 {
+        self.present.iter().map(|leader| leader.rank.stories()).sum()
+    }
+
+    /// Whether the other holds a forbidden cluster. A few odd stories part no large parties.
     fn shuns(&self, other: &Self) -> bool {
-        self.forbidden.iter().any(|leader| other.leaders.contains(leader))
+        self.forbidden.iter().any(|(leader, behind)| {
+            other.leaders.contains(leader) && behind * 4 >= self.stories().min(other.stories())
+        })
     }
 
     /// Whether the two hold other senses of the same names. As with shared documents, a few odd
@@ -260,7 +273,11 @@ impl Party {
     }
 
     fn absorb(&mut self, guests: &mut Self, score: i16) {
-        let guests = std::mem::take(guests);
+        let mut guests = std::mem::take(guests);
+        // Or two stray names could keep the halves of a large entity apart.
+        if guests.stories() * 8 <= self.stories() {
+            guests.traits.iter_mut().for_each(Traits::forget_last_word);
+        }
         self.leaders.extend(guests.leaders);
         self.present.extend(guests.present);
         self.forbidden.extend(guests.forbidden);

@@ -119,6 +119,8 @@ fn by_letters(names: [&Name; 2]) -> Option<f32> {
     let same = one.letters == other.letters;
     match names.map(Name::is_acronym) {
         [false, false] => None,
+        // "G7" is no "G", nor "NSG24" the "NSG".
+        [true, true] if one.traits.numbers != other.traits.numbers => Some(0.0),
         [true, true] if same => {
             Some(if one.lang == other.lang || letters > 2 { 0.95 } else { 0.7 })
         }

@@ -76,6 +76,11 @@ impl Traits {
         }
     }
 
+    /// A third word is as often the tagger's slip as a second family name.
+    pub fn forget_last_word(&mut self) {
+        self.contrasts[1] = Contrast::default();
+    }
+
     /// Whether no entity can bear both names. A missing part is no conflict.
     pub fn conflicts(&self, other: &Self) -> bool {
         let differ = |one: u8, other: u8| one != 0 && other != 0 && one != other;
