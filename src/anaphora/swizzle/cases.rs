@@ -11,10 +11,10 @@ use crate::anaphora::phrases::{Form, Person, Reading};
 const TRAINING_WEIGHT: f32 = 6.0;
 
 /// The heuristics were learnt on English, and the Romanian parser is the weaker.
-const TRUST: [f32; 2] = [1.0, 0.85];
+const TRUST: [f32; 2] = [1.0, 0.95];
 
 /// The priority of finding no antecedent. A link that ranks below it needs the other side's support.
-const ABSTENTION: f32 = 0.7;
+const ABSTENTION: f32 = 0.6;
 /// The least priority of a link that stands when the sides disagree, and of one that is copied to
 /// a side that found none.
 const CONTESTED: f32 = 0.6;
