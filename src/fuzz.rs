@@ -90,7 +90,7 @@ pub fn model(bytes: &[u8]) {
 fn use_model(kind: &str, path: &Path) -> Result<()> {
     let (here, lang) = (Path::new(""), Lang::ENGLISH);
     match kind {
-        "names" => drop(Matcher::open(path)?),
+        "names" => _ = Matcher::open(path)?,
         "tagger" => {
             let mut settings = annotate::Settings::default();
             settings.tagger.replace(path.into());

@@ -137,8 +137,11 @@ struct Worker {
     options: Options,
 }
 
+/// What a worker has done, in order, and its thread.
+type Shift = (Receiver<Batch>, JoinHandle<()>);
+
 impl Worker {
-    fn start(self: &Arc<Self>) -> (Sender<Vec<Frame>>, (Receiver<Batch>, JoinHandle<()>)) {
+    fn start(self: &Arc<Self>) -> (Sender<Vec<Frame>>, Shift) {
         let ((queue, batches), (done, results)) = (bounded::<Vec<Frame>>(2), bounded(2));
         let worker = Arc::clone(self);
         let thread = thread::spawn(move || {

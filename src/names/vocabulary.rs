@@ -77,8 +77,11 @@ impl Roles {
     }
 }
 
-/// By language: each ending's sounds packed from the last, its length, and whether persons take it.
-static ENDINGS: LazyLock<HashMap<&str, Vec<(u64, u8, bool)>>> = LazyLock::new(|| {
+/// Its sounds packed from the last, its length, and whether persons take it.
+type Ending = (u64, u8, bool);
+
+/// By language.
+static ENDINGS: LazyLock<HashMap<&str, Vec<Ending>>> = LazyLock::new(|| {
     let mut endings = HashMap::<_, Vec<_>>::new();
     for (langs, list) in
         lines(include_str!("words/endings.txt")).filter_map(|line| line.split_once(':'))

@@ -160,7 +160,8 @@ mod tests {
         let weights = Weights::build(&features);
         for some in features.chunks(MOST_FEATURES / 2) {
             let keys: Vec<u64> = some.iter().flat_map(|&(key, _)| [key, !key]).collect();
-            let plain_sum = |tag: usize| some.iter().map(|(_, row)| i16::from(row[tag])).sum();
+            let plain_sum =
+                |tag: usize| some.iter().map(|(_, row)| i16::from(row[tag])).sum::<i16>();
             assert_eq!(weights.sum(&keys), std::array::from_fn(plain_sum));
         }
     }

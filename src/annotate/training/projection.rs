@@ -219,14 +219,14 @@ impl<'a> Projection<'a> {
         let mut best: Option<(u32, Range<usize>)> = None;
         for start in (0..matched.len()).filter(|&start| matched[start] != 0) {
             let (mut covered, mut last) = (0_u32, start);
-            for end in start..matched.len() {
+            for (end, &words) in matched.iter().enumerate().skip(start) {
                 if end > last + if name.kind == Kind::Person { 2 } else { 3 }
                     || !own.shape(self.own.tokens.start + end).is_word()
                 {
                     break;
                 }
-                if matched[end] & !covered != 0 {
-                    (covered, last) = (covered | matched[end], end);
+                if words & !covered != 0 {
+                    (covered, last) = (covered | words, end);
                     let tokens = self.own.tokens.start + start..self.own.tokens.start + end + 1;
                     let may_be_name =
                         own.is_arabic || tokens.clone().any(|index| own.shape(index).has_capital());

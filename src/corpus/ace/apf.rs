@@ -240,7 +240,7 @@ pub fn relink<'a>(
         match reader.read_event()? {
             Event::Eof => return Ok(()),
             Event::Empty(element) if is_link(&element) => {}
-            Event::Start(element) if is_link(&element) => drop(reader.read_to_end(element.name())?),
+            Event::Start(element) if is_link(&element) => _ = reader.read_to_end(element.name())?,
             Event::Start(element) if is(&element, "source_file") => {
                 writer.write_event(Event::Start(element))?;
                 writer.write_event(line_break())?;
