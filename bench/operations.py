@@ -6,6 +6,7 @@ Parts:
   state      throughput with --state against without, and a restart against reading again
   retention  memory and disk after ten windows against after two
   hosts      three processes on loopback against one
+  spread     bytes that two processes exchange, and how evenly 32 workers share the work
 """
 
 import json
@@ -128,16 +129,19 @@ def retention(bench: Bench) -> str:
     )
 
 
-def hosts(bench: Bench) -> str:
+def start_peers(bench: Bench, count: int) -> tuple[Path, list[subprocess.Popen[bytes]]]:
+    """A hosts file on loopback, and all its processes but the first."""
     with ExitStack() as stack:
-        servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
-        addresses = [f"127.0.0.1:{server.getsockname()[1]}" for server in servers]
+        ports = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        addresses = [f"127.0.0.1:{port.getsockname()[1]}" for port in ports]
     path = bench.work / "hosts"
     path.write_text("\n".join(addresses))
-    peers = [
-        subprocess.Popen([bench.binary, "run", "--hosts", path, "--process", process])
-        for process in "12"
-    ]
+    command = [str(bench.binary), "run", "--hosts", str(path), "--process"]
+    return path, [subprocess.Popen([*command, str(process)]) for process in range(1, count)]
+
+
+def hosts(bench: Bench) -> str:
+    path, peers = start_peers(bench, 3)
     docs = bench.docs("slavicner")
     three = partition(read_table(bench.resolve(docs, "--hosts", path, "--process", 0)))
     statuses = [peer.wait() for peer in peers]
@@ -145,5 +149,31 @@ def hosts(bench: Bench) -> str:
     return f"three processes give the partition of one: {same}; the peers ended with {statuses}"
 
 
+def spread(bench: Bench) -> str:
+    corpus, size = bench.work / "spread", 30_000
+    generate = Path(__file__).with_name("generate.py")
+    output_of([sys.executable, generate, bench.data, corpus, "--size", size])
+    feed, loopback = corpus / "docs.jsonl", Path("/sys/class/net/lo/statistics/tx_bytes")
+    before = int(loopback.read_text())
+    path, peers = start_peers(bench, 2)
+    time_process([bench.binary, "run", feed, "--hosts", path, "--process", 0, "--workers", 1])
+    peers[0].wait()
+    sent = int(loopback.read_text()) - before
+
+    run = LiveRun([bench.binary, "run", "--workers", 32], feed, size)
+    threads = [
+        ((task / "comm").read_text(), int((task / "schedstat").read_text().split()[0]))
+        for task in Path(f"/proc/{run.process.pid}/task").iterdir()
+    ]
+    run.close()
+    workers = [time for name, time in threads if name.startswith("timely")]
+    others = sum(time for _, time in threads) - sum(workers)
+    return (
+        f"two processes exchange {sent / size:,.0f} bytes a document, of {feed.stat().st_size / size:,.0f} read; "
+        f"32 workers take {sum(workers) / size / 1000:.0f} µs of CPU a document, the busiest "
+        f"{32 * max(workers) / sum(workers):.2f} times the mean, and the other threads {others / size / 1000:.0f} µs"
+    )
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, kills, state, retention, hosts)
+    run_parts(__doc__, kills, state, retention, hosts, spread)

@@ -57,6 +57,11 @@ def ratios(results: Json) -> Iterator[Ratio]:
         )
     if workers := results.get("workers"):
         yield times("two workers against one, on raw news", workers["1"], workers["2"], 1.6, 1.9)
+    if raw := results.get("raw"):
+        yield times("time on raw text against text with chains", raw["text"], raw["chains"], 3, 1)
+        yield Ratio(
+            "milliseconds for a run on one raw article", raw["start"]["seconds"] * 1000, 100, 50
+        )
     sizes = {run["lines"]: run for run in by_size(results)}
     if tenfold := [size for size in sizes if size * 10 in sizes]:
         size = tenfold[-1]

@@ -10,6 +10,7 @@ Parts:
   exact    slavicner: batch --exact, within the time limit
   update   slavicner: one more article with a new name, against Splink's update
   workers  raw news on one worker and on two
+  raw      slavicner: raw text against the same text with the chains found in it, and the start
   churn    slavicner: chains moved for each chain added, at epochs of one line
   blocking the true pairs of names that blocking keeps, on the gold corpora and a generated feed
   shapes   each hard shape against ordinary news
@@ -152,6 +153,19 @@ def workers(bench: Bench) -> Json:
     return {str(count): bench.fastest([*bench.run(count), feed]) for count in (1, 2)}
 
 
+def raw(bench: Bench) -> Json:
+    feeds = {name: bench.work / f"{name}.jsonl" for name in ("text", "chains", "start")}
+    texts = [
+        {key: each[key] for key in ("id", "lang", "text")} for each in read_jsonl(bench.corpus)
+    ]
+    write_jsonl(feeds["text"], texts)
+    write_jsonl(feeds["start"], texts[:1])
+    feeds["chains"].write_bytes(
+        output_of([bench.binary, "annotate", "--names-only", feeds["text"]])
+    )
+    return {name: bench.fastest([*bench.run(), feed]) for name, feed in feeds.items()}
+
+
 def churn(bench: Bench) -> Json:
     entity_of: dict[tuple[str, str], str] = {}
     moved = 0
@@ -201,7 +215,7 @@ def scale(bench: Bench) -> Json:
 
 PARTS: dict[str, Callable[[Bench], Json]] = {
     part.__name__: part
-    for part in (feeds, peers, exact, shapes, workers, update, churn, blocking, scale)
+    for part in (feeds, peers, exact, shapes, workers, raw, update, churn, blocking, scale)
 }
 
 
