@@ -19,8 +19,7 @@ const ABSTENTION: f32 = 0.6;
 /// a side that found none.
 const CONTESTED: f32 = 0.6;
 const COPIED: f32 = 0.9;
-/// By how much the other side must rank higher, and how much lower its established chain may rank.
-const LEAD: f32 = 0.1;
+/// How much lower a link to an established chain may rank, and still win.
 const HANDICAP: f32 = 0.2;
 
 /// The paper's names for the heuristics that it derives, by the side on which they link.
@@ -145,7 +144,7 @@ impl<'a> Comparison<'a> {
                 .map(|antecedent| derived(TRANSFER, anaphor, antecedent, their_priority));
             return link.map_or(Verdict::Keep, Verdict::Redirect);
         };
-        let is_outranked = their_priority > self.priority(side, own) + LEAD;
+        let is_outranked = their_priority > self.priority(side, own);
         if self.agree(side, own.antecedent, theirs.antecedent) {
             // Case 1; or Case 2 with one chain on the other side, which this side has in two pieces.
             let entities = &self.sides[side].entities;
