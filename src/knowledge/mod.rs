@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use hashbrown::{HashMap, HashSet};
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use self::directory::Directory;
 use crate::document::{EntityType, Lang};
@@ -125,7 +126,8 @@ fn read<const COLUMNS: usize>(
         }
         let types = match type_column.map_or("", |column| row.get(column)) {
             "" => vec![EntityType::Person, EntityType::Organisation, EntityType::Location],
-            label => vec![EntityType::parse(label)],
+            // Any label is a type, so a slip would silently match nothing.
+            label => vec![EntityType::parse(String::from_iter(label.nfkc()).trim_end_matches('.'))],
         };
         for entity_type in &types {
             take(fields, entity_type).map_err(|cause| table.error(&row, cause))?;

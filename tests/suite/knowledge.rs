@@ -49,3 +49,12 @@ fn a_watched_entity_carries_its_id_beside_ours() {
         assert!(event["entity"].as_str().unwrap().starts_with('e'));
     }
 }
+
+#[test]
+fn a_type_may_have_a_stop_or_wide_letters() {
+    for label in ["PER.", "ＰＥＲ"] {
+        let table = format!("id,name,type\nW-7,Anton Brezhnik,{label}\n");
+        let events = json_lines(&resolve("watchlist", &table, &["Anton Brezhnik"]).ok());
+        assert_eq!(events[0]["watch"], "W-7", "{label}");
+    }
+}
