@@ -27,6 +27,12 @@ pub fn digest(parts: impl IntoIterator<Item = u64>) -> u64 {
     parts.into_iter().fold(0, |seed, part| xxh3_64_with_seed(&part.to_le_bytes(), seed))
 }
 
+/// Hashes bytes under a small number. As XXH3's own seed, that number would cancel against the
+/// bytes of a short input, so that the same hash came of another number and other bytes.
+pub fn hash_under(number: u64, bytes: &[u8]) -> u64 {
+    xxh3_64_with_seed(bytes, (number + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+}
+
 impl<T> Deref for Shared<T> {
     type Target = T;
 

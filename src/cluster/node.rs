@@ -105,6 +105,8 @@ impl Cluster {
             let details = u64::from(node.rank.0) << 32 | u64::from(node.sense) << 16;
             node.name ^ details ^ confidence as u64
         }));
+        // The members decide the traits, but for those that may have been forgotten.
+        let fingerprint = fingerprint ^ traits.iter().map(Traits::last_word).sum::<u64>();
         Shared::new(fingerprint, Self { members: members.into(), traits: traits.into() })
     }
 

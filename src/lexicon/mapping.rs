@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Found, Key, LONGEST_PHRASE, Lexicon, Term};
 use crate::document::Lang;
+use crate::shared::hash_under;
 use crate::text::{Word, fold_into, stem, words};
 
 const CACHED_WORDS: usize = 1 << 16;
@@ -47,7 +48,7 @@ impl Lexicon {
     /// Maps `text` from left to right, always by the longest listed phrase. English words give the
     /// terms that their translations give. `emit` must not map text itself.
     pub fn map(&self, text: &str, lang: Lang, mut emit: impl FnMut(Mapped)) {
-        let seed = xxh3_64(lang.as_str().as_bytes()) ^ self.serial;
+        let seed = hash_under(self.serial, lang.as_str().as_bytes());
         CACHE.with_borrow_mut(|cache| {
             let mut analyse = |word: &Word| self.analyse(word.text, lang, seed, cache);
             let mut rest = words(text);

@@ -11,6 +11,7 @@ use super::sounds::sounds_of;
 use super::vocabulary::{Part, Roles, endings};
 use crate::document::{Chain, EntityType, Lang};
 use crate::memo::Memo;
+use crate::shared::hash_under;
 
 const MOST_SPELLINGS: usize = 32;
 const MOST_ALIASES: usize = 6;
@@ -116,7 +117,7 @@ fn baseness(text: &str, is_person: bool, lang: Lang) -> u8 {
     const NOMINATIVE: [&str; 14] =
         ["a", "á", "ý", "ski", "cki", "ki", "а", "я", "ий", "ый", "эй", "ей", "ς", "as"];
     static JUDGED: LazyLock<Memo> = LazyLock::new(Memo::default);
-    let seed = xxh3_64_with_seed(lang.as_str().as_bytes(), is_person.into());
+    let seed = hash_under(is_person.into(), lang.as_str().as_bytes());
     let judge = |word: &str| {
         JUDGED.get_or(xxh3_64_with_seed(word.as_bytes(), seed), || {
             let lower = word.to_lowercase();

@@ -8,6 +8,7 @@ use super::sounds::Writing;
 use super::spelling::{self, Spelt};
 use crate::memo::Memo;
 use crate::model_file::Format;
+use crate::shared::hash_under;
 
 pub const FORMAT: Format = Format { kind: "names", version: 1 };
 pub const MEANINGS: usize = 4;
@@ -62,11 +63,11 @@ pub fn phrase_key(stems: [&[u8]; 2]) -> u32 {
 /// Persons and other things have separate words: a Mr Weiss is no Mr White.
 pub fn word_key(word: &[u8], lang: &str, is_person: bool) -> u32 {
     let seed = lang.bytes().fold(u64::from(is_person), |seed, byte| seed << 8 | u64::from(byte));
-    xxh3_64_with_seed(word, seed) as u32
+    hash_under(seed, word) as u32
 }
 
 pub fn rarity_key(sounds: &[u8], writing: Writing, is_person: bool) -> u32 {
-    xxh3_64_with_seed(sounds, (writing as u64) << 1 | u64::from(is_person)) as u32
+    hash_under((writing as u64) << 1 | u64::from(is_person), sounds) as u32
 }
 
 impl Model<'_> {

@@ -2,9 +2,8 @@
 //!
 //! Each pair of scripts has its own weights. The best path's sum is a logit, in 64ths.
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
 use super::sounds::{LONGEST_WORD, Writing};
+use crate::shared::hash_under;
 
 pub const UNIT: i16 = 64;
 /// For leaving out a prefix or a case ending.
@@ -67,7 +66,7 @@ impl<'a> Spelt<'a> {
 
     pub fn hash(&self) -> u64 {
         let seed = [self.writing as u8, self.prefixes, self.endings, 0];
-        xxh3_64_with_seed(self.sounds, u32::from_le_bytes(seed).into())
+        hash_under(u32::from_le_bytes(seed).into(), self.sounds)
     }
 
     /// The sound at a position counted from 1, or 0 outside the word.
@@ -204,5 +203,23 @@ impl<'a> Lattice<'a> {
             }
         }
         best
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Scores are remembered by this hash, so a collision would make them depend on history.
+    #[test]
+    fn short_words_of_other_scripts_and_cuts_have_other_hashes() {
+        let mut seen = hashbrown::HashSet::new();
+        for writing in [Writing::Latin, Writing::Cyrillic, Writing::Arabic] {
+            for (last, endings) in (b'a'..=b'z').flat_map(|last| [(last, 0), (last, 2)]) {
+                assert!(seen.insert(
+                    Spelt { writing, sounds: &[b'j', b'u', last], prefixes: 0, endings }.hash()
+                ));
+            }
+        }
     }
 }

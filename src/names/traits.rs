@@ -81,6 +81,11 @@ impl Traits {
         self.contrasts[1] = Contrast::default();
     }
 
+    /// A hash of what `forget_last_word` forgets.
+    pub fn last_word(&self) -> u64 {
+        self.contrasts[1].0.into()
+    }
+
     /// Whether no entity can bear both names. A missing part is no conflict.
     pub fn conflicts(&self, other: &Self) -> bool {
         let differ = |one: u8, other: u8| one != 0 && other != 0 && one != other;

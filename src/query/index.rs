@@ -16,7 +16,7 @@ use crate::names::{Matcher, Name, NameKey};
 use crate::text::{fold, words};
 
 /// How many names a search reads under one key. The oldest come first, and those are the best known.
-const MOST_UNDER_KEY: usize = 1000;
+const MOST_UNDER_KEY: usize = 500;
 /// A misspelt word is still found by this many first letters.
 const STEM_LETTERS: usize = 3;
 const MOST_TYPES: usize = 8;

@@ -12,7 +12,7 @@ use crate::names::{Matcher, NameKey};
 use crate::store::count;
 
 /// How many of the likeliest names are scored, and how many of them for one entity.
-const MOST_SCORED: usize = 200;
+const MOST_SCORED: usize = 100;
 const MOST_OF_ONE_ENTITY: usize = 4;
 const MOST_QUERY_CHARACTERS: usize = 200;
 const LEAST_SCORE: f32 = 0.4;

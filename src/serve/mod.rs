@@ -157,7 +157,8 @@ impl Drop for Stopped {
 /// Serves until the run ends, and then closes the channel that it gives.
 fn listen(socket: TcpListener, shared: Arc<Shared>) -> Result<Receiver<()>> {
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime = runtime.enable_all().on_thread_start(pool::yield_to_workers).build()?;
+    let runtime =
+        runtime.enable_all().on_thread_start(|| pool::yield_to_workers(pool::PATIENT)).build()?;
     let socket = runtime.block_on(async { tokio::net::TcpListener::from_std(socket) })?;
     // Without this, small events would wait for each other.
     let socket = socket.tap_io(|connection| drop(connection.set_nodelay(true)));
@@ -165,7 +166,7 @@ fn listen(socket: TcpListener, shared: Arc<Shared>) -> Result<Receiver<()>> {
     let ended = async move { while tally.changed().await.is_ok() {} };
     let (running, stopped) = crossbeam_channel::bounded(0);
     std::thread::Builder::new().name("http".into()).spawn(move || {
-        pool::yield_to_workers();
+        pool::yield_to_workers(pool::PROMPT);
         let _running: Sender<()> = running;
         runtime.block_on(async {
             axum::serve(socket, routes(shared)).with_graceful_shutdown(ended).await

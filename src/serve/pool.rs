@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
 
 use super::Shared;
 use crate::store::View;
 
-/// On a core that a worker keeps busy, a thread this nice gets about a seventh.
-const NICENESS: i32 = 8;
+/// On a core that a worker keeps busy, a thread this nice gets about a third, or a seventh.
+pub const PROMPT: i32 = 3;
+pub const PATIENT: i32 = 8;
 
 /// Each lane has threads of its own, so that a long answer holds up no search.
 #[derive(Clone, Copy)]
@@ -56,18 +57,24 @@ impl Shared {
     ) -> Result<T> {
         let place = self.pool.lanes[lane as usize].clone().acquire_owned().await?;
         let shared = self.clone();
-        tokio::task::spawn_blocking(move || {
+        let work = move || {
             let _place = place;
             work(&shared)
-        })
-        .await?
+        };
+        if !matches!(lane, Lane::Search) {
+            return tokio::task::spawn_blocking(work).await?;
+        }
+        // A new thread is as prompt as this one, where the runtime's have become patient for good.
+        let (answer, answered) = oneshot::channel();
+        std::thread::Builder::new().spawn(move || drop(answer.send(work())))?;
+        answered.await?
     }
 }
 
 /// Only on Linux is niceness a thread's own; elsewhere it would slow the workers too.
-pub fn yield_to_workers() {
+pub fn yield_to_workers(niceness: i32) {
     if cfg!(target_os = "linux") {
         // It is refused if the process is nicer than that already.
-        let _ = rustix::process::setpriority_process(None, NICENESS);
+        let _ = rustix::process::setpriority_process(None, niceness);
     }
 }
