@@ -69,7 +69,7 @@ def kills(bench: Bench) -> str:
         rest.write_bytes(b"".join(share))
         arguments = list(map(str, [*run, *options]))
         with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-            threading.Timer(chance.uniform(0, 0.05 + done / 8000), process.kill).start()
+            threading.Timer(chance.uniform(0, 0.2 + done / 4000), process.kill).start()
             done += consumer.read(process.stdout or [])
             if process.wait() != -9:
                 raise RuntimeError(f"coreflow gave {process.returncode}")
