@@ -96,7 +96,13 @@ impl Consumer {
 pub fn epochs(output: &str) -> Vec<Consumer> {
     let mut consumer = Consumer::default();
     let events = json_lines(output);
-    events.iter().filter_map(|event| consumer.take(event).then(|| consumer.clone())).collect()
+    let mut states = Vec::new();
+    for event in &events {
+        if consumer.take(event) {
+            states.push(consumer.clone());
+        }
+    }
+    states
 }
 
 /// Runs lines through the binary, one an epoch.
