@@ -14,7 +14,7 @@ use crate::query::Index;
 use crate::store::View;
 
 /// How many entities are revised while searches wait.
-const BATCH: usize = 16;
+const BATCH: usize = 64;
 /// How long a search waits for an epoch that is still on its way.
 const PATIENCE: Duration = Duration::from_millis(5);
 
