@@ -9,8 +9,8 @@ use tokio::sync::{Semaphore, oneshot};
 use super::Shared;
 use crate::store::View;
 
-/// On a core that a worker keeps busy, a thread this nice gets nearly half, or a seventh.
-pub const PROMPT: i32 = 1;
+/// On a core that a worker keeps busy, a thread this nice gets about a third, or a seventh.
+pub const PROMPT: i32 = 3;
 pub const PATIENT: i32 = 8;
 
 /// Each lane has threads of its own, so that a long answer holds up no search.
