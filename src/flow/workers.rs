@@ -145,6 +145,7 @@ impl Workers {
             mesh.unwrap_or(Mesh { sockets: Vec::new(), lines: Vec::new() });
         lines.iter().try_for_each(|line| line.watch(report.clone()))?;
 
+        // With more workers than cores, one that stays awake keeps another from working.
         let keeps_vigil = lines.is_empty() && (2..=cores()).contains(&plan.workers);
         let vigil = if keeps_vigil { VIGIL } else { Duration::ZERO };
         let config = WorkerConfig::default().idle_spin(Duration::ZERO);

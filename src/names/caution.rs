@@ -10,7 +10,6 @@ use super::features::Rest;
 use super::logistic::sigmoid;
 use super::model::UNSEEN;
 use super::name::Name;
-
 use super::spelling::UNIT;
 use super::tokens::Kind;
 

@@ -56,12 +56,17 @@ pub fn mend(reading: &Reading, found: Vec<Name>) -> Vec<Name> {
 /// languages. The lists decide.
 pub fn agreed_kind(reading: &Reading, name: &Name) -> Kind {
     let (first, last) = (&reading.words[name.tokens.start], &reading.words[name.tokens.end - 1]);
-    let as_body = |part: Part| 1 << (Kind::Organisation as u8) << 2 | part as u8;
+
     let is_body = match name.tokens.len() {
         1 => first.listing.body == 3 && first.listing.place == 0,
         _ => first.phrase == as_body(Part::Beginning) && last.phrase == as_body(Part::End),
     };
     if name.kind == Kind::Location && is_body { Kind::Organisation } else { name.kind }
+}
+
+/// The `phrase` of a word that is this part of a listed body's name.
+fn as_body(part: Part) -> u8 {
+    1 << (Kind::Organisation as u8) << 2 | part as u8
 }
 
 /// A dash between spaces parts the ends of a road, or the sides of a match.
@@ -122,7 +127,7 @@ fn lacks_syllable(reading: &Reading, name: &Range<usize>) -> bool {
 /// Where a body's name ends, if it runs on into small words or a person's name, and the document
 /// or the lists have it without them.
 fn known_end(reading: &Reading, name: &Range<usize>, bodies: &HashSet<u64>) -> Option<usize> {
-    let listed_end = 1 << (Kind::Organisation as u8) << 2 | Part::End as u8;
+    let listed_end = as_body(Part::End);
 
     if reading.words[name.end - 1].phrase == listed_end || reading.lang == Lang::ENGLISH {
         return None;
