@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::dataflow::{self, Dataflow};
-use crate::engine::{Books, Stream};
-use crate::flow::{Closed, Plan};
-use crate::input::{Frame, Options};
-use crate::ledger::Ledger;
-use crate::reader::{Reader, Remark};
-use crate::store::Store;
+use coreflow_dataflow::{Closed, Plan};
+use coreflow_engine::{Committer, Stream};
+use coreflow_formats::input::{Frame, Options};
+use coreflow_pipeline::config::{self, Dataflow};
+use coreflow_pipeline::reader::{Diagnostic, Reader};
+use coreflow_pipeline::registry::Registry;
+use coreflow_store::Store;
 
 /// Why the engine cannot start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -77,7 +77,7 @@ pub enum Event {
 /// The running dataflow. Its threads stop when it is dropped.
 pub struct Engine {
     stream: Stream,
-    books: Books,
+    committer: Committer,
     pushed: u64,
     /// Pushed, but not yet handed to the workers.
     waiting: Vec<Frame>,
@@ -110,14 +110,17 @@ impl Engine {
     }
 
     fn try_start(config: Config) -> anyhow::Result<Self> {
-        let dataflow = Dataflow::open(config.dataflow.as_deref().unwrap_or(dataflow::DEFAULT))?;
+        let dataflow = Dataflow::open(config.dataflow.as_deref().unwrap_or(config::DEFAULT))?;
         let (input, storing) = (Options::default(), config.state.is_some());
         let reader = Arc::new(Reader { dataflow, input, mentions: false, storing });
         let store = config.state.map(|folder| Store::open(&folder, &reader)).transpose()?;
-        let mut books = Books { ledger: Ledger::new(reader.dataflow.knowledge.clone()), store };
+        let mut committer =
+            Committer { registry: Registry::new(reader.dataflow.knowledge.clone()), store };
         let plan = Plan::new(config.workers.map(usize::from), None);
-        let (stream, restored) = Stream::start(reader, plan, None, Self::EPOCH_LINES, &mut books)?;
-        let mut engine = Self { stream, books, pushed: 0, waiting: Vec::new(), events: Vec::new() };
+        let (stream, restored) =
+            Stream::start(reader, plan, None, Self::EPOCH_LINES, &mut committer)?;
+        let mut engine =
+            Self { stream, committer, pushed: 0, waiting: Vec::new(), events: Vec::new() };
         restored.map(|closed| engine.record(closed, 0)).transpose()?;
         Ok(engine)
     }
@@ -139,18 +142,18 @@ impl Engine {
     }
 
     fn record(&mut self, mut closed: Closed, lines: u64) -> anyhow::Result<()> {
-        closed.remarks.sort_by_key(|(sequence, _)| *sequence);
-        for (_, remark) in closed.remarks {
-            if let Remark::Untranslated(cause) = *remark {
+        closed.diagnostics.sort_by_key(|(sequence, _)| *sequence);
+        for (_, diagnostic) in closed.diagnostics {
+            if let Diagnostic::Untranslated(cause) = *diagnostic {
                 anyhow::bail!(cause);
             }
-            if let Remark::Rejected(rejection) = *remark {
+            if let Diagnostic::Rejected(rejection) = *diagnostic {
                 let (line, cause) = (rejection.place.line, rejection.to_string());
                 self.events.push(Event::Rejected { line, cause });
             }
         }
         let mut json = Vec::new();
-        self.books.close(closed.changes, closed.clock, lines, Some(&mut json))?;
+        self.committer.close(closed.changes, closed.clock, lines, Some(&mut json))?;
         for event in serde_json::Deserializer::from_slice(&json).into_iter() {
             self.events.push(event?);
         }

@@ -5,17 +5,18 @@ use std::path::Path;
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::annotate::{self, Annotator};
-use crate::corpus::ace::{apf, record};
-use crate::corpus::{Annotated, Format, Writer};
-use crate::dataflow::File;
-use crate::document::{Document, Lang};
-use crate::eval::{ChainOptions, ChainTally};
-use crate::input;
-use crate::lexicon::{self, Background, Lexicon};
-use crate::names::Matcher;
-use crate::paper::Classifier;
-use crate::topics::TopicModel;
+use coreflow_annotate::chain_names;
+use coreflow_annotate::{self as annotate, Annotator};
+use coreflow_core::document::{Document, Lang};
+use coreflow_eval::{ChainOptions, ChainTally};
+use coreflow_formats::corpus::ace::{apf, record};
+use coreflow_formats::corpus::{Annotated, Format, Writer};
+use coreflow_formats::input;
+use coreflow_lexicon::{self as lexicon, Background, Lexicon};
+use coreflow_names::Matcher;
+use coreflow_paper::Classifier;
+use coreflow_paper::topics::TopicModel;
+use coreflow_pipeline::config::File;
 
 const ARTICLE: &str = "Mira Oskel of the Survey Office met a captain.";
 
@@ -54,14 +55,14 @@ fn corpus(format: Format, bytes: &[u8]) {
     let mentions = |document: &Annotated| -> usize {
         document.chains.iter().map(|chain| chain.mentions.len()).sum()
     };
-    for document in format.parse(&String::from_utf8_lossy(bytes)).iter().flatten() {
+    for document in format.parse(&String::from_utf8_lossy(bytes), chain_names).iter().flatten() {
         ChainTally::default().add(document, document, &ChainOptions::default()).unwrap();
         Writer::new(Format::Jsonl).write(document, &mut std::io::sink()).unwrap();
         for format in [Format::Conll, Format::Corefud, Format::Muc] {
             let mut written = Vec::new();
             let left_out = Writer::new(format).write(document, &mut written).unwrap();
             let written = String::from_utf8(written).unwrap();
-            match &format.parse(&written)[..] {
+            match &format.parse(&written, chain_names)[..] {
                 [Ok(copy)] if mentions(copy) + left_out == mentions(document) => {}
                 read => panic!("{written:?} reads back as {read:?}"),
             }

@@ -27,41 +27,10 @@
 
 #![deny(missing_docs)]
 
-mod anaphora;
-mod annotate;
-mod batch;
 #[doc(hidden)]
 pub mod cli;
-mod cluster;
-mod context;
-mod corpus;
-mod dataflow;
-mod document;
 mod embed;
-mod engine;
-mod eval;
-mod files;
-mod flow;
 #[doc(hidden)]
 pub mod fuzz;
-mod input;
-mod knowledge;
-mod ledger;
-mod lexicon;
-mod memo;
-mod model_file;
-mod names;
-mod pairs;
-mod paper;
-mod query;
-mod reader;
-mod record;
-mod retention;
-mod serve;
-mod shared;
-mod store;
-mod table;
-mod text;
-mod topics;
 
 pub use embed::{Config, Engine, Error, Event};

@@ -17,18 +17,19 @@ use super::Outcome;
 use super::annotate_anaphora::{AnaphoraArgs, annotate_corpus, json_with_links};
 use super::input::InputArgs;
 use super::progress::describe_untagged;
-use crate::anaphora::{self, Reason, Resolver};
-use crate::annotate::{Annotator, Coverage};
-use crate::dataflow::{self, Dataflow};
-use crate::document::{Document, Lang, Line, Ruling};
-use crate::input::{self, Frame, Options, Rejection, Source};
+use coreflow_anaphora::{self as anaphora, Reason, Resolver};
+use coreflow_annotate::chain_names;
+use coreflow_annotate::{Annotator, Coverage};
+use coreflow_core::document::{Document, Lang, Line, Ruling};
+use coreflow_formats::input::{self, Frame, Options, Rejection, Source};
+use coreflow_pipeline::config::{self, Dataflow};
 
 const FRAMES_A_BATCH: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A preset or a TOML file, whose [annotate] table applies
-    #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::DEFAULT)]
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
     dataflow: String,
     /// Worker threads [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
@@ -153,10 +154,12 @@ impl Worker {
     fn read(&self, frames: Vec<Frame>) -> Batch {
         let mut batch = Vec::with_capacity(frames.len());
         for frame in frames.into_iter().map(Arc::new) {
-            batch.extend(input::parse(&frame, &self.options).into_iter().map(|line| match line {
-                Ok(line) => self.annotate(line, &frame),
-                Err(rejection) => Output::Rejected(rejection).into(),
-            }));
+            batch.extend(input::parse(&frame, &self.options, chain_names).into_iter().map(
+                |line| match line {
+                    Ok(line) => self.annotate(line, &frame),
+                    Err(rejection) => Output::Rejected(rejection).into(),
+                },
+            ));
         }
         batch
     }

@@ -8,11 +8,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Outcome;
-use crate::anaphora::{self, Extent, Heuristics, Reading, Reason, Resolver};
-use crate::annotate::Annotator;
-use crate::corpus::{self, Annotated, Format, Writer};
-use crate::document::{Document, Lang};
-use crate::input::{self, OffsetUnit, Ruler};
+use coreflow_anaphora::{self as anaphora, Extent, Heuristics, Reading, Reason, Resolver};
+use coreflow_annotate::Annotator;
+use coreflow_annotate::chain_names;
+use coreflow_core::document::{Document, Lang};
+use coreflow_formats::corpus::{self, Annotated, Format, Writer};
+use coreflow_formats::input::{self, OffsetUnit, Ruler};
 
 const HEADING: &str = "Pronouns and noun phrases (English and Romanian)";
 
@@ -90,7 +91,7 @@ pub fn annotate_corpus(
     let mut outcome = Outcome::Complete;
     let stdin = [PathBuf::from("-")];
     for path in if files.is_empty() { &stdin } else { files } {
-        for marked in corpus::read_each(path, None)? {
+        for marked in corpus::read_each(path, None, chain_names)? {
             let Ok(marked) = marked.inspect_err(|fault| eprintln!("{fault:#}")) else {
                 outcome = Outcome::Rejected;
                 continue;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::context::Comparison;
-use crate::ledger::Confidence;
-use crate::query::{Explanation, Hit, Listed, More, Passage, Profile, Step, Summary};
+use coreflow_context::Comparison;
+use coreflow_pipeline::registry::Confidence;
+use coreflow_store::query::{Explanation, Hit, Listed, More, Passage, Profile, Step, Summary};
 
 const MOST_PERIODS: usize = 16;
 const BAR_WIDTH: u32 = 40;

@@ -7,9 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Outcome, answers};
-use crate::document::ChainRef;
-use crate::query::{self, Index, Models, Page};
-use crate::store::View;
+use coreflow_core::document::ChainRef;
+use coreflow_store::View;
+use coreflow_store::query::{self, Index, Models, Page};
 
 #[derive(clap::Args)]
 struct Asking {
@@ -148,7 +148,7 @@ impl Asking {
             writeln!(out, "{}", serde_json::to_string(answer)?)?;
         } else {
             for line in for_people(answer) {
-                writeln!(out, "{}", crate::table::terminal_text(line.trim_end()))?;
+                writeln!(out, "{}", coreflow_core::table::terminal_text(line.trim_end()))?;
             }
         }
         out.flush()?;

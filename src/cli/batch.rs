@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Outcome;
 use super::input::InputArgs;
 use super::resolve::{Publisher, ResolveArgs};
-use crate::dataflow::{self, Method};
+use coreflow_pipeline::config::{self, Method};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,8 +19,8 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Result<Outcome> {
-    if args.exact && args.resolve.dataflow.eq_ignore_ascii_case(dataflow::DEFAULT) {
-        args.resolve.dataflow = dataflow::PAPER_DEFAULT.to_owned();
+    if args.exact && args.resolve.dataflow.eq_ignore_ascii_case(config::DEFAULT) {
+        args.resolve.dataflow = config::PAPER_DEFAULT.to_owned();
     }
     let mut source = args.input.source()?;
     let reader = args.resolve.reader(args.input.options())?;
@@ -38,10 +38,14 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         for result in reader.read(sequence, &frame) {
             match result {
                 Ok(update) => updates.push(update),
-                Err(remark) => publisher.remark(&remark)?,
+                Err(diagnostic) => publisher.diagnostic(&diagnostic)?,
             }
         }
     }
-    publisher.epoch(crate::batch::resolve(updates, &reader, args.exact), None, lines)?;
+    publisher.epoch(
+        coreflow_pipeline::batch::resolve(updates, &reader, args.exact),
+        None,
+        lines,
+    )?;
     Ok(publisher.finish()?.0)
 }

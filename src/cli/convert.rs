@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Outcome;
-use crate::corpus::{self, Format, Writer};
+use coreflow_annotate::chain_names;
+use coreflow_formats::corpus::{self, Format, Writer};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +27,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut writer = Writer::new(args.to);
     let (mut outcome, mut left_out) = (Outcome::Complete, 0);
     for path in &args.files {
-        let documents = corpus::read_each(path, args.from)?;
+        let documents = corpus::read_each(path, args.from, chain_names)?;
         if documents.is_empty() {
             eprintln!("warning: {} holds no documents", corpus::file_name(path));
         }

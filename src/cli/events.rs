@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Outcome;
-use crate::store::View;
+use coreflow_store::View;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::annotate::{self, Annotator};
-use crate::corpus::EntityTable;
-use crate::document::{Chain, ChainRef, Document, EntityType, Lang, Line};
-use crate::eval::{Labelled, Labels};
-use crate::input::{self, Options, Source};
-use crate::paper::{self, Paper, Sample};
-use crate::table::tsv_field;
+use coreflow_annotate::chain_names;
+use coreflow_annotate::{self as annotate, Annotator};
+use coreflow_core::document::{Chain, ChainRef, Document, EntityType, Lang, Line};
+use coreflow_core::table::tsv_field;
+use coreflow_eval::{Labelled, Labels};
+use coreflow_formats::corpus::EntityTable;
+use coreflow_formats::input::{self, Options, Source};
+use coreflow_paper::{self as paper, Paper, Sample};
 
 pub struct GoldCorpus {
     documents: BTreeMap<String, Document>,
@@ -104,7 +105,7 @@ pub fn read_documents(path: &Path) -> Result<BTreeMap<String, Document>> {
     let annotator = Annotator::new(&annotate::Settings::default(), Path::new(""))?;
     let mut documents = BTreeMap::new();
     while let Some(frame) = source.next_frame()? {
-        for line in input::parse(&frame, &options) {
+        for line in input::parse(&frame, &options, chain_names) {
             match line {
                 Ok(Line::Document(mut document)) => {
                     // As in a run, or a document without `lang` would have no mapped context.

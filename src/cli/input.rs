@@ -8,8 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::error::ErrorKind;
 
 use super::Outcome;
-use crate::document::Lang;
-use crate::input::{DateOrder, FieldNames, OffsetUnit, Options, Rejection, Source, parse_language};
+use coreflow_core::document::Lang;
+use coreflow_formats::input::{
+    DateOrder, FieldNames, OffsetUnit, Options, Rejection, Source, parse_language,
+};
 
 /// The help heading of these options.
 const INPUT: &str = "Input";

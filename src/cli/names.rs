@@ -7,13 +7,13 @@ use anyhow::{Result, ensure};
 use clap::Subcommand;
 
 use super::Outcome;
-use crate::dataflow::{self, Dataflow, Method};
-use crate::document::{EntityType, Lang};
-use crate::files::check_writable;
-use crate::names::NameKey;
-use crate::names::train::{read_lists, train};
-use crate::paper;
-use crate::table::{Row, Table, tsv_field};
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::files::check_writable;
+use coreflow_core::table::{Row, Table, tsv_field};
+use coreflow_names::NameKey;
+use coreflow_paper as paper;
+use coreflow_pipeline::config::{self, Dataflow, Method};
+use coreflow_train::names::{read_lists, train};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -27,7 +27,7 @@ pub struct MatchArgs {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The preset or dataflow file whose matcher to use
-    #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::DEFAULT)]
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
     dataflow: String,
     /// Also add a `words` column: how the words of the names were paired, as JSON
     #[arg(long)]

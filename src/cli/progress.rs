@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::document::Lang;
-use crate::ledger::Ledger;
+use coreflow_core::document::Lang;
+use coreflow_pipeline::registry::Registry;
 
 pub struct Progress {
     line: ProgressBar,
@@ -25,10 +25,10 @@ impl Progress {
         Self { line, started: Instant::now(), lines: 0 }
     }
 
-    pub fn update(&mut self, lines: u64, ledger: &Ledger) {
+    pub fn update(&mut self, lines: u64, registry: &Registry) {
         self.lines = lines;
         if !self.line.is_hidden() {
-            self.line.set_message(self.describe(ledger));
+            self.line.set_message(self.describe(registry));
         }
     }
 
@@ -48,12 +48,12 @@ impl Progress {
 
     pub fn summarise(
         &self,
-        ledger: &Ledger,
+        registry: &Registry,
         rejected: u64,
         expired: u64,
         untagged: &BTreeMap<Lang, u64>,
     ) {
-        let mut summary = self.describe(ledger);
+        let mut summary = self.describe(registry);
         if rejected > 0 {
             summary += &format!("; {} rejected", HumanCount(rejected));
         }
@@ -66,9 +66,9 @@ impl Progress {
         self.warn(summary);
     }
 
-    fn describe(&self, ledger: &Ledger) -> String {
+    fn describe(&self, registry: &Registry) -> String {
         let [documents, chains, entities] =
-            [ledger.documents(), ledger.chains(), ledger.entities()]
+            [registry.documents(), registry.chains(), registry.entities()]
                 .map(|count| HumanCount(count as u64));
         format!(
             "{} lines in {:.1} s: {documents} documents, {chains} chains, {entities} entities",

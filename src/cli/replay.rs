@@ -9,14 +9,14 @@ use anyhow::{Result, bail, ensure};
 use super::Outcome;
 use super::input::Rejects;
 use super::run::{StreamArgs, stream};
-use crate::corpus::EntityTable;
-use crate::corpus::ace::{Corpus, IdForm, IdSource, Key};
-use crate::document::ChainRef;
-use crate::engine::Intake;
-use crate::files::write_atomically;
-use crate::input::{self, Frame, Options, Place};
-use crate::ledger::Ledger;
-use crate::table::terminal_text;
+use coreflow_core::document::ChainRef;
+use coreflow_core::files::write_atomically;
+use coreflow_core::table::terminal_text;
+use coreflow_engine::Intake;
+use coreflow_formats::corpus::EntityTable;
+use coreflow_formats::corpus::ace::{Corpus, IdForm, IdSource, Key};
+use coreflow_formats::input::{self, Frame, Options, Place};
+use coreflow_pipeline::registry::Registry;
 
 /// The help heading of the options about the key.
 const KEY: &str = "The corpus's key";
@@ -83,9 +83,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         Ok(())
     };
     let rejects = Rejects::reported(args.strict);
-    let (streamed, ledger) = stream(&args.stream, Options::default(), rejects, produce)?;
+    let (streamed, registry) = stream(&args.stream, Options::default(), rejects, produce)?;
     if let Some(folder) = &args.apf {
-        corpus.write_results(folder, &entities(&ledger))?;
+        corpus.write_results(folder, &entities(&registry))?;
     }
     Ok(if read == Outcome::Complete { streamed } else { read })
 }
@@ -168,8 +168,8 @@ fn pace(feed: Vec<Dated>, speed: f64, intake: &Intake) {
     }
 }
 
-fn entities(ledger: &Ledger) -> HashMap<ChainRef, String> {
-    let rows = ledger.rows().map(|row| {
+fn entities(registry: &Registry) -> HashMap<ChainRef, String> {
+    let rows = registry.rows().map(|row| {
         let chain = ChainRef { doc: row.doc.to_owned(), chain: row.chain.id.to_string() };
         (chain, row.entity.to_string())
     });

@@ -9,20 +9,20 @@ use anyhow::{Result, bail};
 use super::input::Rejects;
 use super::progress::Progress;
 use super::{Outcome, tables};
-use crate::dataflow::{self, Dataflow};
-use crate::document::Lang;
-use crate::engine::Books;
-use crate::files::{check_writable, write_atomically};
-use crate::input::Options;
-use crate::ledger::{Changes, Ledger, Settled};
-use crate::reader::{Reader, Remark};
-use crate::retention::Clock;
-use crate::store::Store;
+use coreflow_core::document::Lang;
+use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_engine::Committer;
+use coreflow_formats::input::Options;
+use coreflow_pipeline::config::{self, Dataflow};
+use coreflow_pipeline::reader::{Diagnostic, Reader};
+use coreflow_pipeline::registry::{Changes, Registry, Settled};
+use coreflow_pipeline::retention::Clock;
+use coreflow_store::Store;
 
 #[derive(clap::Args)]
 pub struct ResolveArgs {
     /// A preset (news, naive, constraints, model0, model0-context, model1 to model3) or a TOML file
-    #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::DEFAULT)]
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
     pub dataflow: String,
     /// Write the final table there: doc, chain, entity, type, lang, name
     #[arg(long, value_name = "OUT.tsv")]
@@ -56,7 +56,7 @@ impl ResolveArgs {
 /// Turns epochs into output.
 pub struct Publisher<'a> {
     args: &'a ResolveArgs,
-    pub books: Books,
+    pub committer: Committer,
     pub out: BufWriter<StdoutLock<'static>>,
     rejects: Rejects,
     untagged: BTreeMap<Lang, u64>,
@@ -75,7 +75,10 @@ impl<'a> Publisher<'a> {
         args.clusters.as_deref().map(check_writable).transpose()?;
         Ok(Self {
             args,
-            books: Books { ledger: Ledger::new(reader.dataflow.knowledge.clone()), store },
+            committer: Committer {
+                registry: Registry::new(reader.dataflow.knowledge.clone()),
+                store,
+            },
             out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             rejects,
             untagged: BTreeMap::new(),
@@ -85,19 +88,19 @@ impl<'a> Publisher<'a> {
         })
     }
 
-    pub fn remark(&mut self, remark: &Remark) -> Result<()> {
-        match remark {
-            Remark::Rejected(rejection) => {
+    pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result<()> {
+        match diagnostic {
+            Diagnostic::Rejected(rejection) => {
                 self.progress.aside(|| self.rejects.report(rejection))?
             }
-            Remark::Expired => self.expired += 1,
-            Remark::Damaged(cause) | Remark::Untranslated(cause) => bail!("{cause}"),
-            Remark::Warning(warning) => {
+            Diagnostic::Expired => self.expired += 1,
+            Diagnostic::Damaged(cause) | Diagnostic::Untranslated(cause) => bail!("{cause}"),
+            Diagnostic::Warning(warning) => {
                 if self.warned.insert(warning.clone()) {
                     self.progress.warn(warning);
                 }
             }
-            Remark::Untagged(lang) => {
+            Diagnostic::Untagged(lang) => {
                 let count = self.untagged.entry(*lang).or_default();
                 *count += 1;
                 if *count == 1 {
@@ -112,25 +115,25 @@ impl<'a> Publisher<'a> {
 
     pub fn epoch(&mut self, changes: Changes, clock: Option<Clock>, lines: u64) -> Result<Settled> {
         let out = (self.args.format == Format::Events).then_some::<&mut dyn Write>(&mut self.out);
-        let settled = self.books.close(changes, clock, lines, out)?;
+        let settled = self.committer.close(changes, clock, lines, out)?;
         for contradiction in &settled.contradictions {
             self.progress.warn(contradiction);
         }
-        self.progress.update(lines, &self.books.ledger);
+        self.progress.update(lines, &self.committer.registry);
         Ok(settled)
     }
 
-    pub fn finish(mut self) -> Result<(Outcome, Ledger)> {
+    pub fn finish(mut self) -> Result<(Outcome, Registry)> {
         self.progress.clear();
-        let ledger = self.books.ledger;
+        let registry = self.committer.registry;
         if let Some(path) = &self.args.clusters {
-            write_atomically(path, |out| Ok(tables::write_clusters(&ledger, out)?))?;
+            write_atomically(path, |out| Ok(tables::write_clusters(&registry, out)?))?;
         }
         if self.args.format == Format::Entities {
-            tables::write_entities(&ledger, &mut self.out)?;
+            tables::write_entities(&registry, &mut self.out)?;
             self.out.flush()?;
         }
-        self.progress.summarise(&ledger, self.rejects.count(), self.expired, &self.untagged);
-        Ok((self.rejects.outcome(), ledger))
+        self.progress.summarise(&registry, self.rejects.count(), self.expired, &self.untagged);
+        Ok((self.rejects.outcome(), registry))
     }
 }

@@ -14,14 +14,14 @@ use signal_hook::consts::TERM_SIGNALS;
 use super::Outcome;
 use super::input::{InputArgs, Rejects};
 use super::resolve::{Publisher, ResolveArgs};
-use crate::engine::{CHUNK_FRAMES, Intake, Stream};
-use crate::flow::{Hosts, Plan};
-use crate::input::{self, Options, Source};
-use crate::ledger::Ledger;
-use crate::reader::Reader;
-use crate::retention::Retention;
-use crate::serve::{Listener, TOKEN_VARIABLE};
-use crate::store::Store;
+use coreflow_dataflow::{Hosts, Plan};
+use coreflow_engine::{CHUNK_FRAMES, Intake, Stream};
+use coreflow_formats::input::{self, Options, Source};
+use coreflow_pipeline::reader::Reader;
+use coreflow_pipeline::registry::Registry;
+use coreflow_pipeline::retention::Retention;
+use coreflow_server::{Listener, TOKEN_VARIABLE};
+use coreflow_store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -103,15 +103,15 @@ fn seconds(text: &str) -> Result<i64> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     if let Some(hosts) = args.stream.hosts()?.filter(|hosts| hosts.process > 0) {
-        crate::flow::Workers::assist(args.stream.resolve.dataflow()?, &hosts)?;
+        coreflow_dataflow::Workers::assist(args.stream.resolve.dataflow()?, &hosts)?;
         return Ok(Outcome::Complete);
     }
     let (source, options) = (args.input.source()?, args.input.options());
     let strict = args.input.strict.then(|| options.clone());
     let produce = move |intake: &Intake| feed(source, strict, intake);
-    let (outcome, ledger) = stream(&args.stream, options, args.input.rejects()?, produce)?;
+    let (outcome, registry) = stream(&args.stream, options, args.input.rejects()?, produce)?;
     // The process is about to end, which frees a large table faster.
-    std::mem::forget(ledger);
+    std::mem::forget(registry);
     Ok(outcome)
 }
 
@@ -121,7 +121,7 @@ pub fn stream(
     input: Options,
     rejects: Rejects,
     produce: impl FnOnce(&Intake) -> Result<()> + Send + 'static,
-) -> Result<(Outcome, Ledger)> {
+) -> Result<(Outcome, Registry)> {
     let hosts = args.hosts()?;
     ensure!(args.process <= Some(0), "only process 0 reads; start the others with `coreflow run`");
     let listener = args.listener()?;
@@ -135,7 +135,7 @@ pub fn stream(
     greet(args, &mut publisher)?;
     let epoch_lines = args.epoch_docs.get();
     let (stream, restored) =
-        Stream::start(reader.clone(), plan, hosts.as_ref(), epoch_lines, &mut publisher.books)?;
+        Stream::start(reader.clone(), plan, hosts.as_ref(), epoch_lines, &mut publisher.committer)?;
     // The process ends with the run, so nothing waits for the workers to free their memory.
     let mut stream = ManuallyDrop::new(stream);
     if let Some(restored) = restored {
@@ -143,7 +143,7 @@ pub fn stream(
     }
     end_on_signal(stream.intake())?;
     let server = listener.zip(folder).map(|(listener, folder)| {
-        listener.serve(folder, reader, stream.intake(), &publisher.books.ledger)
+        listener.serve(folder, reader, stream.intake(), &publisher.committer.registry)
     });
     let server = server.transpose()?;
     if let Some(server) = &server {
@@ -162,21 +162,26 @@ pub fn stream(
     });
 
     while let Some((mut closed, lines)) = stream.next_epoch()? {
-        closed.remarks.sort_by_key(|(sequence, _)| *sequence);
+        closed.diagnostics.sort_by_key(|(sequence, _)| *sequence);
         // An epoch's lines count as dealt with only once its bad ones are kept; but the good ones
         // before a line that stops the run are published too.
-        let remarked = closed.remarks.iter().try_for_each(|(_, remark)| publisher.remark(remark));
-        let remarked = match remarked {
-            Err(error) if closed.remarks.iter().any(|(_, remark)| remark.voids_epoch()) => {
+        let diagnosed = closed
+            .diagnostics
+            .iter()
+            .try_for_each(|(_, diagnostic)| publisher.diagnostic(diagnostic));
+        let diagnosed = match diagnosed {
+            Err(error)
+                if closed.diagnostics.iter().any(|(_, diagnostic)| diagnostic.voids_epoch()) =>
+            {
                 return Err(error);
             }
             other => other,
         };
         let settled = publisher.epoch(closed.changes, closed.clock, lines)?;
         if let Some(server) = &server {
-            server.publish(&publisher.books.ledger, &settled, lines, &closed.remarks);
+            server.publish(&publisher.committer.registry, &settled, lines, &closed.diagnostics);
         }
-        remarked?;
+        diagnosed?;
     }
     let finished = publisher.finish()?;
 
@@ -187,7 +192,7 @@ pub fn stream(
 
 /// What a restart says before it resolves anything.
 fn greet(args: &StreamArgs, publisher: &mut Publisher) -> Result<()> {
-    let Some(store) = &publisher.books.store else { return Ok(()) };
+    let Some(store) = &publisher.committer.store else { return Ok(()) };
     if args.snapshot || args.since.is_some() {
         store.view().catch_up(args.since, &mut publisher.out)?;
         publisher.out.flush()?;
@@ -230,7 +235,8 @@ fn feed(mut source: Source, strict: Option<Options>, intake: &Intake) -> Result<
             Ok(Some(frame)) => frame,
             ended => break ended.map(drop),
         };
-        let is_bad = |options| input::parse(&frame, options).iter().any(Result::is_err);
+        let is_bad =
+            |options| input::parse(&frame, options, chain_names).iter().any(Result::is_err);
         let stop = strict.as_ref().is_some_and(is_bad);
         bytes += frame.bytes.len();
         frames.push(frame);

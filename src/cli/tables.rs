@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use crate::document::{EntityType, Lang};
-use crate::ledger::{EntityId, Ledger};
-use crate::table::{terminal_text, tsv_field};
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::table::{terminal_text, tsv_field};
+use coreflow_pipeline::registry::{EntityId, Registry};
 
 const MOST_NAMES_SHOWN: usize = 8;
 
-pub fn write_clusters(ledger: &Ledger, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_clusters(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "doc\tchain\tentity\ttype\tlang\tname")?;
-    for row in ledger.rows() {
+    for row in registry.rows() {
         let [doc, chain, entity_type, name] =
             [row.doc, &row.chain.id, row.chain.entity_type.as_str(), &row.chain.name]
                 .map(tsv_field);
@@ -22,9 +22,9 @@ pub fn write_clusters(ledger: &Ledger, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// People and organisations, the most mentioned first, each with its names and their languages.
-pub fn write_entities(ledger: &Ledger, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_entities(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
     let mut names = BTreeMap::<EntityId, BTreeMap<&str, (usize, BTreeSet<Lang>)>>::new();
-    for row in ledger.rows() {
+    for row in registry.rows() {
         let (uses, langs) =
             names.entry(row.entity).or_default().entry(&row.chain.name).or_default();
         *uses += 1;
@@ -34,7 +34,7 @@ pub fn write_entities(ledger: &Ledger, out: &mut dyn Write) -> io::Result<()> {
         matches!(entity_type, EntityType::Person | EntityType::Organisation)
     };
     let mut entities: Vec<_> =
-        ledger.listed().filter(|entity| is_tuned(entity.entity_type)).collect();
+        registry.listed().filter(|entity| is_tuned(entity.entity_type)).collect();
     entities.sort_unstable_by_key(|entity| (Reverse(entity.chains), entity.id));
     for entity in entities {
         let plural = if entity.chains == 1 { "" } else { "s" };

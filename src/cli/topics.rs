@@ -11,11 +11,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::Outcome;
 use super::input::language;
 use super::train_lexicon::reject;
-use crate::document::Lang;
-use crate::files::check_writable;
-use crate::lexicon::read_texts;
-use crate::table::tsv_field;
-use crate::topics::{self, Corpus, TopicModel, Training};
+use coreflow_core::document::Lang;
+use coreflow_core::files::check_writable;
+use coreflow_core::table::tsv_field;
+use coreflow_lexicon::read_texts;
+use coreflow_paper::topics::{self, Corpus, TopicModel, Training};
 
 #[derive(clap::Args)]
 pub struct TrainArgs {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 
 use super::Outcome;
-use crate::annotate;
+use coreflow_annotate as annotate;
 
 #[derive(Subcommand)]
 pub enum Model {
@@ -22,7 +22,7 @@ pub enum Model {
     /// The tagger that finds names in raw text
     Tagger {
         #[command(flatten)]
-        sources: annotate::training::Sources,
+        sources: coreflow_train::tagger::Sources,
         /// Where to write the model
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
@@ -43,7 +43,7 @@ pub fn run(model: Model) -> anyhow::Result<Outcome> {
         Model::Wordnet(args) => super::train_anaphora::wordnet(args),
         Model::Heuristics(args) => super::train_anaphora::heuristics(args),
         Model::Tagger { sources, out } => {
-            annotate::training::train(&sources, &out).map(|()| Outcome::Complete)
+            coreflow_train::tagger::train(&sources, &out).map(|()| Outcome::Complete)
         }
         Model::Names(args) => super::names::run_training(args),
         Model::Topics(args) => super::topics::train(args),

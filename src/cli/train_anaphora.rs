@@ -6,13 +6,14 @@ use anyhow::{Result, ensure};
 
 use super::Outcome;
 use super::annotate_anaphora::read_afresh;
-use crate::anaphora::learn::{self, Corpus, Labelled};
-use crate::anaphora::{Extent, Heuristics, Reading, Resolver, syntax, wordnet};
-use crate::annotate::{self, Annotator};
-use crate::corpus::{self, Annotated};
-use crate::document::Document;
-use crate::eval::{ChainOptions, ChainTally};
-use crate::files::{check_writable, write_atomically};
+use coreflow_anaphora::learn::{self, Corpus, Labelled};
+use coreflow_anaphora::{Extent, Heuristics, Reading, Resolver, syntax, wordnet};
+use coreflow_annotate::chain_names;
+use coreflow_annotate::{self as annotate, Annotator};
+use coreflow_core::document::Document;
+use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_eval::{ChainOptions, ChainTally};
+use coreflow_formats::corpus::{self, Annotated};
 
 #[derive(clap::Args)]
 pub struct PosArgs {
@@ -32,7 +33,7 @@ pub fn pos(args: PosArgs) -> Result<Outcome> {
     let model = syntax::train(&read_all(&args.treebanks)?)?;
     syntax::FORMAT.write(&model, &args.out)?;
     for path in &args.test {
-        let accuracy = syntax::accuracy(&model, &corpus::read(path)?);
+        let accuracy = syntax::accuracy(&model, &corpus::read(path, chain_names)?);
         let shown = accuracy.map(|(measure, percent)| format!("{measure} {percent:.1}%"));
         eprintln!("{}: {}", path.display(), shown.join(", "));
     }
@@ -154,6 +155,6 @@ fn report(stage: &str, heuristics: &Heuristics, held_out: &[Analysed]) -> Result
 }
 
 fn read_all(paths: &[PathBuf]) -> Result<Vec<Annotated>> {
-    let files: Result<Vec<_>> = paths.iter().map(|path| corpus::read(path)).collect();
+    let files: Result<Vec<_>> = paths.iter().map(|path| corpus::read(path, chain_names)).collect();
     Ok(files?.into_iter().flatten().collect())
 }

@@ -6,8 +6,8 @@ use anyhow::{Context, Error, Result};
 use clap::Args;
 
 use super::Outcome;
-use crate::files::{check_writable, write_atomically};
-use crate::lexicon::{self, Bitexts, Counts, Lexicon, Votes, read_texts};
+use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_lexicon::{self as lexicon, Bitexts, Counts, Lexicon, Votes, read_texts};
 
 #[derive(Args)]
 pub struct LexiconArgs {

@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::Outcome;
 use super::train_lexicon::reject;
-use crate::files::check_writable;
-use crate::paper::Classifier;
-use crate::table::Table;
+use coreflow_core::files::check_writable;
+use coreflow_core::table::Table;
+use coreflow_paper::Classifier;
 
 #[derive(clap::Args)]
 pub struct Args {

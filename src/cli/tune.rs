@@ -8,11 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Outcome;
 use super::gold::GoldCorpus;
 use super::topics::{SamplingArgs, topic_count};
-use crate::dataflow::{self, Dataflow, Method};
-use crate::document::EntityType;
-use crate::files::{check_writable, write_atomically};
-use crate::paper::{self, ContextMapping, Paper, Parameter, Settings, Trial};
-use crate::topics::Corpus;
+use coreflow_core::document::EntityType;
+use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_paper::topics::Corpus;
+use coreflow_paper::{self as paper, ContextMapping, Paper, Parameter, Settings, Trial};
+use coreflow_pipeline::config::{self, Dataflow, Method};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(value_name = "CORPUS", required = true)]
     corpora: Vec<PathBuf>,
     /// The preset of the 2011 paper, or the file with a [paper] table, to start from
-    #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::PAPER_DEFAULT)]
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = config::PAPER_DEFAULT)]
     dataflow: String,
     /// Write the tuned dataflow there
     #[arg(long, short, value_name = "OUT.toml")]

@@ -6,17 +6,17 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use crate::cli::gold::read_documents;
-use crate::corpus::EntityTable;
-use crate::dataflow::{self, Dataflow, Method};
-use crate::document::{ChainRef, Lang};
-use crate::names::ChainNames;
+use coreflow_core::document::{ChainRef, Lang};
+use coreflow_formats::corpus::EntityTable;
+use coreflow_names::ChainNames;
+use coreflow_pipeline::config::{self, Dataflow, Method};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder with a docs.jsonl and a gold.tsv
     corpus: PathBuf,
     /// The dataflow whose matcher and window are measured
-    #[arg(long, value_name = "NAME_OR_FILE", default_value = dataflow::DEFAULT)]
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
     dataflow: String,
 }
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{entity_type, json_line, score_table};
-use crate::corpus::{self, Annotated};
-use crate::document::EntityType;
-use crate::eval::{ChainOptions, ChainScores, ChainTally};
+use coreflow_annotate::chain_names;
+use coreflow_core::document::EntityType;
+use coreflow_eval::{ChainOptions, ChainScores, ChainTally};
+use coreflow_formats::corpus::{self, Annotated};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,7 +66,7 @@ pub fn report(args: &Args) -> Result<String> {
 
 fn by_id(path: &Path) -> Result<BTreeMap<String, Annotated>> {
     let mut documents = BTreeMap::new();
-    for document in corpus::read(path)? {
+    for document in corpus::read(path, chain_names)? {
         if let Some(earlier) = documents.insert(document.id.clone(), document) {
             bail!("{}: two documents have the id {:?}", path.display(), earlier.id);
         }

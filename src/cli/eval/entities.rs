@@ -7,10 +7,11 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::{entity_type, json_line, score_table};
-use crate::corpus::{self, EntityTable};
-use crate::document::{ChainRef, EntityType, Lang};
-use crate::eval::{EntityScores, Labelled, Labels, score_entities};
-use crate::table::terminal_text;
+use coreflow_annotate::chain_names;
+use coreflow_core::document::{ChainRef, EntityType, Lang};
+use coreflow_core::table::terminal_text;
+use coreflow_eval::{EntityScores, Labelled, Labels, score_entities};
+use coreflow_formats::corpus::{self, EntityTable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +55,7 @@ pub fn report(args: &Args) -> Result<String> {
     let (mut gold, found) = (EntityTable::read(&args.gold)?, EntityTable::read(&args.found)?);
     ensure!(!gold.rows.is_empty(), "{} holds no chains", args.gold.display());
     if let Some(path) = &args.docs {
-        for document in corpus::read(path)? {
+        for document in corpus::read(path, chain_names)? {
             for chain in document.chains {
                 let place = ChainRef { doc: document.id.clone(), chain: chain.id };
                 describe(&mut gold, &place, chain.entity_type, document.lang);

@@ -11,8 +11,8 @@ use clap::Subcommand;
 use serde::Serialize;
 
 use super::Outcome;
-use crate::document::EntityType;
-use crate::eval::Score;
+use coreflow_core::document::EntityType;
+use coreflow_eval::Score;
 
 #[derive(Subcommand)]
 pub enum Subject {

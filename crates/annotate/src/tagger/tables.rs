@@ -1,0 +1,168 @@
+//! Hash tables that are read straight from a model's bytes.
+//!
+//! Neither keeps its keys, only a few bits of each: a key that was never stored is mistaken for one
+//! that was about once in ten thousand look-ups, or less.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
+use super::tags::{Scores, TAGS};
+use crate::letters::mix;
+
+fn slot_of(key: u64, slots: usize) -> usize {
+    (((key >> 32) * slots as u64) >> 32) as usize
+}
+
+/// Sixteen bits of facts for each key, by linear probing.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Facts<'a>(pub &'a [u8]);
+
+impl Facts<'_> {
+    fn check(key: u64) -> u16 {
+        (key as u16).max(1)
+    }
+
+    #[inline]
+    pub fn get(self, key: u64) -> Option<u16> {
+        let slots = self.0.as_chunks::<4>().0;
+        for &[check_low, check_high, low, high] in &slots[slot_of(key, slots.len())..] {
+            match u16::from_le_bytes([check_low, check_high]) {
+                0 => break,
+                check if check == Self::check(key) => return Some(u16::from_le_bytes([low, high])),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    pub fn build(mut entries: Vec<(u64, u16)>) -> Vec<u8> {
+        entries.sort_unstable();
+        let mut slots = vec![[0; 4]; entries.len() * 3 / 2];
+        let mut next_free = 0;
+        for (key, facts) in entries {
+            next_free = next_free.max(slot_of(key, slots.len()));
+            if let Some(slot) = slots.get_mut(next_free) {
+                *slot = (u32::from(facts) << 16 | u32::from(Self::check(key))).to_le_bytes();
+            }
+            next_free += 1;
+        }
+        slots.into_flattened()
+    }
+}
+
+/// A weight for each tag, plus `ZERO`, then three bytes of the feature's key.
+type Row = [u8; 16];
+const ZERO: u8 = 128;
+/// Of one token.
+pub const MOST_FEATURES: usize = 84;
+const KEYS_A_PILOT: usize = 3;
+
+/// Each feature's weights, behind a perfect hash: a few keys share a *pilot*, a number chosen so
+/// that mixing it in sends each of them to a row of its own. A look-up then reads one row.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Weights<'a> {
+    #[serde(borrow)]
+    pilots: Cow<'a, [u8]>,
+    #[serde(borrow)]
+    rows: Cow<'a, [u8]>,
+}
+
+fn check_of(key: u64) -> u64 {
+    key & 0xff_ffff
+}
+
+fn row_of(key: u64, pilot: u16, rows: usize) -> usize {
+    slot_of(mix(key, u64::from(pilot)), rows)
+}
+
+impl Weights<'_> {
+    /// The sum of the weights of some features; one that the model lacks weighs nothing.
+    pub fn sum(&self, features: &[u64]) -> Scores {
+        const EVEN_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+        let (pilots, rows) = (self.pilots.as_chunks::<2>().0, self.rows.as_chunks::<16>().0);
+        // Four sums of sixteen bits to a word.
+        let (mut even, mut odd, mut found) = ([0; 2], [0; 2], 0);
+        if pilots.is_empty() {
+            return Scores::default();
+        }
+        // Nearly all the time goes to cache misses. In short loops of their own, many overlap.
+        let mut places = [0; MOST_FEATURES];
+        for (place, &key) in places.iter_mut().zip(features) {
+            *place =
+                row_of(key, u16::from_le_bytes(pilots[slot_of(key, pilots.len())]), rows.len());
+        }
+        let mut fetched = [Row::default(); MOST_FEATURES];
+        for (row, &place) in fetched.iter_mut().zip(&places[..features.len()]) {
+            *row = rows[place];
+        }
+        for (&row, &key) in fetched.iter().zip(features) {
+            let row = u128::from_le_bytes(row);
+            let (low, high) = (row as u64, (row >> 64) as u64);
+            let is_found = high >> 40 == check_of(key);
+            let mask = std::hint::select_unpredictable(is_found, EVEN_BYTES, 0);
+            even = [even[0] + (low & mask), even[1] + (high & mask)];
+            odd = [odd[0] + (low >> 8 & mask), odd[1] + (high >> 8 & mask)];
+            found += i16::from(is_found);
+        }
+        let mut scores = Scores::default();
+        for (tag, score) in scores.iter_mut().enumerate() {
+            let sums = if tag % 2 == 0 { even[tag / 8] } else { odd[tag / 8] };
+            *score = (sums >> (tag % 8 / 2 * 16)) as i16 - found * i16::from(ZERO);
+        }
+        scores
+    }
+
+    /// The keys must be distinct.
+    pub fn build(features: &[(u64, [i8; TAGS])]) -> Self {
+        let count = features.len() / KEYS_A_PILOT + 1;
+        let mut groups = vec![Vec::new(); count];
+        features.iter().for_each(|feature| groups[slot_of(feature.0, count)].push(feature));
+        let mut groups: Vec<_> = groups.into_iter().enumerate().collect();
+        // The largest are the hardest to place, so they go while there is most room.
+        groups.sort_by_key(|(_, group)| Reverse(group.len()));
+        let mut pilots = vec![[0; 2]; count];
+        let mut rows: Vec<Option<Row>> = vec![None; features.len() * 21 / 20 + 16];
+        for (number, group) in groups {
+            let free_rows = |pilot| {
+                let places: Vec<usize> =
+                    group.iter().map(|(key, _)| row_of(*key, pilot, rows.len())).collect();
+                let is_free = |(index, &place): (usize, &usize)| {
+                    rows[place].is_none() && !places[..index].contains(&place)
+                };
+                places.iter().enumerate().all(is_free).then_some((pilot, places))
+            };
+            let (pilot, places) =
+                (0..=u16::MAX).find_map(free_rows).expect("a twentieth of the rows stay free");
+            pilots[number] = pilot.to_le_bytes();
+            for ((key, weights), place) in group.into_iter().zip(places) {
+                let row = rows[place].insert(Row::default());
+                row[..TAGS]
+                    .copy_from_slice(&weights.map(|weight| ZERO.wrapping_add_signed(weight)));
+                row[TAGS..].copy_from_slice(&check_of(*key).to_le_bytes()[..3]);
+            }
+        }
+        let rows = rows.into_iter().flat_map(|row| row.unwrap_or([ZERO; 16])).collect();
+        Self { pilots: pilots.into_flattened().into(), rows }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sum_is_that_of_the_known_features_weights() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let feature = |_| (random.u64(..), std::array::from_fn(|_| random.i8(..)));
+        let features: Vec<(u64, [i8; TAGS])> = (0..5000).map(feature).collect();
+        let weights = Weights::build(&features);
+        for some in features.chunks(MOST_FEATURES / 2) {
+            let keys: Vec<u64> = some.iter().flat_map(|&(key, _)| [key, !key]).collect();
+            let plain_sum =
+                |tag: usize| some.iter().map(|(_, row)| i16::from(row[tag])).sum::<i16>();
+            assert_eq!(weights.sum(&keys), std::array::from_fn(plain_sum));
+        }
+    }
+}

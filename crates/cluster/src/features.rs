@@ -1,0 +1,89 @@
+//! A chain as the `news` method sees it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::News;
+use coreflow_context::{Bag, Comparison, Depth};
+use coreflow_core::document::{Chain, Document, EntityType, Lang};
+use coreflow_core::keys::{ChainKey, DocKey};
+use coreflow_core::shared::digest;
+use coreflow_names::{ChainNames, NameKey};
+
+/// In seconds.
+const YEAR: i64 = 31_556_952;
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChainFeatures {
+    pub chain: ChainKey,
+    /// Equal for copies of one story. All names sample their chains by it, so two names that
+    /// share many documents also share some of their samples.
+    pub story: u64,
+    pub name: NameKey,
+    /// The forms of the chain's other names.
+    pub aliases: Box<[u64]>,
+    pub bag: Bag,
+    /// Whole years since 1970.
+    pub year: Option<i16>,
+}
+
+impl News {
+    /// The features of a document's named chains, but for those whose name says nothing.
+    pub fn features_of(
+        &self,
+        document: &Document,
+        named: Vec<(&Chain, ChainNames)>,
+    ) -> Box<[Arc<ChainFeatures>]> {
+        let has_context = |chain: &&Chain| self.reads_context(&chain.entity_type);
+        let in_context: Vec<_> =
+            named.iter().map(|(chain, _)| *chain).filter(has_context).collect();
+        let depth = self.depth(named.iter().map(|(_, names)| &names.key));
+        let bags = self.contexts.read(document, &in_context, depth);
+        let telling = bags.iter().filter(|bag| **bag != Bag::default());
+        let story = match telling.map(Bag::fingerprint).min() {
+            Some(least) => digest([least]),
+            None if document.text.is_empty() => xxh3_64(document.id.as_bytes()),
+            None => xxh3_64(document.text.as_bytes()),
+        };
+
+        let doc = DocKey::of(&document.id);
+        let year = document.date.map(|date| date.div_euclid(YEAR) as i16);
+        let mut bags = bags.into_iter();
+        let all_features = named.into_iter().zip(0..).filter_map(|((chain, names), index)| {
+            let bag = if has_context(&chain) { bags.next() } else { None }.unwrap_or_default();
+            let aliases = if self.settings.aliases { &names.aliases[..] } else { &[] }.into();
+            let chain = ChainKey { doc, index };
+            let readable = names.key.is_readable();
+            readable.then(|| {
+                Arc::new(ChainFeatures { chain, story, name: names.key, aliases, bag, year })
+            })
+        });
+        all_features.collect()
+    }
+
+    /// Two chains' contexts, read as they were for their features.
+    pub fn compare_contexts(&self, sides: [(&Document, &Chain); 2]) -> Comparison {
+        self.contexts.compare(sides.map(|(document, chain)| {
+            let lang = document.lang.unwrap_or(Lang::UNKNOWN);
+            let chains = document.chains.iter().flatten();
+            let keys = chains.filter_map(|chain| Some(ChainNames::of(chain, lang)?.key));
+            let keys: Vec<_> = keys.filter(|key| !self.knowledge.ignores(key)).collect();
+            (document, chain, self.depth(keys.iter()))
+        }))
+    }
+
+    /// The most ambiguous of a document's people decides how much of it is read.
+    fn depth<'a>(&self, names: impl Iterator<Item = &'a NameKey>) -> Depth {
+        let people = names.filter(|key| *key.entity_type() == EntityType::Person);
+        let depths = people
+            .filter(|key| self.reads_context(key.entity_type()))
+            .map(|key| self.depths.get_or(key.id(), || self.analyse(key).ambiguity.depth().0));
+        Depth(depths.max().unwrap_or(0))
+    }
+
+    pub fn reads_context(&self, entity_type: &EntityType) -> bool {
+        self.context.enabled && matches!(entity_type, EntityType::Person | EntityType::Organisation)
+    }
+}

@@ -1,0 +1,316 @@
+//! Agglomeration in a fixed number of rounds.
+//!
+//! In a round each cluster proposes to at most one neighbour, which must outrank it, and the
+//! proposals that lead to one cluster are then granted, best first, unless they bring a conflict.
+//! So a weak node may follow a strong one but never bridges two, and a name with a hundred
+//! variants gathers them in one round, where merging mutual best neighbours would take dozens.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
+use super::links::{Edge, Weight};
+use super::{CERTAIN, Cluster, Member, Node, Settings};
+use coreflow_core::shared::Shared;
+use coreflow_names::Traits;
+
+/// How many proposals in a row a round follows. Longer trails close in later rounds.
+pub const REACH: usize = 3;
+/// Bounds what a cluster carries, and so the cost of any one change.
+const MOST_NODES: usize = 4096;
+const MOST_TRAITS: usize = 256;
+/// A cluster seen in more stories than this does not move on the word of one chain.
+const SINGLE_DOCUMENT_STORIES: i32 = 3;
+/// What twice the stories add to a neighbour's appeal.
+const POPULARITY_PRIOR: i16 = 20;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    accept: i16,
+    /// The score at which a short name may attach to a full one in this round.
+    attach: Option<i16>,
+}
+
+impl Round {
+    /// Sure links go first, so that doubtful ones are judged by the support of whole clusters.
+    pub fn schedule(settings: &Settings) -> [Self; 2] {
+        let attach = settings.attach_short_names.then_some(settings.attach.0);
+        [Self { accept: settings.sure.0, attach: None }, Self { accept: settings.accept.0, attach }]
+    }
+}
+
+/// What is known of a cluster, which is filed under its representative.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum GraphUpdate {
+    Cluster(Shared<Cluster>),
+    /// A link to the cluster with this representative, which is the greater.
+    Edge(Node, Edge),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Proposal {
+    pub cluster: Shared<Cluster>,
+    /// The representative of the cluster to join: its own, to stay.
+    pub to: Node,
+    score: i16,
+    cannot_link: Box<[Node]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Outcome {
+    Formed(Shared<Cluster>),
+    /// A representative before the round, and the representative of its cluster afterwards.
+    Led(Node, Node),
+    /// Kept as a link, so that the next round proposes elsewhere; with its source's new representative.
+    Refused(Node, Edge),
+}
+
+/// Files a link under the lesser of its clusters' representatives, unless it is now within one cluster.
+pub fn file(from: Node, to: Node, link: Edge) -> Option<(Node, GraphUpdate)> {
+    match from.cmp(&to) {
+        std::cmp::Ordering::Less => Some((from, GraphUpdate::Edge(to, link))),
+        std::cmp::Ordering::Equal => None,
+        std::cmp::Ordering::Greater => Some((
+            to,
+            GraphUpdate::Edge(from, Edge { from: link.to, to: link.from, weight: link.weight }),
+        )),
+    }
+}
+
+/// Chooses a cluster's best neighbour, from its sorted and distinct updates.
+pub fn propose<'a>(
+    mut updates: impl Iterator<Item = &'a GraphUpdate>,
+    round: Round,
+) -> Option<Proposal> {
+    let GraphUpdate::Cluster(cluster) = updates.next()? else { return None };
+    let representative = cluster.representative();
+    let links: Vec<_> = updates
+        .filter_map(|update| match update {
+            GraphUpdate::Edge(to, link) => Some((*to, *link)),
+            GraphUpdate::Cluster(_) => None,
+        })
+        .collect();
+
+    let mut cannot_link = Vec::new();
+    let mut best = None;
+    for links in links.chunk_by(|one, other| one.0 == other.0) {
+        let to = links[0].0;
+        let Some(score) = support(cluster, links) else {
+            cannot_link.push(to);
+            continue;
+        };
+        let attaches = representative.rank.is_full() != to.rank.is_full();
+        let least = if attaches { round.attach } else { Some(round.accept) };
+        if least.is_some_and(|least| score >= least) {
+            // Between like scores, the better known is the likelier.
+            let appeal = score + POPULARITY_PRIOR * i16::from(to.rank.doublings());
+            best = best.max(Some((attaches, appeal, to, score)));
+        }
+    }
+    let (to, score) = best.map_or((representative, CERTAIN), |(_, _, to, score)| (to, score));
+    Some(Proposal { cluster: cluster.clone(), to, score, cannot_link: cannot_link.into() })
+}
+
+/// The score of a cluster's links to another, sorted by their source; `None` if it is forbidden.
+///
+/// It lies between the best link and the average over the cluster's nodes of their best links.
+/// Short names that have attached to a full one have no say.
+fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
+    let (representative, to) = (cluster.representative(), links[0].0);
+    let speaks =
+        |node: Node, representative: Node| node.rank.is_full() == representative.rank.is_full();
+    let voices = cluster.members.iter().filter(|member| speaks(member.node, representative));
+    let stories: i32 = voices.map(|member| member.node.rank.stories()).sum();
+
+    let mut witnesses = links.iter().filter_map(|(_, link)| match link.weight {
+        Weight::SingleDocument { witness, .. } => Some(witness),
+        _ => None,
+    });
+    let first = witnesses.next();
+    let trusts_one_document =
+        stories <= SINGLE_DOCUMENT_STORIES || witnesses.any(|next| Some(next) != first);
+
+    let (mut best, mut sum, mut against) = (0, 0, 0);
+    for links in links.chunk_by(|one, other| one.1.from == other.1.from) {
+        let from = links[0].1.from;
+        if !speaks(from, representative) {
+            continue;
+        }
+        // A few odd names in a large cluster do not keep out one that is tied to the rest.
+        let [barred, drawn] = [true, false].map(|is_barred| {
+            let links =
+                links.iter().filter(|(_, link)| (link.weight == Weight::CannotLink) == is_barred);
+            links.map(|(_, link)| link.to.rank.stories()).sum::<i32>()
+        });
+        if barred * 4 >= drawn {
+            against += from.rank.stories();
+            continue;
+        }
+        let scores =
+            links.iter().filter(|(_, link)| speaks(link.to, to)).map(|(_, link)| {
+                match link.weight {
+                    Weight::Score(score) => score,
+                    Weight::SingleDocument { score, .. } if trusts_one_document => score,
+                    Weight::SingleDocument { .. } | Weight::CannotLink => 0,
+                }
+            });
+        let score = i32::from(scores.max().unwrap_or(0));
+        best = best.max(score);
+        sum += score * from.rank.stories();
+    }
+    (against * 4 < stories).then_some(((2 * best + sum / stories) / 3) as i16)
+}
+
+/// Grants the proposals that lead to one cluster.
+pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
+    if let [only] = proposals {
+        let representative = only.cluster.representative();
+        return vec![
+            Outcome::Formed(only.cluster.clone()),
+            Outcome::Led(representative, representative),
+        ];
+    }
+    // A trail may pass through a cluster that went elsewhere: it stands here as an empty party.
+    let mut representatives: Vec<_> = proposals
+        .iter()
+        .flat_map(|proposal| [proposal.cluster.representative(), proposal.to])
+        .collect();
+    representatives.sort_unstable();
+    representatives.dedup();
+    let index_of =
+        |representative: Node| representatives.partition_point(|other| *other < representative);
+    let mut merge_sets: Vec<_> =
+        representatives.iter().map(|&representative| MergeSet::empty(representative)).collect();
+    let mut set_of: Vec<_> = (0..representatives.len()).collect();
+    for proposal in proposals {
+        merge_sets[index_of(proposal.cluster.representative())].add(proposal);
+    }
+
+    let mut outcomes = Vec::new();
+    let mut queue = proposals.to_vec();
+    queue.sort_unstable_by_key(|proposal| {
+        Reverse((proposal.score, proposal.cluster.representative()))
+    });
+    for proposal in queue {
+        let (from, to) = (proposal.cluster.representative(), proposal.to);
+        let (guest, host) = (set_of[index_of(from)], set_of[index_of(to)]);
+        let Ok([guests, hosts]) = merge_sets.get_disjoint_mut([guest, host]) else { continue };
+        if hosts.admits(guests) {
+            for &representative in &guests.representatives {
+                set_of[index_of(representative)] = host;
+            }
+            hosts.absorb(guests, proposal.score);
+        } else {
+            guests.refused.push(Edge { from, to, weight: Weight::CannotLink });
+        }
+    }
+
+    for set in merge_sets.into_iter().filter(|set| !set.members.is_empty()) {
+        let cluster = Cluster::new(set.members, set.traits);
+        let representative = cluster.representative();
+        outcomes.extend(set.present.into_iter().map(|before| Outcome::Led(before, representative)));
+        outcomes.extend(set.refused.into_iter().map(|link| Outcome::Refused(representative, link)));
+        outcomes.push(Outcome::Formed(cluster));
+    }
+    outcomes
+}
+
+/// Clusters on their way to being one.
+#[derive(Default)]
+struct MergeSet {
+    representatives: Vec<Node>,
+    /// The representatives whose clusters are here.
+    present: Vec<Node>,
+    members: Vec<Member>,
+    traits: Vec<Traits>,
+    /// Each representative that is shunned, with the stories behind the ban.
+    cannot_link: Vec<(Node, i32)>,
+    refused: Vec<Edge>,
+}
+
+impl MergeSet {
+    fn empty(representative: Node) -> Self {
+        Self { representatives: vec![representative], ..Self::default() }
+    }
+
+    fn add(&mut self, proposal: &Proposal) {
+        self.present.push(proposal.cluster.representative());
+        self.members = proposal.cluster.members.to_vec();
+        self.traits = proposal.cluster.traits.to_vec();
+        let own = proposal.cluster.representative().rank;
+        self.cannot_link = proposal
+            .cannot_link
+            .iter()
+            .map(|&other| (other, own.stories().min(other.rank.stories())))
+            .collect();
+    }
+
+    fn admits(&self, guests: &Self) -> bool {
+        let mut new_traits = guests.traits.iter().filter(|traits| !self.traits.contains(traits));
+        self.members.len() + guests.members.len() <= MOST_NODES
+            && self.traits.len() + new_traits.clone().count() <= MOST_TRAITS
+            && !new_traits.any(|new| self.traits.iter().any(|traits| traits.conflicts(new)))
+            && !self.cannot_link_to(guests)
+            && !guests.cannot_link_to(self)
+            && !self.has_namesakes_in(guests)
+    }
+
+    /// Those of its clusters' representatives.
+    fn stories(&self) -> i32 {
+        self.present.iter().map(|representative| representative.rank.stories()).sum()
+    }
+
+    /// Whether the other holds a forbidden cluster. A few odd stories part no large merge_sets.
+    fn cannot_link_to(&self, other: &Self) -> bool {
+        self.cannot_link.iter().any(|(representative, behind)| {
+            other.representatives.contains(representative)
+                && behind * 4 >= self.stories().min(other.stories())
+        })
+    }
+
+    /// Whether the two hold other senses of the same names. As with shared documents, a few odd
+    /// stories part no large clusters. Several senses of a surname may attach to one full name.
+    fn has_namesakes_in(&self, other: &Self) -> bool {
+        let is_full = |member: &&Member| member.node.rank.is_full();
+        let is_named = self.members.iter().chain(&other.members).any(|member| is_full(&member));
+        let [ours, theirs] = [self, other]
+            .map(|set| set.members.iter().filter(move |member| !is_named || is_full(member)));
+        let stories = |member: &Member| member.node.rank.stories();
+        // Of two senses of a name, one at least is not the first.
+        let mut parted = 0;
+        for (one, other) in [(&ours, &theirs), (&theirs, &ours)] {
+            for later in one.clone().filter(|member| member.node.key().sense > 0) {
+                let key = later.node.key();
+                let earlier = other.clone().filter(|member| {
+                    member.node.key().name == key.name && member.node.key().sense < key.sense
+                });
+                parted += earlier.map(|earlier| stories(earlier).min(stories(later))).sum::<i32>();
+            }
+        }
+        let lesser = ours.map(stories).sum::<i32>().min(theirs.map(stories).sum());
+        parted > 0 && parted * 8 >= lesser
+    }
+
+    fn absorb(&mut self, guests: &mut Self, score: i16) {
+        let mut guests = std::mem::take(guests);
+        // Or two stray names could keep the halves of a large entity apart.
+        if guests.stories() * 8 <= self.stories() {
+            guests.traits.iter_mut().for_each(Traits::forget_last_word);
+        }
+        self.representatives.extend(guests.representatives);
+        self.present.extend(guests.present);
+        self.cannot_link.extend(guests.cannot_link);
+        self.refused.extend(guests.refused);
+        self.members.extend(
+            guests
+                .members
+                .into_iter()
+                .map(|member| Member { confidence: member.confidence.min(score), ..member }),
+        );
+        for traits in guests.traits {
+            if !self.traits.contains(&traits) {
+                self.traits.push(traits);
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! An entity language model, cut down to its most telling words.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use coreflow_core::document::Lang;
+use coreflow_core::shared::digest;
+use coreflow_lexicon::Term;
+
+/// The amplitude of a word that has all the probability.
+const UNIT: f32 = 255.0;
+/// With its reference counts, a chain's bag fills 160 bytes.
+pub const CHAIN_WORDS: usize = 36;
+const TRANSLATION_GAIN: f32 = 2.0;
+
+/// 24 bits of a term's hash, then 8 of its amplitude: the square root of its probability.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Word(u32);
+
+impl Word {
+    pub fn id_of(term: Term) -> u32 {
+        term.0 >> 8
+    }
+
+    pub fn id(self) -> u32 {
+        self.0 >> 8
+    }
+
+    pub fn amplitude(self) -> u32 {
+        self.0 & 0xFF
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bag {
+    /// Sorted. A name seen once shares them with its sense.
+    words: Arc<[Word]>,
+    lang: Option<Lang>,
+}
+
+impl Bag {
+    /// Keeps the `most` heaviest of the words, given as `(weight, id)`.
+    pub(super) fn new(weighed: &mut [(u32, u32)], most: usize, lang: Option<Lang>) -> Self {
+        if weighed.is_empty() {
+            return Self::default();
+        }
+        let dropped = weighed.len().saturating_sub(most);
+        weighed.select_nth_unstable_by_key(dropped, |&(weight, id)| {
+            u64::from(weight) << 32 | u64::from(id)
+        });
+        let kept = &mut weighed[dropped..];
+        kept.sort_unstable_by_key(|&(_, id)| id);
+        let squares: u64 = kept.iter().map(|&(weight, _)| u64::from(weight).pow(2)).sum();
+        let scale = UNIT / (squares as f32).sqrt();
+        let words =
+            kept.iter().map(|&(weight, id)| Word(id << 8 | (weight as f32 * scale + 0.5) as u32));
+        Self { words: words.collect(), lang }
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        digest(self.words.iter().map(|word| u64::from(word.0)))
+    }
+
+    pub(super) fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    pub(super) fn lang(&self) -> Option<Lang> {
+        self.lang
+    }
+
+    /// How much of a full bag this is.
+    pub(super) fn evidence(&self) -> f32 {
+        (self.words.len() as f32 / CHAIN_WORDS as f32).min(1.0)
+    }
+
+    /// The words of both bags, with the product of their amplitudes.
+    pub(super) fn shared(&self, other: &Self) -> impl Iterator<Item = (u32, u32)> {
+        let (mut left, mut right) = (self.words(), other.words());
+        std::iter::from_fn(move || {
+            loop {
+                let (one, other) = (*left.first()?, *right.first()?);
+                let order = one.id().cmp(&other.id());
+                left = &left[usize::from(order.is_le())..];
+                right = &right[usize::from(order.is_ge())..];
+                if order == Ordering::Equal {
+                    return Some((one.id(), one.amplitude() * other.amplitude()));
+                }
+            }
+        })
+    }
+
+    /// From 0, for no word in common, to 1.
+    pub(super) fn affinity(&self, other: &Self) -> f32 {
+        self.affinity_from(other, self.shared(other).map(|(_, product)| product).sum())
+    }
+
+    /// Many words are lost in translation, so those that two languages still share count for more.
+    pub(super) fn affinity_from(&self, other: &Self, products: u32) -> f32 {
+        let affinity = products as f32 / (UNIT * UNIT);
+        let gain = if self.lang == other.lang { 0.0 } else { TRANSLATION_GAIN };
+        (affinity * (1.0 + gain) / (1.0 + gain * affinity)).min(1.0)
+    }
+}

@@ -1,0 +1,59 @@
+//! Hands each epoch's notes to the outside, once the epoch is complete on every worker.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crossbeam_channel::Sender;
+use timely::dataflow::channels::pact::Exchange;
+use timely::dataflow::operators::{Concatenate, Operator};
+
+use super::{Epoch, Note, Report, Stream};
+use coreflow_pipeline::reader::Diagnostic;
+use coreflow_pipeline::registry::Changes;
+use coreflow_pipeline::retention::Clock;
+
+#[derive(Default)]
+pub struct Closed {
+    pub changes: Changes,
+    /// With their lines' positions in the input, in no order.
+    pub diagnostics: Vec<(u64, Box<Diagnostic>)>,
+    /// Under retention, if a dated document came.
+    pub clock: Option<Clock>,
+}
+
+/// Worker 0 reports every epoch, in order, empty ones too. Each gets to see the first unfinished one.
+pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) -> Rc<Cell<Epoch>> {
+    let scope = notes[0].scope();
+    let reporting = scope.index() == 0;
+    let mut open = BTreeMap::<Epoch, Closed>::new();
+    let mut next = 0;
+    let unfinished = Rc::new(Cell::new(0));
+    let seen = unfinished.clone();
+    scope.concatenate(notes).sink(Exchange::new(|_| 0), "Collect", move |(input, frontier)| {
+        input.for_each(|stamp, notes| {
+            let Some(&sent) = stamp.least() else { return };
+            for note in notes.drain(..) {
+                let epoch = if let Note::Clustered((_, epoch, _)) = note { epoch } else { sent };
+                let Closed { changes, diagnostics, clock } = open.entry(epoch).or_default();
+                match note {
+                    Note::Diagnosed(sequence, diagnostic) => {
+                        diagnostics.push((sequence, diagnostic))
+                    }
+                    Note::Updated(update) => changes.entries.push(update),
+                    Note::Timed(now) => *clock = Some(now),
+                    Note::Placed(placement) => changes.placements.push(placement),
+                    Note::Clustered((cluster, _, diff)) => changes.clusters.push((cluster, diff)),
+                }
+            }
+        });
+        let Some(&earliest) = frontier.frontier().first() else { return };
+        seen.set(earliest);
+        while reporting && next < earliest {
+            // Nobody listens any more if the run is being abandoned.
+            let _ = reports.send(Report::Closed(open.remove(&next).unwrap_or_default()));
+            next += 1;
+        }
+    });
+    unfinished
+}

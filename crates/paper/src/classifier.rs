@@ -1,0 +1,92 @@
+//! The log-linear classifier for names in two scripts (§3.1), and its training (§4).
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::orthography;
+use coreflow_core::model_file::Format;
+use coreflow_names::logistic::{self, Example};
+use coreflow_names::{hungarian, table2};
+
+const FORMAT: Format = Format { kind: "paper-names", version: 1 };
+
+/// Alignment is cubic in a name's words, so later ones are not read.
+const MOST_WORDS: usize = 16;
+const L1: f32 = 1.0;
+const EPOCHS: usize = 8;
+
+type Words<'a> = SmallVec<[&'a [u8]; 8]>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Classifier {
+    weights: Vec<f32>,
+}
+
+/// A name in another script, and the same name in English.
+pub type NamePair = [String; 2];
+
+impl Classifier {
+    pub fn shipped() -> Self {
+        FORMAT.embedded(include_bytes!("../../../models/paper-names.bin"))
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let classifier: Self = FORMAT.read(path)?;
+        ensure!(classifier.weights.len() == table2::SIZE, "{}: not these features", path.display());
+        Ok(classifier)
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        FORMAT.write(self, path)
+    }
+
+    /// A coin decides for each pair whether its English name is replaced by another of its list.
+    pub fn train(lists: &[Vec<NamePair>], random: &mut fastrand::Rng) -> Result<Self> {
+        let mut examples = Vec::new();
+        for list in lists {
+            for [name, own] in list {
+                let english =
+                    if random.bool() { own } else { &list[random.usize(..list.len())][1] };
+                let [mapped, mapped_english] = [name, english].map(|name| orthography::map(name));
+                let mut fired = Vec::new();
+                if features(&mapped_english, &mapped, |feature| fired.push((feature, 1.0))) {
+                    examples.push(Example { features: fired, label: english == own });
+                }
+            }
+        }
+        let both = [true, false].map(|label| examples.iter().any(|example| example.label == label));
+        ensure!(both == [true; 2], "too few pairs of names to learn from");
+        Ok(Self { weights: logistic::fit(&examples, table2::SIZE, L1, EPOCHS) })
+    }
+
+    /// That two names in the common orthography are one name.
+    pub fn probability(&self, english: &str, foreign: &str) -> f64 {
+        let mut logit = 0.0;
+        let readable =
+            features(english, foreign, |feature| logit += self.weights[feature as usize]);
+        if readable { logistic::sigmoid(logit).into() } else { 0.0 }
+    }
+}
+
+/// Aligns the words at the least edit distance. False if the mapping has left a name no word.
+fn features(english: &str, foreign: &str, emit: impl FnMut(u32)) -> bool {
+    if english.is_empty() || foreign.is_empty() {
+        return false;
+    }
+    let [english, foreign] = [english, foreign].map(words);
+    let distances: SmallVec<[i32; 32]> = english
+        .iter()
+        .flat_map(|one| foreign.iter().map(move |other| table2::levenshtein(one, other) as i32))
+        .collect();
+    let closeness = |row: usize, column: usize| -distances[row * foreign.len() + column];
+    let pairs = hungarian::assign(english.len(), foreign.len(), &closeness);
+    table2::features(&english, &foreign, &pairs, emit);
+    true
+}
+
+fn words(mapped: &str) -> Words<'_> {
+    mapped.as_bytes().split(|&letter| letter == b' ').take(MOST_WORDS).collect()
+}

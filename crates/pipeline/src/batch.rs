@@ -1,0 +1,48 @@
+//! The partition from scratch, without the dataflow: what the stream must equal after every epoch.
+
+use crate::config::Method;
+use crate::pairs::{Outcome, PairUpdate, Pairs};
+use crate::reader::Reader;
+use crate::record::{Entry, Update};
+use crate::registry::Changes;
+
+/// Everything that the lines amount to, as the changes to an empty registry.
+///
+/// `exact` has the paper's method count its prior on these lines, as published.
+pub fn resolve(updates: Vec<Update>, reader: &Reader, exact: bool) -> Changes {
+    let entries = with_pairs_read(Update::last_for_each_id(updates), reader);
+    let records = entries.iter().filter_map(|update| match &update.entry {
+        Entry::Document(record) => Some(record),
+        Entry::PairSide(_) | Entry::Ruling(_) | Entry::Absent => None,
+    });
+    let (placements, clusters) = match &reader.dataflow.method {
+        Method::News(news) => news.resolve(
+            records.flat_map(|record| record.chain_features()).map(|features| &**features),
+        ),
+        Method::Paper(paper) => {
+            let chains = records.flat_map(|record| record.paper_chains()).map(|chain| &**chain);
+            (Vec::new(), paper.resolve(&chains.collect::<Vec<_>>(), exact))
+        }
+    };
+    let clusters = clusters.into_iter().map(|cluster| (cluster, 1)).collect();
+    Changes { entries, placements, clusters }
+}
+
+fn with_pairs_read(mut entries: Vec<Update>, reader: &Reader) -> Vec<Update> {
+    let mut pair_updates = Vec::new();
+    entries.retain(|update| {
+        let Entry::PairSide(document) = &update.entry else { return true };
+        pair_updates.push(PairUpdate {
+            document: document.clone(),
+            time: update.time,
+            joins: true,
+        });
+        false
+    });
+    for outcome in Pairs::default().update(pair_updates, reader) {
+        if let Outcome::Read(update) = outcome {
+            entries.push(update);
+        }
+    }
+    entries
+}

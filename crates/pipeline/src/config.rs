@@ -1,0 +1,205 @@
+//! Dataflow files: which method resolves the feed, with which models and settings.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use coreflow_annotate::{self as annotate, Annotator};
+use coreflow_cluster::{self as cluster, News};
+use coreflow_context::{self as context, Contexts};
+use coreflow_core::memo::Memo;
+use coreflow_knowledge::{self as knowledge, Knowledge};
+use coreflow_names::Matcher;
+use coreflow_paper::{self as paper, Paper};
+
+/// Of the models that this build embeds.
+pub const BUILD: &str = env!("COREFLOW_BUILD");
+
+pub const DEFAULT: &str = "news";
+/// Stands in for `news` where only the 2011 paper's method will do.
+pub const PAPER_DEFAULT: &str = "model2";
+
+const PRESETS: &[(&str, &str)] = &[
+    ("news", include_str!("../../../dataflows/news.toml")),
+    ("naive", include_str!("../../../dataflows/naive.toml")),
+    ("constraints", include_str!("../../../dataflows/constraints.toml")),
+    ("model0", include_str!("../../../dataflows/model0.toml")),
+    ("model0-context", include_str!("../../../dataflows/model0-context.toml")),
+    ("model1", include_str!("../../../dataflows/model1.toml")),
+    ("model2", include_str!("../../../dataflows/model2.toml")),
+    ("model3", include_str!("../../../dataflows/model3.toml")),
+];
+
+const NEWS_TABLES: &[&str] = &["names", "context", "cluster"];
+
+/// A dataflow file with its models loaded.
+pub struct Dataflow {
+    pub annotator: Annotator,
+    pub method: Method,
+    pub matcher: Arc<Matcher>,
+    pub knowledge: Arc<Knowledge>,
+    pub origin: Origin,
+    /// Of this build, the settings, and the files that they name; comments and paths play no part.
+    pub fingerprint: String,
+}
+
+/// All that is needed to load a dataflow again.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    name: String,
+    text: String,
+    folder: PathBuf,
+}
+
+pub enum Method {
+    News(Arc<News>),
+    Paper(Arc<Paper>),
+}
+
+/// A dataflow file as written. Whatever it leaves out is as in `news`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct File {
+    #[serde(rename = "version")]
+    _version: Version,
+    annotate: annotate::Settings,
+    names: Names,
+    context: context::Settings,
+    cluster: cluster::Settings,
+    knowledge: knowledge::Settings,
+    paper: Option<paper::Settings>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Names {
+    model: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(try_from = "i64")]
+struct Version;
+
+impl TryFrom<i64> for Version {
+    type Error = String;
+
+    fn try_from(version: i64) -> Result<Self, String> {
+        match version {
+            1 => Ok(Self),
+            _ => Err(format!(
+                "format version {version} is not known to this coreflow, which reads 1"
+            )),
+        }
+    }
+}
+
+impl Dataflow {
+    /// Opens a preset by its name, or else a file. Paths in a file are relative to its folder.
+    pub fn open(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        let text = match PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)) {
+            Some((_, text)) => (*text).to_owned(),
+            None if path.exists() => {
+                std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?
+            }
+            None => {
+                let presets: Vec<_> = PRESETS.iter().map(|(preset, _)| *preset).collect();
+                bail!("dataflow {name:?} is neither a file nor a preset ({})", presets.join(", "));
+            }
+        };
+        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+        Self::reopen(Origin { name: name.to_owned(), text, folder })
+    }
+
+    pub fn reopen(origin: Origin) -> Result<Self> {
+        let file = File::parse(&origin.name, &origin.text)?;
+        Self::load(file, &origin).with_context(|| origin.name.clone())
+    }
+
+    fn load(file: File, origin: &Origin) -> Result<Self> {
+        let folder = &origin.folder;
+        let matcher = Arc::new(match &file.names.model {
+            Some(path) => Matcher::open(&folder.join(path))?,
+            None => Matcher::shipped(),
+        });
+        let knowledge = Arc::new(Knowledge::load(&file.knowledge, folder, &matcher)?);
+        let annotator = Annotator::new(&file.annotate, folder)?;
+        let method = match file.paper {
+            Some(settings) => Method::Paper(Arc::new(Paper::new(settings, folder)?)),
+            None => Method::News(Arc::new(News {
+                matcher: matcher.clone(),
+                knowledge: knowledge.clone(),
+                contexts: Contexts::new(&file.context, folder)?,
+                context: file.context,
+                settings: file.cluster,
+                depths: Memo::default(),
+            })),
+        };
+        let mut hash = Xxh3::new();
+        hash_setting(&toml::Value::Table(origin.text.parse()?), folder, &mut hash);
+        let fingerprint = format!("{BUILD}-{:016x}", hash.digest());
+        Ok(Self { annotator, method, matcher, knowledge, origin: origin.clone(), fingerprint })
+    }
+}
+
+/// A string that names a file stands for what the file holds.
+fn hash_setting(value: &toml::Value, folder: &Path, hash: &mut Xxh3) {
+    match value {
+        toml::Value::Table(table) => table.iter().for_each(|(key, value)| {
+            hash.update(key.as_bytes());
+            hash_setting(value, folder, hash);
+        }),
+        toml::Value::Array(list) => list.iter().for_each(|value| hash_setting(value, folder, hash)),
+        toml::Value::String(path) if folder.join(path).is_file() => {
+            hash.update(&std::fs::read(folder.join(path)).unwrap_or_default());
+        }
+        plain => hash.update(plain.to_string().as_bytes()),
+    }
+    hash.update(b"\n");
+}
+
+impl File {
+    /// A mistake is reported as `NAME:LINE: cause`.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let file: Self = toml::from_str(text).map_err(|error: toml::de::Error| {
+            let before =
+                &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
+            let line = 1 + memchr::memchr_iter(b'\n', before).count();
+            anyhow!("{name}:{line}: {}", error.message().trim_end())
+        })?;
+        if file.paper.is_some() {
+            let tables: toml::Table = text.parse()?;
+            if let Some(table) = NEWS_TABLES.iter().find(|table| tables.contains_key(**table)) {
+                bail!("{name}: [{table}] belongs to the news method, which [paper] replaces");
+            }
+            if file.knowledge.aliases.is_some() {
+                bail!("{name}: aliases belong to the news method, which [paper] replaces");
+            }
+        }
+        Ok(file)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commented_default_states_the_real_defaults() {
+        let written = File::parse(DEFAULT, PRESETS[0].1).unwrap();
+        assert_eq!(format!("{written:#?}"), format!("{:#?}", File::default()));
+    }
+
+    #[test]
+    fn a_paper_table_defaults_to_model2_whose_names_the_baseline_shares() {
+        let [model2, baseline] = [PAPER_DEFAULT, "constraints"].map(|name| {
+            let (_, text) = PRESETS.iter().find(|(preset, _)| *preset == name).unwrap();
+            File::parse(name, text).unwrap().paper.unwrap()
+        });
+        assert_eq!(model2, paper::Settings::default());
+        assert_eq!(paper::Settings { context: model2.context, ..baseline }, model2);
+    }
+}

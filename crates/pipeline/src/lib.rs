@@ -1,0 +1,10 @@
+//! The steps from an input line to an event that the dataflow and `batch` share.
+
+pub mod batch;
+pub mod config;
+pub mod packing;
+pub mod pairs;
+pub mod reader;
+pub mod record;
+pub mod registry;
+pub mod retention;

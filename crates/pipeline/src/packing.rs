@@ -1,0 +1,82 @@
+//! Documents as the store keeps them. The workers pack and unpack, so the store only moves bytes.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::record::Record;
+use coreflow_annotate::chain_names;
+use coreflow_core::document::{Document, Line, Ruling};
+use coreflow_formats::input::{self, Frame};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Packed {
+    pub body: Vec<u8>,
+    pub guessed: Guessed,
+    /// Absent if the record depends on other documents too.
+    pub record: Option<Vec<u8>>,
+}
+
+/// What the annotator added to a document, and other models might make differently.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Guessed(pub u8);
+
+/// What is sent from the store to the workers at a restart.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Stored {
+    Record { record: Vec<u8>, time: Option<i64> },
+    Body { body: Vec<u8>, guessed: Guessed, time: Option<i64> },
+    Ruling(Ruling),
+}
+
+impl Guessed {
+    const CHAINS: u8 = 1;
+    const LANG: u8 = 2;
+
+    /// To be asked before the document is annotated.
+    pub fn in_document(document: &Document) -> Self {
+        let chains = if document.chains.is_none() { Self::CHAINS } else { 0 };
+        Self(chains | if document.lang.is_none() { Self::LANG } else { 0 })
+    }
+
+    pub fn undo(self, document: &mut Document) {
+        document.chains.take_if(|_| self.0 & Self::CHAINS != 0);
+        document.lang.take_if(|_| self.0 & Self::LANG != 0);
+    }
+}
+
+impl Packed {
+    /// Also sets the record's version, so that a change to the text alone is stored too.
+    pub fn new(document: &Document, guessed: Guessed, record: &mut Record, cached: bool) -> Self {
+        let json = input::to_json(document);
+        record.version = xxh3_64(json.as_bytes()) ^ u64::from(guessed.0);
+        let encode = || seal(&bincode::serialize(record).expect("records always serialise"));
+        Self { body: seal(json.as_bytes()), guessed, record: cached.then(encode) }
+    }
+}
+
+pub fn unpack_record(sealed: &[u8]) -> Result<Record> {
+    Ok(bincode::deserialize(&unseal(sealed)?)?)
+}
+
+/// The document with the language and chains that it was resolved by.
+pub fn unpack_body(sealed: &[u8]) -> Result<Document> {
+    let frame = Frame::of_line("a stored document", 1, unseal(sealed)?);
+    match input::parse(&frame, &input::Options::default(), chain_names).into_iter().next() {
+        Some(Ok(Line::Document(document))) => Ok(document),
+        Some(Err(rejection)) => bail!("a stored document cannot be read: {rejection}"),
+        _ => bail!("a stored document is empty"),
+    }
+}
+
+/// A checksum, then an LZ4 block with its size in front.
+pub fn seal(bytes: &[u8]) -> Vec<u8> {
+    let block = lz4_flex::compress_prepend_size(bytes);
+    [&xxh3_64(&block).to_le_bytes()[..], &block].concat()
+}
+
+pub fn unseal(sealed: &[u8]) -> Result<Vec<u8>> {
+    let (checksum, block) = sealed.split_first_chunk().context("a value is cut short")?;
+    ensure!(xxh3_64(block) == u64::from_le_bytes(*checksum), "a value fails its checksum");
+    Ok(lz4_flex::decompress_size_prepended(block)?)
+}

@@ -1,0 +1,196 @@
+//! From a frame to what is kept of it: parsing, annotating and weighing, with no shared state.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Dataflow, Method};
+use crate::packing::{self, Guessed, Packed, Stored};
+use crate::record::Update;
+use crate::record::{Entry, Evidence, Label, Record};
+use coreflow_annotate::Coverage;
+use coreflow_annotate::chain_names;
+use coreflow_core::document::{Chain, Document, Lang, Line, Ruling};
+use coreflow_core::keys::DocKey;
+use coreflow_formats::input::{self, Frame, Rejection};
+use coreflow_names::ChainNames;
+use coreflow_paper::{Untranslatable, first_name};
+
+pub struct Reader {
+    pub dataflow: Dataflow,
+    pub input: input::Options,
+    /// Whether labels carry their mentions' offsets.
+    pub mentions: bool,
+    /// Whether documents are packed for a store.
+    pub storing: bool,
+}
+
+/// Something about a line that the user must be told.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Diagnostic {
+    Rejected(Rejection),
+    Untagged(Lang),
+    /// Older than the retention window when it came.
+    Expired,
+    /// What the store sent cannot be read, for this cause.
+    Damaged(String),
+    /// To be said once, however many lines give cause.
+    Warning(String),
+    /// The translator cannot go on, so the run must stop before the line counts as dealt with.
+    Untranslated(String),
+}
+
+impl Diagnostic {
+    /// Whether a good line was neither taken nor kept, so that its epoch must not be acknowledged.
+    pub fn voids_epoch(&self) -> bool {
+        matches!(self, Self::Untranslated(_))
+    }
+}
+
+/// What one line amounts to.
+pub type Results = Vec<Result<Update, Box<Diagnostic>>>;
+
+impl Reader {
+    /// Equal between two readers that make the same records of the same documents.
+    pub fn fingerprint(&self) -> String {
+        format!("{}{}", self.dataflow.fingerprint, if self.mentions { "+mentions" } else { "" })
+    }
+
+    pub fn read(&self, sequence: u64, frame: &Frame) -> Results {
+        let mut results = Vec::with_capacity(1);
+        for line in input::parse(frame, &self.input, chain_names) {
+            let result = match line {
+                Ok(Line::Document(document)) => self
+                    .document(sequence, document, &mut results)
+                    .map_err(|cause| refusal(frame, &cause)),
+                Ok(Line::Ruling(ruling)) => Ok(ruling_update(sequence, ruling)),
+                Ok(Line::Delete { id }) => {
+                    Ok(Update::new(sequence, DocKey::of(&id), Entry::Absent))
+                }
+                Err(rejection) => Err(Box::new(Diagnostic::Rejected(rejection))),
+            };
+            results.push(result);
+        }
+        results
+    }
+
+    pub fn restore(&self, sequence: u64, stored: Stored) -> Results {
+        let damaged = |error: anyhow::Error| Box::new(Diagnostic::Damaged(format!("{error:#}")));
+        let (update, time) = match stored {
+            Stored::Ruling(ruling) => (Ok(ruling_update(sequence, ruling)), None),
+            Stored::Record { record, time } => {
+                let record = packing::unpack_record(&record).map_err(damaged);
+                (record.map(|record| record_update(sequence, record)), time)
+            }
+            Stored::Body { body, guessed, time } => {
+                let update =
+                    packing::unpack_body(&body).map_err(damaged).and_then(|mut document| {
+                        guessed.undo(&mut document);
+                        let id = input::quote(&document.id);
+                        self.document(sequence, document, &mut Vec::new()).map_err(|cause| {
+                            Box::new(Diagnostic::Untranslated(format!(
+                                "stored document {id}: {cause}"
+                            )))
+                        })
+                    });
+                (update, time)
+            }
+        };
+        vec![update.map(|update| Update { time, ..update })]
+    }
+
+    fn document(
+        &self,
+        sequence: u64,
+        mut document: Document,
+        diagnostics: &mut Results,
+    ) -> anyhow::Result<Update> {
+        let guessed = Guessed::in_document(&document);
+        // A side is read alone as well, so that its faults are told with its line.
+        let side = self.dataflow.annotator.waits_for_pair(&document).then(|| document.clone());
+        if let Coverage::Untagged(lang) = self.dataflow.annotator.annotate(&mut document) {
+            diagnostics.push(Err(Box::new(Diagnostic::Untagged(lang))));
+        }
+        if let Method::Paper(paper) = &self.dataflow.method {
+            diagnostics
+                .extend(paper.gap(&document).map(|gap| Err(Box::new(Diagnostic::Warning(gap)))));
+        }
+        let update = self.keep(sequence, &document, guessed, true)?;
+        Ok(match side {
+            Some(side) => Update { entry: Entry::PairSide(Arc::new(side)), packed: None, ..update },
+            None => update,
+        })
+    }
+
+    /// What is kept of an annotated document. `is_alone` says that no other had a part in it.
+    pub fn keep(
+        &self,
+        sequence: u64,
+        document: &Document,
+        guessed: Guessed,
+        is_alone: bool,
+    ) -> anyhow::Result<Update> {
+        input::check_found(document.chains.as_deref().unwrap_or_default())?;
+        let mut record = self.record(document)?;
+        let packed =
+            self.storing.then(|| Packed::new(document, guessed, &mut record, is_alone).into());
+        Ok(Update { packed, ..record_update(sequence, record) })
+    }
+
+    pub fn record(&self, document: &Document) -> Result<Record, Untranslatable> {
+        let lang = document.lang.unwrap_or(Lang::UNKNOWN);
+        let chains = document.chains.iter().flatten();
+        let named = chains
+            .filter_map(|chain| Some((chain, ChainNames::of(chain, lang)?)))
+            .filter(|(_, names)| !self.dataflow.knowledge.ignores(&names.key));
+        let starts = self.mentions.then(|| code_point_starts(&document.text));
+        let label = |chain: &Chain, name: &str| Label {
+            id: chain.id.as_str().into(),
+            entity_type: chain.entity_type.clone(),
+            name: name.into(),
+            mentions: starts.as_ref().map(|starts| offsets(chain, starts)).unwrap_or_default(),
+        };
+        let (chains, evidence) = match &self.dataflow.method {
+            Method::News(news) => {
+                let named: Vec<_> = named.collect();
+                let labels = named.iter().map(|(chain, names)| label(chain, names.own));
+                (labels.collect(), Evidence::News(news.features_of(document, named)))
+            }
+            Method::Paper(paper) => {
+                let named: Vec<_> =
+                    named.filter_map(|(chain, _)| Some((chain, first_name(chain)?))).collect();
+                let labels = named.iter().map(|(chain, name)| label(chain, name));
+                (labels.collect(), Evidence::Paper(paper.read(document, &named)?))
+            }
+        };
+        let id = document.id.as_str().into();
+        Ok(Record { id, lang, date: document.date, version: 0, chains, evidence })
+    }
+}
+
+fn refusal(frame: &Frame, cause: &anyhow::Error) -> Box<Diagnostic> {
+    Box::new(if cause.downcast_ref().is_some_and(Untranslatable::is_fatal) {
+        Diagnostic::Untranslated(format!("{}: {cause}", frame.place))
+    } else {
+        Diagnostic::Rejected(Rejection::new(&frame.place, &frame.bytes, cause))
+    })
+}
+
+fn record_update(sequence: u64, record: Record) -> Update {
+    let (key, time) = (DocKey::of(&record.id), record.date);
+    Update { time, ..Update::new(sequence, key, Entry::Document(Arc::new(record))) }
+}
+
+fn ruling_update(sequence: u64, ruling: Ruling) -> Update {
+    Update::new(sequence, DocKey::of(&ruling.id), Entry::Ruling(Arc::new(ruling)))
+}
+
+fn code_point_starts(text: &str) -> Vec<usize> {
+    text.char_indices().map(|(start, _)| start).collect()
+}
+
+fn offsets(chain: &Chain, starts: &[usize]) -> Box<[[u32; 2]]> {
+    let code_points = |byte: usize| starts.partition_point(|&start| start < byte) as u32;
+    let spans = chain.mentions.iter().filter_map(|mention| mention.span.as_ref());
+    spans.map(|span| [span.start, span.end].map(code_points)).collect()
+}

@@ -1,0 +1,215 @@
+//! Keeping each chain in its node and its group.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::rulings::Home;
+use super::{Assignment, At, Doc, EntityId, Group, Move, NOWHERE, NodeState, Registry, Slot, Work};
+use crate::record::{Entry, Label, Record, Update};
+use coreflow_cluster::{CERTAIN, Node, Placement, Rank};
+use coreflow_core::keys::ChainKey;
+
+impl Registry {
+    /// Replaces documents, and puts chains in their nodes.
+    pub(super) fn enter(
+        &mut self,
+        mut updates: Vec<Update>,
+        placements: Vec<Placement>,
+        work: &mut Work,
+    ) {
+        // Slots are given out in a fixed order, so that ids do not depend on the workers' pace.
+        updates.sort_unstable_by_key(|update| (update.sequence, update.key));
+        let mut entered = Vec::new();
+        for Update { key, entry, .. } in updates {
+            self.rulings.update(key, &entry);
+            let old = self.doc_slots.remove(&key).map(|slot| self.remove(slot, work));
+            let mut slot = None;
+            if let Entry::Document(record) = entry {
+                slot = Some(self.insert(record));
+                self.doc_slots.extend(slot.map(|slot| (key, slot)));
+                entered.extend(slot.map(|slot| (key, slot)));
+            }
+            if let Some(old) = old {
+                let entities =
+                    old.assignments.iter().map(|assignment| self.entity_of(assignment.group));
+                self.succeed(&old.record.id, old.record.chains.iter().zip(entities), slot, work);
+            } else if let Some(old) =
+                self.memory.as_mut().and_then(|old| old.documents.remove(&key))
+            {
+                let entities = old.entities.iter().copied().map(Some);
+                self.succeed(&old.id, old.labels.iter().zip(entities), slot, work);
+            }
+        }
+
+        let at = |chain: ChainKey| (self.doc_slots[&chain.doc], chain.index);
+        let mut placements: Vec<_> = placements.iter().map(|to| (at(to.chain), to)).collect();
+        placements.sort_unstable_by_key(|(at, _)| *at);
+        for (at, placement) in placements {
+            self.rulings.notice(placement.chain.doc);
+            self.place(at, placement.node, placement.confidence, work);
+        }
+        for (doc, slot) in entered {
+            for index in 0..self.docs[slot as usize].assignments.len() as u32 {
+                if self.assignment((slot, index)).node == NOWHERE {
+                    self.place(
+                        (slot, index),
+                        Node::of_chain(ChainKey { doc, index }),
+                        CERTAIN,
+                        work,
+                    );
+                }
+            }
+        }
+    }
+
+    fn insert(&mut self, record: Arc<Record>) -> Slot {
+        let rank = Rank::default();
+        let assignment =
+            Assignment { node: NOWHERE, position: 0, group: NOWHERE, rank, confidence: 0 };
+        self.chains += record.chains.len();
+        self.docs.insert(Doc { assignments: vec![assignment; record.chains.len()].into(), record })
+            as Slot
+    }
+
+    fn remove(&mut self, slot: Slot, work: &mut Work) -> Doc {
+        for index in 0..self.docs[slot as usize].assignments.len() as u32 {
+            self.leave_node((slot, index), work);
+            self.leave_group((slot, index), work);
+        }
+        let doc = self.docs.remove(slot as usize);
+        self.chains -= doc.assignments.len();
+        doc
+    }
+
+    /// Pairs the chains of a document's old version with those of the same id in its new one.
+    fn succeed<'a>(
+        &self,
+        id: &str,
+        old: impl Iterator<Item = (&'a Label, Option<EntityId>)>,
+        new: Option<Slot>,
+        work: &mut Work,
+    ) {
+        let labels = new.map_or(&[][..], |slot| &self.docs[slot as usize].record.chains);
+        let by_id: HashMap<_, _> = labels.iter().map(|label| &label.id).zip(0..).collect();
+        let id = Arc::<str>::from(id);
+        for (label, entity) in old {
+            if let Some((slot, &successor)) = new.zip(by_id.get(&label.id)) {
+                let next = &labels[successor as usize];
+                let entity = entity.filter(|_| is_revision(label, next));
+                work.successors.insert((slot, successor), (entity, label == next));
+            } else {
+                work.retracted.push((id.clone(), label.id.clone()));
+            }
+        }
+    }
+
+    fn place(&mut self, at: At, node: Node, confidence: i16, work: &mut Work) {
+        let key = node.key();
+        let slot = *self.node_slots.entry(key).or_insert_with(|| {
+            let chains = Vec::with_capacity(1);
+            let state =
+                NodeState { key, cluster: None, group: NOWHERE, confidence: CERTAIN, chains };
+            let slot = self.nodes.insert(state) as Slot;
+            work.unsettled_nodes.push(slot);
+            slot
+        });
+        if self.assignment(at).node != slot {
+            self.leave_node(at, work);
+            let chains = &mut self.nodes[slot as usize].chains;
+            let position = chains.len() as u32;
+            chains.push(at);
+            let assignment = self.assignment_mut(at);
+            (assignment.node, assignment.position) = (slot, position);
+        }
+        let assignment = self.assignment_mut(at);
+        (assignment.rank, assignment.confidence) = (node.rank, confidence);
+        work.unsettled_docs.push(at.0);
+    }
+
+    fn leave_node(&mut self, at: At, work: &mut Work) {
+        let Assignment { node, position, .. } = self.assignment(at);
+        let Some(state) = self.nodes.get_mut(node as usize) else { return };
+        state.chains.swap_remove(position as usize);
+        if state.chains.is_empty() {
+            work.unsettled_nodes.push(node);
+        } else if let Some(&moved) = state.chains.get(position as usize) {
+            self.assignment_mut(moved).position = position;
+        }
+    }
+
+    fn leave_group(&mut self, (doc, index): At, work: &mut Work) {
+        let Doc { record, assignments } = &self.docs[doc as usize];
+        let slot = assignments[index as usize].group;
+        if let Some(group) = self.groups.get_mut(slot as usize) {
+            group.chains -= 1;
+            group.variants.remove(&record.chains[index as usize], record.lang);
+            work.touched_groups.push(slot);
+        }
+    }
+
+    /// Moves the chains of unsettled documents to their nodes' groups. Where two chains of a
+    /// document would meet, the one with the stronger name stays and the other is set apart.
+    pub(super) fn reassign(&mut self, work: &mut Work) {
+        let mut docs = std::mem::take(&mut work.unsettled_docs);
+        docs.sort_unstable();
+        docs.dedup();
+        let mut wishes = Vec::new();
+        for doc in docs {
+            let assignments = self.docs[doc as usize].assignments.iter().zip(0..);
+            wishes.clear();
+            wishes.extend(assignments.map(|(assignment, index)| {
+                let ruled = self.rulings.assignments.get(&(doc, index));
+                let group = match *ruled.unwrap_or(&Home::WithNode(assignment.node)) {
+                    Home::WithNode(node) => self.nodes[node as usize].group,
+                    Home::Group(group) => group,
+                };
+                (group, ruled.is_none(), Reverse(assignment.rank), index)
+            }));
+            wishes.sort_unstable();
+            let mut taken = NOWHERE;
+            for &(wish, unruled, _, index) in &wishes {
+                let group =
+                    if wish == taken && unruled { self.group_apart((doc, index)) } else { wish };
+                self.move_to((doc, index), group, work);
+                taken = wish;
+            }
+        }
+    }
+
+    fn group_apart(&mut self, at: At) -> Slot {
+        let slot = self.assignment(at).group;
+        if self.groups.get(slot as usize).is_some_and(|group| group.apart) {
+            return slot;
+        }
+        self.groups.insert(Group { apart: true, ..Group::default() }) as Slot
+    }
+
+    fn move_to(&mut self, at: At, to: Slot, work: &mut Work) {
+        let old = self.assignment(at).group;
+        if old == to {
+            return;
+        }
+        let (from, alike) = match old {
+            NOWHERE => work.successors.get(&at).copied().unwrap_or((None, false)),
+            _ => (self.entity_of(old), true),
+        };
+        self.leave_group(at, work);
+        self.assignment_mut(at).group = to;
+        let record = &self.docs[at.0 as usize].record;
+        let group = &mut self.groups[to as usize];
+        group.chains += 1;
+        group.variants.add(&record.chains[at.1 as usize], record.lang, &self.knowledge);
+        work.touched_groups.push(to);
+        work.moves.push(Move { chain: at, from, to, relabelled: !alike });
+    }
+}
+
+/// A corrected spelling may carry its entity's id along; another name under an old chain id may not.
+fn is_revision(old: &Label, new: &Label) -> bool {
+    old.entity_type == new.entity_type
+        && (old.name.contains(&*new.name)
+            || new.name.contains(&*old.name)
+            || strsim::normalized_levenshtein(&old.name, &new.name) >= 0.6)
+}

@@ -1,0 +1,93 @@
+//! Choosing the name that an entity is shown by, and its id on the watchlist.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::record::Label;
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::shared::digest;
+use coreflow_knowledge::Knowledge;
+use coreflow_names::display_quality;
+
+/// The distinct names of an entity's chains in each language, sorted by hash and language.
+#[derive(Default)]
+pub struct Variants(Vec<Variant>);
+
+pub struct Variant {
+    hash: u64,
+    pub name: Box<str>,
+    pub entity_type: EntityType,
+    pub lang: Lang,
+    pub chains: u32,
+    quality: u8,
+    watch: Option<Arc<str>>,
+}
+
+impl Variants {
+    pub fn add(&mut self, label: &Label, lang: Lang, knowledge: &Knowledge) {
+        let hash = hash(label);
+        match self.find(hash, lang) {
+            Ok(position) => self.0[position].chains += 1,
+            Err(position) => {
+                let quality = display_quality(&label.name, &label.entity_type, lang);
+                let watch = knowledge.watch(&label.name, &label.entity_type, lang);
+                let (name, entity_type) = (label.name.clone(), label.entity_type.clone());
+                // Most entities only ever have one name.
+                self.0.reserve_exact(usize::from(self.0.is_empty()));
+                let variant = Variant { hash, name, entity_type, lang, chains: 1, quality, watch };
+                self.0.insert(position, variant);
+            }
+        }
+    }
+
+    pub fn remove(&mut self, label: &Label, lang: Lang) {
+        if let Ok(position) = self.find(hash(label), lang) {
+            self.0[position].chains -= 1;
+            if self.0[position].chains == 0 {
+                self.0.remove(position);
+            }
+        }
+    }
+
+    pub fn all(&self) -> &[Variant] {
+        &self.0
+    }
+
+    /// The best formed name, unless it is far rarer than another. Uses count by powers of two, so
+    /// that two names do not take turns. More readers know English than any other language.
+    pub fn best(&self) -> Option<&Variant> {
+        let merit = |alike: &&[Variant]| {
+            let chains: u32 = alike.iter().map(|variant| variant.chains).sum();
+            let quality = alike.iter().map(|variant| variant.quality).max().unwrap_or(0);
+            let english = alike.iter().any(|variant| variant.lang == Lang::ENGLISH);
+            u32::from(quality) + 8 * chains.ilog2() + 28 * u32::from(english)
+        };
+        self.0.chunk_by(|one, other| one.hash == other.hash).max_by_key(merit)?.first()
+    }
+
+    /// The watchlist id that the most chains match.
+    pub fn watch(&self) -> Option<Arc<str>> {
+        let mut votes = BTreeMap::<&Arc<str>, u32>::new();
+        for variant in &self.0 {
+            if let Some(id) = &variant.watch {
+                *votes.entry(id).or_default() += variant.chains;
+            }
+        }
+        votes.into_iter().max_by_key(|(_, chains)| *chains).map(|(id, _)| id.clone())
+    }
+
+    fn find(&self, hash: u64, lang: Lang) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&(hash, lang), |variant| (variant.hash, variant.lang))
+    }
+}
+
+/// A hash of what an `entity` event says.
+pub fn announcement(entity_type: &str, name: &str, watch: Option<&str>) -> u64 {
+    digest([entity_type, name, watch.unwrap_or("")].map(|text| xxh3_64(text.as_bytes())))
+}
+
+fn hash(label: &Label) -> u64 {
+    xxh3_64(label.name.as_bytes()) ^ xxh3_64(label.entity_type.as_str().as_bytes()).rotate_left(1)
+}

@@ -1,0 +1,60 @@
+//! Answers as JSON, good and bad.
+
+use axum::extract::rejection::{PathRejection, QueryRejection};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+
+use coreflow_store::query::Missing;
+
+pub type Answer = Result<Response, Failure>;
+
+/// Sent as `{"error": cause}`.
+pub struct Failure(pub StatusCode, pub String);
+
+pub fn json(value: &impl Serialize) -> Response {
+    let mut body = serde_json::to_vec(value).expect("answers always serialise");
+    body.push(b'\n');
+    ([(header::CONTENT_TYPE, "application/json")], body).into_response()
+}
+
+impl Failure {
+    pub fn bad_request(cause: impl ToString) -> Self {
+        Self(StatusCode::BAD_REQUEST, cause.to_string())
+    }
+
+    pub fn not_found(cause: impl ToString) -> Self {
+        Self(StatusCode::NOT_FOUND, cause.to_string())
+    }
+
+    pub fn stopping() -> Self {
+        Self(StatusCode::SERVICE_UNAVAILABLE, "the run is ending".into())
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.0, json(&serde_json::json!({"error": self.1}))).into_response()
+    }
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        match error.downcast_ref::<Missing>() {
+            Some(missing) => Self::not_found(missing),
+            None => Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}")),
+        }
+    }
+}
+
+impl From<QueryRejection> for Failure {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::bad_request(rejection.body_text())
+    }
+}
+
+impl From<PathRejection> for Failure {
+    fn from(rejection: PathRejection) -> Self {
+        Self::bad_request(rejection.body_text())
+    }
+}

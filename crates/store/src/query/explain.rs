@@ -1,0 +1,227 @@
+//! Why two chains are one entity, or two.
+//!
+//! The verdict is the stored partition's. The evidence is found by running the method's own steps
+//! again over the names concerned, so that a run need keep none.
+
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension};
+use serde::Serialize;
+
+use super::evidence::Gathered;
+use super::passage::Opened;
+use super::rulings::{self, Ruled};
+use super::wording::Cause;
+use super::{Models, Passage, Step};
+use crate::count;
+use coreflow_cluster::{Bridge, ChainFeatures, News, Trace};
+use coreflow_context::Comparison;
+use coreflow_core::document::ChainRef;
+use coreflow_pipeline::config::Method;
+
+#[derive(Serialize)]
+pub struct Explanation {
+    pub epoch: u64,
+    pub together: bool,
+    pub cause: Cause,
+    /// The cause, in a sentence.
+    pub reason: &'static str,
+    pub chains: [Passage; 2],
+    /// The names that decided: the way from one chain to the other, or the pair in the way.
+    pub steps: Vec<Step>,
+    pub rulings: Vec<Ruled>,
+    /// A document with a chain of each entity, if that is the cause.
+    pub shared_document: Option<String>,
+    /// Of the two chains themselves.
+    pub context: Option<Comparison>,
+    /// The build or a model has changed since the folder was written, and so may the evidence.
+    pub outdated: bool,
+}
+
+/// The question, with what the store says at once.
+struct Case<'a> {
+    asked: &'a [ChainRef; 2],
+    chains: &'a [Opened; 2],
+    together: bool,
+    /// Those that can have brought the verdict about.
+    rulings: Vec<Ruled>,
+    shared_document: Option<String>,
+}
+
+type Finding = (Cause, Vec<Step>);
+
+pub fn explain(
+    database: &Connection,
+    models: &Models,
+    asked: &[ChainRef; 2],
+) -> Result<Explanation> {
+    let chains = [Opened::named(database, &asked[0])?, Opened::named(database, &asked[1])?];
+    let case = Case::open(database, asked, &chains)?;
+    let (cause, steps) = match (case.settled(), &models.reader.dataflow.method) {
+        (Some(cause), _) => (cause, Vec::new()),
+        (None, Method::Paper(_)) => (Cause::Unknown, Vec::new()),
+        (None, Method::News(news)) => {
+            case.by_news(news, &Gathered::around(database, models, &chains)?)
+        }
+    };
+    let context = match &models.reader.dataflow.method {
+        Method::News(news)
+            if chains.iter().all(|side| news.reads_context(&side.chain.entity_type)) =>
+        {
+            Some(news.compare_contexts(chains.each_ref().map(|side| (&side.document, &side.chain))))
+        }
+        _ => None,
+    };
+    let Case { together, mut rulings, shared_document, .. } = case;
+    rulings.retain(|_| matches!(cause, Cause::RuledSame | Cause::RuledDifferent));
+    Ok(Explanation {
+        epoch: count(database, "epoch")?,
+        together,
+        cause,
+        reason: cause.sentence(),
+        chains: chains.map(|chain| chain.passage),
+        steps,
+        rulings,
+        shared_document: shared_document
+            .filter(|_| matches!(cause, Cause::OneDocument | Cause::SharedDocuments)),
+        context,
+        outdated: !models.is_current,
+    })
+}
+
+impl<'a> Case<'a> {
+    fn open(
+        database: &Connection,
+        asked: &'a [ChainRef; 2],
+        chains: &'a [Opened; 2],
+    ) -> Result<Self> {
+        let entities = chains.each_ref().map(|chain| chain.passage.entity);
+        let together = entities[0] == entities[1];
+        let mut rulings = rulings::all(database)?;
+        rulings.retain(|ruling| {
+            let [here, there] = entities.map(|entity| ruling.chains_in(entity));
+            if together { ruling.same && here > 1 } else { !ruling.same && here > 0 && there > 0 }
+        });
+        let mut shared = database.prepare_cached(
+            "SELECT id FROM documents WHERE slot IN (
+                 SELECT document FROM chains WHERE entity = ?1 AND ?1 != ?2
+                 INTERSECT SELECT document FROM chains WHERE entity = ?2
+             ) ORDER BY id NOT IN (?3, ?4), slot",
+        )?;
+        let among = (entities[0], entities[1], &asked[0].doc, &asked[1].doc);
+        let shared_document = shared.query_row(among, |row| row.get(0)).optional()?;
+        Ok(Self { asked, chains, together, rulings, shared_document })
+    }
+
+    /// The causes that hold under every method.
+    fn settled(&self) -> Option<Cause> {
+        let [one, other] = self.chains.each_ref().map(|chain| &chain.passage);
+        let names_both = |ruling: &Ruled| self.asked.iter().all(|chain| ruling.names(chain));
+        if self.asked[0] == self.asked[1] {
+            Some(Cause::SameChain)
+        } else if self.rulings.iter().any(names_both) {
+            self.by_ruling()
+        } else if one.entity_type != other.entity_type {
+            Some(if self.together { Cause::RuledSame } else { Cause::Types })
+        } else if one.doc == other.doc {
+            Some(if self.together { Cause::RuledSame } else { Cause::OneDocument })
+        } else {
+            None
+        }
+    }
+
+    fn by_ruling(&self) -> Option<Cause> {
+        let cause = if self.together { Cause::RuledSame } else { Cause::RuledDifferent };
+        (!self.rulings.is_empty()).then_some(cause)
+    }
+
+    fn by_news(&self, news: &News, gathered: &Gathered) -> Finding {
+        let [Some(one), Some(other)] = &gathered.asked else {
+            return (self.by_ruling().unwrap_or(Cause::Unreadable), Vec::new());
+        };
+        let all_features: Vec<_> =
+            gathered.all_features.iter().map(|features| &**features).collect();
+        let trace = news.trace(&all_features, gathered.members.each_ref());
+        let inquiry = Inquiry { case: self, news, gathered, trace, pair: [one, other] };
+        if self.together { inquiry.together() } else { inquiry.apart() }
+    }
+}
+
+/// A case under the `news` method.
+struct Inquiry<'a> {
+    case: &'a Case<'a>,
+    news: &'a News,
+    gathered: &'a Gathered,
+    trace: Trace<'a>,
+    pair: [&'a ChainFeatures; 2],
+}
+
+impl Inquiry<'_> {
+    fn together(&self) -> Finding {
+        if self.trace.share_a_sense(self.pair) {
+            return self.names(Cause::SameName, self.pair);
+        }
+        let settings = &self.news.settings;
+        let path = |least| self.trace.path(self.pair, least);
+        let accepted = path(settings.accept.0.min(settings.attach.0));
+        // A sure way is the better account, unless it is a detour round a direct link.
+        let best = match accepted {
+            Some(direct) if direct.len() == 1 => Some(direct),
+            accepted => path(settings.sure.0).or(accepted),
+        };
+        match (best, self.case.by_ruling()) {
+            (Some(best), _) => self.links(Cause::Linked, &best),
+            (None, Some(cause)) => self.names(cause, self.pair),
+            (None, None) => match path(0) {
+                Some(faint) => self.links(Cause::Linked, &faint),
+                None => self.names(Cause::Unknown, self.pair),
+            },
+        }
+    }
+
+    fn apart(&self) -> Finding {
+        let Self { case, trace, pair, .. } = self;
+        let shares_documents = case.shared_document.as_ref().map(|_| Cause::SharedDocuments);
+        if trace.share_a_sense(*pair) {
+            let cause = case.by_ruling().or(shares_documents).unwrap_or(Cause::SetApart);
+            return self.names(cause, *pair);
+        }
+        if pair[0].name == pair[1].name {
+            return self.names(Cause::Namesakes, *pair);
+        }
+        let own = Step::of_names(&self.news.matcher, pair.map(|features| &features.name));
+        if own.verdict == "conflict" {
+            return (Cause::ConflictingNames, vec![own]);
+        }
+        if let Some(cause) = case.by_ruling() {
+            return (cause, vec![own]);
+        }
+        if let Some(ban) = trace.ban() {
+            return self.links(Cause::SharedDocuments, &[ban]);
+        }
+        if let Some(namesakes) = trace.namesakes() {
+            return self.names(Cause::Namesakes, namesakes);
+        }
+        let accept = self.news.settings.accept.0;
+        let Some(link) = trace.strongest_link() else {
+            let cause = match own.name_score.0 {
+                0 => Cause::UnrelatedNames,
+                score if score < accept => Cause::WeakLink,
+                _ => Cause::Contexts,
+            };
+            return (cause, vec![own]);
+        };
+        match trace.conflict() {
+            _ if link.score() < Some(accept) => self.links(Cause::WeakLink, &[link]),
+            Some(conflict) => self.names(Cause::ConflictingNames, conflict),
+            None => self.links(shares_documents.unwrap_or(Cause::Outweighed), &[link]),
+        }
+    }
+
+    fn names(&self, cause: Cause, pair: [&ChainFeatures; 2]) -> Finding {
+        (cause, vec![Step::of_names(&self.news.matcher, pair.map(|features| &features.name))])
+    }
+
+    fn links(&self, cause: Cause, bridges: &[Bridge]) -> Finding {
+        (cause, bridges.iter().map(|link| self.gathered.step(&self.news.matcher, link)).collect())
+    }
+}
