@@ -20,7 +20,7 @@ use super::progress::describe_untagged;
 use coreflow_anaphora::{self as anaphora, Reason, Resolver};
 use coreflow_annotate::chain_names;
 use coreflow_annotate::{Annotator, Coverage};
-use coreflow_core::document::{Document, Lang, Line, Ruling};
+use coreflow_core::document::{Document, Lang, Line};
 use coreflow_formats::input::{self, Frame, Options, Rejection, Source};
 use coreflow_pipeline::config::{self, Dataflow};
 
@@ -169,9 +169,7 @@ impl Worker {
         let json = match line {
             Line::Document(document) => return self.annotate_document(document, frame),
             Line::Delete { id } => json!({"id": id, "delete": true}),
-            Line::Ruling(Ruling { id, same, chains }) => {
-                json!({"id": id, if same { "same" } else { "different" }: chains})
-            }
+            Line::Correction(correction) => input::correction_json(&correction),
         };
         Output::Json(json.to_string()).into()
     }

@@ -113,7 +113,9 @@ pub fn read_documents(path: &Path) -> Result<BTreeMap<String, Document>> {
                     documents.insert(document.id.clone(), document);
                 }
                 Ok(Line::Delete { id }) => drop(documents.remove(&id)),
-                Ok(Line::Ruling(_)) => bail!("{}: a gold corpus may hold no ruling", frame.place),
+                Ok(Line::Correction(_)) => {
+                    bail!("{}: a gold corpus may hold no ruling or known entity", frame.place)
+                }
                 Err(rejection) => bail!("{}: {rejection}", rejection.place),
             }
         }

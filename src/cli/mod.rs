@@ -12,6 +12,7 @@ mod examples;
 mod gold;
 mod input;
 mod names;
+mod outcome;
 mod progress;
 mod replay;
 mod resolve;
@@ -27,6 +28,7 @@ mod tune;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use self::outcome::Outcome;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Finds which mentions in multilingual news are the same person or organisation.
@@ -78,14 +80,6 @@ enum Command {
     Tune(tune::Args),
     /// Show a topic model's words
     Topics(topics::ShowArgs),
-}
-
-/// How a command that ran to its end went.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Complete,
-    /// Some input was reported and skipped.
-    Rejected,
 }
 
 /// Runs the command that the process's arguments name.

@@ -14,6 +14,7 @@ use signal_hook::consts::TERM_SIGNALS;
 use super::Outcome;
 use super::input::{InputArgs, Rejects};
 use super::resolve::{Publisher, ResolveArgs};
+use coreflow_annotate::chain_names;
 use coreflow_dataflow::{Hosts, Plan};
 use coreflow_engine::{CHUNK_FRAMES, Intake, Stream};
 use coreflow_formats::input::{self, Options, Source};

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::Subcommand;
 
 use super::Outcome;
-use coreflow_annotate as annotate;
 
 #[derive(Subcommand)]
 pub enum Model {

@@ -101,5 +101,5 @@ fn kind(phrase: &Phrase) -> MentionKind {
 fn unnamed(traits: Traits) -> Chain {
     let is_person = traits.gender.is_some() && traits.number == Some(Number::Singular);
     let entity_type = if is_person { EntityType::Person } else { EntityType::parse("MISC") };
-    Chain { id: String::new(), entity_type, mentions: Vec::new() }
+    Chain::new(String::new(), entity_type, Vec::new())
 }

@@ -117,6 +117,8 @@ impl Annotated {
             id: chain.id.clone(),
             entity_type: chain.entity_type.clone().unwrap_or_else(|| EntityType::parse(UNTYPED)),
             mentions: chain.mentions.iter().map(mention).collect(),
+            score: None,
+            boilerplate: false,
         };
         Document {
             id: self.id.clone(),

@@ -2,15 +2,17 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// One line of the feed. Documents and rulings share one space of ids.
+use crate::correction::Correction;
+pub use crate::entity_type::EntityType;
+
+/// One line of the feed. Documents and corrections share one space of ids.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Line {
     Document(Document),
-    Ruling(Ruling),
+    Correction(Correction),
     Delete { id: String },
 }
 
@@ -21,6 +23,9 @@ pub struct Document {
     /// Seconds since 1970, UTC.
     pub date: Option<i64>,
     pub title: Option<String>,
+    pub url: Option<String>,
+    /// The outlet that published it.
+    pub source: Option<String>,
     pub text: String,
     /// The text in English, line for line.
     pub translation: Option<String>,
@@ -36,9 +41,17 @@ pub struct Chain {
     pub id: String,
     pub entity_type: EntityType,
     pub mentions: Vec<Mention>,
+    /// The tagger's confidence, in percent, that it is a name of this type. `None` if supplied.
+    pub score: Option<u8>,
+    /// Whether every mention stands in a byline, credit, footer or notice.
+    pub boilerplate: bool,
 }
 
 impl Chain {
+    pub fn new(id: String, entity_type: EntityType, mentions: Vec<Mention>) -> Self {
+        Self { id, entity_type, mentions, score: None, boilerplate: false }
+    }
+
     /// The mentions that are names, in the order given.
     pub fn names(&self) -> impl Iterator<Item = &Mention> {
         self.mentions.iter().filter(|mention| mention.kind == MentionKind::Name)
@@ -61,56 +74,10 @@ pub enum MentionKind {
     Pronoun,
 }
 
-/// A user's verdict on some chains, which may not have arrived yet.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ruling {
-    pub id: String,
-    /// Whether the chains are one entity, or each a different one.
-    pub same: bool,
-    pub chains: Vec<ChainRef>,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ChainRef {
     pub doc: String,
     pub chain: String,
-}
-
-/// A type such as `PER`, in upper case. Chains are clustered within their type.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum EntityType {
-    Person,
-    Organisation,
-    Location,
-    /// Behind a thin pointer, since every chain holds its type twice.
-    Other(Arc<String>),
-}
-
-impl EntityType {
-    /// Reads a label in any letter case, with the long spellings that taggers use.
-    pub fn parse(label: &str) -> Self {
-        match label.trim().to_uppercase().as_str() {
-            "PER" | "PERS" | "PERSON" => Self::Person,
-            "ORG" | "ORGANIZATION" | "ORGANISATION" => Self::Organisation,
-            "LOC" | "LOCATION" => Self::Location,
-            other => Self::Other(Arc::new(other.into())),
-        }
-    }
-
-    pub fn as_str(&self) -> &str {
-        match self {
-            Self::Person => "PER",
-            Self::Organisation => "ORG",
-            Self::Location => "LOC",
-            Self::Other(label) => label,
-        }
-    }
-}
-
-impl fmt::Display for EntityType {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.as_str())
-    }
 }
 
 /// A language's ISO 639-1 code, or its ISO 639-3 code where it has no shorter one.
@@ -122,13 +89,12 @@ impl Lang {
     pub const UNKNOWN: Self = Self(*b"und");
 
     /// Takes a code of two or three lower-case letters.
-    pub fn from_code(code: &str) -> Option<Self> {
-        if !code.bytes().all(|letter| letter.is_ascii_lowercase()) {
-            return None;
-        }
+    pub const fn from_code(code: &str) -> Option<Self> {
         match *code.as_bytes() {
-            [first, second] => Some(Self([first, second, 0])),
-            [first, second, third] => Some(Self([first, second, third])),
+            [first @ b'a'..=b'z', second @ b'a'..=b'z'] => Some(Self([first, second, 0])),
+            [first @ b'a'..=b'z', second @ b'a'..=b'z', third @ b'a'..=b'z'] => {
+                Some(Self([first, second, third]))
+            }
             _ => None,
         }
     }

@@ -1,7 +1,9 @@
 //! Documents, keys, text handling and file helpers that every other crate builds on.
 
 pub mod annotated;
+pub mod correction;
 pub mod document;
+mod entity_type;
 pub mod files;
 pub mod keys;
 pub mod language_tag;

@@ -103,7 +103,7 @@ impl Latest {
             entry => self.live.insert(update.key, entry.clone()),
         };
         if let Some(window) = &mut self.window {
-            if matches!(update.entry, Entry::Ruling(_) | Entry::Absent) {
+            if matches!(update.entry, Entry::Correction(_) | Entry::Absent) {
                 window.remove(update.key);
             } else {
                 update.time = update.time.or(window.retention.clock.now);
@@ -125,7 +125,7 @@ impl Latest {
                     PairUpdate { document: document.clone(), time: update.time, joins: true };
                 return changes.push(Change::PairSide(pair_update));
             }
-            Entry::Ruling(_) | Entry::Absent => {}
+            Entry::Correction(_) | Entry::Absent => {}
         }
         changes.push(Change::Note(Note::Updated(update)));
     }

@@ -32,7 +32,7 @@ pub struct Name {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct Word {
+pub struct Word {
     pub writing: Writing,
     pub start: u8,
     pub end: u8,

@@ -13,7 +13,7 @@ pub fn resolve(updates: Vec<Update>, reader: &Reader, exact: bool) -> Changes {
     let entries = with_pairs_read(Update::last_for_each_id(updates), reader);
     let records = entries.iter().filter_map(|update| match &update.entry {
         Entry::Document(record) => Some(record),
-        Entry::PairSide(_) | Entry::Ruling(_) | Entry::Absent => None,
+        Entry::PairSide(_) | Entry::Correction(_) | Entry::Absent => None,
     });
     let (placements, clusters) = match &reader.dataflow.method {
         Method::News(news) => news.resolve(

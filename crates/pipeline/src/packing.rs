@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::record::Record;
 use coreflow_annotate::chain_names;
-use coreflow_core::document::{Document, Line, Ruling};
+use coreflow_core::correction::{Correction, IgnoredNames, KnownEntity, Ruling};
+use coreflow_core::document::{Document, Line};
 use coreflow_formats::input::{self, Frame};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ pub struct Guessed(pub u8);
 pub enum Stored {
     Record { record: Vec<u8>, time: Option<i64> },
     Body { body: Vec<u8>, guessed: Guessed, time: Option<i64> },
-    Ruling(Ruling),
+    Correction(Correction),
 }
 
 impl Guessed {
@@ -53,6 +54,31 @@ impl Packed {
         let encode = || seal(&bincode::serialize(record).expect("records always serialise"));
         Self { body: seal(json.as_bytes()), guessed, record: cached.then(encode) }
     }
+}
+
+/// Each kind has fields that the others lack, so the JSON needs no tag.
+pub fn pack_correction(correction: &Correction) -> String {
+    let json = match correction {
+        Correction::Ruling(ruling) => serde_json::to_string(ruling),
+        Correction::Known(known) => serde_json::to_string(known),
+        Correction::Ignore(ignored) => serde_json::to_string(ignored),
+    };
+    json.expect("strings and lists always serialise")
+}
+
+pub fn unpack_correction(json: &str) -> Result<Correction> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Untagged {
+        Ruling(Ruling),
+        Known(KnownEntity),
+        Ignore(IgnoredNames),
+    }
+    Ok(match serde_json::from_str(json).context("a ruling cannot be read")? {
+        Untagged::Ruling(ruling) => Correction::Ruling(ruling),
+        Untagged::Known(known) => Correction::Known(known),
+        Untagged::Ignore(ignored) => Correction::Ignore(ignored),
+    })
 }
 
 pub fn unpack_record(sealed: &[u8]) -> Result<Record> {

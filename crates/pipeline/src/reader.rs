@@ -10,7 +10,8 @@ use crate::record::Update;
 use crate::record::{Entry, Evidence, Label, Record};
 use coreflow_annotate::Coverage;
 use coreflow_annotate::chain_names;
-use coreflow_core::document::{Chain, Document, Lang, Line, Ruling};
+use coreflow_core::correction::Correction;
+use coreflow_core::document::{Chain, Document, Lang, Line};
 use coreflow_core::keys::DocKey;
 use coreflow_formats::input::{self, Frame, Rejection};
 use coreflow_names::ChainNames;
@@ -63,7 +64,7 @@ impl Reader {
                 Ok(Line::Document(document)) => self
                     .document(sequence, document, &mut results)
                     .map_err(|cause| refusal(frame, &cause)),
-                Ok(Line::Ruling(ruling)) => Ok(ruling_update(sequence, ruling)),
+                Ok(Line::Correction(correction)) => Ok(correction_update(sequence, correction)),
                 Ok(Line::Delete { id }) => {
                     Ok(Update::new(sequence, DocKey::of(&id), Entry::Absent))
                 }
@@ -77,7 +78,7 @@ impl Reader {
     pub fn restore(&self, sequence: u64, stored: Stored) -> Results {
         let damaged = |error: anyhow::Error| Box::new(Diagnostic::Damaged(format!("{error:#}")));
         let (update, time) = match stored {
-            Stored::Ruling(ruling) => (Ok(ruling_update(sequence, ruling)), None),
+            Stored::Correction(correction) => (Ok(correction_update(sequence, correction)), None),
             Stored::Record { record, time } => {
                 let record = packing::unpack_record(&record).map_err(damaged);
                 (record.map(|record| record_update(sequence, record)), time)
@@ -181,8 +182,8 @@ fn record_update(sequence: u64, record: Record) -> Update {
     Update { time, ..Update::new(sequence, key, Entry::Document(Arc::new(record))) }
 }
 
-fn ruling_update(sequence: u64, ruling: Ruling) -> Update {
-    Update::new(sequence, DocKey::of(&ruling.id), Entry::Ruling(Arc::new(ruling)))
+fn correction_update(sequence: u64, correction: Correction) -> Update {
+    Update::new(sequence, DocKey::of(correction.id()), Entry::Correction(Arc::new(correction)))
 }
 
 fn code_point_starts(text: &str) -> Vec<usize> {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::packing::Packed;
 use coreflow_cluster::ChainFeatures;
-use coreflow_core::document::{Document, EntityType, Lang, Ruling};
+use coreflow_core::correction::Correction;
+use coreflow_core::document::{Document, EntityType, Lang};
 use coreflow_core::keys::DocKey;
 use coreflow_paper::PaperChain;
 
@@ -16,7 +17,7 @@ pub enum Entry {
     Document(Arc<Record>),
     /// A document that is read together with its translations, so its text is kept.
     PairSide(Arc<Document>),
-    Ruling(Arc<Ruling>),
+    Correction(Arc<Correction>),
     Absent,
 }
 
@@ -97,7 +98,7 @@ impl Entry {
         match self {
             Self::Document(record) => record.date,
             Self::PairSide(document) => document.date,
-            Self::Ruling(_) | Self::Absent => None,
+            Self::Correction(_) | Self::Absent => None,
         }
     }
 }

@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use super::folder::first;
 use super::{Packed, Store, blame};
 use coreflow_core::keys::DocKey;
-use coreflow_pipeline::packing::seal;
+use coreflow_pipeline::packing::{pack_correction, seal};
 use coreflow_pipeline::record::{Entry, Update};
 use coreflow_pipeline::registry::{EntityId, Event, Registry, Settled};
 use coreflow_pipeline::retention::Clock;
@@ -37,7 +37,7 @@ impl Draft {
     /// Takes the packed documents out of `updates`. Those without one came from the store.
     pub fn new(updates: &mut [Update], clock: Option<Clock>) -> Self {
         let is_news = |update: &&mut Update| {
-            update.packed.is_some() || matches!(update.entry, Entry::Ruling(_) | Entry::Absent)
+            update.packed.is_some() || matches!(update.entry, Entry::Correction(_) | Entry::Absent)
         };
         let take = |update: &mut Update| Update { packed: update.packed.take(), ..update.clone() };
         let mut updates: Vec<_> = updates.iter_mut().filter(is_news).map(take).collect();
@@ -123,8 +123,8 @@ fn write_entry(database: &Connection, update: &Update, registry: &Registry) -> R
             write_packed(database, slot, packed)?;
             write_chains(database, slot, update.key, registry)?;
         }
-        (Entry::Ruling(ruling), _) => {
-            let row = params![key, serde_json::to_string(ruling)?];
+        (Entry::Correction(correction), _) => {
+            let row = params![key, pack_correction(correction)];
             database.prepare_cached("INSERT INTO rulings VALUES (?, ?)")?.execute(row)?;
         }
         _ => {}

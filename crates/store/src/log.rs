@@ -3,13 +3,12 @@
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
-use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Connection, ToSql};
+use rusqlite::Connection;
 
 use super::folder::first;
 use super::{View, count};
 use coreflow_pipeline::packing::unseal;
-use coreflow_pipeline::registry::{Confidence, EntityId, Event};
+use coreflow_pipeline::registry::{Confidence, Event};
 
 impl View {
     /// Writes the events after the epoch `since`; or a snapshot, if it is `None` or beyond the
@@ -76,16 +75,4 @@ fn write_snapshot(database: &Connection, epoch: u64, mut out: &mut dyn Write) ->
         event.write(&mut out)?;
     }
     Ok(Event::Epoch { epoch, lines: 0 }.write(&mut out)?)
-}
-
-impl ToSql for EntityId {
-    fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
-        (self.0 as i64).to_sql(parameter)
-    }
-}
-
-impl FromSql for EntityId {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        Ok(Self(value.as_i64()? as u64))
-    }
 }

@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use super::{Guessed, Store, Stored, count};
 use coreflow_core::document::EntityType;
 use coreflow_core::keys::DocKey;
+use coreflow_pipeline::packing::unpack_correction;
 use coreflow_pipeline::record::Label;
 use coreflow_pipeline::registry::{EntityId, Memory, Remembered};
 
@@ -40,8 +41,8 @@ impl Store {
             let mut select = database.prepare("SELECT ruling FROM rulings")?;
             let mut rows = select.query([])?;
             while let Some(row) = rows.next()? {
-                let ruling = serde_json::from_str(row.get_ref(0)?.as_str()?);
-                send(Stored::Ruling(ruling.context("it is damaged: a ruling cannot be read")?));
+                let correction = unpack_correction(row.get_ref(0)?.as_str()?);
+                send(Stored::Correction(correction.context("it is damaged")?));
             }
             Ok(())
         })

@@ -48,7 +48,7 @@ pub fn chain_names(
         last_named[entity] = Some(index);
         let chain = *chain_of[entity].get_or_insert_with(|| {
             let id = format!("c{}", chains.len() + 1);
-            chains.push(Chain { id, entity_type, mentions: Vec::new() });
+            chains.push(Chain::new(id, entity_type, Vec::new()));
             chains.len() - 1
         });
         let text = text[span.clone()].to_owned();

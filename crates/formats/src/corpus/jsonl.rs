@@ -15,7 +15,7 @@ pub fn read(text: &str, chainer: Chainer) -> Vec<Result<Annotated, Fault>> {
     assembler.finish();
     let document = |line: Result<Line, Rejection>| match line {
         Ok(Line::Document(document)) => Some(Ok(Annotated::from(&document))),
-        Ok(Line::Ruling(_) | Line::Delete { .. }) => None,
+        Ok(Line::Correction(_) | Line::Delete { .. }) => None,
         Err(bad) => Some(Err(Fault::new(bad.place.line as usize, bad.to_string()))),
     };
     let options = Options::default();

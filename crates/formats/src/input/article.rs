@@ -49,6 +49,8 @@ pub fn read(mut record: Record, options: &Options, chainer: Chainer) -> Result<D
         lang,
         date: date(&record, options, given_chains.is_some())?,
         title: first_text(&record, names(&options.fields.title, TITLES))?,
+        url: first_text(&record, ["url"].into_iter())?,
+        source: first_text(&record, ["source", "source.name"].into_iter())?,
         translation: own_field(&record, "translation")?,
         pair: own_field(&record, "pair")?.filter(|pair| !pair.is_empty()),
         ..Document::default()
@@ -85,8 +87,11 @@ pub fn from_bare_spans(items: &[Field], options: &Options, chainer: Chainer) -> 
 
 pub fn id(record: &Record, options: &Options) -> Result<Option<String>> {
     // Deletes and rulings say `id`, whatever the feed's documents call it.
-    let is_command =
-        || ["delete", "same", "different"].iter().any(|name| record.get(name).is_some());
+    let is_command = || {
+        ["delete", "same", "different", "known", "ignore"]
+            .iter()
+            .any(|name| record.get(name).is_some())
+    };
     let own = (options.fields.id.is_some() && is_command()).then_some("id");
     for name in names(&options.fields.id, IDS).chain(own) {
         let Some(field) = record.get(name) else { continue };
@@ -119,6 +124,11 @@ fn hash_id(content: &[u8]) -> String {
 pub fn has_body(record: &Record, options: &Options) -> bool {
     let mut bodies = names(&options.fields.text, BODIES).filter_map(|name| record.get(name));
     record.text.is_some() || bodies.any(Field::is_string)
+}
+
+pub fn has_text_or_title(record: &Record, options: &Options) -> bool {
+    let mut titles = names(&options.fields.title, TITLES).filter_map(|name| record.get(name));
+    has_body(record, options) || titles.any(Field::is_string)
 }
 
 /// The first body that is not blank, or else a blank one if there is one.

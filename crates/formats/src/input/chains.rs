@@ -86,7 +86,7 @@ pub fn check_chains(given: Vec<GivenChain>, text: &str, unit: OffsetUnit) -> Res
     for GivenChain { id: Word(id), label, mentions } in given {
         let mentions: Result<_> = mentions.into_iter().map(&mut check_mention).collect();
         let mentions = mentions.with_context(|| format!("chain {}", quote(&id)))?;
-        chains.push(Chain { id: id.into(), entity_type: entity_type(&label.0)?, mentions });
+        chains.push(Chain::new(id.into(), entity_type(&label.0)?, mentions));
     }
     locate_mentions(&mut chains, text);
     Ok(chains)

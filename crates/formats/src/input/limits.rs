@@ -9,6 +9,8 @@ pub const MENTIONS: usize = 200_000;
 pub const NAME_CHARACTERS: usize = 1_000;
 /// Of a document, ruling or chain, and of a type's label.
 pub const ID_BYTES: usize = 4_096;
+/// Of what describes a known entity.
+pub const ABOUT_BYTES: usize = 64 << 10;
 /// Of a reply or list that comes as one value.
 pub const ITEMS: usize = 200_000;
 

@@ -7,6 +7,7 @@
 mod article;
 mod assemble;
 mod chains;
+mod corrections;
 mod date;
 mod frame;
 mod html;
@@ -25,6 +26,7 @@ mod write;
 pub use assemble::Assembler;
 pub use chains::{check_found, kind_label, parse_kind};
 pub use coreflow_core::language_tag::parse_language;
+pub use corrections::correction_json;
 pub use date::{DateOrder, format_date, parse_date};
 pub use frame::{Frame, Place, Rejection, quote};
 pub use offsets::{OffsetUnit, Ruler};

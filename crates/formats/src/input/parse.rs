@@ -3,16 +3,14 @@
 use std::borrow::Cow;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-use hashbrown::HashSet;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
 use super::frame::quote;
-use super::record::{Field, Record, Typed, Word, bare_message};
-use super::{Chainer, Frame, Options, Rejection, article, limits, nesting, spans};
-use coreflow_core::document::{ChainRef, Line, Ruling};
+use super::record::{Field, Record, Typed, bare_message};
+use super::{Chainer, Frame, Options, Rejection, article, corrections, limits, nesting, spans};
+use coreflow_core::document::Line;
 
 /// Where an API's reply keeps its articles.
 const LIST_FIELDS: &[&str] =
@@ -110,20 +108,12 @@ impl Parser<'_> {
     }
 
     fn read_record(&mut self, record: Record, depth: usize) -> Result<()> {
-        let id = |what| {
-            let id = article::id(&record, self.options)?;
-            id.with_context(|| format!("a {what} needs an id"))
-        };
         if record.flag("delete")? {
-            return self.take(Line::Delete { id: id("delete")? });
+            let id = article::id(&record, self.options)?.context("a delete needs an id")?;
+            return self.take(Line::Delete { id });
         }
-        let ruled = match (record.get("same"), record.get("different")) {
-            (Some(_), Some(_)) => bail!("a ruling is either \"same\" or \"different\", not both"),
-            (same, different) => same.or(different).map(|chains| (same.is_some(), chains)),
-        };
-        if let Some((same, chains)) = ruled {
-            let chains = ruled_chains(chains, &self.frame.id_prefix).context("ruling")?;
-            return self.take(Line::Ruling(Ruling { id: id("ruling")?, same, chains }));
+        if let Some(correction) = corrections::read(&record, self.options, &self.frame.id_prefix)? {
+            return self.take(Line::Correction(correction));
         }
         if record.chains.is_none() && !article::has_body(&record, self.options) {
             let mut lists = LIST_FIELDS.iter().filter_map(|name| record.get(name));
@@ -153,7 +143,8 @@ impl Parser<'_> {
     fn take(&mut self, mut line: Line) -> Result<()> {
         let id = match &mut line {
             Line::Document(document) => &mut document.id,
-            Line::Ruling(Ruling { id, .. }) | Line::Delete { id } => id,
+            Line::Correction(correction) => correction.id_mut(),
+            Line::Delete { id } => id,
         };
         id.insert_str(0, &self.frame.id_prefix);
         limits::check(id.len(), limits::ID_BYTES, "bytes in an id")?;
@@ -194,29 +185,4 @@ fn values_in_a_row(json: &str) -> Option<Vec<Field<'_>>> {
         value.ok().map(|value| Field(value.get())).filter(|value| value.0.starts_with(['{', '[']))
     });
     values.collect::<Option<Vec<_>>>().filter(|values| (2..=limits::ITEMS).contains(&values.len()))
-}
-
-fn ruled_chains(list: Field, id_prefix: &str) -> Result<Vec<ChainRef>> {
-    #[derive(Deserialize)]
-    #[serde(expecting = "an object with doc and chain")]
-    struct Given<'a> {
-        #[serde(borrow)]
-        doc: Word<'a>,
-        #[serde(borrow)]
-        chain: Word<'a>,
-    }
-
-    let items = list.items()?;
-    limits::check(items.len(), limits::CHAINS, "chains")?;
-    let mut chains = Vec::new();
-    let mut seen = HashSet::new();
-    for item in items {
-        let Given { doc: Word(doc), chain: Word(chain) } = item.parse()?;
-        limits::check(doc.len().max(chain.len()), limits::ID_BYTES, "bytes in an id")?;
-        let is_new = seen.insert((doc.clone(), chain.clone()));
-        ensure!(is_new, "chain {} of {} is named twice", quote(&chain), quote(&doc));
-        chains.push(ChainRef { doc: format!("{id_prefix}{doc}"), chain: chain.into() });
-    }
-    ensure!(chains.len() >= 2, "it needs two or more chains");
-    Ok(chains)
 }

@@ -16,6 +16,10 @@ struct DocumentJson<'a> {
     date: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<&'a str>,
     text: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     translation: Option<&'a str>,
@@ -56,6 +60,8 @@ pub fn to_json(document: &Document) -> String {
         lang: document.lang.as_ref().map(Lang::as_str),
         date: document.date.and_then(format_date),
         title: document.title.as_deref(),
+        url: document.url.as_deref(),
+        source: document.source.as_deref(),
         text: &document.text,
         translation: document.translation.as_deref(),
         pair: document.pair.as_deref(),

@@ -6,14 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use coreflow_core::document::{ChainRef, Ruling};
+use coreflow_core::correction::{Reference, Ruling};
 use coreflow_core::keys::DocKey;
 
 /// Chains that must be one entity. It may be a single chain that only a `different` names.
 #[derive(Default)]
 pub struct MustLinkGroup {
     /// Sorted.
-    pub chains: Vec<ChainRef>,
+    pub chains: Vec<Reference>,
     /// The `different` rulings that name them. Two must_link_groups with one in common must stay apart.
     pub differences: BTreeSet<DocKey>,
 }
@@ -41,8 +41,8 @@ pub fn groups<'a>(
     let mut rulings: Vec<_> = rulings.collect();
     rulings.sort_unstable_by_key(|ruling| (ruling.same, &ruling.id));
 
-    let mut group_of = BTreeMap::<&ChainRef, usize>::new();
-    let mut drafts: Vec<(Vec<&ChainRef>, BTreeSet<&str>)> = Vec::new();
+    let mut group_of = BTreeMap::<&Reference, usize>::new();
+    let mut drafts: Vec<(Vec<&Reference>, BTreeSet<&str>)> = Vec::new();
     let mut contradictions = BTreeSet::new();
     for ruling in rulings {
         let mut named = BTreeSet::new();

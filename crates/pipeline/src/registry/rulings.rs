@@ -14,7 +14,7 @@ use hashbrown::{HashMap, HashSet};
 use super::must_link::{self, Contradiction, MustLinkGroup};
 use super::{At, Group, Registry, Slot, Work};
 use crate::record::Entry;
-use coreflow_core::document::{ChainRef, Ruling};
+use coreflow_core::correction::{Correction, Reference, Ruling};
 use coreflow_core::keys::DocKey;
 
 #[derive(Default)]
@@ -42,8 +42,10 @@ impl Rulings {
     pub(super) fn update(&mut self, key: DocKey, entry: &Entry) {
         self.stale |= self.documents.contains(&key);
         self.rewritten |= self.live.remove(&key).is_some();
-        if let Entry::Ruling(ruling) = entry {
-            self.live.insert(key, ruling.clone());
+        if let Entry::Correction(correction) = entry
+            && let Correction::Ruling(ruling) = &**correction
+        {
+            self.live.insert(key, Arc::new(ruling.clone()));
             self.rewritten = true;
         }
     }
@@ -176,10 +178,10 @@ impl Registry {
         alliances
     }
 
-    fn locate(&self, chain: &ChainRef) -> Option<At> {
+    fn locate(&self, chain: &Reference) -> Option<At> {
         let doc = *self.doc_slots.get(&DocKey::of(&chain.doc))?;
         let labels = &self.docs[doc as usize].record.chains;
-        Some((doc, labels.iter().position(|label| *label.id == chain.chain)? as u32))
+        Some((doc, chain.find(labels.iter().map(|label| (&*label.id, &*label.name)))? as u32))
     }
 
     fn representative_of(&self, chain: At) -> Slot {

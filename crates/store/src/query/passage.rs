@@ -55,7 +55,7 @@ pub(super) fn locate(database: &Connection, chain: &ChainRef) -> Result<Option<(
         "SELECT slot, position, entity FROM documents JOIN chains ON document = slot
          WHERE key = ? AND chains.id = ?",
     )?;
-    let key = coreflow_pipeline::record::DocKey::of(&chain.doc).bytes();
+    let key = coreflow_core::keys::DocKey::of(&chain.doc).bytes();
     let found =
         select.query_row((key, &chain.chain), |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)));
     Ok(found.optional()?)

@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::passage::locate;
 use super::{More, Page};
 use crate::count;
-use coreflow_core::document::{ChainRef, Ruling};
+use coreflow_core::correction::{Correction, Ruling};
+use coreflow_core::document::ChainRef;
+use coreflow_pipeline::packing::unpack_correction;
 use coreflow_pipeline::registry::EntityId;
 
 #[derive(Serialize)]
@@ -44,7 +46,10 @@ pub(super) fn all(database: &Connection) -> Result<Vec<Ruled>> {
     let mut select = database.prepare_cached("SELECT ruling FROM rulings")?;
     let mut rulings = Vec::new();
     for json in select.query_map([], |row| row.get::<_, String>(0))? {
-        let Ruling { id, same, chains } = serde_json::from_str(&json?)?;
+        let Correction::Ruling(Ruling { id, same, chains }) = unpack_correction(&json?)? else {
+            continue;
+        };
+        let chains = chains.into_iter().map(|it| ChainRef { doc: it.doc, chain: it.chain });
         let chains = chains.into_iter().map(|chain| RuledChain::of(database, chain));
         rulings.push(Ruled { id, same, chains: chains.collect::<Result<_>>()? });
     }

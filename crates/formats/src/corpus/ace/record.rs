@@ -101,7 +101,7 @@ fn chain(entity: &Entity, source: &Source, part: &Part, misfits: &mut Vec<Fault>
         })
     });
     let mentions = mentions.filter(|mention| !mention.text.is_empty()).collect();
-    Chain { id: entity.id.clone(), entity_type: entity.entity_type.clone(), mentions }
+    Chain::new(entity.id.clone(), entity.entity_type.clone(), mentions)
 }
 
 fn place(mention: &EntityMention, source: &Source, part: &Part) -> Result<Mention, String> {

@@ -1,0 +1,43 @@
+//! The kinds of entity.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A type such as `PER`, in upper case. Chains are clustered within their type.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum EntityType {
+    Person,
+    Organisation,
+    Location,
+    /// Behind a thin pointer, since every chain holds its type twice.
+    Other(Arc<String>),
+}
+
+impl EntityType {
+    /// Reads a label in any letter case, with the long spellings that taggers use.
+    pub fn parse(label: &str) -> Self {
+        match label.trim().to_uppercase().as_str() {
+            "PER" | "PERS" | "PERSON" => Self::Person,
+            "ORG" | "ORGANIZATION" | "ORGANISATION" => Self::Organisation,
+            "LOC" | "LOCATION" => Self::Location,
+            other => Self::Other(Arc::new(other.into())),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Person => "PER",
+            Self::Organisation => "ORG",
+            Self::Location => "LOC",
+            Self::Other(label) => label,
+        }
+    }
+}
+
+impl fmt::Display for EntityType {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.as_str())
+    }
+}
