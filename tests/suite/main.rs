@@ -22,6 +22,7 @@ mod paper;
 mod promises;
 mod query;
 mod random_feed;
+mod released_files;
 mod replay;
 mod retention;
 mod rulings;

@@ -1,21 +1,13 @@
 //! A document with its tokens and chains, whichever format it came from.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::document::{Chain, Document, EntityType, Lang, Mention, MentionKind};
+use crate::languages::{self, WordClasses};
 
 /// The type that a `Document` gives to a chain that has none.
 const UNTYPED: &str = "MISC";
-
-/// For mentions with neither a kind nor tags: English, then Romanian.
-const PRONOUNS: &str = "\
-    i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his \
-    himself she her hers herself it its itself they them their theirs themselves this that these \
-    those who whom whose which \
-    eu mine mă m îmi mi meu mea mei mele tu tine te îți ți tău ta tăi tale el ea ei ele lui lor îl \
-    l o îi le li se s își și sine său sa săi sale noi ne ni nostru noastră noștri noastre voi vă v \
-    vi vostru voastră voștri voastre dumneavoastră dânsul dânsa acesta aceasta aceștia acestea \
-    acestuia acesteia acestora acela aceea aceia acelea care cărui cărei căror căruia căreia cărora";
 
 /// Every span counts bytes of `text`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -151,12 +143,16 @@ impl From<&Document> for Annotated {
     }
 }
 
+/// For mentions with neither a kind nor tags.
 fn kind_by_spelling(text: &str) -> MentionKind {
+    static PRONOUNS: LazyLock<WordClasses> = LazyLock::new(|| {
+        WordClasses::new(languages::all(), "pronouns", &["pronoun"], str::to_owned)
+    });
     let word = text.trim_matches(|letter: char| !letter.is_alphanumeric());
     // "US" and "WHO" are names.
     let is_acronym = word.len() > 1 && word.chars().all(char::is_uppercase);
     let lower = word.to_lowercase().replace('ş', "ș").replace('ţ', "ț");
-    if !is_acronym && PRONOUNS.split(' ').any(|pronoun| pronoun == lower) {
+    if !is_acronym && PRONOUNS.of(&lower) != 0 {
         return MentionKind::Pronoun;
     }
     let last_word = text.split_whitespace().rfind(|word| word.starts_with(char::is_alphabetic));

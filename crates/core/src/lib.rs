@@ -2,13 +2,16 @@
 
 pub mod annotated;
 pub mod correction;
+pub mod disjoint_sets;
 pub mod document;
 mod entity_type;
 pub mod files;
 pub mod keys;
 pub mod language_tag;
+pub mod languages;
 pub mod memo;
 pub mod model_file;
 pub mod shared;
+pub mod static_table;
 pub mod table;
 pub mod text;

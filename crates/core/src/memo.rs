@@ -1,10 +1,10 @@
-//! The latest results of a pure function, shared by all workers without a lock.
+//! A cache of a pure function's recent results, shared by all workers without a lock.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const SLOTS: usize = 1 << 16;
 
-/// A hash's low 16 bits pick the slot, which holds its other 48 and the result.
+/// A hash's low 16 bits pick the slot, which holds the other 48 bits and the result.
 pub struct Memo(Box<[AtomicU64]>);
 
 impl Default for Memo {

@@ -2,7 +2,10 @@
 //!
 //! Large tables are best kept as borrowed bytes, so that opening an embedded model copies nothing.
 
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use bincode::Options;
@@ -10,6 +13,26 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::write_atomically;
+
+/// The bytes of model files, by their names without `.bin`.
+static REPLACEMENTS: OnceLock<HashMap<OsString, Vec<u8>>> = OnceLock::new();
+
+/// Makes the `.bin` files of a folder stand for the embedded models of the same names, so that a
+/// trainer can build on models that are newer than the binary. Call it once, before any is opened.
+pub fn replace_embedded(folder: &Path) -> Result<()> {
+    let mut files = HashMap::new();
+    for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
+        let path = entry?.path();
+        if let Some(name) = path.file_stem().filter(|_| path.extension() == Some(OsStr::new("bin")))
+        {
+            let bytes =
+                std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            files.insert(name.to_owned(), bytes);
+        }
+    }
+    ensure!(REPLACEMENTS.set(files).is_ok(), "the embedded models were already replaced");
+    Ok(())
+}
 
 /// A kind of model and the version of its layout.
 #[derive(Clone, Copy)]
@@ -29,7 +52,24 @@ impl Format {
     }
 
     /// Opens a model that is part of the binary, without the cost of checking its sum.
+    /// Its file in `models` must be named after its kind.
     pub fn embedded<Model: Deserialize<'static>>(self, bytes: &'static [u8]) -> Model {
+        self.embedded_as(self.kind, bytes)
+    }
+
+    /// As [`Self::embedded`], for the file `models/<name>.bin`.
+    pub fn embedded_as<Model: Deserialize<'static>>(
+        self,
+        name: &str,
+        bytes: &'static [u8],
+    ) -> Model {
+        if let Some(replacement) = REPLACEMENTS.get().and_then(|files| files.get(OsStr::new(name)))
+        {
+            match self.decode(replacement) {
+                Ok(model) => return model,
+                Err(error) => eprintln!("warning: {name}.bin: {error:#}; using the built-in model"),
+            }
+        }
         self.open(bytes)
             .and_then(|(_, body)| Ok(encoding().deserialize(body)?))
             .unwrap_or_else(|error| panic!("the embedded {} model is broken: {error}", self.kind))

@@ -27,8 +27,8 @@ pub fn digest(parts: impl IntoIterator<Item = u64>) -> u64 {
     parts.into_iter().fold(0, |seed, part| xxh3_64_with_seed(&part.to_le_bytes(), seed))
 }
 
-/// Hashes bytes under a small number. As XXH3's own seed, that number would cancel against the
-/// bytes of a short input, so that the same hash came of another number and other bytes.
+/// Hashes bytes together with a small number. The number is scrambled first: XXH3 combines its seed
+/// with a short input by XOR, so nearby seeds and inputs would give equal hashes.
 pub fn hash_under(number: u64, bytes: &[u8]) -> u64 {
     xxh3_64_with_seed(bytes, (number + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }

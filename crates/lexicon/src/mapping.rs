@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::{Found, Key, LONGEST_PHRASE, Lexicon, Term};
 use coreflow_core::document::Lang;
 use coreflow_core::shared::hash_under;
-use coreflow_core::text::{Word, fold_into, stem, words};
+use coreflow_core::text::{WordSpan, fold_into, stem, words};
 
 const CACHED_WORDS: usize = 1 << 16;
 
@@ -50,7 +50,7 @@ impl Lexicon {
     pub fn map(&self, text: &str, lang: Lang, mut emit: impl FnMut(Mapped)) {
         let seed = hash_under(self.serial, lang.as_str().as_bytes());
         CACHE.with_borrow_mut(|cache| {
-            let mut analyse = |word: &Word| self.analyse(word.text, lang, seed, cache);
+            let mut analyse = |word: &WordSpan| self.analyse(word.text, lang, seed, cache);
             let mut rest = words(text);
             while let Some(word) = rest.next() {
                 let first = analyse(&word);
@@ -60,7 +60,7 @@ impl Lexicon {
                     let (mut ahead, mut key, mut end) = (rest.clone(), first.key, span.end);
                     for _ in 1..LONGEST_PHRASE {
                         // Only a space, hyphen or apostrophe may stand within a phrase.
-                        let joins = |next: &Word| {
+                        let joins = |next: &WordSpan| {
                             matches!(&text[end..next.start], "" | " " | "-" | "'" | "’")
                         };
                         let Some(next) = ahead.next().filter(joins) else { break };

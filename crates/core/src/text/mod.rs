@@ -1,13 +1,21 @@
-//! Plain text in any script: words, sentences, folding and light stemming.
+//! Plain text in any script: words, sentences, folding, affixes and titles.
 
+mod abbreviations;
+mod affixes;
+mod clitics;
 mod fold;
 mod script;
 mod sentences;
 mod stem;
+mod titles;
 mod words;
 
+pub use abbreviations::{Abbreviation, abbreviation};
+pub use affixes::{Affixes, Side};
+pub use clitics::Clitics;
 pub use fold::{fold, fold_into};
 pub use script::Script;
-pub use sentences::sentences;
+pub use sentences::{sentences, sentences_in};
 pub use stem::stem;
-pub use words::{Word, words};
+pub use titles::{Gender, Title, title};
+pub use words::{WordSpan, tokens, words};

@@ -1,58 +1,75 @@
-//! Writing systems.
+//! Writing systems, by Unicode's Script property.
 
 use serde::{Deserialize, Serialize};
+use unicode_script::{Script as Unicode, UnicodeScript};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Script {
-    Latin,
-    Cyrillic,
-    Greek,
-    Arabic,
-    Hebrew,
-    Devanagari,
-    Thai,
-    Han,
-    Hiragana,
-    Katakana,
-    Hangul,
-    /// Letters of any other script.
-    Other,
+macro_rules! scripts {
+    ($($name:ident)*) => {
+        /// The scripts that some rule tells apart.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Script {
+            $($name,)*
+            /// Letters of any other script.
+            Other,
+        }
+
+        impl Script {
+            fn named(script: Unicode) -> Self {
+                match script {
+                    $(Unicode::$name => Self::$name,)*
+                    _ => Self::Other,
+                }
+            }
+        }
+    };
+}
+
+scripts! {
+    Latin Cyrillic Greek Arabic Hebrew Devanagari Thai Han Hiragana Katakana Hangul Armenian Georgian
+    Bengali Gurmukhi Gujarati Oriya Tamil Telugu Kannada Malayalam Sinhala Lao Khmer Myanmar Tibetan
+    Ethiopic
 }
 
 impl Script {
     /// The script of a letter; digits, punctuation and spaces have none.
+    #[inline]
     pub fn of_char(letter: char) -> Option<Self> {
         if letter.is_ascii() {
             return letter.is_ascii_alphabetic().then_some(Self::Latin);
         }
-        letter.is_alphabetic().then_some(match letter as u32 {
-            ..=0x2FF | 0x1E00..=0x1EFF | 0xFB00..=0xFB06 | 0xFF21..=0xFF5A => Self::Latin,
-            0x370..=0x3FF | 0x1F00..=0x1FFF => Self::Greek,
-            0x400..=0x52F => Self::Cyrillic,
-            0x590..=0x5FF | 0xFB1D..=0xFB4F => Self::Hebrew,
-            0x600..=0x6FF | 0x750..=0x77F | 0x8A0..=0x8FF => Self::Arabic,
-            0xFB50..=0xFDFF | 0xFE70..=0xFEFF => Self::Arabic,
-            0x900..=0x97F => Self::Devanagari,
-            0xE00..=0xE7F => Self::Thai,
-            0x3005..=0x3007 | 0x3400..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x3FFFF => Self::Han,
-            0x3040..=0x309F => Self::Hiragana,
-            0x30A0..=0x30FF | 0x31F0..=0x31FF | 0xFF66..=0xFF9F => Self::Katakana,
-            0x1100..=0x11FF | 0x3130..=0x318F | 0xAC00..=0xD7FF => Self::Hangul,
-            _ => Self::Other,
-        })
+        letter.is_alphabetic().then(|| Self::of_letter(letter))
+    }
+
+    fn of_letter(letter: char) -> Self {
+        match letter.script() {
+            // A letter of several scripts, such as the Japanese ー, goes to its most usual one.
+            Unicode::Common | Unicode::Inherited => {
+                let users = letter.script_extension();
+                let usual = [Unicode::Latin, Unicode::Arabic, Unicode::Han, Unicode::Katakana];
+                let usual = usual.into_iter().find(|&script| users.contains_script(script));
+                usual.map_or(Self::Other, Self::named)
+            }
+            script => Self::named(script),
+        }
     }
 
     /// The script of most letters of `text`, or the first to reach that count.
     pub fn of_text(text: &str) -> Option<Self> {
         let mut counts = [0_usize; Self::Other as usize + 1];
-        let mut leader: Option<Self> = None;
+        let mut commonest: Option<Self> = None;
         for script in text.chars().filter_map(Self::of_char) {
             counts[script as usize] += 1;
-            if leader.is_none_or(|leader| counts[script as usize] > counts[leader as usize]) {
-                leader = Some(script);
+            if commonest.is_none_or(|best| counts[script as usize] > counts[best as usize]) {
+                commonest = Some(script);
             }
         }
-        leader
+        commonest
+    }
+
+    /// Whether the script is written without spaces between words.
+    pub fn is_unspaced(self) -> bool {
+        use Script::{Han, Hiragana, Katakana, Khmer, Lao, Myanmar, Thai, Tibetan};
+        matches!(self, Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan)
     }
 }
 
@@ -65,6 +82,13 @@ mod tests {
         assert_eq!(Script::of_text("Банк VTB 2024"), Some(Script::Cyrillic));
         assert_eq!(Script::of_text("Łódź"), Some(Script::Latin));
         assert_eq!(Script::of_text("وزارة النقل"), Some(Script::Arabic));
+        assert_eq!(Script::of_text("თბილისი"), Some(Script::Georgian));
         assert_eq!(Script::of_text("12 – ٣، ?"), None);
+    }
+
+    #[test]
+    fn a_letter_of_several_scripts_has_its_most_usual_one() {
+        let expected = [Script::Katakana, Script::Arabic, Script::Arabic, Script::Latin];
+        assert_eq!(['ー', 'ـ', '\u{64e}', 'ʼ'].map(Script::of_char), expected.map(Some));
     }
 }

@@ -1,27 +1,27 @@
 //! Splitting text into sentences.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use hashbrown::HashSet;
+use super::abbreviations::abbreviation;
+use crate::document::Lang;
 
-/// Titles and the like, which a capital or a number follows within a sentence. Single letters need
-/// no entry.
-const ABBREVIATIONS: &str = "adm al apr art aug bzw ca capt cf cmdr co col corp dec dept dl dna doc \
-    dr dra feb fig ft gen gov hon hr im inc ing jan jr judr ks lt ltd maj messrs mgr mjr mlle mme mr \
-    mrs ms mt mudr no nov np nr oct pp pres prof płk rep rev sen sep sept sgt sr sra st sv tzv tzw \
-    ul vol vs św акад вул ген гр др им ім проф св ст ул";
-const LONGEST_ABBREVIATION: usize = 8;
+/// In letters. Longer words are not looked up.
+const LONGEST_ABBREVIATION: usize = 10;
+
+/// [`sentences_in`] for text of an unknown language.
+pub fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> + Clone {
+    sentences_in(text, Lang::UNKNOWN)
+}
 
 /// The byte ranges of the sentences, in order, without the space around them.
 ///
 /// A line break ends a sentence unless the line looks wrapped: it ends in a word or a comma, and the
 /// next one starts in lower case.
-pub fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> + Clone {
+pub fn sentences_in(text: &str, lang: Lang) -> impl Iterator<Item = Range<usize>> + Clone {
     let mut position = 0;
     std::iter::from_fn(move || {
         let start = text.len() - text[position..].trim_start().len();
-        position = sentence_end(text, start);
+        position = sentence_end(text, start, lang);
         (start < position).then(|| start..start + text[start..position].trim_end().len())
     })
 }
@@ -29,8 +29,10 @@ pub fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> + Clone {
 /// Bytes that may start a stop or a line break, so that all others are passed over quickly.
 const MAY_START_STOP: [bool; 256] = {
     let mut table = [false; 256];
-    let stops =
-        ["\n", "\r", ".", "!", "?", "…", "؟", "۔", "।", "。", "！", "？", "\u{2028}", "\u{2029}"];
+    let stops = [
+        "\n", "\r", ".", "!", "?", "…", "؟", "۔", "।", "։", "።", "。", "！", "？", "\u{2028}",
+        "\u{2029}",
+    ];
     let mut index = 0;
     while index < stops.len() {
         table[stops[index].as_bytes()[0] as usize] = true;
@@ -39,7 +41,7 @@ const MAY_START_STOP: [bool; 256] = {
     table
 };
 
-fn sentence_end(text: &str, start: usize) -> usize {
+fn sentence_end(text: &str, start: usize, lang: Lang) -> usize {
     let mut position = start;
     while let Some(skipped) =
         text.as_bytes()[position..].iter().position(|byte| MAY_START_STOP[usize::from(*byte)])
@@ -53,7 +55,7 @@ fn sentence_end(text: &str, start: usize) -> usize {
                 after = after.strip_prefix('\n').filter(|_| stop == '\r').unwrap_or(after);
                 !is_wrapped(before, after)
             }
-            '。' | '！' | '？' | '؟' | '۔' | '।' => {
+            '。' | '！' | '？' | '؟' | '۔' | '।' | '։' | '።' => {
                 after = after.trim_start_matches(is_closer);
                 true
             }
@@ -61,7 +63,7 @@ fn sentence_end(text: &str, start: usize) -> usize {
                 after = after.trim_start_matches(is_closer);
                 after.starts_with(char::is_whitespace)
                     && !after.trim_start().starts_with(char::is_lowercase)
-                    && !(stop == '.' && ends_in_abbreviation(&before[start..]))
+                    && !(stop == '.' && ends_in_abbreviation(&before[start..], lang))
             }
             _ => false,
         };
@@ -87,19 +89,15 @@ fn is_wrapped(before: &str, after: &str) -> bool {
             .ends_with(|last: char| last.is_alphanumeric() || matches!(last, ',' | '-' | '¬'))
 }
 
-fn ends_in_abbreviation(before: &str) -> bool {
+/// A single letter is taken for an initial.
+fn ends_in_abbreviation(before: &str, lang: Lang) -> bool {
     let letters = before.chars().rev().take_while(|letter| letter.is_alphanumeric());
     let length: usize = letters.take(LONGEST_ABBREVIATION + 1).map(char::len_utf8).sum();
     let (earlier, word) = before.split_at(before.len() - length);
     match word.chars().count() {
         0 => false,
         1 => word.starts_with(char::is_alphabetic) && !earlier.ends_with(['\'', '’']),
-        _ if length > LONGEST_ABBREVIATION => false,
-        _ => {
-            static KNOWN: LazyLock<HashSet<&str>> =
-                LazyLock::new(|| ABBREVIATIONS.split(' ').collect());
-            KNOWN.contains(&*word.to_lowercase())
-        }
+        count => count <= LONGEST_ABBREVIATION && abbreviation(word, lang).is_some(),
     }
 }
 

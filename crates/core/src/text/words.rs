@@ -5,27 +5,42 @@ use std::sync::LazyLock;
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::Script;
+use super::script::Script;
 
+/// A word, and where it stands in its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Word<'text> {
+pub struct WordSpan<'text> {
     /// The offset of its first byte.
     pub start: usize,
     pub text: &'text str,
 }
 
-impl Word<'_> {
+impl WordSpan<'_> {
     pub fn span(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 }
 
-/// The runs of letters and digits, with their marks. Hyphens and apostrophes part words.
+/// The runs of letters and digits, with their marks. Hyphens and apostrophes separate words.
 ///
 /// Chinese and Japanese have no spaces: each Han character is a word, and so is each run of
 /// hiragana or of katakana.
-pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> + Clone {
+pub fn words(text: &str) -> impl Iterator<Item = WordSpan<'_>> + Clone {
     Words { text, position: 0, classes: &SHORT_CLASSES }
+}
+
+/// The byte ranges of the [`words`], and of every other character that is not a space.
+pub fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> + Clone {
+    let (mut words, mut position) = (words(text).peekable(), 0);
+    std::iter::from_fn(move || {
+        let rest = text[position..].trim_start();
+        let start = text.len() - rest.len();
+        position = match words.next_if(|word| word.start == start) {
+            Some(word) => word.span().end,
+            None => start + rest.chars().next()?.len_utf8(),
+        };
+        Some(start..position)
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,6 +61,9 @@ impl Class {
             // The soft hyphen, and the joiners inside Persian and Indic words.
             '\u{AD}' | '\u{200C}' | '\u{200D}' => Self::Mark,
             _ if is_combining_mark(letter) => Self::Mark,
+            // The commonest letters of three bytes are told without looking up their script.
+            '\u{AC00}'..='\u{D7A3}' => Self::Spaced,
+            ..'\u{2E80}' if letter.is_alphanumeric() => Self::Spaced,
             _ => match Script::of_char(letter) {
                 Some(Script::Han) => Self::Han,
                 Some(Script::Hiragana) => Self::Hiragana,
@@ -90,10 +108,10 @@ impl Words<'_> {
 }
 
 impl<'text> Iterator for Words<'text> {
-    type Item = Word<'text>;
+    type Item = WordSpan<'text>;
 
     #[inline]
-    fn next(&mut self) -> Option<Word<'text>> {
+    fn next(&mut self) -> Option<WordSpan<'text>> {
         let (start, class) = loop {
             let (class, length) = self.peek()?;
             self.position += length;
@@ -107,7 +125,7 @@ impl<'text> Iterator for Words<'text> {
         {
             self.position += length;
         }
-        Some(Word { start, text: &self.text[start..self.position] })
+        Some(WordSpan { start, text: &self.text[start..self.position] })
     }
 }
 
@@ -120,10 +138,17 @@ mod tests {
     }
 
     #[test]
-    fn punctuation_parts_words_and_marks_do_not() {
+    fn punctuation_separates_words_and_marks_do_not() {
         assert_eq!(split("l'été, «Ελλάδα»—42km"), ["l", "été", "Ελλάδα", "42km"]);
         assert_eq!(split("قَالَ الوزير، नमस्ते।"), ["قَالَ", "الوزير", "नमस्ते"]);
         assert_eq!(split("Cafe\u{301} \u{301}"), ["Cafe\u{301}"]);
+    }
+
+    #[test]
+    fn each_punctuation_mark_is_a_token() {
+        let text = " «Oui», dit-il… ";
+        let tokens: Vec<_> = tokens(text).map(|span| &text[span]).collect();
+        assert_eq!(tokens, ["«", "Oui", "»", ",", "dit", "-", "il", "…"]);
     }
 
     #[test]
