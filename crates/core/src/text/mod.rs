@@ -2,6 +2,7 @@
 
 mod abbreviations;
 mod affixes;
+mod boilerplate;
 mod clitics;
 mod fold;
 mod script;
@@ -12,6 +13,7 @@ mod words;
 
 pub use abbreviations::{Abbreviation, abbreviation};
 pub use affixes::{Affixes, Side};
+pub use boilerplate::{Boilerplate, boilerplate};
 pub use clitics::Clitics;
 pub use fold::{fold, fold_into};
 pub use script::Script;
