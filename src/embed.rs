@@ -1,17 +1,14 @@
 //! The engine as a library: lines in, events out.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde::Deserialize;
 
-use coreflow_dataflow::{Closed, Plan};
-use coreflow_engine::{Committer, Stream};
-use coreflow_formats::input::{Frame, Options};
-use coreflow_pipeline::config::{self, Dataflow};
-use coreflow_pipeline::reader::{Diagnostic, Reader};
-use coreflow_pipeline::registry::Registry;
-use coreflow_store::Store;
+use coreflow_dataflow::Closed;
+use coreflow_engine::{Committer, Settings, Setup, Stream};
+use coreflow_formats::input::Frame;
+
+use coreflow_pipeline::reader::Diagnostic;
 
 /// Why the engine cannot start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +19,7 @@ pub struct Error(anyhow::Error);
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Config {
-    /// A preset or the path of a dataflow file; `news` if `None`.
+    /// A preset or the path of a dataflow file; if `None`, the one that `state` was last run with, or `news`.
     pub dataflow: Option<String>,
     /// Worker threads; one for each core if `None`.
     pub workers: Option<std::num::NonZeroUsize>,
@@ -110,13 +107,10 @@ impl Engine {
     }
 
     fn try_start(config: Config) -> anyhow::Result<Self> {
-        let dataflow = Dataflow::open(config.dataflow.as_deref().unwrap_or(config::DEFAULT))?;
-        let (input, storing) = (Options::default(), config.state.is_some());
-        let reader = Arc::new(Reader { dataflow, input, mentions: false, storing });
-        let store = config.state.map(|folder| Store::open(&folder, &reader)).transpose()?;
-        let mut committer =
-            Committer { registry: Registry::new(reader.dataflow.knowledge.clone()), store };
-        let plan = Plan::new(config.workers.map(usize::from), None);
+        let (dataflow, state, workers) =
+            (config.dataflow, config.state, config.workers.map(usize::from));
+        let settings = Settings { dataflow, state, workers, ..Settings::default() };
+        let Setup { reader, mut committer, plan, .. } = Setup::new(settings)?;
         let (stream, restored) =
             Stream::start(reader, plan, None, Self::EPOCH_LINES, &mut committer)?;
         let mut engine =
@@ -153,7 +147,7 @@ impl Engine {
             }
         }
         let mut json = Vec::new();
-        self.committer.close(closed.changes, closed.clock, lines, Some(&mut json))?;
+        self.committer.close(closed.changes, closed.advance, lines, Some(&mut json))?;
         for event in serde_json::Deserializer::from_slice(&json).into_iter() {
             self.events.push(event?);
         }

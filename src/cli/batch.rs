@@ -1,6 +1,7 @@
 //! `coreflow batch`: the partition from scratch.
 
 use anyhow::{Result, ensure};
+use coreflow_engine::Setup;
 
 use super::Outcome;
 use super::input::InputArgs;
@@ -19,17 +20,18 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Result<Outcome> {
-    if args.exact && args.resolve.dataflow.eq_ignore_ascii_case(config::DEFAULT) {
-        args.resolve.dataflow = config::PAPER_DEFAULT.to_owned();
+    let name = args.resolve.dataflow.get_or_insert_with(|| config::DEFAULT.to_owned());
+    if args.exact && name.eq_ignore_ascii_case(config::DEFAULT) {
+        *name = config::PAPER_DEFAULT.to_owned();
     }
+    let name = name.clone();
     let mut source = args.input.source()?;
-    let reader = args.resolve.reader(args.input.options())?;
+    let Setup { reader, committer, .. } = Setup::new(args.resolve.settings(args.input.options()))?;
     ensure!(
         !args.exact || matches!(reader.dataflow.method, Method::Paper(_)),
-        "--exact runs the 2011 paper's method, but {} has no [paper] table",
-        args.resolve.dataflow
+        "--exact runs the 2011 paper's method, but {name} has no [paper] table"
     );
-    let mut publisher = Publisher::new(&args.resolve, &reader, None, args.input.rejects()?)?;
+    let mut publisher = Publisher::new(&args.resolve, committer, args.input.rejects()?)?;
     let (mut updates, mut lines) = (Vec::new(), 0);
     let mut sequence = 0;
     while let Some(frame) = source.next_frame()? {
@@ -44,7 +46,7 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     }
     publisher.epoch(
         coreflow_pipeline::batch::resolve(updates, &reader, args.exact),
-        None,
+        Default::default(),
         lines,
     )?;
     Ok(publisher.finish()?.0)

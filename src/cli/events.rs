@@ -1,12 +1,12 @@
 //! `coreflow events`: what a consumer has missed.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::Outcome;
-use coreflow_store::View;
+use coreflow_store::{View, catch_up};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,8 +19,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    View::open(&args.state)?.catch_up(args.since, &mut out)?;
+    let mut out = io::stdout().lock();
+    View::open(&args.state)?
+        .read_into(&mut out, |database, out| catch_up(database, args.since, out))?;
     out.flush()?;
     Ok(Outcome::Complete)
 }

@@ -1,13 +1,12 @@
 //! The options of every command that reads a feed, and the reporting of its bad lines.
 
-use std::fs::File;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::error::ErrorKind;
 
-use super::Outcome;
+use super::rejects_file::RejectsFile;
+use super::{Outcome, output};
 use coreflow_core::document::Lang;
 use coreflow_formats::input::{
     DateOrder, FieldNames, OffsetUnit, Options, Rejection, Source, parse_language,
@@ -85,25 +84,22 @@ impl InputArgs {
     }
 
     pub fn rejects(&self) -> Result<Rejects> {
-        let open = |path: &PathBuf| {
-            ensure!(!self.reads(path), "{} is both an input and --rejects", path.display());
-            let file = File::options().append(true).create(true).open(path);
-            Ok((path.clone(), file.with_context(|| format!("cannot write {}", path.display()))?))
-        };
-        let kept = self.rejects.as_ref().map(open).transpose()?;
+        let kept = self.rejects.as_deref().map(RejectsFile::open).transpose()?;
         Ok(Rejects { strict: self.strict, kept, count: 0 })
     }
 
-    fn reads(&self, path: &Path) -> bool {
-        let inputs = self.files.iter().map(PathBuf::as_path).chain([Path::new("/dev/stdin")]);
-        let mut inputs = inputs.filter_map(|input| input.canonicalize().ok());
-        path.is_file() && path.canonicalize().is_ok_and(|path| inputs.any(|input| input == path))
+    /// Whether the input has an end, as files do, where a pipe may go on for ever.
+    pub fn is_finite(&self) -> bool {
+        let is_stdin = |path: &PathBuf| path == Path::new("-");
+        let reads_stdin = self.files.is_empty() || self.files.iter().any(is_stdin);
+        (!reads_stdin || Path::new("/dev/stdin").is_file())
+            && self.files.iter().all(|path| is_stdin(path) || path.is_file() || path.is_dir())
     }
 }
 
 pub struct Rejects {
     strict: bool,
-    kept: Option<(PathBuf, File)>,
+    kept: Option<RejectsFile>,
     count: u64,
 }
 
@@ -116,16 +112,19 @@ impl Rejects {
     /// Prints `FILE:LINE: cause` and keeps the line. Under `--strict`, then fails.
     pub fn report(&mut self, rejection: &Rejection) -> Result<()> {
         self.count += 1;
-        // One write, so that lines do not mix; a closed stderr must not stop the feed.
-        let _ = io::stderr().write_all(format!("{}: {rejection}\n", rejection.place).as_bytes());
-        if let Some((path, file)) = self.kept.as_mut().filter(|_| !rejection.bytes.is_empty()) {
-            let written = file.write_all(&[&rejection.bytes[..], b"\n"].concat());
-            written.with_context(|| format!("cannot write {}", path.display()))?;
+        output::tell(format_args!("{}: {rejection}", rejection.place));
+        if let Some(file) = self.kept.as_mut().filter(|_| !rejection.bytes.is_empty()) {
+            file.add(&rejection.bytes)?;
         }
         if self.strict {
             bail!("stopped at the first bad line (--strict)");
         }
         Ok(())
+    }
+
+    /// Fails unless every line that was to be kept is safe on disk.
+    pub fn sync(&mut self) -> Result<()> {
+        self.kept.as_mut().map_or(Ok(()), RejectsFile::sync)
     }
 
     pub fn count(&self) -> u64 {

@@ -6,6 +6,7 @@ mod answers;
 mod ask;
 mod batch;
 mod convert;
+mod epochs;
 mod eval;
 mod events;
 mod examples;
@@ -13,10 +14,15 @@ mod gold;
 mod input;
 mod names;
 mod outcome;
+mod output;
+mod paths;
+mod producer;
 mod progress;
+mod rejects_file;
 mod replay;
 mod resolve;
 mod run;
+mod signals;
 mod tables;
 mod topics;
 mod train;
@@ -89,9 +95,25 @@ pub fn main() -> ExitCode {
 }
 
 fn execute() -> ExitCode {
-    let matches = examples::add_to(Cli::command()).get_matches();
+    let mut command = examples::add_to(Cli::command());
+    let matches = command.get_matches_mut();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let outcome = match cli.command {
+    let outcome = signals::survive_file_size_limit()
+        .and_then(|()| paths::check_outputs(&command, &matches))
+        .and_then(|()| dispatch(cli.command));
+    match outcome {
+        Ok(Outcome::Complete) => ExitCode::SUCCESS,
+        Ok(Outcome::Rejected) => ExitCode::from(3),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("coreflow: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(command: Command) -> anyhow::Result<Outcome> {
+    match command {
         Command::Completions { shell } => print_completions(shell),
         Command::Run(args) => run::run(args),
         Command::Replay(args) => replay::run(args),
@@ -108,15 +130,6 @@ fn execute() -> ExitCode {
         Command::Train(model) => train::run(model),
         Command::Tune(args) => tune::run(args),
         Command::Topics(args) => topics::show(args),
-    };
-    match outcome {
-        Ok(Outcome::Complete) => ExitCode::SUCCESS,
-        Ok(Outcome::Rejected) => ExitCode::from(3),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("coreflow: {error:#}");
-            ExitCode::FAILURE
-        }
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::time::Instant;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use coreflow_core::document::Lang;
 use coreflow_pipeline::registry::Registry;
+
+use super::output;
 
 pub struct Progress {
     line: ProgressBar,
@@ -38,8 +40,7 @@ impl Progress {
     }
 
     pub fn warn(&self, warning: impl Display) {
-        // A closed stderr must not stop the feed.
-        let _ = self.aside(|| writeln!(io::stderr(), "coreflow: {warning}"));
+        self.aside(|| output::tell(format_args!("coreflow: {warning}")));
     }
 
     pub fn clear(&self) {

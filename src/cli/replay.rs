@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Outcome;
 use super::input::Rejects;
+use super::producer::Fed;
 use super::run::{StreamArgs, stream};
 use coreflow_core::document::ChainRef;
 use coreflow_core::files::write_atomically;
@@ -78,12 +79,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         let length = indicatif::HumanDuration(last.due(speed));
         eprintln!("at this speed the replay takes {length}");
     }
-    let produce = move |intake: &Intake| {
-        pace(feed, speed, intake);
-        Ok(())
-    };
+    let produce =
+        move |intake: &Intake| Ok(pace(feed, speed, intake).map_or(Fed::Part, |()| Fed::All));
     let rejects = Rejects::reported(args.strict);
-    let (streamed, registry) = stream(&args.stream, Options::default(), rejects, produce)?;
+    let (streamed, registry) = stream(&args.stream, Options::default(), rejects, true, produce)?;
     if let Some(folder) = &args.apf {
         corpus.write_results(folder, &entities(&registry))?;
     }
@@ -155,17 +154,16 @@ fn feed(corpus: &Corpus) -> Vec<Dated> {
 }
 
 /// Documents that are due together go in together, so that they share an epoch.
-fn pace(feed: Vec<Dated>, speed: f64, intake: &Intake) {
+fn pace(feed: Vec<Dated>, speed: f64, intake: &Intake) -> Option<()> {
     let start = Instant::now();
     let mut feed = feed.into_iter().peekable();
     while let Some(next) = feed.peek() {
         std::thread::sleep(next.due(speed).saturating_sub(start.elapsed()));
         let now = start.elapsed();
         let due = std::iter::from_fn(|| feed.next_if(|dated| dated.due(speed) <= now));
-        if intake.push(due.map(|dated| dated.frame).collect(), false).is_none() {
-            return;
-        }
+        intake.push(due.map(|dated| dated.frame).collect(), false)?;
     }
+    Some(())
 }
 
 fn entities(registry: &Registry) -> HashMap<ChainRef, String> {

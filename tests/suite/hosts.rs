@@ -1,7 +1,7 @@
 //! A cluster of processes on loopback.
 
 use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::process::Child;
 
 use tempfile::TempDir;
@@ -57,6 +57,19 @@ fn three_processes_give_the_partition_of_one() {
         let output = peer.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.stdout, output.stderr), (Some(0), vec![], vec![]));
     }
+}
+
+#[test]
+fn silent_callers_do_not_keep_a_peer_from_joining() {
+    let cluster = Cluster::of(2);
+    let leader = cluster.start(0, &["--join-within", "60s"]);
+    let hosts = std::fs::read_to_string(cluster.0.path().join("hosts")).unwrap();
+    let calls = std::iter::repeat_with(|| TcpStream::connect(hosts.lines().next().unwrap()));
+    let mut silent: Vec<_> = calls.flatten().take(40).collect();
+    silent[0].write_all(b"{\"process\":").unwrap();
+    let mut peer = cluster.start(1, &[]);
+    assert!(finish(leader, &feed(1, 5, 5, false)).contains(r#""lines":5"#));
+    assert!(peer.wait().unwrap().success());
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::consumer::{Chain, Consumer, epochs, from_scratch};
-use crate::random_feed::{CONFLICTS, feed};
-use crate::support::{coreflow, json_lines};
+use crate::consumer::{Chain, Consumer, delete, epochs, from_scratch};
+use crate::random_feed::{CONFLICTS, WILD_FROM, dated_feed, feed};
+use crate::support::{arg, coreflow, json_lines};
 
 pub fn stream(args: &[&str], lines: &[String], workers: u64, epoch_docs: usize) -> String {
     let (workers, epoch_docs) = (workers.to_string(), epoch_docs.to_string());
@@ -27,6 +27,53 @@ fn the_stream_equals_batch_after_every_epoch() {
         let states = epochs(&stream(&[], &lines, 1 + seed % 4, [1, 3, 7][seed as usize % 3]));
         assert_equals_batch(&[], &lines, &states, seed);
     }
+}
+
+#[test]
+fn the_stream_equals_batch_across_restarts_retention_and_wild_dates() {
+    for seed in 0..4 {
+        let (state, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(seed));
+        let (lines, window) = (dated_feed(seed, 160, 70), random.i64(30..60) * 3600);
+        let args = ["--state", arg(state.path()), "--retain", &format!("{window}s")];
+        let (mut consumer, mut done, mut expired) = (Consumer::default(), 0, 0);
+        while done < lines.len() {
+            let part = &lines[done..lines.len().min(done + random.usize(..60))];
+            let output = stream(&args, part, random.u64(1..4), random.usize(3..15));
+            for event in json_lines(&output) {
+                if consumer.take(&event) {
+                    let sent = &lines[..done + consumer.lines as usize];
+                    let deletes = expired_deletes(sent, &consumer, window);
+                    let expected = from_scratch(&[], &[sent, &deletes].concat()).partition();
+                    assert_eq!(consumer.partition(), expected, "seed {seed}, line {}", sent.len());
+                    expired = deletes.len();
+                }
+            }
+            done += part.len();
+        }
+        assert!(expired > 0, "seed {seed}");
+    }
+}
+
+/// A delete for each document that was sent but is not in the table. Checks that those are old
+/// enough by the true dates, and that the others are young enough.
+fn expired_deletes(sent: &[String], consumer: &Consumer, window: i64) -> Vec<String> {
+    let lines = json_lines(&sent.join("\n"));
+    let dates: BTreeMap<_, _> =
+        lines.iter().map(|line| (line["id"].as_str().unwrap(), line["date"].as_i64())).collect();
+    let true_dates = lines.iter().filter_map(|line| line["date"].as_i64());
+    let latest_first: Vec<_> = true_dates.filter(|date| *date < WILD_FROM).rev().collect();
+    let mut deletes = Vec::new();
+    for (id, date) in dates.into_iter().filter_map(|(id, date)| Some((id, date?))) {
+        let is_older_than =
+            |rank: usize| latest_first.get(rank).is_some_and(|now| date < now - window);
+        if consumer.table.keys().any(|(doc, _)| doc == id) {
+            assert!(!is_older_than(10), "{id} has outlived the window");
+        } else {
+            assert!(is_older_than(0), "{id} has expired too soon");
+            deletes.push(delete(id));
+        }
+    }
+    deletes
 }
 
 #[test]

@@ -36,6 +36,21 @@ pub fn feed(seed: u64, lines: usize, ids: usize, with_rulings: bool) -> Vec<Stri
     (0..lines).map(|_| line(&mut random, ids, with_rulings)).collect()
 }
 
+/// Dates from here on are wrong.
+pub const WILD_FROM: i64 = 1_780_000_000;
+
+/// With rulings, and a document an hour from January 2026, but for some months or centuries ahead.
+pub fn dated_feed(seed: u64, lines: usize, ids: usize) -> Vec<String> {
+    let mut random = Rng::with_seed(seed);
+    let add_date = |(line, hour): (String, i64)| {
+        let wild = [WILD_FROM, 4 * WILD_FROM].get(random.usize(..16)).copied();
+        let date = wild.unwrap_or(1_767_225_600) + 3600 * hour;
+        let is_document = line.contains(r#""text""#);
+        if is_document { line.replacen('{', &format!(r#"{{"date":{date},"#), 1) } else { line }
+    };
+    feed(seed, lines, ids, true).into_iter().zip(0..).map(add_date).collect()
+}
+
 fn line(random: &mut Rng, ids: usize, with_rulings: bool) -> String {
     let mut doc = || format!("d{}", random.usize(..ids));
     let (id, other) = (doc(), doc());

@@ -1,10 +1,11 @@
 //! `--retain`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::consumer::{Consumer, document, epochs, from_scratch};
 use crate::random_feed::feed;
-use crate::support::{arg, coreflow, json_lines};
+use crate::support::{Ran, arg, coreflow, json_lines};
 
 fn dated(id: &str, date: &str) -> String {
     let line = document(id, "spoke", &[("PER", "Lucia Fenmore")]);
@@ -79,9 +80,88 @@ fn what_is_left_is_resolved_as_if_it_were_all() {
     assert_eq!(last.partition(), from_scratch(&[], &lines[14 * 20..]).partition());
 }
 
+fn resume(state: &Path, options: &[&str], lines: &[String]) -> Ran {
+    crate::state::run(state, &[&["--epoch-docs", "10", "--retain"], options].concat(), lines)
+}
+
+fn stored(state: &Path) -> String {
+    live(&epochs(&coreflow(&["events", "--state", arg(state)], "").ok())[0])
+}
+
 #[test]
-fn a_span_needs_a_unit_of_fixed_length() {
-    for span in ["30", "1 month", "0d"] {
-        assert_eq!(coreflow(&["run", "--retain", span], "").status, 2, "{span}");
+fn wild_dates_move_the_clock_neither_in_a_run_nor_at_a_restart() {
+    for wild in ["2199-01-01", "2026-09-01"] {
+        let state = tempfile::tempdir().unwrap();
+        let line = |number| match number % 10 {
+            9 => dated(&format!("z{number}"), wild),
+            _ => dated(&format!("a{number}"), "2026-01-01"),
+        };
+        resume(state.path(), &["10d"], &Vec::from_iter((0..100).map(line))).ok();
+        assert!(!resume(state.path(), &["10d"], &[]).ok().contains("retract"));
+        resume(state.path(), &["10d"], &day("b", "2026-01-02", 1)).ok();
+        assert_eq!(stored(state.path()), "abz");
+    }
+    assert_eq!(retain(&[day("a", "2026-01-01", 6), day("z", "2199-01-01", 50)]), "az");
+}
+
+#[test]
+fn a_wrong_clock_is_said_and_can_be_set() {
+    let state = tempfile::tempdir().unwrap();
+    resume(state.path(), &["10d"], &[day("z", "2026-09-01", 5), day("u", "", 1)].concat()).ok();
+    let dropped = resume(state.path(), &["10d"], &day("a", "2026-01-01", 6));
+    assert!(dropped.stderr.contains("2026-09-01") && dropped.stderr.contains("--stream-time"));
+    resume(state.path(), &["10d", "--stream-time", "2026-01-01"], &day("a", "2026-01-01", 6)).ok();
+    assert_eq!(stored(state.path()), "auz");
+    resume(state.path(), &["10d"], &day("b", "2026-01-20", 6)).ok();
+    assert_eq!(stored(state.path()), "bz");
+}
+
+#[test]
+fn a_clock_in_the_far_future_mends_itself() {
+    let state = tempfile::tempdir().unwrap();
+    resume(state.path(), &["10d", "--stream-time", "2199-01-01"], &day("z", "2199-01-01", 5)).ok();
+    let ran = resume(state.path(), &["10d"], &day("a", "2026-01-01", 6));
+    assert!(ran.stderr.contains("set back"), "{}", ran.stderr);
+    assert_eq!(stored(state.path()), "az");
+}
+
+#[test]
+fn a_start_that_would_expire_most_of_the_table_stops_unless_allowed() {
+    let lines = [day("a", "2026-01-01", 20), day("b", "2026-02-01", 6)].concat();
+    for earlier in [&["--retain", "3 months"][..], &[]] {
+        let state = tempfile::tempdir().unwrap();
+        crate::state::run(state.path(), earlier, &lines).ok();
+        let refused = resume(state.path(), &["3d"], &[]);
+        assert_eq!((refused.status, stored(state.path()).as_str()), (1, "ab"));
+        assert!(refused.stderr.contains("20 of its 26 documents"), "{}", refused.stderr);
+        resume(state.path(), &["3d", "--allow-expiry"], &[]).ok();
+        assert_eq!(stored(state.path()), "b");
+    }
+}
+
+#[test]
+fn an_expired_undated_document_is_remembered_for_one_further_window() {
+    let expire = [day("u", "", 1), day("a", "2026-01-01", 6), day("b", "2026-02-05", 6)];
+    assert_eq!(retain(&[expire.concat(), day("b", "2026-02-05", 2), day("u", "", 1)]), "b");
+
+    let state = tempfile::tempdir().unwrap();
+    let send = |lines: &[String]| {
+        resume(state.path(), &["30d"], lines).ok();
+        stored(state.path())
+    };
+    assert_eq!(expire.map(|lines| send(&lines)), ["u", "au", "b"]);
+    assert_eq!(send(&day("u", "", 1)), "b");
+    assert_eq!(send(&[dated("u0", "").replace("spoke", "spoke again")]), "bu");
+    assert_eq!(send(&day("u", "", 1)), "b");
+    assert_eq!(send(&day("c", "2026-03-10", 6)), "c");
+    assert_eq!(send(&day("u", "", 1)), "cu");
+}
+
+#[test]
+fn a_span_needs_a_unit_that_is_not_ambiguous() {
+    for (span, status) in
+        [("30", 2), ("0d", 2), ("3M", 2), ("3m", 2), ("1 month", 0), ("2years", 0)]
+    {
+        assert_eq!(coreflow(&["run", "--retain", span], "").status, status, "{span}");
     }
 }

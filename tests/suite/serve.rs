@@ -14,9 +14,9 @@ use crate::query::arabic;
 use crate::random_feed::feed;
 use crate::support::{command, coreflow};
 
-struct Served {
+pub struct Served {
     child: Child,
-    address: String,
+    pub address: String,
     /// Holds the events, and the run's temporary folder.
     scratch: TempDir,
     _stderr: BufReader<ChildStderr>,
@@ -29,7 +29,7 @@ struct Reply {
 }
 
 impl Served {
-    fn start(options: &[&str], token: &str) -> Self {
+    pub fn start(options: &[&str], token: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let events = std::fs::File::create(scratch.path().join("events")).unwrap();
         let mut run = command(&[&["run", "--serve", "127.0.0.1:0"], options].concat());
@@ -43,7 +43,7 @@ impl Served {
     }
 
     /// HTTP/1.0 has no chunks, and ends a reply by closing.
-    fn open(&self, request: &str, headers: &[&str], body: &str) -> BufReader<TcpStream> {
+    pub fn open(&self, request: &str, headers: &[&str], body: &str) -> BufReader<TcpStream> {
         let mut head = format!("{request} HTTP/1.0\r\n");
         let usual = [format!("Host: {}", self.address), format!("Content-Length: {}", body.len())];
         let is_given = |usual: &&String| headers.iter().any(|given| given[..4] == usual[..4]);
@@ -62,16 +62,16 @@ impl Served {
         Reply { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
     }
 
-    fn get(&self, path: &str) -> Value {
+    pub fn get(&self, path: &str) -> Value {
         self.send(&format!("GET {path}"), &[], "").json()
     }
 
-    fn post(&self, lines: &[String]) -> Value {
+    pub fn post(&self, lines: &[String]) -> Value {
         self.send("POST /documents", &[], &lines.join("\n")).json()
     }
 
     /// What has been printed so far.
-    fn table(&self) -> Consumer {
+    pub fn table(&self) -> Consumer {
         let events = std::fs::read_to_string(self.scratch.path().join("events")).unwrap();
         epochs(&events).pop().unwrap()
     }

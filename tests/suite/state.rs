@@ -9,11 +9,11 @@ use crate::consumer::{Consumer, delete, document, from_scratch};
 use crate::random_feed::feed;
 use crate::support::{Ran, arg, command, coreflow, fixture, json_lines};
 
-fn run(state: &Path, args: &[&str], lines: &[String]) -> Ran {
+pub fn run(state: &Path, args: &[&str], lines: &[String]) -> Ran {
     coreflow(&[&["run", "--state", arg(state)], args].concat(), lines.join("\n"))
 }
 
-fn person(id: &str, name: &str) -> String {
+pub fn person(id: &str, name: &str) -> String {
     document(id, "spoke at the harbour", &[("PER", name)])
 }
 
@@ -112,6 +112,48 @@ fn a_changed_dataflow_is_said_and_keeps_ids_by_overlap() {
 }
 
 #[test]
+fn a_folder_remembers_its_dataflow_until_another_is_named() {
+    let (state, folder) = (tempdir().unwrap(), tempdir().unwrap());
+    let dataflow = folder.path().join("mine.toml");
+    std::fs::write(&dataflow, "[knowledge]\naliases = 'aliases.tsv'\n").unwrap();
+    let aliases = "name\talias\nLucia Fenmore\tAnton Brezhnik\n";
+    std::fs::write(folder.path().join("aliases.tsv"), aliases).unwrap();
+    let entities = |args: &[&str], lines: &[String]| {
+        let ran = run(state.path(), args, lines);
+        assert_eq!(ran.status, 0, "{}", ran.stderr);
+        (snapshot(state.path()).entities().len(), ran.stderr)
+    };
+    entities(&["--dataflow", arg(&dataflow)], &[person("a", "Lucia Fenmore")]);
+    let (count, stderr) = entities(&[], &[person("b", "Anton Brezhnik")]);
+    assert!(count == 1 && !stderr.contains("again"), "{stderr}");
+    std::fs::write(&dataflow, "").unwrap();
+    let (count, stderr) = entities(&[], &[]);
+    assert!(count == 1 && stderr.contains("has been edited"), "{stderr}");
+    assert_eq!(entities(&["--dataflow", "news"], &[]).0, 2);
+}
+
+#[test]
+fn a_setting_that_the_annotator_does_not_read_keeps_its_chains() {
+    let state = tempdir().unwrap();
+    let feed = std::fs::read_to_string(fixture("news.jsonl")).unwrap();
+    let raw = json_lines(&feed).into_iter().map(|mut line| {
+        line.as_object_mut().unwrap().remove("chains");
+        line.to_string()
+    });
+    let lines: Vec<_> = raw.collect();
+    let mut consumer = Consumer::default();
+    consumer.read(&run(state.path(), &[], &lines).ok());
+    let ran = run(state.path(), &["--mentions"], &[]);
+    assert!(ran.stderr.contains("with the chains that they have"), "{}", ran.stderr);
+    consumer.read(&ran.ok());
+    let expected = from_scratch(&["--mentions"], &lines);
+    assert_eq!(
+        (consumer.partition(), &consumer.mentions),
+        (expected.partition(), &expected.mentions)
+    );
+}
+
+#[test]
 fn ids_are_not_reused_after_a_restart() {
     let state = tempdir().unwrap();
     run(state.path(), &["--epoch-docs", "1"], &[person("a", "Lucia Fenmore"), delete("a")]).ok();
@@ -164,8 +206,7 @@ fn a_failed_write_ends_the_run_and_keeps_the_closed_epochs() {
     let input = state.path().join("feed.jsonl");
     std::fs::write(&input, lines.join("\n")).unwrap();
     // A limit on the size of files stands in for a full disk.
-    let script =
-        r#"trap "" XFSZ; ulimit -f 1500; exec "$0" run --epoch-docs 100 --state "$1" "$2""#;
+    let script = r#" ulimit -f 1500; exec "$0" run --epoch-docs 100 --state "$1" "$2""#;
     let args = ["-c", script, env!("CARGO_BIN_EXE_coreflow"), arg(state.path()), arg(&input)];
     let full = std::process::Command::new("sh").args(args).output().unwrap();
     assert_eq!(full.status.code(), Some(1));

@@ -1,7 +1,7 @@
 //! Writing a file so that a reader sees all of it or none.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -26,7 +26,7 @@ pub fn write_atomically(
         write(draft.as_file())?;
         draft.as_file().sync_all()?;
         draft.persist(&target)?;
-        Ok(())
+        Ok(sync_parent(&target)?)
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -43,11 +43,34 @@ pub fn check_writable(path: &Path) -> Result<()> {
     check().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Makes a folder and its missing parents, so that they outlast a loss of power.
+pub fn create_folder_durably(folder: &Path) -> io::Result<()> {
+    let is_missing = |path: &&Path| !path.as_os_str().is_empty() && !path.exists();
+    let missing: Vec<_> = folder.ancestors().take_while(is_missing).collect();
+    std::fs::create_dir_all(folder)?;
+    missing.into_iter().try_for_each(sync_parent)
+}
+
+/// A new file's name is only safe on disk once its folder is.
+pub fn sync_parent(path: &Path) -> io::Result<()> {
+    match File::open(folder_of(path)).and_then(|folder| folder.sync_all()) {
+        // A folder may be writable but not readable, and not every file system can sync one.
+        Err(error)
+            if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput) =>
+        {
+            Ok(())
+        }
+        synced => synced,
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
     // `File::create_new` gives the usual permissions, where tempfile's own are private.
     Ok(tempfile::Builder::new()
         .prefix(".coreflow")
-        .make_in(folder, |path| File::create_new(path))?)
+        .make_in(folder_of(path), |path| File::create_new(path))?)
 }

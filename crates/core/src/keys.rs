@@ -16,6 +16,11 @@ impl DocKey {
         Self(hash as u64, (hash >> 64) as u64)
     }
 
+    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+        let hash = u128::from_be_bytes(bytes);
+        Self(hash as u64, (hash >> 64) as u64)
+    }
+
     pub fn bytes(self) -> [u8; 16] {
         (u128::from(self.1) << 64 | u128::from(self.0)).to_be_bytes()
     }

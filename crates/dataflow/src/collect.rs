@@ -11,15 +11,14 @@ use timely::dataflow::operators::{Concatenate, Operator};
 use super::{Epoch, Note, Report, Stream};
 use coreflow_pipeline::reader::Diagnostic;
 use coreflow_pipeline::registry::Changes;
-use coreflow_pipeline::retention::Clock;
+use coreflow_pipeline::retention::Advance;
 
 #[derive(Default)]
 pub struct Closed {
     pub changes: Changes,
     /// With their lines' positions in the input, in no order.
     pub diagnostics: Vec<(u64, Box<Diagnostic>)>,
-    /// Under retention, if a dated document came.
-    pub clock: Option<Clock>,
+    pub advance: Advance,
 }
 
 /// Worker 0 reports every epoch, in order, empty ones too. Each gets to see the first unfinished one.
@@ -35,13 +34,13 @@ pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) -> Rc<Cell
             let Some(&sent) = stamp.least() else { return };
             for note in notes.drain(..) {
                 let epoch = if let Note::Clustered((_, epoch, _)) = note { epoch } else { sent };
-                let Closed { changes, diagnostics, clock } = open.entry(epoch).or_default();
+                let Closed { changes, diagnostics, advance } = open.entry(epoch).or_default();
                 match note {
                     Note::Diagnosed(sequence, diagnostic) => {
                         diagnostics.push((sequence, diagnostic))
                     }
                     Note::Updated(update) => changes.entries.push(update),
-                    Note::Timed(now) => *clock = Some(now),
+                    Note::Timed(part) => advance.absorb(*part),
                     Note::Placed(placement) => changes.placements.push(placement),
                     Note::Clustered((cluster, _, diff)) => changes.clusters.push((cluster, diff)),
                 }

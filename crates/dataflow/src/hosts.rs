@@ -4,7 +4,8 @@
 //! made here and handed to it. Each process also keeps a line to process 0, on which it gets the
 //! plan of the run, heartbeats, and word of the end.
 
-use std::io::{ErrorKind, Read, Write};
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, Read, Write};
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
 use std::path::Path;
 use std::thread;
@@ -21,7 +22,11 @@ const RETRY: Duration = Duration::from_millis(20);
 const GREETING: Duration = Duration::from_secs(5);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 const SILENCE: Duration = Duration::from_secs(15);
-const MOST_MESSAGE_BYTES: u64 = 1 << 20;
+const GREETING_BYTES: usize = 4096;
+/// That have connected, but not yet said who they are.
+const MOST_CALLERS: usize = 256;
+/// Of the plan, which lists the tombstones of a whole window.
+const MOST_PLAN_BYTES: u64 = 1 << 30;
 const ALIVE: u8 = b'.';
 const DONE: u8 = b'!';
 
@@ -83,7 +88,7 @@ impl Hosts {
         let hello = |is_line| Hello {
             process: self.process,
             processes,
-            fingerprint: fingerprint.to_owned(),
+            fingerprint: format!("{fingerprint}-{}", env!("COREFLOW_BUILD")),
             is_line,
         };
         let mut mesh = Mesh { sockets: (0..processes).map(|_| None).collect(), lines: Vec::new() };
@@ -92,25 +97,23 @@ impl Hosts {
         for (peer, is_line) in line.into_iter().chain((0..self.process).map(|peer| (peer, false))) {
             let socket = self.call(peer, deadline)?;
             send(&socket, &hello(is_line))?;
-            let answer = receive(&socket);
+            let answer = receive(&socket, GREETING_BYTES as u64);
             let answer = answer.with_context(|| format!("{} did not answer", self.name(peer)))?;
             self.admit(socket, &answer, &hello(is_line), &mut mesh)?;
         }
+        let mut callers = VecDeque::new();
         while let Some(missing) = (self.process + 1..processes).find(|&p| mesh.sockets[p].is_none())
         {
             ensure!(Instant::now() < deadline, self.absence(missing));
-            match listener.accept() {
-                Ok((socket, _)) => {
-                    socket.set_nonblocking(false)?;
-                    socket.set_read_timeout(Some(GREETING))?;
-                    // Whatever else knocks, such as a health check, is turned away.
-                    let Ok(theirs) = receive::<Hello>(&socket) else { continue };
-                    send(&socket, &hello(theirs.is_line))?;
-                    self.admit(socket, &theirs, &hello(theirs.is_line), &mut mesh)?;
-                }
-                Err(error) if error.kind() == ErrorKind::WouldBlock => thread::sleep(RETRY),
-                Err(error) => return Err(error).context(format!("cannot listen on {own}")),
-            }
+            let caller = next_caller(&listener, &mut callers);
+            let Some((socket, theirs)) =
+                caller.with_context(|| format!("cannot listen on {own}"))?
+            else {
+                thread::sleep(RETRY);
+                continue;
+            };
+            send(&socket, &hello(theirs.is_line))?;
+            self.admit(socket, &theirs, &hello(theirs.is_line), &mut mesh)?;
         }
         Ok(mesh)
     }
@@ -170,7 +173,8 @@ impl Line {
     }
 
     pub fn receive<Message: DeserializeOwned>(&self) -> Result<Message> {
-        receive(&self.socket).with_context(|| format!("{} did not start the run", self.peer))
+        receive(&self.socket, MOST_PLAN_BYTES)
+            .with_context(|| format!("{} did not start the run", self.peer))
     }
 
     /// Sends heartbeats, and reports when the peer's cease or it says that the run is done.
@@ -208,12 +212,42 @@ impl Line {
     }
 }
 
+/// Gives a caller that has said hello, if there is one, and waits for none. Whatever else knocks,
+/// such as a health check, is turned away once it speaks, hangs up or is crowded out.
+fn next_caller(
+    listener: &TcpListener,
+    callers: &mut VecDeque<TcpStream>,
+) -> io::Result<Option<(TcpStream, Hello)>> {
+    let mut greeting = [0; GREETING_BYTES];
+    for _ in 0..callers.len() {
+        let Some(socket) = callers.pop_front() else { break };
+        let said = socket.peek(&mut greeting).map(|length| &greeting[..length]);
+        match said.map(|said| (said.len(), serde_json::from_slice::<Hello>(said))) {
+            Ok((length, Ok(hello))) => {
+                (&socket).read_exact(&mut greeting[..length])?;
+                socket.set_nonblocking(false)?;
+                return Ok(Some((socket, hello)));
+            }
+            Ok((1..GREETING_BYTES, Err(error))) if error.is_eof() => callers.push_back(socket),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => callers.push_back(socket),
+            _ => {}
+        }
+    }
+    // At most half are new, so that each is heard twice before it is crowded out.
+    for socket in listener.incoming().take(MOST_CALLERS / 2).map_while(Result::ok) {
+        socket.set_nonblocking(true)?;
+        callers.push_back(socket);
+    }
+    callers.drain(..callers.len().saturating_sub(MOST_CALLERS));
+    Ok(None)
+}
+
 fn send(mut socket: &TcpStream, message: &impl Serialize) -> Result<()> {
     Ok(socket.write_all(&serde_json::to_vec(message)?)?)
 }
 
 /// Reads one JSON object and not a byte more, for what follows is not ours.
-fn receive<Message: DeserializeOwned>(socket: &TcpStream) -> Result<Message> {
-    let mut json = serde_json::Deserializer::from_reader(socket.take(MOST_MESSAGE_BYTES));
+fn receive<Message: DeserializeOwned>(socket: &TcpStream, most_bytes: u64) -> Result<Message> {
+    let mut json = serde_json::Deserializer::from_reader(socket.take(most_bytes));
     Ok(Message::deserialize(&mut json)?)
 }

@@ -37,7 +37,7 @@ use coreflow_pipeline::packing::Stored;
 use coreflow_pipeline::reader::{Diagnostic, Reader};
 use coreflow_pipeline::record::Record;
 use coreflow_pipeline::record::Update;
-use coreflow_pipeline::retention::{Clock, Retention};
+use coreflow_pipeline::retention::{Advance, Retention};
 
 pub type Epoch = u64;
 type Stream<'s, D> = StreamVec<'s, Epoch, D>;
@@ -57,7 +57,7 @@ pub enum Item {
 enum Note {
     Diagnosed(u64, Box<Diagnostic>),
     Updated(Update),
-    Timed(Clock),
+    Timed(Box<Advance>),
     Placed(Placement),
     /// With its epoch, since differential may send the updates of several in one message.
     Clustered((Shared<Cluster>, Epoch, isize)),

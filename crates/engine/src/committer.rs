@@ -3,9 +3,8 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-
 use coreflow_pipeline::registry::{Changes, Event, Registry, Settled};
-use coreflow_pipeline::retention::Clock;
+use coreflow_pipeline::retention::Advance;
 use coreflow_store::{Draft, Store};
 
 pub struct Committer {
@@ -17,23 +16,26 @@ impl Committer {
     /// Writes the epoch's events, if they are wanted.
     pub fn close(
         &mut self,
-        mut changes: Changes,
-        clock: Option<Clock>,
+        changes: Changes,
+        advance: Advance,
         lines: u64,
-        mut out: Option<&mut dyn Write>,
+        out: Option<&mut dyn Write>,
     ) -> Result<Settled> {
+        let Some(out) = out else { return self.close_with(changes, advance, lines, &mut |_| {}) };
         let mut written = Ok(());
         let settled = if let Some(store) = &mut self.store {
-            let mut draft = Draft::new(&mut changes.entries, clock);
-            let settled = self.registry.close(changes, lines, &mut |event| draft.add(&event));
-            store.commit(&draft, &self.registry, &settled)?;
-            written = out.as_mut().map_or(Ok(()), |out| out.write_all(&draft.events));
+            let (draft, settled) =
+                Draft::close(&mut self.registry, changes, advance, lines, &mut |_| {});
+            store.commit(&draft)?;
+            written = out.write_all(&draft.events);
             settled
         } else {
             // An event is written in many small pieces, which are cheaper to gather here.
             let mut events = Vec::new();
             self.registry.close(changes, lines, &mut |event| {
-                let Some(out) = out.as_mut().filter(|_| written.is_ok()) else { return };
+                if written.is_err() {
+                    return;
+                }
                 written = event.write(&mut events);
                 if events.len() >= 1 << 16 || matches!(event, Event::Epoch { .. }) {
                     written = out.write_all(&events);
@@ -41,8 +43,23 @@ impl Committer {
                 }
             })
         };
-        let flushed = written.and_then(|()| out.map_or(Ok(()), Write::flush));
-        flushed.context("cannot write the events")?;
+        written.and_then(|()| out.flush()).context("cannot write the events")?;
+        Ok(settled)
+    }
+
+    /// `observe` sees the events before they are stored. They hold only if this succeeds.
+    pub fn close_with(
+        &mut self,
+        changes: Changes,
+        advance: Advance,
+        lines: u64,
+        observe: &mut dyn FnMut(&Event),
+    ) -> Result<Settled> {
+        let Some(store) = &mut self.store else {
+            return Ok(self.registry.close(changes, lines, &mut |event| observe(&event)));
+        };
+        let (draft, settled) = Draft::close(&mut self.registry, changes, advance, lines, observe);
+        store.commit(&draft)?;
         Ok(settled)
     }
 }

@@ -1,14 +1,13 @@
 //! Deals frames into epochs, and holds back producers that run ahead.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use coreflow_dataflow::{Epoch, Feed, Item, Numbered};
-use coreflow_formats::input::Frame;
+use coreflow_formats::input::{Frame, Place};
 
-/// One epoch can be clustered while the one before is written.
-const MOST_IN_FLIGHT: usize = 2;
 /// Also closes an epoch, so that a feed of huge lines is not held in memory.
 const EPOCH_BYTES: usize = 32 << 20;
 /// Few enough that the workers finish their reading together.
@@ -18,6 +17,27 @@ pub const CHUNK_FRAMES: usize = 32;
 #[derive(Clone)]
 pub struct Intake(Arc<Gate>);
 
+/// How far the input has been read.
+#[derive(Clone, Default)]
+pub struct Position {
+    pub lines: u64,
+    /// Of the last value.
+    place: Option<Place>,
+}
+
+/// A closed epoch, which holds back the input until it is finished.
+pub struct Ticket {
+    pub epoch: Epoch,
+    /// The count of lines up to its end.
+    pub lines: u64,
+    intake: Intake,
+}
+
+struct InFlight {
+    end: Position,
+    is_finished: bool,
+}
+
 struct Gate {
     state: Mutex<State>,
     has_room: Condvar,
@@ -26,30 +46,39 @@ struct Gate {
 struct State {
     feed: Feed,
     epoch_frames: usize,
+    most_in_flight: usize,
     open: Epoch,
     /// Of the open epoch.
     frames: usize,
     bytes: usize,
     /// Of the whole run.
     sequence: u64,
-    lines: u64,
-    /// The line count at the end of each epoch that is closed but not yet finished.
-    in_flight: VecDeque<u64>,
+    taken: Position,
+    finished: Position,
+    /// The closed epochs, from the oldest that is not finished.
+    in_flight: VecDeque<InFlight>,
     /// The input has nothing more ready.
     paused: bool,
     ended: bool,
 }
 
 impl Intake {
-    pub(super) fn new(feed: Feed, first: Epoch, epoch_frames: usize) -> Self {
+    pub(super) fn new(
+        feed: Feed,
+        first: Epoch,
+        epoch_frames: usize,
+        most_in_flight: usize,
+    ) -> Self {
         let state = State {
             feed,
             epoch_frames,
+            most_in_flight,
             open: first,
             frames: 0,
             bytes: 0,
             sequence: 0,
-            lines: 0,
+            taken: Position::default(),
+            finished: Position::default(),
             in_flight: VecDeque::new(),
             paused: false,
             ended: false,
@@ -96,21 +125,25 @@ impl Intake {
     /// The epochs that are closed but not yet finished.
     pub fn unfinished(&self) -> Range<Epoch> {
         let state = self.lock();
-        state.open - state.in_flight.len() as Epoch..state.open
+        state.oldest()..state.open
     }
 
-    /// The line count of the oldest unfinished epoch.
-    pub(super) fn lines_of_next(&self) -> u64 {
-        self.lock().in_flight.front().copied().unwrap_or(0)
+    /// The end of the last finished epoch.
+    pub fn finished(&self) -> Position {
+        self.lock().finished.clone()
     }
 
-    /// Marks the oldest epoch as dealt with, and says whether it was the run's last.
-    pub(super) fn finish_epoch(&self) -> bool {
-        let mut state = self.lock();
-        state.in_flight.pop_front();
-        state.close_if_due();
-        self.0.has_room.notify_all();
-        state.ended && state.in_flight.is_empty()
+    /// Whether the run has ended, and this epoch will never be.
+    pub(super) fn ends_before(&self, epoch: Epoch) -> bool {
+        let state = self.lock();
+        state.ended && state.open <= epoch
+    }
+
+    /// The epoch must be closed and unfinished.
+    pub(super) fn ticket(&self, epoch: Epoch) -> Ticket {
+        let state = self.lock();
+        let lines = state.in_flight[(epoch - state.oldest()) as usize].end.lines;
+        Ticket { epoch, lines, intake: self.clone() }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -118,11 +151,36 @@ impl Intake {
     }
 }
 
+impl Ticket {
+    pub fn finish(self) {
+        let mut state = self.intake.lock();
+        let index = (self.epoch - state.oldest()) as usize;
+        state.in_flight[index].is_finished = true;
+        while let Some(epoch) = state.in_flight.pop_front_if(|epoch| epoch.is_finished) {
+            state.finished = epoch.end;
+        }
+        state.close_if_due();
+        self.intake.0.has_room.notify_all();
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} lines", self.lines)?;
+        self.place.as_ref().map_or(Ok(()), |place| write!(out, " (up to {place})"))
+    }
+}
+
 impl State {
+    fn oldest(&self) -> Epoch {
+        self.open - self.in_flight.len() as Epoch
+    }
+
     fn number(&mut self, frame: Frame) -> Numbered {
         self.frames += 1;
         self.bytes += frame.bytes.len();
-        self.lines += frame.lines;
+        self.taken.lines += frame.lines;
+        self.taken.place = Some(frame.place.clone());
         self.sequence += 1;
         (self.sequence, Item::Frame(frame))
     }
@@ -132,7 +190,7 @@ impl State {
     }
 
     fn close_if_due(&mut self) {
-        let full = self.is_full() && self.in_flight.len() < MOST_IN_FLIGHT;
+        let full = self.is_full() && self.in_flight.len() < self.most_in_flight;
         if full || self.paused && self.frames > 0 && self.in_flight.is_empty() {
             self.close();
         }
@@ -140,7 +198,7 @@ impl State {
 
     fn close(&mut self) {
         self.feed.close(self.open);
-        self.in_flight.push_back(self.lines);
+        self.in_flight.push_back(InFlight { end: self.taken.clone(), is_finished: false });
         self.open += 1;
         (self.frames, self.bytes) = (0, 0);
     }

@@ -44,6 +44,8 @@ pub struct Dataflow {
     pub origin: Origin,
     /// Of this build, the settings, and the files that they name; comments and paths play no part.
     pub fingerprint: String,
+    /// The same of only what finds a document's chains.
+    pub annotation_fingerprint: String,
 }
 
 /// All that is needed to load a dataflow again.
@@ -100,8 +102,8 @@ impl Dataflow {
     /// Opens a preset by its name, or else a file. Paths in a file are relative to its folder.
     pub fn open(name: &str) -> Result<Self> {
         let path = Path::new(name);
-        let text = match PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)) {
-            Some((_, text)) => (*text).to_owned(),
+        let text = match preset(name) {
+            Some(text) => text.to_owned(),
             None if path.exists() => {
                 std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?
             }
@@ -114,7 +116,11 @@ impl Dataflow {
         Self::reopen(Origin { name: name.to_owned(), text, folder })
     }
 
-    pub fn reopen(origin: Origin) -> Result<Self> {
+    /// A preset is as this build has it, and a file as it was when it was opened.
+    pub fn reopen(mut origin: Origin) -> Result<Self> {
+        if let Some(text) = preset(&origin.name) {
+            origin.text = text.to_owned();
+        }
         let file = File::parse(&origin.name, &origin.text)?;
         Self::load(file, &origin).with_context(|| origin.name.clone())
     }
@@ -138,11 +144,57 @@ impl Dataflow {
                 depths: Memo::default(),
             })),
         };
-        let mut hash = Xxh3::new();
-        hash_setting(&toml::Value::Table(origin.text.parse()?), folder, &mut hash);
-        let fingerprint = format!("{BUILD}-{:016x}", hash.digest());
-        Ok(Self { annotator, method, matcher, knowledge, origin: origin.clone(), fingerprint })
+        let settings = toml::Value::Table(origin.text.parse()?);
+        let fingerprint_of = |code: &str, settings: Option<&toml::Value>| {
+            let mut hash = Xxh3::new();
+            settings.into_iter().for_each(|settings| hash_setting(settings, folder, &mut hash));
+            format!("{code}-{:016x}", hash.digest())
+        };
+        let fingerprint = fingerprint_of(env!("COREFLOW_BUILD"), Some(&settings));
+        let annotation_fingerprint =
+            fingerprint_of(env!("COREFLOW_ANNOTATION"), settings.get("annotate"));
+        Ok(Self {
+            annotator,
+            method,
+            matcher,
+            knowledge,
+            origin: origin.clone(),
+            fingerprint,
+            annotation_fingerprint,
+        })
     }
+}
+
+impl Origin {
+    /// The dataflow file, if it is still there but no longer says the same.
+    pub fn edited_file(&self) -> Option<PathBuf> {
+        let path = self.folder.join(Path::new(&self.name).file_name()?);
+        let text = std::fs::read_to_string(&path).ok().filter(|_| preset(&self.name).is_none())?;
+        (text.parse::<toml::Table>().ok() != self.text.parse().ok()).then_some(path)
+    }
+}
+
+fn preset(name: &str) -> Option<&'static str> {
+    PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)).map(|(_, text)| *text)
+}
+
+/// A dataflow file and the files that it names.
+pub fn files_read(path: &Path) -> Vec<PathBuf> {
+    let Ok(text) = std::fs::read_to_string(path) else { return Vec::new() };
+    let folder = path.parent().unwrap_or(path);
+    let mut values = Vec::from_iter(text.parse().map(toml::Value::Table));
+    let mut files = vec![path.to_owned()];
+    while let Some(value) = values.pop() {
+        match value {
+            toml::Value::Table(table) => values.extend(table.into_iter().map(|(_, value)| value)),
+            toml::Value::Array(list) => values.extend(list),
+            toml::Value::String(name) if folder.join(&name).is_file() => {
+                files.push(folder.join(name))
+            }
+            _ => {}
+        }
+    }
+    files
 }
 
 /// A string that names a file stands for what the file holds.

@@ -8,3 +8,4 @@ pub mod reader;
 pub mod record;
 pub mod registry;
 pub mod retention;
+pub mod sketch;

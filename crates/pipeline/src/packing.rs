@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::record::Record;
+use crate::sketch::{Sketch, sketch};
 use coreflow_annotate::chain_names;
 use coreflow_core::correction::{Correction, IgnoredNames, KnownEntity, Ruling};
 use coreflow_core::document::{Document, Line};
@@ -16,6 +17,10 @@ pub struct Packed {
     pub guessed: Guessed,
     /// Absent if the record depends on other documents too.
     pub record: Option<Vec<u8>>,
+    pub title: Option<String>,
+    pub url: Option<String>,
+    pub source: Option<String>,
+    pub sketch: Option<Sketch>,
 }
 
 /// What the annotator added to a document, and other models might make differently.
@@ -25,8 +30,21 @@ pub struct Guessed(pub u8);
 /// What is sent from the store to the workers at a restart.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Stored {
-    Record { record: Vec<u8>, time: Option<i64> },
-    Body { body: Vec<u8>, guessed: Guessed, time: Option<i64> },
+    Record {
+        record: Vec<u8>,
+        time: Option<i64>,
+    },
+    /// A body whose chains the annotator would find again.
+    Annotated {
+        body: Vec<u8>,
+        guessed: Guessed,
+        time: Option<i64>,
+    },
+    Body {
+        body: Vec<u8>,
+        guessed: Guessed,
+        time: Option<i64>,
+    },
     Correction(Correction),
 }
 
@@ -52,7 +70,15 @@ impl Packed {
         let json = input::to_json(document);
         record.version = xxh3_64(json.as_bytes()) ^ u64::from(guessed.0);
         let encode = || seal(&bincode::serialize(record).expect("records always serialise"));
-        Self { body: seal(json.as_bytes()), guessed, record: cached.then(encode) }
+        Self {
+            body: seal(json.as_bytes()),
+            guessed,
+            record: cached.then(encode),
+            title: document.title.clone(),
+            url: document.url.clone(),
+            source: document.source.clone(),
+            sketch: sketch(&document.text),
+        }
     }
 }
 

@@ -83,16 +83,20 @@ impl Reader {
                 let record = packing::unpack_record(&record).map_err(damaged);
                 (record.map(|record| record_update(sequence, record)), time)
             }
+            Stored::Annotated { body, guessed, time } => {
+                let update = packing::unpack_body(&body).map_err(damaged).and_then(|document| {
+                    let update = self.keep(sequence, &document, guessed, true);
+                    update.map_err(|cause| unrestorable(&document.id, &cause))
+                });
+                (update, time)
+            }
             Stored::Body { body, guessed, time } => {
                 let update =
                     packing::unpack_body(&body).map_err(damaged).and_then(|mut document| {
                         guessed.undo(&mut document);
-                        let id = input::quote(&document.id);
-                        self.document(sequence, document, &mut Vec::new()).map_err(|cause| {
-                            Box::new(Diagnostic::Untranslated(format!(
-                                "stored document {id}: {cause}"
-                            )))
-                        })
+                        let id = document.id.clone();
+                        let update = self.document(sequence, document, &mut Vec::new());
+                        update.map_err(|cause| unrestorable(&id, &cause))
                     });
                 (update, time)
             }
@@ -167,6 +171,10 @@ impl Reader {
         let id = document.id.as_str().into();
         Ok(Record { id, lang, date: document.date, version: 0, chains, evidence })
     }
+}
+
+fn unrestorable(id: &str, cause: &anyhow::Error) -> Box<Diagnostic> {
+    Box::new(Diagnostic::Untranslated(format!("stored document {}: {cause}", input::quote(id))))
 }
 
 fn refusal(frame: &Frame, cause: &anyhow::Error) -> Box<Diagnostic> {

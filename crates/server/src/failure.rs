@@ -27,8 +27,12 @@ impl Failure {
         Self(StatusCode::NOT_FOUND, cause.to_string())
     }
 
+    pub fn unavailable(cause: impl ToString) -> Self {
+        Self(StatusCode::SERVICE_UNAVAILABLE, cause.to_string())
+    }
+
     pub fn stopping() -> Self {
-        Self(StatusCode::SERVICE_UNAVAILABLE, "the run is ending".into())
+        Self::unavailable("the run is ending")
     }
 }
 

@@ -1,129 +1,85 @@
 //! The routes that write: their lines join the feed, and are answered once their epoch is flushed.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::Arc;
 
-use axum::body::{Body, HttpBody};
+use axum::body::Body;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use futures_util::StreamExt;
-use hashbrown::HashMap;
-use serde::Serialize;
+use coreflow_dataflow::Epoch;
+use coreflow_engine::{CHUNK_FRAMES, Intake};
+use coreflow_formats::input::{Frame, Source};
 use serde_json::json;
 
-use super::failure::{Answer, json};
-use super::pool::Lane;
-use super::{Failure, Shared};
-use coreflow_formats::input::{Rejection, Source};
+use crate::failure::{Answer, Failure, json};
+use crate::pool::Lane;
+use crate::shared::Shared;
+use crate::uploads::SMALL_BYTES;
 
-const BODY_BYTES: usize = 32 << 20;
-/// The longest silence within a body.
-const PATIENCE: Duration = Duration::from_secs(30);
-
-/// The rejected lines of the requests that are waiting, by their names as sources.
-#[derive(Default)]
-pub struct Receipts {
-    issued: AtomicU64,
-    open: Mutex<HashMap<String, Vec<Rejected>>>,
-}
-
-#[derive(Serialize)]
-struct Rejected {
-    line: u64,
-    cause: String,
-}
-
-/// Withdrawn when its request ends, however that happens.
-struct Receipt<'a> {
-    source: String,
-    receipts: &'a Receipts,
-}
-
-impl Receipts {
-    pub fn note(&self, rejection: &Rejection) {
-        if let Some(rejected) = self.lock().get_mut(&*rejection.place.source) {
-            rejected.push(Rejected { line: rejection.place.line, cause: rejection.to_string() });
-        }
-    }
-
-    fn issue(&self) -> Receipt<'_> {
-        let source = format!("request {}", self.issued.fetch_add(1, Ordering::Relaxed) + 1);
-        self.lock().insert(source.clone(), Vec::new());
-        Receipt { source, receipts: self }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, Vec<Rejected>>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Receipt<'_> {
-    fn withdraw(&self) -> Vec<Rejected> {
-        self.receipts.lock().remove(&self.source).unwrap_or_default()
-    }
-}
-
-impl Drop for Receipt<'_> {
-    fn drop(&mut self) {
-        self.withdraw();
-    }
-}
+/// The epoch of a request's last line, and how many values it held.
+type Pushed = Result<(Epoch, usize), Failure>;
 
 pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
-    submit(&shared, receive(body).await?).await
-}
-
-pub async fn delete(
-    State(shared): State<Arc<Shared>>,
-    id: Result<Path<String>, PathRejection>,
-) -> Answer {
-    submit(&shared, json!({"id": *id?, "delete": true}).to_string().into()).await
-}
-
-async fn receive(body: Body) -> Result<Vec<u8>, Failure> {
-    let too_large = || {
-        let cause = format!("the body is over the limit of {} MiB", BODY_BYTES >> 20);
-        Failure(StatusCode::PAYLOAD_TOO_LARGE, cause)
-    };
-    let too_slow = |_| Failure(StatusCode::REQUEST_TIMEOUT, "the body has stopped coming".into());
-    if body.size_hint().lower() > BODY_BYTES as u64 {
-        return Err(too_large());
+    let mut upload = shared.uploads.receive(body).await?;
+    if let Some(stall) = (shared.stall)() {
+        return Err(Failure::unavailable(stall));
     }
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = tokio::time::timeout(PATIENCE, chunks.next()).await.map_err(too_slow)? {
-        bytes.extend_from_slice(&chunk.map_err(Failure::bad_request)?);
-        if bytes.len() > BODY_BYTES {
-            return Err(too_large());
-        }
-    }
-    Ok(bytes)
-}
-
-async fn submit(shared: &Arc<Shared>, bytes: Vec<u8>) -> Answer {
     let receipt = shared.receipts.issue();
-    let name = receipt.source.clone();
-    let frames = shared.run(Lane::Writing, move |_| {
-        let mut source = Source::of_bytes(&name, bytes)?;
-        std::iter::from_fn(|| source.next_frame().transpose()).collect()
-    });
-    let mut frames: Vec<_> =
-        frames.await.map_err(|error| Failure::bad_request(format!("{error:#}")))?;
-    let values =
-        frames.iter().filter(|frame| !frame.bytes.is_empty() || frame.fault.is_some()).count();
+    let (name, intake) = (receipt.source.clone(), shared.intake.clone());
+    let is_small = upload.length <= SMALL_BYTES;
+    let pushed = if is_small {
+        shared.run(Lane::Writing, move |_| Ok(push(&name, upload.read()?, &intake))).await?
+    } else {
+        // Outside the lane, so that small writes go in between.
+        let turn = shared.uploads.turn().await?;
+        let pushing = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+
+            push(&name, upload.read()?, &intake)
+        });
+        pushing.await.map_err(anyhow::Error::from)?
+    };
+
+    let (epoch, values) = pushed?;
+    shared.await_indexed(epoch).await?;
+    let (rejected, epoch) = (receipt.withdraw(), shared.tally.borrow().epoch);
+    let accepted = values.saturating_sub(rejected.count);
+    let status = if accepted == 0 { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+    let mut outcome = json!({"epoch": epoch, "accepted": accepted, "rejected": rejected.listed});
+    if rejected.count > rejected.listed.len() {
+        outcome["more_rejected"] = json!(rejected.count - rejected.listed.len());
+    }
+    Ok((status, json(&outcome)).into_response())
+}
+
+pub async fn delete(shared: State<Arc<Shared>>, id: Result<Path<String>, PathRejection>) -> Answer {
+    post(shared, json!({"id": *id?, "delete": true}).to_string().into()).await
+}
+
+/// A few frames at a time, since a body of short lines would take many times its size as frames.
+fn push(name: &str, bytes: Vec<u8>, intake: &Intake) -> Pushed {
+    let unreadable = |error| Failure::bad_request(format!("{error:#}"));
+    let mut source = Source::of_bytes(name, bytes).map_err(unreadable)?;
+    let (mut frames, mut values) = (Vec::<Frame>::new(), 0);
+    let read = loop {
+        let frame = match source.next_frame() {
+            Ok(Some(frame)) => frame,
+            ended => break ended,
+        };
+        if values > 0 && frames.len() >= CHUNK_FRAMES {
+            intake.push(std::mem::take(&mut frames), true).ok_or_else(Failure::stopping)?;
+        }
+        values += usize::from(!frame.bytes.is_empty() || frame.fault.is_some());
+        frames.push(frame);
+    };
     let Some(last) = frames.last_mut().filter(|_| values > 0) else {
+        read.map_err(unreadable)?;
         return Err(Failure::bad_request("the body is empty; send JSON Lines"));
     };
     // An epoch without a line of its own would not be told of.
     last.lines = last.lines.max(1);
-
-    let pushed = shared.run(Lane::Writing, |shared| Ok(shared.intake.push(frames, false))).await?;
-    shared.await_indexed(pushed.ok_or_else(Failure::stopping)?).await?;
-    let (rejected, epoch) = (receipt.withdraw(), shared.tally.borrow().epoch);
-    let accepted = values.saturating_sub(rejected.len());
-    let status = if accepted == 0 { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
-    let outcome = json!({"epoch": epoch, "accepted": accepted, "rejected": rejected});
-    Ok((status, json(&outcome)).into_response())
+    let epoch = intake.push(frames, false).ok_or_else(Failure::stopping)?;
+    read.map_err(unreadable)?;
+    Ok((epoch, values))
 }

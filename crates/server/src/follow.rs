@@ -1,14 +1,15 @@
 //! `GET /events`: the stored events as server-sent events, at each client's own pace.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Seek};
+use std::io::{self, BufRead, BufReader};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use axum::body::Body;
 use axum::extract::{Query, State};
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
 use axum::response::IntoResponse;
+use coreflow_store::catch_up;
 use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use tempfile::SpooledTempFile;
@@ -17,10 +18,9 @@ use tokio::sync::watch;
 use super::failure::Answer;
 use super::pool::Lane;
 use super::questions::Asked;
-use super::{Failure, Shared, Tally};
+use super::tally::Tally;
+use super::{Failure, Shared};
 
-/// A backlog beyond this waits in a file, so that a slow client holds no memory or transaction.
-const SPOOL_BYTES: usize = 1 << 20;
 const CHUNK_BYTES: usize = 1 << 16;
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
@@ -59,12 +59,16 @@ pub async fn events(
     // An epoch that is yet to come is of another folder, whose table a snapshot replaces.
     let epoch = epoch.filter(|epoch| *epoch <= now);
 
+    // With an id from the start, a client that is cut off before the next epoch misses none. One that
+    // waits for a snapshot has no epoch to resume from.
+    let opening = epoch.map_or(": open\n\n".into(), |epoch| format!(": open\nid: {epoch}\n\n"));
     let follower = Follower { tally: shared.tally.clone(), shared, ticks, epoch, backlog: None };
     let chunks = stream::try_unfold(follower, async |mut follower| {
         anyhow::Ok(follower.next_chunk().await?.map(|chunk| (chunk, follower)))
     });
-    let body = Body::from_stream(stream::iter([Ok(": open\n\n".to_owned())]).chain(chunks));
-    Ok(([(header::CONTENT_TYPE, "text/event-stream")], body).into_response())
+    let body = Body::from_stream(stream::iter([Ok(opening)]).chain(chunks));
+    let headers = [("content-type", "text/event-stream"), ("x-accel-buffering", "no")];
+    Ok((headers, body).into_response())
 }
 
 impl Follower {
@@ -97,12 +101,9 @@ impl Follower {
     }
 }
 
+/// A backlog waits in a file, so that a slow client holds no memory or transaction.
 fn spool(shared: &Shared, since: Option<u64>) -> Result<(u64, SpooledTempFile)> {
-    let mut out = BufWriter::new(SpooledTempFile::new(SPOOL_BYTES));
-    let epoch = shared.pool.with_view(|view| view.catch_up(since, &mut out))?;
-    let mut spool = out.into_inner()?;
-    spool.rewind()?;
-    Ok((epoch, spool))
+    shared.pool.with_view(|view| view.spool(|database, out| catch_up(database, since, out)))
 }
 
 fn read_chunk(backlog: &mut impl BufRead) -> io::Result<String> {

@@ -8,6 +8,7 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use subtle::ConstantTimeEq;
 
 use super::{Failure, Shared};
 
@@ -21,7 +22,8 @@ const SAFETY_HEADERS: [(&str, &str); 5] = [
     ("cross-origin-resource-policy", "same-origin"),
     ("x-content-type-options", "nosniff"),
     ("referrer-policy", "same-origin"),
-    ("cache-control", "no-store"),
+    // A proxy that compresses would hold events back.
+    ("cache-control", "no-store, no-transform"),
 ];
 
 pub async fn check_site(
@@ -36,7 +38,8 @@ pub async fn check_site(
     for (name, value) in SAFETY_HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
-    shared.responses.count(response.status());
+    let class = format!("{}xx", response.status().as_u16() / 100);
+    shared.responses.with_label_values(&[class]).inc();
     response
 }
 
@@ -47,7 +50,8 @@ pub async fn check_token(
 ) -> Response {
     let given = text_of(&request, "authorization").and_then(|value| value.split_once(' '));
     let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let is_held = |token: &String| given.is_some_and(|(_, given)| is_equal(given.trim(), token));
+    let given = given.map(|(_, given)| given.trim().as_bytes());
+    let is_held = |token: &String| given.is_some_and(|given| given.ct_eq(token.as_bytes()).into());
     if shared.token.as_ref().is_none_or(is_held) {
         return next.run(request).await;
     }
@@ -80,11 +84,4 @@ fn is_loopback(host: &str) -> bool {
         name.eq_ignore_ascii_case("localhost")
             || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     })
-}
-
-/// Takes as long wherever the two differ.
-fn is_equal(given: &str, token: &str) -> bool {
-    let differences = given.bytes().zip(token.bytes()).map(|(one, other)| one ^ other);
-    differences.fold(0, |all, next| std::hint::black_box(all | next)) == 0
-        && given.len() == token.len()
 }

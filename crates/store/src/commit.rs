@@ -1,227 +1,257 @@
 //! Writing one epoch.
 
 use anyhow::Result;
-use hashbrown::HashSet;
-use rusqlite::{Connection, OptionalExtension, params};
-
-use super::folder::first;
-use super::{Packed, Store, blame};
 use coreflow_core::keys::DocKey;
-use coreflow_pipeline::packing::{pack_correction, seal};
-use coreflow_pipeline::record::{Entry, Update};
-use coreflow_pipeline::registry::{EntityId, Event, Registry, Settled};
-use coreflow_pipeline::retention::Clock;
+use coreflow_pipeline::packing::{Packed, pack_correction, seal};
+use coreflow_pipeline::record::{Entry, Record, Update};
+use rusqlite::types::ValueRef;
+use rusqlite::{CachedStatement, Connection, OptionalExtension, params};
+
+use crate::checksum::Checksum;
+use crate::draft::{Draft, NewChain};
+use crate::retention;
+use crate::sql::{execute, first, set_meta};
+use crate::store::Store;
 
 /// Events are kept for twice as many as there are live chains, beyond which a snapshot is shorter;
 /// merges and splits for as many as there are live chains. These are the least of each.
-const LEAST_EVENTS: usize = 20_000;
-const LEAST_HISTORY: usize = 10_000;
-
-/// An epoch on its way to the store.
-#[derive(Default)]
-pub struct Draft {
-    updates: Vec<Update>,
-    rewritten: HashSet<DocKey>,
-    clock: Option<Clock>,
-    /// Chains of documents that stay: their position, new entity and confidence.
-    moves: Vec<(DocKey, u32, EntityId, i16)>,
-    history: Vec<(&'static str, EntityId, EntityId)>,
-    /// As printed.
-    pub events: Vec<u8>,
-    event_count: usize,
-    /// Where the `epoch` event starts, and its count of lines.
-    closing: Option<(usize, u64)>,
-}
-
-impl Draft {
-    /// Takes the packed documents out of `updates`. Those without one came from the store.
-    pub fn new(updates: &mut [Update], clock: Option<Clock>) -> Self {
-        let is_news = |update: &&mut Update| {
-            update.packed.is_some() || matches!(update.entry, Entry::Correction(_) | Entry::Absent)
-        };
-        let take = |update: &mut Update| Update { packed: update.packed.take(), ..update.clone() };
-        let mut updates: Vec<_> = updates.iter_mut().filter(is_news).map(take).collect();
-        updates.sort_unstable_by_key(|update| (update.sequence, update.key));
-        let rewritten = updates.iter().map(|update| update.key).collect();
-        Self { updates, rewritten, clock, ..Self::default() }
-    }
-
-    pub fn add(&mut self, event: &Event) {
-        match *event {
-            Event::Assign { doc, position, entity, confidence, .. } => {
-                let key = DocKey::of(doc);
-                if !self.rewritten.contains(&key) {
-                    self.moves.push((key, position, entity, confidence.0));
-                }
-            }
-            Event::Merge { entity, into, .. } => self.history.push(("merge", entity, into)),
-            Event::Split { entity, from, .. } => self.history.push(("split", entity, from)),
-            Event::Epoch { lines, .. } => self.closing = Some((self.events.len(), lines)),
-            _ => {}
-        }
-        self.event_count += 1;
-        event.write(&mut self.events).expect("memory takes every write");
-    }
-}
+const LEAST_EVENTS: u64 = 20_000;
+const LEAST_HISTORY: u64 = 10_000;
+const CORRECTIONS: i64 = 10_000;
 
 impl Store {
-    /// When this returns, the epoch is on disk. If it fails, nothing of the epoch is.
-    pub fn commit(&mut self, draft: &Draft, registry: &Registry, settled: &Settled) -> Result<()> {
-        let mut commit = || {
-            let database = self.view.database.transaction()?;
-            for update in &draft.updates {
-                write_entry(&database, update, registry)?;
+    /// When this returns, the epoch is on disk. If a write fails, nothing of the epoch is.
+    pub fn commit(&mut self, draft: &Draft) -> Result<()> {
+        let provenance = self.unsaved.take();
+        self.write(|database| {
+            let now = jiff::Timestamp::now().as_second();
+            let mut epoch = EpochWriter::new(database, draft, now)?;
+            epoch.write_updates(provenance.is_some())?;
+            epoch.write_moves()?;
+            if let Some(end) = draft.closing {
+                epoch.write_entities()?;
+                epoch.write_events(&draft.events[..end])?;
             }
-            write_moves(&database, draft)?;
-            if let Some((end, lines)) = draft.closing {
-                write_entities(&database, registry, settled)?;
-                write_log(&database, draft, &draft.events[..end], lines, registry)?;
+            set_meta(database, "epoch", draft.totals.epoch as i64)?;
+            set_meta(database, "last_entity", draft.last_entity as i64)?;
+            set_meta(database, "documents", draft.totals.documents as i64)?;
+            set_meta(database, "chains", draft.totals.chains as i64)?;
+            if let Some(window) = self.retain {
+                retention::save(database, &draft.advance, window)?;
             }
-            let mut set = database.prepare_cached("INSERT OR REPLACE INTO meta VALUES (?, ?)")?;
-            set.execute(params!["fingerprint", self.fingerprint])?;
-            set.execute(params!["dataflow", serde_json::to_string(&self.origin)?])?;
-            set.execute(params!["epoch", registry.epoch() as i64])?;
-            set.execute(params!["last_entity", registry.last_entity()])?;
-            set.execute(params!["documents", registry.documents() as i64])?;
-            set.execute(params!["chains", registry.chains() as i64])?;
-            if let Some(clock) = &draft.clock {
-                set.execute(params!["clock", serde_json::to_string(clock)?])?;
-                let stamp = "UPDATE documents SET time = ?1 WHERE time IS NULL AND ?1 NOT NULL";
-                database.prepare_cached(stamp)?.execute([clock.now])?;
-            }
-            drop(set);
-            anyhow::Ok(database.commit()?)
-        };
-        commit().map_err(blame(&self.view.folder))
+            provenance.map_or(Ok(()), |provenance| provenance.save(database))
+        })
     }
 }
 
-fn slot_of(database: &Connection, key: DocKey) -> Result<Option<i64>> {
-    let mut select = database.prepare_cached("SELECT slot FROM documents WHERE key = ?")?;
-    Ok(select.query_row([key.bytes()], first).optional()?)
+struct EpochWriter<'a> {
+    database: &'a Connection,
+    draft: &'a Draft,
+    number: i64,
+    /// By the machine's clock.
+    now: i64,
+    // What every document needs is prepared once.
+    select_slot: CachedStatement<'a>,
+    insert_document: CachedStatement<'a>,
+    insert_body: CachedStatement<'a>,
+    insert_record: CachedStatement<'a>,
+    insert_chain: CachedStatement<'a>,
 }
 
-fn write_entry(database: &Connection, update: &Update, registry: &Registry) -> Result<()> {
-    let key = update.key.bytes();
-    if let Some(slot) = slot_of(database, update.key)? {
+impl<'a> EpochWriter<'a> {
+    fn new(database: &'a Connection, draft: &'a Draft, now: i64) -> Result<Self> {
+        let prepare = |sql| database.prepare_cached(sql);
+        Ok(Self {
+            database,
+            draft,
+            number: draft.totals.epoch as i64,
+            now,
+            select_slot: prepare("SELECT slot FROM documents WHERE key = ?")?,
+            insert_document: prepare(
+                "INSERT INTO documents (key, id, lang, date, source, url, title, time, checksum, sketch)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            )?,
+            insert_body: prepare("INSERT INTO bodies VALUES (?, ?, ?)")?,
+            insert_record: prepare("INSERT INTO records VALUES (?, ?)")?,
+            insert_chain: prepare(
+                "INSERT INTO chains (position, id, type, name, mentions, document, entity, confidence)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            )?,
+        })
+    }
+
+    /// At a restart the rulings are those that the store has just sent.
+    fn write_updates(&mut self, is_restart: bool) -> Result<()> {
+        let mut has_rulings = self.database.prepare_cached("SELECT 1 FROM rulings")?.exists([])?;
+        for (update, chains) in &self.draft.updates {
+            if let Some(slot) = self.slot_of(update.key)? {
+                self.delete_document(slot)?;
+            }
+            let ruling = Ruling::of(&update.entry);
+            has_rulings |= ruling.is_some();
+            if has_rulings && !is_restart {
+                self.write_ruling(update.key, ruling)?;
+            }
+            if let (Entry::Document(record), Some(packed)) = (&update.entry, &update.packed) {
+                self.write_document(update, record, packed, chains)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn slot_of(&mut self, key: DocKey) -> Result<Option<i64>> {
+        Ok(self.select_slot.query_row([key.bytes()], first).optional()?)
+    }
+
+    fn delete_document(&self, slot: i64) -> Result<()> {
         for delete in [
             "DELETE FROM documents WHERE slot = ?",
             "DELETE FROM bodies WHERE slot = ?",
             "DELETE FROM records WHERE slot = ?",
             "DELETE FROM chains WHERE document = ?",
         ] {
-            database.prepare_cached(delete)?.execute([slot])?;
+            execute(self.database, delete, [slot])?;
         }
-    } else {
-        database.prepare_cached("DELETE FROM rulings WHERE key = ?")?.execute([key])?;
+        Ok(())
     }
-    match (&update.entry, &update.packed) {
-        (Entry::Document(record), Some(packed)) => {
-            let insert = "INSERT INTO documents (key, id, lang, date, time) VALUES (?, ?, ?, ?, ?)";
-            let row = params![key, record.id, record.lang.as_str(), record.date, update.time];
-            let slot = database.prepare_cached(insert)?.insert(row)?;
-            write_packed(database, slot, packed)?;
-            write_chains(database, slot, update.key, registry)?;
+
+    fn write_document(
+        &mut self,
+        update: &Update,
+        record: &Record,
+        packed: &Packed,
+        chains: &[NewChain],
+    ) -> Result<()> {
+        let key = update.key.bytes();
+        let values: [ValueRef; 7] = [
+            key[..].into(),
+            (*record.id).into(),
+            record.lang.as_str().into(),
+            record.date.map_or(ValueRef::Null, ValueRef::Integer),
+            packed.source.as_deref().into(),
+            packed.url.as_deref().into(),
+            packed.title.as_deref().into(),
+        ];
+        let mut checksum = Checksum::default();
+        checksum.add(&values);
+        for (chain, position) in chains.iter().zip(0..) {
+            checksum.add(&chain_values(chain, position));
         }
-        (Entry::Correction(correction), _) => {
-            let row = params![key, pack_correction(correction)];
-            database.prepare_cached("INSERT INTO rulings VALUES (?, ?)")?.execute(row)?;
+        let [key, id, lang, date, source, url, title] = values;
+        let (time, checksum) = (update.time, checksum.with_time(update.time));
+        let row = (key, id, lang, date, source, url, title, time, checksum, packed.sketch);
+        let slot = self.insert_document.insert(row)?;
+        self.insert_body.execute((slot, packed.guessed.0, &packed.body))?;
+        if let Some(record) = &packed.record {
+            self.insert_record.execute((slot, record))?;
         }
-        _ => {}
-    }
-    Ok(())
-}
-
-fn write_packed(database: &Connection, slot: i64, packed: &Packed) -> Result<()> {
-    let row = params![slot, packed.guessed.0, packed.body];
-    database.prepare_cached("INSERT INTO bodies VALUES (?, ?, ?)")?.execute(row)?;
-    if let Some(record) = &packed.record {
-        let mut insert = database.prepare_cached("INSERT INTO records VALUES (?, ?)")?;
-        insert.execute(params![slot, record])?;
-    }
-    Ok(())
-}
-
-fn write_chains(database: &Connection, slot: i64, doc: DocKey, registry: &Registry) -> Result<()> {
-    let mut insert = database.prepare_cached("INSERT INTO chains VALUES (?,?,?,?,?,?,?,?)")?;
-    for (row, position) in registry.rows_of(doc).zip(0u32..) {
-        let label = row.chain;
-        let mentions = (!label.mentions.is_empty()).then(|| serde_json::to_string(&label.mentions));
-        insert.execute(params![
-            slot,
-            position,
-            label.id,
-            label.entity_type.as_str(),
-            label.name,
-            row.entity,
-            row.confidence.0,
-            mentions.transpose()?,
-        ])?;
-    }
-    Ok(())
-}
-
-fn write_moves(database: &Connection, draft: &Draft) -> Result<()> {
-    let mut update = database.prepare_cached(
-        "UPDATE chains SET entity = ?, confidence = ? WHERE document = ? AND position = ?",
-    )?;
-    for moves in draft.moves.chunk_by(|one, other| one.0 == other.0) {
-        let slot = slot_of(database, moves[0].0)?;
-        for (_, position, entity, confidence) in moves {
-            update.execute(params![entity, confidence, slot, position])?;
+        for (chain, position) in chains.iter().zip(0..) {
+            let [position, id, entity_type, name, mentions] = chain_values(chain, position);
+            let (entity, confidence) = (chain.entity, chain.confidence);
+            let row = (position, id, entity_type, name, mentions, slot, entity, confidence);
+            self.insert_chain.execute(row)?;
         }
+        Ok(())
     }
-    Ok(())
+
+    /// Puts `new` in place of whatever ruling has that key, and logs the change.
+    fn write_ruling(&self, key: DocKey, new: Option<Ruling>) -> Result<()> {
+        let (database, key) = (self.database, key.bytes());
+        let delete = "DELETE FROM rulings WHERE key = ? RETURNING ruling ->> 'id', kind, ruling";
+        let old = database.prepare_cached(delete)?.query_row([key], |row| {
+            Ok(Ruling { id: row.get(0)?, kind: row.get(1)?, json: row.get(2)? })
+        });
+        let old = old.optional()?;
+        if let Some(Ruling { kind, json, .. }) = &new {
+            let row = (key, json, kind, self.now, Checksum::of_ruling(kind, json));
+            execute(database, "INSERT INTO rulings VALUES (?, ?, ?, ?, ?)", row)?;
+        }
+        let Some(Ruling { id, kind, .. }) = new.as_ref().or(old.as_ref()) else { return Ok(()) };
+        let [before, after] = [&old, &new].map(|ruling| ruling.as_ref().map(|it| &it.json));
+        let row = (self.number, self.now, id, kind, before, after);
+        execute(database, "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)?;
+        let oldest = database.last_insert_rowid() - CORRECTIONS;
+        execute(database, "DELETE FROM corrections WHERE number <= ?", [oldest]).map(drop)
+    }
+
+    fn write_moves(&mut self) -> Result<()> {
+        let mut update = self.database.prepare_cached(
+            "UPDATE chains SET entity = ?, confidence = ? WHERE document = ? AND position = ?",
+        )?;
+        for moves in self.draft.moves.chunk_by(|one, other| one.0 == other.0) {
+            let slot = self.slot_of(moves[0].0)?;
+            for (_, position, entity, confidence) in moves {
+                update.execute((entity, confidence, slot, position))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_entities(&self) -> Result<()> {
+        let Self { database, draft, .. } = *self;
+        let mut replace =
+            database.prepare_cached("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+        for entity in &draft.entities {
+            replace.execute(params![
+                entity.id,
+                entity.entity_type.as_str(),
+                entity.name,
+                entity.watch,
+                entity.chains,
+                entity.names,
+                entity.known,
+                entity.latin,
+            ])?;
+        }
+        // Here, both an entity that has split off and one that has merged have a name.
+        let insert = "INSERT INTO history
+                      VALUES (NULL, ?1, ?2, ?3, ?4, ?5, (SELECT name FROM entities WHERE id = ?3))";
+        for (kind, entity, other) in &draft.history {
+            execute(database, insert, (self.number, kind, entity, other, self.now))?;
+        }
+        let trim = "DELETE FROM history WHERE number <= (SELECT max(number) FROM history) - ?";
+        execute(database, trim, [LEAST_HISTORY.max(draft.totals.chains) as i64])?;
+        for entity in &draft.ended {
+            execute(database, "DELETE FROM entities WHERE id = ?", [entity])?;
+        }
+        Ok(())
+    }
+
+    fn write_events(&self, events: &[u8]) -> Result<()> {
+        let Self { database, draft, .. } = *self;
+        let mut last = database.prepare_cached("SELECT total FROM epochs ORDER BY epoch DESC")?;
+        let total = last.query_row([], first).optional()?.unwrap_or(0) + draft.event_count as i64;
+        let row = (self.number, draft.lines as i64, total, seal(events));
+        execute(database, "INSERT INTO epochs VALUES (?, ?, ?, ?)", row)?;
+        let trim = "DELETE FROM epochs
+                    WHERE epoch < (SELECT epoch FROM epochs WHERE total > ? ORDER BY epoch LIMIT 1)";
+        execute(database, trim, [total - LEAST_EVENTS.max(2 * draft.totals.chains) as i64])?;
+        Ok(())
+    }
 }
 
-fn write_entities(database: &Connection, registry: &Registry, settled: &Settled) -> Result<()> {
-    let mut delete = database.prepare_cached("DELETE FROM entities WHERE id = ?")?;
-    for entity in &settled.ended {
-        delete.execute([entity])?;
-    }
-    let mut insert = database.prepare_cached("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?)")?;
-    for entity in registry.changed(settled) {
-        let names =
-            entity.variants.iter().map(|name| (&name.name, name.lang.as_str(), name.chains));
-        insert.execute(params![
-            entity.id,
-            entity.entity_type.as_str(),
-            entity.name,
-            entity.watch,
-            entity.chains,
-            serde_json::to_string(&names.collect::<Vec<_>>())?,
-        ])?;
-    }
-    Ok(())
+/// The columns that a document's checksum covers.
+fn chain_values(chain: &NewChain, position: i64) -> [ValueRef<'_>; 5] {
+    [
+        ValueRef::Integer(position),
+        (*chain.id).into(),
+        chain.entity_type.as_str().into(),
+        (*chain.name).into(),
+        chain.mentions.as_deref().into(),
+    ]
 }
 
-fn write_log(
-    database: &Connection,
-    draft: &Draft,
-    events: &[u8],
-    lines: u64,
-    registry: &Registry,
-) -> Result<()> {
-    let epoch = registry.epoch() as i64;
-    let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| -> Result<usize> {
-        Ok(database.prepare_cached(sql)?.execute(values)?)
-    };
-    for (kind, entity, other) in &draft.history {
-        run("INSERT INTO history VALUES (NULL, ?, ?, ?, ?)", params![epoch, kind, entity, other])?;
-    }
-    run(
-        "DELETE FROM history WHERE number <= (SELECT max(number) FROM history) - ?",
-        params![LEAST_HISTORY.max(registry.chains()) as i64],
-    )?;
+/// A row of `rulings`. Its JSON has its `id`.
+struct Ruling {
+    id: String,
+    kind: String,
+    json: String,
+}
 
-    let mut last = database.prepare_cached("SELECT total FROM epochs ORDER BY epoch DESC")?;
-    let total = last.query_row([], first).optional()?.unwrap_or(0) + draft.event_count as i64;
-    let row = params![epoch, lines as i64, total, seal(events)];
-    run("INSERT INTO epochs VALUES (?, ?, ?, ?)", row)?;
-    run(
-        "DELETE FROM epochs
-         WHERE epoch < (SELECT epoch FROM epochs WHERE total > ? ORDER BY epoch LIMIT 1)",
-        params![total - LEAST_EVENTS.max(2 * registry.chains()) as i64],
-    )?;
-    Ok(())
+impl Ruling {
+    fn of(entry: &Entry) -> Option<Self> {
+        let Entry::Correction(correction) = entry else { return None };
+        let (id, kind) = (correction.id().into(), correction.kind().into());
+        Some(Self { id, kind, json: pack_correction(correction) })
+    }
 }

@@ -1,24 +1,51 @@
 //! The files of a state folder: its format version, its lock and its database.
 
 use std::fs::{File, TryLockError};
-use std::io::ErrorKind;
-use std::path::Path;
-use std::time::Duration;
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use coreflow_core::files::write_atomically;
+use crate::migrate;
+use crate::sql::first;
+use coreflow_core::files::{create_folder_durably, sync_parent, write_atomically};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const FORMAT_FILE: &str = "FORMAT";
 const FORMAT_PREFIX: &str = "coreflow state ";
 const LOCK_FILE: &str = "LOCK";
 const DATABASE_FILE: &str = "coreflow.sqlite";
+const LOG_FILE: &str = "coreflow.sqlite-wal";
 
-/// Opens the folder for its one writer, making it if need be. It is locked while the file is open.
-pub fn open_for_writing(folder: &Path) -> Result<(Connection, File)> {
-    std::fs::create_dir_all(folder)?;
+/// All that a folder may come to hold.
+pub const FILES: [&str; 5] =
+    [FORMAT_FILE, LOCK_FILE, DATABASE_FILE, LOG_FILE, "coreflow.sqlite-shm"];
+
+/// The one writer's hold on a folder.
+pub struct Lock {
+    _file: File,
+    /// The files that the writer has open, with their inodes.
+    held: [(PathBuf, u64); 2],
+    format: PathBuf,
+}
+
+/// What a reader's connection rests on, if not on SQLite's own locks.
+pub enum Footing {
+    Locked,
+    /// The database, and when it was last written. Reads are sound as long as that stays so.
+    Unlocked(PathBuf, SystemTime),
+    /// A migrated copy of a folder of an earlier format.
+    Copy {
+        _folder: tempfile::TempDir,
+    },
+}
+
+/// Opens the folder for its one writer, making or migrating it if need be.
+pub fn open_for_writing(folder: &Path) -> Result<(Connection, Lock)> {
+    create_folder_durably(folder)?;
     has_format(folder)?;
     let lock = File::options().append(true).create(true).open(folder.join(LOCK_FILE))?;
     match lock.try_lock() {
@@ -27,9 +54,10 @@ pub fn open_for_writing(folder: &Path) -> Result<(Connection, File)> {
     }
     let is_made = has_format(folder)?;
     let create = if is_made { OpenFlags::empty() } else { OpenFlags::SQLITE_OPEN_CREATE };
-    let database = connect(folder, OpenFlags::SQLITE_OPEN_READ_WRITE | create)?;
+    let path = if is_made { existing_database(folder)? } else { folder.join(DATABASE_FILE) };
+    let mut database = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | create)?;
     // Reading first leaves a database that is not ours as it is.
-    let tables: i64 = database.query_row("SELECT count(*) FROM sqlite_schema", [], first)?;
+    let tables = count_tables(&database)?;
     ensure!(tables > 0 || !is_made, "it is damaged: {DATABASE_FILE} is empty");
     database.execute_batch(
         "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
@@ -42,29 +70,112 @@ pub fn open_for_writing(folder: &Path) -> Result<(Connection, File)> {
         // The format file comes last, so a folder that lacks it has never held an epoch.
         let epochs: i64 = database.query_row("SELECT count(*) FROM epochs", [], first)?;
         ensure!(epochs == 0, "it is damaged: its {FORMAT_FILE} file is missing");
-        let format = |out: &mut dyn std::io::Write| Ok(writeln!(out, "{FORMAT_PREFIX}{VERSION}")?);
-        write_atomically(&folder.join(FORMAT_FILE), format)?;
-        for made in [folder, &folder.join("..")] {
-            File::open(made)?.sync_all()?;
-        }
+        write_format(folder)?;
+        sync_parent(folder)?;
     }
-    Ok((database, lock))
+    if migrate::is_needed(&database)? {
+        let transaction = database.transaction()?;
+        migrate::from_format_1(&transaction)?;
+        // Before the commit, so that no earlier coreflow ever opens the new tables. After a crash
+        // between the two, the migration is made again.
+        write_format(folder)?;
+        transaction.commit()?;
+    }
+    let hold = |path: PathBuf| path.metadata().map(|file| (path, file.ino()));
+    let held = [hold(path)?, hold(folder.join(LOG_FILE))?];
+    Ok((database, Lock { _file: lock, held, format: folder.join(FORMAT_FILE) }))
 }
 
-/// Any number of readers may open the folder, also while it is being written.
-pub fn open_for_reading(folder: &Path) -> Result<Connection> {
+impl Lock {
+    /// Writes to an open file go on succeeding after it is removed, and are lost with the process.
+    pub fn check_in_place(&self) -> Result<()> {
+        let is_held =
+            |(path, inode): &(PathBuf, u64)| path.metadata().is_ok_and(|file| file.ino() == *inode);
+        ensure!(
+            self.held.iter().all(is_held) && self.format.exists(),
+            "it, or a file in it, has been removed or replaced, so nothing more can be kept"
+        );
+        Ok(())
+    }
+}
+
+/// Any number of readers may open the folder, also while it is being written. They need no
+/// permission to write, and leave it in its format.
+pub fn open_for_reading(folder: &Path) -> Result<(Connection, Footing)> {
     ensure!(has_format(folder)?, "there is no state there; `coreflow run --state` makes one");
-    connect(folder, OpenFlags::SQLITE_OPEN_READ_ONLY)
+    let path = existing_database(folder)?;
+    let database = connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let (database, footing) = match count_tables(&database).map_err(|it| it.sqlite_error_code()) {
+        // SQLite's locks are in a file that only a running writer keeps, and this reader cannot make.
+        Err(Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)) => open_unlocked(folder, path)?,
+        _ => (database, Footing::Locked),
+    };
+    ensure!(count_tables(&database)? > 0, "it is damaged: {DATABASE_FILE} is empty");
+    if !migrate::is_needed(&database)? {
+        return Ok((database, footing));
+    }
+    let copy = migrated_copy(&database).context("cannot read its format 1 through a copy")?;
+    footing.check()?;
+    Ok(copy)
 }
 
-fn connect(folder: &Path, flags: OpenFlags) -> Result<Connection> {
+fn open_unlocked(folder: &Path, path: PathBuf) -> Result<(Connection, Footing)> {
+    let modified = path.metadata()?.modified()?;
+    // A killed run, or a copy of a running one, has its last epochs in the log.
+    let has_log = folder.join(LOG_FILE).exists();
+    let mode = if has_log { "vfs=unix-none" } else { "immutable=1" };
+    let absolute = path.canonicalize()?;
+    let bytes = absolute.as_os_str().as_encoded_bytes();
+    let escaped = percent_encoding::percent_encode(bytes, percent_encoding::NON_ALPHANUMERIC);
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let database = connect(Path::new(&format!("file:{escaped}?{mode}")), flags)?;
+    // In this mode the log's index is kept in memory, and not in a file.
+    database.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+    Ok((database, Footing::Unlocked(path, modified)))
+}
+
+fn migrated_copy(database: &Connection) -> Result<(Connection, Footing)> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join(DATABASE_FILE);
+    database.execute("VACUUM INTO ?", [path.to_string_lossy()])?;
+    let copy = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")?;
+    migrate::from_format_1(&copy)?;
+    copy.execute_batch("COMMIT")?;
+    Ok((copy, Footing::Copy { _folder: folder }))
+}
+
+impl Footing {
+    /// Fails if what was read may have changed meanwhile.
+    pub fn check(&self) -> Result<()> {
+        if let Self::Unlocked(path, modified) = self {
+            let is_same = path.metadata()?.modified()? == *modified;
+            ensure!(is_same, "a run began to write to it while it was read; ask again");
+        }
+        Ok(())
+    }
+}
+
+fn existing_database(folder: &Path) -> Result<PathBuf> {
     let path = folder.join(DATABASE_FILE);
-    let may_be_new = flags.contains(OpenFlags::SQLITE_OPEN_CREATE);
-    ensure!(may_be_new || path.exists(), "it is damaged: {DATABASE_FILE} is missing");
+    ensure!(path.try_exists()?, "it is damaged: {DATABASE_FILE} is missing");
+    Ok(path)
+}
+
+fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let database = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     database.busy_timeout(Duration::from_secs(10))?;
     database.set_prepared_statement_cache_capacity(64);
     Ok(database)
+}
+
+fn count_tables(database: &Connection) -> rusqlite::Result<i64> {
+    database.query_row("SELECT count(*) FROM sqlite_schema", [], first)
+}
+
+fn write_format(folder: &Path) -> Result<()> {
+    let format = |out: &mut dyn Write| Ok(writeln!(out, "{FORMAT_PREFIX}{VERSION}")?);
+    write_atomically(&folder.join(FORMAT_FILE), format)
 }
 
 /// Fails unless the format, if there is one, is known.
@@ -74,15 +185,12 @@ fn has_format(folder: &Path) -> Result<bool> {
         read => String::from_utf8_lossy(&read?).into_owned(),
     };
     let version = text.trim().strip_prefix(FORMAT_PREFIX).and_then(|number| number.parse().ok());
-    let version: u32 =
-        version.with_context(|| format!("it is damaged: {FORMAT_FILE} names no format"))?;
+    let version: u32 = version
+        .filter(|version| *version > 0)
+        .with_context(|| format!("it is damaged: {FORMAT_FILE} names no format"))?;
     ensure!(
-        version == VERSION,
-        "it has format version {version}, from a newer coreflow; this one reads version {VERSION}"
+        version <= VERSION,
+        "it has format version {version}, from a newer coreflow; this one reads up to {VERSION}"
     );
     Ok(true)
-}
-
-pub fn first<Value: rusqlite::types::FromSql>(row: &rusqlite::Row) -> rusqlite::Result<Value> {
-    row.get(0)
 }

@@ -3,32 +3,28 @@
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
+use coreflow_pipeline::packing::unseal;
+use coreflow_pipeline::registry::{Confidence, EntityId, Event};
+use hashbrown::HashMap;
 use rusqlite::Connection;
 
-use super::folder::first;
-use super::{View, count};
-use coreflow_pipeline::packing::unseal;
-use coreflow_pipeline::registry::{Confidence, Event};
+use crate::checksum::{Visit, scan};
+use crate::sql::{count, first};
 
-impl View {
-    /// Writes the events after the epoch `since`; or a snapshot, if it is `None` or beyond the
-    /// horizon. Gives the last epoch. No line of this run is dealt with by them, so `lines` is 0.
-    pub fn catch_up(&self, since: Option<u64>, out: &mut dyn Write) -> Result<u64> {
-        self.read(|database| {
-            let epoch = count(database, "epoch")?;
-            ensure!(
-                since <= Some(epoch),
-                "it has only reached epoch {epoch}, so the epoch asked for is of another folder"
-            );
-            let oldest: Option<i64> =
-                database.query_row("SELECT min(epoch) FROM epochs", [], first)?;
-            match since.filter(|since| oldest <= Some(*since as i64 + 1)) {
-                Some(since) => write_epochs(database, since, out)?,
-                None => write_snapshot(database, epoch, out)?,
-            }
-            Ok(epoch)
-        })
+/// Writes the events after the epoch `since`; or a snapshot, if it is `None` or beyond the horizon.
+/// Gives the last epoch. No line of this run is dealt with by them, so `lines` is 0.
+pub fn catch_up(database: &Connection, since: Option<u64>, out: &mut dyn Write) -> Result<u64> {
+    let epoch = count(database, "epoch")?;
+    ensure!(
+        since <= Some(epoch),
+        "it has only reached epoch {epoch}, so the epoch asked for is of another folder"
+    );
+    let oldest: Option<i64> = database.query_row("SELECT min(epoch) FROM epochs", [], first)?;
+    match since.filter(|since| oldest <= Some(*since as i64 + 1)) {
+        Some(since) => write_epochs(database, since, out)?,
+        None => write_snapshot(database, epoch, out)?,
     }
+    Ok(epoch)
 }
 
 fn write_epochs(database: &Connection, since: u64, mut out: &mut dyn Write) -> Result<()> {
@@ -44,35 +40,32 @@ fn write_epochs(database: &Connection, since: u64, mut out: &mut dyn Write) -> R
 
 fn write_snapshot(database: &Connection, epoch: u64, mut out: &mut dyn Write) -> Result<()> {
     Event::Snapshot { epoch }.write(&mut out)?;
+    let mut watched = HashMap::new();
     let mut select = database.prepare("SELECT id, type, name, watch FROM entities")?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
+        let entity = EntityId(row.get::<_, i64>(0)? as u64);
         let (entity_type, name) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
         let watch = row.get_ref(3)?.as_str_or_null()?;
-        Event::Entity { epoch, entity: row.get(0)?, entity_type, name, watch }.write(&mut out)?;
+        watched.extend(watch.map(|watch| (entity.0, watch.to_owned())));
+        Event::Entity { epoch, entity, entity_type, name, watch }.write(&mut out)?;
     }
-    let mut select = database.prepare(
-        "SELECT documents.id, chains.id, position, entity, chains.type, chains.name, confidence,
-                watch, mentions
-         FROM chains JOIN documents ON slot = document JOIN entities ON entities.id = entity
-         ORDER BY document, position",
-    )?;
-    let mut rows = select.query([])?;
-    while let Some(row) = rows.next()? {
-        let mentions = row.get_ref(8)?.as_str_or_null()?.map(serde_json::from_str::<Vec<_>>);
+    scan(database, |item| {
+        let Visit::Chain(document, chain) = item else { return Ok(()) };
+        let mentions = chain.mentions.map(serde_json::from_str::<Vec<_>>).transpose();
         let event = Event::Assign {
             epoch,
-            doc: row.get_ref(0)?.as_str()?,
-            chain: row.get_ref(1)?.as_str()?,
-            position: row.get(2)?,
-            entity: row.get(3)?,
-            entity_type: row.get_ref(4)?.as_str()?,
-            name: row.get_ref(5)?.as_str()?,
-            confidence: Confidence(row.get(6)?),
-            watch: row.get_ref(7)?.as_str_or_null()?,
-            mentions: &mentions.transpose()?.unwrap_or_default(),
+            doc: document.id,
+            chain: chain.id,
+            position: chain.position,
+            entity: EntityId(chain.entity),
+            entity_type: chain.entity_type,
+            name: chain.name,
+            confidence: Confidence(chain.confidence),
+            watch: watched.get(&chain.entity).map(String::as_str),
+            mentions: &mentions.context("it is damaged")?.unwrap_or_default(),
         };
-        event.write(&mut out)?;
-    }
+        Ok(event.write(&mut out)?)
+    })?;
     Ok(Event::Epoch { epoch, lines: 0 }.write(&mut out)?)
 }

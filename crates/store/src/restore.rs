@@ -1,110 +1,121 @@
 //! Reading everything back at a restart.
 
+use std::mem::take;
+
 use anyhow::{Context, Result, ensure};
+use coreflow_core::document::EntityType;
+use coreflow_core::keys::DocKey;
+use coreflow_pipeline::packing::{Guessed, Stored, unpack_correction};
+use coreflow_pipeline::record::Label;
+use coreflow_pipeline::registry::{EntityId, Memory, Remembered};
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
-use super::{Guessed, Store, Stored, count};
-use coreflow_core::document::EntityType;
-use coreflow_core::keys::DocKey;
-use coreflow_pipeline::packing::unpack_correction;
-use coreflow_pipeline::record::Label;
-use coreflow_pipeline::registry::{EntityId, Memory, Remembered};
+use crate::checksum::{Checksum, Visit, scan};
+use crate::sql::{count, first};
+use crate::store::{Reuse, Store};
 
 impl Store {
-    /// Sends each ruling and document: its cached record if that is still good, else its body.
+    /// Sends each ruling and document, with as much of the work on it as still holds.
     pub fn replay(&self, send: &mut dyn FnMut(Stored)) -> Result<()> {
-        let outdated = self.is_outdated()?;
         self.view.read(|database| {
-            let mut body = database.prepare("SELECT body, guessed FROM bodies WHERE slot = ?")?;
-            let mut select = database.prepare(
-                "SELECT slot, time, iif(?, NULL, record)
-                 FROM documents LEFT JOIN records USING (slot) ORDER BY slot",
-            )?;
-            let mut rows = select.query([outdated])?;
-            let mut documents = 0;
-            while let Some(row) = rows.next()? {
-                let time = row.get(1)?;
-                send(match row.get(2)? {
-                    Some(record) => Stored::Record { record, time },
-                    None => body.query_row([row.get::<_, i64>(0)?], |row| {
-                        Ok(Stored::Body { body: row.get(0)?, guessed: Guessed(row.get(1)?), time })
-                    })?,
-                });
-                documents += 1;
-            }
-            ensure!(
-                documents == count(database, "documents")?,
-                "it is damaged: documents are missing"
-            );
-
-            let mut select = database.prepare("SELECT ruling FROM rulings")?;
-            let mut rows = select.query([])?;
-            while let Some(row) = rows.next()? {
-                let correction = unpack_correction(row.get_ref(0)?.as_str()?);
-                send(Stored::Correction(correction.context("it is damaged")?));
-            }
-            Ok(())
+            replay_documents(database, self.reuse, send)?;
+            replay_rulings(database, send)
         })
     }
 
     /// The table as consumers last saw it.
     pub fn memory(&self) -> Result<Memory> {
         self.view.read(|database| {
-            let mut memory =
-                Memory::new(count(database, "epoch")?, count(database, "last_entity")?);
-            let mut unseen = HashMap::<EntityId, i64>::new();
+            let (epoch, last_entity) = (count(database, "epoch")?, count(database, "last_entity")?);
+            let logged =
+                database.query_row("SELECT max(epoch) FROM epochs", [], first::<Option<i64>>)?;
+            ensure!(logged.unwrap_or(0) as u64 == epoch, "it is damaged: its epochs do not agree");
+            let mut memory = Memory::new(epoch, last_entity);
+            let mut unseen = HashMap::<u64, i64>::new();
             let mut select =
                 database.prepare("SELECT id, type, name, watch, chains FROM entities")?;
             let mut rows = select.query([])?;
             while let Some(row) = rows.next()? {
+                let id = row.get::<_, i64>(0)? as u64;
                 let (entity_type, name) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
                 memory.add_entity(
-                    row.get(0)?,
+                    EntityId(id),
                     entity_type,
                     name,
                     row.get_ref(3)?.as_str_or_null()?,
                 );
-                unseen.insert(row.get(0)?, row.get(4)?);
+                unseen.insert(id, row.get(4)?);
             }
-            read_documents(database, |key, document| {
-                for &entity in &document.entities {
-                    *unseen.entry(entity).or_default() -= 1;
+            let (mut entities, mut labels) = (Vec::new(), Vec::new());
+            scan(database, |item| {
+                match item {
+                    Visit::Chain(_, chain) => {
+                        *unseen.entry(chain.entity).or_default() -= 1;
+                        entities.push(EntityId(chain.entity));
+                        let mentions = chain.mentions.map(serde_json::from_str).transpose();
+                        labels.push(Label {
+                            id: chain.id.into(),
+                            entity_type: EntityType::parse(chain.entity_type),
+                            name: chain.name.into(),
+                            mentions: mentions.context("it is damaged")?.unwrap_or_default(),
+                        });
+                    }
+                    Visit::Document(document, _) => {
+                        let (entities, labels) =
+                            (take(&mut entities).into(), take(&mut labels).into());
+                        let remembered = Remembered { id: document.id.into(), entities, labels };
+                        memory.add_document(DocKey::of(document.id), remembered);
+                    }
                 }
-                memory.add_document(key, document);
+                Ok(())
             })?;
-            let agree = unseen.values().all(|&chains| chains == 0);
+            let agree = unseen.iter().all(|(&id, &chains)| chains == 0 && id <= last_entity);
             ensure!(agree, "it is damaged: its chains and entities do not agree");
             Ok(memory)
         })
     }
 }
 
-fn read_documents(database: &Connection, mut take: impl FnMut(DocKey, Remembered)) -> Result<()> {
-    let mut documents = database.prepare("SELECT slot, id FROM documents ORDER BY slot")?;
-    let mut chains = database.prepare(
-        "SELECT entity, id, type, name, mentions FROM chains WHERE document = ? ORDER BY position",
+fn replay_documents(
+    database: &Connection,
+    reuse: Reuse,
+    send: &mut dyn FnMut(Stored),
+) -> Result<()> {
+    let mut select_body = database.prepare("SELECT body, guessed FROM bodies WHERE slot = ?")?;
+    let mut select = database.prepare(
+        "SELECT slot, time, iif(?, record, NULL), records.slot IS NOT NULL
+         FROM documents LEFT JOIN records USING (slot) ORDER BY slot",
     )?;
-    let mut documents = documents.query([])?;
-    while let Some(document) = documents.next()? {
-        let id = document.get_ref(1)?.as_str()?;
-        let (mut entities, mut labels) = (Vec::new(), Vec::new());
-        let mut rows = chains.query([document.get::<_, i64>(0)?])?;
-        while let Some(row) = rows.next()? {
-            entities.push(row.get(0)?);
-
-            let mentions = row.get_ref(4)?.as_str_or_null()?.map(serde_json::from_str);
-            labels.push(Label {
-                id: row.get(1)?,
-                entity_type: EntityType::parse(row.get_ref(2)?.as_str()?),
-                name: row.get(3)?,
-                mentions: mentions.transpose()?.unwrap_or_default(),
-            });
+    let mut rows = select.query([reuse == Reuse::Records])?;
+    let mut documents = 0;
+    while let Some(row) = rows.next()? {
+        let (slot, time, record, was_read_alone): (i64, _, _, bool) = row.try_into()?;
+        documents += 1;
+        if let Some(record) = record {
+            send(Stored::Record { record, time });
+            continue;
         }
-        take(
-            DocKey::of(id),
-            Remembered { id: id.into(), entities: entities.into(), labels: labels.into() },
-        );
+        let body = select_body.query_row([slot], |row| Ok((row.get(0)?, Guessed(row.get(1)?))));
+        let (body, guessed) = body.context("it is damaged: a document's text is missing")?;
+        send(if reuse == Reuse::Chains && was_read_alone {
+            Stored::Annotated { body, guessed, time }
+        } else {
+            Stored::Body { body, guessed, time }
+        });
+    }
+    ensure!(documents == count(database, "documents")?, "it is damaged: documents are missing");
+    Ok(())
+}
+
+fn replay_rulings(database: &Connection, send: &mut dyn FnMut(Stored)) -> Result<()> {
+    let mut select = database.prepare("SELECT kind, ruling, checksum FROM rulings")?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        let (kind, json) = (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?);
+        let is_whole = Checksum::of_ruling(kind, json) == row.get::<_, i64>(2)?;
+        ensure!(is_whole, "it is damaged: a ruling fails its checksum");
+        send(Stored::Correction(unpack_correction(json).context("it is damaged")?));
     }
     Ok(())
 }
