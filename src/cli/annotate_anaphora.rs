@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Outcome;
-use coreflow_anaphora::{self as anaphora, Extent, Heuristics, Reading, Reason, Resolver};
+use coreflow_anaphora::{self as anaphora, Extent, Heuristics, Discourse, LinkReason, Resolver};
 use coreflow_annotate::Annotator;
 use coreflow_annotate::chain_names;
 use coreflow_core::document::{Document, Lang};
@@ -54,10 +54,10 @@ impl AnaphoraArgs {
 }
 
 /// A document's line, with a last field `links`.
-pub fn json_with_links(document: &Document, reasons: &[Reason]) -> String {
+pub fn json_with_links(document: &Document, reasons: &[LinkReason]) -> String {
     let ruler = Ruler::new(&document.text, OffsetUnit::CodePoints);
     let mention = |span: &Range<usize>| json!({"start": ruler.offset(span.start), "end": ruler.offset(span.end), "text": document.text[span.clone()]});
-    let link = |reason: &Reason| json!({"anaphor": mention(&reason.anaphor), "antecedent": mention(&reason.antecedent), "heuristic": reason.heuristic});
+    let link = |reason: &LinkReason| json!({"anaphor": mention(&reason.anaphor), "antecedent": mention(&reason.antecedent), "heuristic": reason.heuristic});
     let mut line = input::to_json(document);
     line.pop();
     format!("{line},\"links\":{}}}", reasons.iter().map(link).collect::<serde_json::Value>())
@@ -68,7 +68,7 @@ pub fn read_afresh(
     annotator: &Annotator,
     marked: &Annotated,
     lang: Option<Lang>,
-) -> (Document, Option<Reading>) {
+) -> (Document, Option<Discourse>) {
     let mut document = Document {
         id: marked.id.clone(),
         lang: marked.lang.or(lang),
@@ -76,8 +76,8 @@ pub fn read_afresh(
         ..Document::default()
     };
     annotator.find_names(&mut document);
-    let reading = anaphora::read_tokens(&document, marked);
-    (document, reading)
+    let discourse = anaphora::read_tokens(&document, marked);
+    (document, discourse)
 }
 
 pub fn annotate_corpus(
@@ -96,9 +96,9 @@ pub fn annotate_corpus(
                 outcome = Outcome::Rejected;
                 continue;
             };
-            let (mut document, reading) = read_afresh(annotator, &marked, lang);
-            match reading {
-                Some(reading) => drop(resolver.resolve(&mut document, &reading)),
+            let (mut document, discourse) = read_afresh(annotator, &marked, lang);
+            match discourse {
+                Some(discourse) => drop(resolver.resolve(&mut document, &discourse)),
                 None => eprintln!(
                     "warning: {:?} is in neither English nor Romanian, so it has names only",
                     marked.id

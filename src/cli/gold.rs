@@ -13,7 +13,8 @@ use coreflow_core::table::tsv_field;
 use coreflow_eval::{Labelled, Labels};
 use coreflow_formats::corpus::EntityTable;
 use coreflow_formats::input::{self, Options, Source};
-use coreflow_paper::{self as paper, Paper, Sample};
+use coreflow_paper::{self as paper, Paper};
+use coreflow_train::paper::{DevelopmentSet, development_entities};
 
 pub struct GoldCorpus {
     documents: BTreeMap<String, Document>,
@@ -39,7 +40,7 @@ impl GoldCorpus {
             let lang = document.lang.unwrap_or(Lang::UNKNOWN);
             corpus.keyed_chains(document).map(move |(_, entity)| (entity, lang))
         });
-        let development = paper::development_entities(chains);
+        let development = development_entities(chains);
         ensure!(
             !development.is_empty(),
             "{}: too few entities of gold.tsv have a chain of these types in docs.jsonl",
@@ -61,7 +62,7 @@ impl GoldCorpus {
         })
     }
 
-    pub fn development_sample(&self, paper: &Paper, exact: bool) -> Result<Sample> {
+    pub fn development_sample(&self, paper: &Paper, exact: bool) -> Result<DevelopmentSet> {
         let (mut chains, mut entities) = (Vec::new(), Labels::default());
         for document in self.documents.values() {
             let (named, golds): (Vec<_>, Vec<_>) = self
@@ -80,7 +81,7 @@ impl GoldCorpus {
                 chains.push((read.next_if(|chain| chain.key.index == index), gold));
             }
         }
-        Ok(Sample::new(chains, paper, exact))
+        Ok(DevelopmentSet::new(chains, paper, exact))
     }
 
     pub fn write_splits(corpora: &[Self], out: &mut dyn Write) -> Result<()> {

@@ -15,7 +15,7 @@ use coreflow_core::files::write_atomically;
 use coreflow_core::table::terminal_text;
 use coreflow_engine::Intake;
 use coreflow_formats::corpus::EntityTable;
-use coreflow_formats::corpus::ace::{Corpus, IdForm, IdSource, Key};
+use coreflow_formats::corpus::ace::{AceCorpus, IdForm, IdSource, AceKey};
 use coreflow_formats::input::{self, Frame, Options, Place};
 use coreflow_pipeline::registry::Registry;
 
@@ -61,7 +61,7 @@ fn speed(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let corpus = Corpus::read(&args.corpus)?;
+    let corpus = AceCorpus::read(&args.corpus)?;
     let read = report_faults(&corpus, args.strict)?;
     ensure!(corpus.documents().len() > 0, "no document of {} could be read", args.corpus.display());
     args.apf.as_deref().map(|folder| corpus.prepare_results(folder)).transpose()?;
@@ -89,31 +89,31 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(if read == Outcome::Complete { streamed } else { read })
 }
 
-fn report_faults(corpus: &Corpus, strict: bool) -> Result<Outcome> {
+fn report_faults(corpus: &AceCorpus, strict: bool) -> Result<Outcome> {
     for warning in &corpus.warnings {
         eprintln!("warning: {warning:#}");
     }
-    for fault in corpus.skipped.iter().chain(&corpus.misfits) {
+    for fault in corpus.skipped.iter().chain(&corpus.bad_offsets) {
         eprintln!("{fault:#}");
         if strict {
             bail!("stopped at the first fault (--strict)");
         }
     }
-    let (skipped, misfits) = (corpus.skipped.len(), corpus.misfits.len());
+    let (skipped, bad_offsets) = (corpus.skipped.len(), corpus.bad_offsets.len());
     if skipped > 0 {
         eprintln!("files or documents skipped: {skipped}");
     }
-    if misfits > 0 {
-        eprintln!("mentions whose offsets do not fit, taken by their text alone: {misfits}");
+    if bad_offsets > 0 {
+        eprintln!("mentions whose offsets do not fit, taken by their text alone: {bad_offsets}");
     }
-    Ok(if skipped + misfits == 0 { Outcome::Complete } else { Outcome::Rejected })
+    Ok(if skipped + bad_offsets == 0 { Outcome::Complete } else { Outcome::Rejected })
 }
 
-fn write_key(corpus: &Corpus, args: &Args) -> Result<()> {
+fn write_key(corpus: &AceCorpus, args: &Args) -> Result<()> {
     let Some(path) = &args.gold else { return Ok(()) };
     let table = args.id_table.as_deref().map(EntityTable::read).transpose()?;
     let resource = args.id_resource.as_deref();
-    let key = Key::new(corpus, &IdSource { form: args.ids, resource, table: table.as_ref() })?;
+    let key = AceKey::new(corpus, &IdSource { form: args.ids, resource, table: table.as_ref() })?;
     eprintln!("{}", key.summary);
     write_atomically(path, |out| key.write(out))
 }
@@ -132,7 +132,7 @@ impl Dated {
 }
 
 /// Undated documents follow the last dated one at once.
-fn feed(corpus: &Corpus) -> Vec<Dated> {
+fn feed(corpus: &AceCorpus) -> Vec<Dated> {
     let (mut first_date, mut seconds_after_first) = (None, 0);
     let lines = corpus.documents().map(|(document, path, line)| {
         if let Some(date) = document.date {

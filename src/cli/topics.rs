@@ -14,8 +14,9 @@ use super::train_lexicon::reject;
 use coreflow_core::document::Lang;
 use coreflow_core::files::check_writable;
 use coreflow_core::table::tsv_field;
-use coreflow_lexicon::read_texts;
-use coreflow_paper::topics::{self, Corpus, TopicModel, Training};
+use coreflow_train::texts::read_texts;
+use coreflow_paper::topics::TopicModel;
+use coreflow_train::topics::{self, TopicCorpus, TopicTraining};
 
 #[derive(clap::Args)]
 pub struct TrainArgs {
@@ -72,8 +73,8 @@ pub fn topic_count() -> RangedI64ValueParser<u16> {
 }
 
 impl SamplingArgs {
-    pub fn read(&self, files: &[PathBuf], outcome: &mut Outcome) -> Result<Corpus> {
-        let mut corpus = Corpus::default();
+    pub fn read(&self, files: &[PathBuf], outcome: &mut Outcome) -> Result<TopicCorpus> {
+        let mut corpus = TopicCorpus::default();
         let mut add = |texts: &BTreeMap<Lang, String>| {
             let mut texts = texts.clone();
             texts.retain(|lang, _| self.languages.is_empty() || self.languages.contains(lang));
@@ -86,11 +87,11 @@ impl SamplingArgs {
         Ok(corpus)
     }
 
-    pub fn train(&self, corpus: &Corpus, topics: u16) -> Result<TopicModel> {
+    pub fn train(&self, corpus: &TopicCorpus, topics: u16) -> Result<TopicModel> {
         let Self { iterations, seed, stop_words, min_count, .. } = *self;
         let style = ProgressStyle::with_template("sampling {wide_bar} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(iterations.into()).with_style(style);
-        let training = Training { topics, iterations, seed, stop_words, min_count };
+        let training = TopicTraining { topics, iterations, seed, stop_words, min_count };
         let model = topics::train(corpus, training, || progress.inc(1));
         progress.finish_and_clear();
         model

@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::Outcome;
 use super::annotate_anaphora::read_afresh;
-use coreflow_anaphora::learn::{self, Corpus, Labelled};
-use coreflow_anaphora::{Extent, Heuristics, Reading, Resolver, syntax, wordnet};
+use coreflow_train::anaphora as trainers;
+use coreflow_train::anaphora::heuristics::{self, LabelledDiscourse, TrainingCorpus};
+use coreflow_anaphora::{Extent, Heuristics, Discourse, Resolver, syntax, wordnet};
 use coreflow_annotate::chain_names;
 use coreflow_annotate::{self as annotate, Annotator};
 use coreflow_core::document::Document;
@@ -30,10 +31,10 @@ pub struct PosArgs {
 
 pub fn pos(args: PosArgs) -> Result<Outcome> {
     check_writable(&args.out)?;
-    let model = syntax::train(&read_all(&args.treebanks)?)?;
+    let model = trainers::syntax::train(&read_all(&args.treebanks)?)?;
     syntax::FORMAT.write(&model, &args.out)?;
     for path in &args.test {
-        let accuracy = syntax::accuracy(&model, &corpus::read(path, chain_names)?);
+        let accuracy = trainers::syntax::accuracy(&model, &corpus::read(path, chain_names)?);
         let shown = accuracy.map(|(measure, percent)| format!("{measure} {percent:.1}%"));
         eprintln!("{}: {}", path.display(), shown.join(", "));
     }
@@ -57,7 +58,7 @@ pub struct WordnetArgs {
 }
 
 pub fn wordnet(args: WordnetArgs) -> Result<Outcome> {
-    let tables = wordnet::build(&args.english, &args.romanian, &read_all(&args.forms)?)?;
+    let tables = trainers::wordnet::build(&args.english, &args.romanian, &read_all(&args.forms)?)?;
     wordnet::FORMAT.write(&tables, &args.out)?;
     Ok(Outcome::Complete)
 }
@@ -70,7 +71,7 @@ pub struct HeuristicsArgs {
     /// Text in those formats, from which classes of nouns are grown
     #[arg(long, value_name = "CORPUS", num_args = 1..)]
     unlabelled: Vec<PathBuf>,
-    /// Labelled text that is not learnt from; the round that does best on it is kept
+    /// LabelledDiscourse text that is not learnt from; the round that does best on it is kept
     #[arg(long, value_name = "CORPUS", num_args = 1..)]
     held_out: Vec<PathBuf>,
     /// The heuristics to start from [default: the built-in seeds]
@@ -92,14 +93,14 @@ pub fn heuristics(args: HeuristicsArgs) -> Result<Outcome> {
     let seeds = args.seeds.as_deref().map_or_else(|| Ok(Heuristics::seeds()), Heuristics::read)?;
     let annotator = Annotator::new(&annotate::Settings::default(), Path::new(""))?;
     let keys = read_all(&args.labelled)?;
-    let (links, pairs, structures) = learn::expansion(&keys);
+    let (links, pairs, structures) = heuristics::expansion(&keys);
     eprintln!(
         "{links} links expand to {pairs}; the longest chain has 10^{structures:.0} structures"
     );
-    let labelled = analyse(&annotator, keys).map(|(key, _, reading)| Labelled::new(reading, &key));
+    let labelled = analyse(&annotator, keys).map(|(key, _, discourse)| LabelledDiscourse::new(discourse, &key));
     let unlabelled =
-        analyse(&annotator, read_all(&args.unlabelled)?).map(|(_, _, reading)| reading);
-    let corpus = Corpus { labelled: labelled.collect(), unlabelled: unlabelled.collect() };
+        analyse(&annotator, read_all(&args.unlabelled)?).map(|(_, _, discourse)| discourse);
+    let corpus = TrainingCorpus { labelled: labelled.collect(), unlabelled: unlabelled.collect() };
     ensure!(
         links > 0 && !corpus.labelled.is_empty(),
         "no English or Romanian document has a chain of two mentions"
@@ -110,7 +111,7 @@ pub fn heuristics(args: HeuristicsArgs) -> Result<Outcome> {
     let mut current = seeds.clone();
     report("seeds", &current, &held_out)?;
     for round in 1..=args.rounds {
-        current = learn::bootstrap(&corpus, &seeds, &current, args.keep);
+        current = heuristics::bootstrap(&corpus, &seeds, &current, args.keep);
         let score = report(&format!("round {round}"), &current, &held_out)?;
         if score >= best.0 {
             best = (score, current.clone());
@@ -121,12 +122,12 @@ pub fn heuristics(args: HeuristicsArgs) -> Result<Outcome> {
 }
 
 /// A document as marked, the same with only our names, and its phrases.
-type Analysed = (Annotated, Document, Reading);
+type Analysed = (Annotated, Document, Discourse);
 
 fn analyse(annotator: &Annotator, documents: Vec<Annotated>) -> impl Iterator<Item = Analysed> {
     documents.into_iter().filter_map(|marked| {
-        let (document, reading) = read_afresh(annotator, &marked, None);
-        Some((marked, document, reading?))
+        let (document, discourse) = read_afresh(annotator, &marked, None);
+        Some((marked, document, discourse?))
     })
 }
 
@@ -134,9 +135,9 @@ fn analyse(annotator: &Annotator, documents: Vec<Annotated>) -> impl Iterator<It
 fn report(stage: &str, heuristics: &Heuristics, held_out: &[Analysed]) -> Result<f64> {
     let resolver = Resolver::new(heuristics.clone(), Extent::Phrases);
     let mut tally = ChainTally::default();
-    for (key, document, reading) in held_out {
+    for (key, document, discourse) in held_out {
         let mut document = document.clone();
-        resolver.resolve(&mut document, reading);
+        resolver.resolve(&mut document, discourse);
         tally.add(
             key,
             &Annotated::from(&document),

@@ -7,7 +7,10 @@ use clap::Args;
 
 use super::Outcome;
 use coreflow_core::files::{check_writable, write_atomically};
-use coreflow_lexicon::{self as lexicon, Bitexts, Counts, Lexicon, Votes, read_texts};
+use coreflow_lexicon::{self as lexicon, Lexicon, Votes};
+use coreflow_train::background::TermCounts;
+use coreflow_train::lexicon::Bitexts;
+use coreflow_train::texts::read_texts;
 
 #[derive(Args)]
 pub struct LexiconArgs {
@@ -76,7 +79,7 @@ pub fn background(args: BackgroundArgs) -> Result<Outcome> {
     let settings = lexicon::Settings { files: args.lexicon, ..Default::default() };
     let lexicon = Lexicon::open(&settings, Path::new(""))?;
     let mut outcome = Outcome::Complete;
-    let mut counts = Counts::default();
+    let mut counts = TermCounts::default();
     for path in &args.corpora {
         read_texts(
             path,

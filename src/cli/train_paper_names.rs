@@ -9,7 +9,7 @@ use super::Outcome;
 use super::train_lexicon::reject;
 use coreflow_core::files::check_writable;
 use coreflow_core::table::Table;
-use coreflow_paper::Classifier;
+use coreflow_train::paper::train_classifier;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
             lists.push(list);
         }
     }
-    Classifier::train(&lists, &mut random)?.write(&args.out)?;
+    train_classifier(&lists, &mut random)?.write(&args.out)?;
     eprintln!("pairs: {}", lists.iter().map(Vec::len).sum::<usize>());
     Ok(outcome)
 }

@@ -10,8 +10,9 @@ use super::gold::GoldCorpus;
 use super::topics::{SamplingArgs, topic_count};
 use coreflow_core::document::EntityType;
 use coreflow_core::files::{check_writable, write_atomically};
-use coreflow_paper::topics::Corpus;
-use coreflow_paper::{self as paper, ContextMapping, Paper, Parameter, Settings, Trial};
+use coreflow_train::topics::TopicCorpus;
+use coreflow_paper::{ContextMapping, Paper, Settings};
+use coreflow_train::paper::{Parameter, Trial, tune};
 use coreflow_pipeline::config::{self, Dataflow, Method};
 
 #[derive(clap::Args)]
@@ -85,7 +86,7 @@ fn fit(paper: &Paper, corpora: &[GoldCorpus], args: &Args) -> Result<Trial> {
     let samples = corpora.iter().map(|corpus| corpus.development_sample(paper, args.exact));
     let samples = samples.collect::<Result<Vec<_>>>()?;
     let topics = paper.topics().map(|model| model.shares().len().to_string()).unwrap_or_default();
-    Ok(paper::tune(paper, &samples, &args.keep, |Trial { settings, b3, b3_target }| {
+    Ok(tune(paper, &samples, &args.keep, |Trial { settings, b3, b3_target }| {
         let Settings { alpha, min_probability, beta, delta, .. } = settings;
         // The dataflow file is the result, whether or not anyone still reads the trials.
         let _ = writeln!(
@@ -97,7 +98,7 @@ fn fit(paper: &Paper, corpora: &[GoldCorpus], args: &Args) -> Result<Trial> {
 
 fn fit_with_topics(
     start: &Settings,
-    texts: &Corpus,
+    texts: &TopicCorpus,
     corpora: &[GoldCorpus],
     args: &Args,
 ) -> Result<Trial> {
@@ -106,7 +107,7 @@ fn fit_with_topics(
     for &topics in &args.topics {
         let paper = Paper::with_topics(start.clone(), args.sampling.train(texts, topics)?)?;
         let mut trial = fit(&paper, corpora, args)?;
-        if best.as_ref().is_none_or(|best| trial.merit() > best.merit()) {
+        if best.as_ref().is_none_or(|best| trial.objective() > best.objective()) {
             paper.topics().map(|model| model.write(&path)).transpose()?;
             trial.settings.topics = Some(path.clone());
             best = Some(trial);

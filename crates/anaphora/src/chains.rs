@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
-use super::cocktail::{Entities, Link};
+use super::cocktail::{PartialChains, AnaphoricLink};
 use super::conditions::Condition;
 use super::language::Number;
-use super::phrases::{Form, Phrase, Reading, Traits};
+use super::phrases::{PhraseForm, Phrase, Discourse, Attributes};
 use coreflow_core::document::{Chain, EntityType, Mention, MentionKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,16 +19,16 @@ pub enum Extent {
     Phrases,
 }
 
-/// `names` are the chains that the reading was made with. Under `Extent::Heads` they keep their ids,
+/// `names` are the chains that the discourse was made with. Under `Extent::Heads` they keep their ids,
 /// types and names, and chains without a name follow them.
 pub fn chains(
     source: &str,
-    reading: &Reading,
-    links: &[Link],
+    discourse: &Discourse,
+    links: &[AnaphoricLink],
     names: &[Chain],
     extent: Extent,
 ) -> Vec<Chain> {
-    let entities = Entities::linked(&reading.phrases, links);
+    let partial_chains = PartialChains::linked(&discourse.phrases, links);
     let hidden: HashSet<_> =
         links.iter().filter(|link| is_hidden(link, extent)).map(|link| link.anaphor).collect();
     let mut chains = names.to_vec();
@@ -41,13 +41,13 @@ pub fn chains(
         .filter_map(|mention| mention.span.clone())
         .collect();
     let mut nameless: BTreeMap<usize, Chain> = BTreeMap::new();
-    for (place, phrase) in reading.phrases.iter().enumerate() {
-        let (entity, span) = (entities.of(place), span(reading, phrase, extent));
+    for (place, phrase) in discourse.phrases.iter().enumerate() {
+        let (entity, span) = (partial_chains.of(place), span(discourse, phrase, extent));
         if entity.size > 1 && !hidden.contains(&place) && spans.insert(span.clone()) {
-            let chain = match entity.traits.name {
+            let chain = match entity.attributes.name {
                 Some(name) => &mut chains[name],
                 None => {
-                    nameless.entry(entities.root(place)).or_insert_with(|| unnamed(entity.traits))
+                    nameless.entry(partial_chains.root(place)).or_insert_with(|| unnamed(entity.attributes))
                 }
             };
             chain.mentions.push(Mention {
@@ -72,15 +72,15 @@ pub fn chains(
     chains
 }
 
-pub fn span(reading: &Reading, phrase: &Phrase, extent: Extent) -> Range<usize> {
+pub fn span(discourse: &Discourse, phrase: &Phrase, extent: Extent) -> Range<usize> {
     match extent {
-        Extent::Phrases if !phrase.form.is_pronoun() => reading.text.span(&phrase.words),
+        Extent::Phrases if !phrase.form.is_pronoun() => discourse.text.span(&phrase.words),
         _ => phrase.core.clone(),
     }
 }
 
 /// Whether the anaphor counts as part of its antecedent's mention.
-fn is_hidden(link: &Link, extent: Extent) -> bool {
+fn is_hidden(link: &AnaphoricLink, extent: Extent) -> bool {
     match link.construction {
         Some(Condition::RelativeClause | Condition::Title) => true,
         Some(Condition::Apposition | Condition::Copula) => extent == Extent::Phrases,
@@ -91,15 +91,15 @@ fn is_hidden(link: &Link, extent: Extent) -> bool {
 /// Only the name tagger makes names, so that clustering sees the same ones with and without anaphora.
 fn kind(phrase: &Phrase) -> MentionKind {
     match phrase.form {
-        Form::Name if phrase.traits.name.is_some() => MentionKind::Name,
+        PhraseForm::Name if phrase.attributes.name.is_some() => MentionKind::Name,
         form if form.is_pronoun() => MentionKind::Pronoun,
         _ => MentionKind::Nominal,
     }
 }
 
-/// A noun's sort is too unsure to go by, so only "he" and "she" give a type.
-fn unnamed(traits: Traits) -> Chain {
-    let is_person = traits.gender.is_some() && traits.number == Some(Number::Singular);
+/// A noun's category is too unsure to go by, so only "he" and "she" give a type.
+fn unnamed(attributes: Attributes) -> Chain {
+    let is_person = attributes.gender.is_some() && attributes.number == Some(Number::Singular);
     let entity_type = if is_person { EntityType::Person } else { EntityType::parse("MISC") };
     Chain::new(String::new(), entity_type, Vec::new())
 }

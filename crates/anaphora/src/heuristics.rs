@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cocktail::salience::Salience;
 use super::conditions::{Conditions, listed};
-use super::language::{Key, Language, key, normalise};
+use super::language::{WordHash, Language, word_hash, normalise};
 use super::wordnet::Wordnet;
 use coreflow_core::document::EntityType;
 
@@ -40,7 +40,7 @@ pub struct Heuristics {
 #[serde(deny_unknown_fields)]
 pub struct Heuristic {
     pub name: String,
-    pub class: Class,
+    pub class: HeuristicClass,
     #[serde(with = "listed")]
     pub when: Conditions,
     #[serde(with = "listed", default, skip_serializing_if = "is_default")]
@@ -58,7 +58,7 @@ fn is_default<Value: Default + PartialEq>(value: &Value) -> bool {
 /// The paper's three classes.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Class {
+pub enum HeuristicClass {
     Indicator,
     Consistency,
     Coercion,
@@ -115,33 +115,33 @@ pub type ClassLists = BTreeMap<Language, BTreeMap<String, Vec<String>>>;
 #[serde(from = "ClassLists", into = "ClassLists")]
 pub struct Classes {
     lists: ClassLists,
-    pairs: [Pairs; 2],
+    pairs: [NounPairs; 2],
 }
 
 #[derive(Clone, Default)]
-pub struct Pairs(HashSet<(Key, Key)>);
+pub struct NounPairs(HashSet<(WordHash, WordHash)>);
 
-impl Pairs {
-    pub fn joins(&self, noun: Key, other: Key, name_type: Option<&EntityType>) -> bool {
-        self.0.contains(&(name_type.map_or(other, |name_type| key(name_type.as_str())), noun))
+impl NounPairs {
+    pub fn joins(&self, noun: WordHash, other: WordHash, name_type: Option<&EntityType>) -> bool {
+        self.0.contains(&(name_type.map_or(other, |name_type| word_hash(name_type.as_str())), noun))
     }
 }
 
 impl Classes {
-    pub fn of(&self, language: Language) -> &Pairs {
+    pub fn of(&self, language: Language) -> &NounPairs {
         &self.pairs[language as usize]
     }
 }
 
 impl From<ClassLists> for Classes {
     fn from(lists: ClassLists) -> Self {
-        let mut pairs = <[Pairs; 2]>::default();
+        let mut pairs = <[NounPairs; 2]>::default();
         for (&language, classes) in &lists {
             let lemma =
                 |word: &str| Wordnet::built_in().noun(&normalise(word), language, false).lemma;
             for (label, nouns) in classes {
                 let label =
-                    if label.starts_with(char::is_uppercase) { key(label) } else { lemma(label) };
+                    if label.starts_with(char::is_uppercase) { word_hash(label) } else { lemma(label) };
                 pairs[language as usize].0.extend(nouns.iter().map(|noun| (label, lemma(noun))));
             }
         }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use coreflow_core::document::Lang;
+pub use coreflow_core::text::Gender;
+use coreflow_core::languages;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Language {
@@ -13,21 +15,28 @@ pub enum Language {
     Romanian,
 }
 
+/// The file of `languages/<code>/` with the word lists of this crate.
+const WORD_LISTS: &str = "anaphora";
+
 impl Language {
+    pub const BOTH: [Self; 2] = [Self::English, Self::Romanian];
+
+    pub fn code(self) -> Lang {
+        const ROMANIAN: Lang = Lang::from_code("ro").unwrap();
+        [Lang::ENGLISH, ROMANIAN][self as usize]
+    }
+
+    /// A word list of this language, after the words that all languages share.
+    pub fn list(self, name: &str) -> impl Iterator<Item = &'static str> {
+        let langs = [languages::SHARED, self.code()].into_iter();
+        langs.flat_map(move |lang| languages::list(lang, WORD_LISTS, name))
+    }
+
     pub fn of(lang: Option<Lang>) -> Option<Self> {
-        match lang?.as_str() {
-            "en" => Some(Self::English),
-            "ro" => Some(Self::Romanian),
-            _ => None,
-        }
+        Self::BOTH.into_iter().find(|language| Some(language.code()) == lang)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Gender {
-    Masculine,
-    Feminine,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Number {
@@ -35,9 +44,9 @@ pub enum Number {
     Plural,
 }
 
-/// What sort of thing a phrase stands for.
+/// The semantic class of what a phrase stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum Category {
     Person,
     Group,
     Place,
@@ -50,11 +59,11 @@ pub fn compatible<Value: PartialEq>(one: Option<Value>, other: Option<Value>) ->
     one.is_none() || other.is_none() || one == other
 }
 
-/// Stands for a word in every table.
-pub type Key = u32;
+/// Represents a word in every table.
+pub type WordHash = u32;
 
-pub fn key(word: &str) -> Key {
-    xxh3_64(word.as_bytes()) as Key
+pub fn word_hash(word: &str) -> WordHash {
+    xxh3_64(word.as_bytes()) as WordHash
 }
 
 /// Appends the word in lower case, with one spelling for each quotation mark and Romanian letter.

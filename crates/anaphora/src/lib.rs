@@ -1,16 +1,15 @@
 //! Pronouns and noun phrases in English and Romanian, after Harabagiu and Maiorano (2000).
 //!
 //! `syntax` tags and parses, `phrases` finds the referring expressions, `cocktail` links them by the
-//! ordered `heuristics` that `learn` bootstraps, `swizzle` lets a translation correct the links, and
+//! ordered `heuristics`, `swizzle` lets a translation correct the links, and
 //! `chains` turns them into chains.
 
 mod chains;
-mod cocktail;
-mod conditions;
-mod heuristics;
-mod language;
-pub mod learn;
-mod phrases;
+pub mod cocktail;
+pub mod conditions;
+pub mod heuristics;
+pub mod language;
+pub mod phrases;
 mod swizzle;
 pub mod syntax;
 pub mod wordnet;
@@ -18,22 +17,22 @@ pub mod wordnet;
 use std::ops::Range;
 
 pub use self::chains::Extent;
-use self::cocktail::{Cocktail, Link};
+use self::cocktail::{Cocktail, AnaphoricLink};
 pub use self::heuristics::Heuristics;
 use self::language::Language;
-pub use self::phrases::Reading;
+pub use self::phrases::Discourse;
 use coreflow_core::annotated::Annotated;
 use coreflow_core::document::{Chain, Document};
 
 /// Tags and parses a document whose chains hold its names, if it is in English or Romanian.
-pub fn read(document: &Document) -> Option<Reading> {
+pub fn read(document: &Document) -> Option<Discourse> {
     let language = Language::of(document.lang)?;
     let names = document.chains.as_deref().unwrap_or_default();
-    Some(Reading::new(&document.text, &syntax::split(&document.text, language), language, names))
+    Some(Discourse::new(&document.text, &syntax::split(&document.text, language), language, names))
 }
 
 /// As `read`, but from the tokens that a corpus gives for the document. Its tags are not looked at.
-pub fn read_tokens(document: &Document, corpus: &Annotated) -> Option<Reading> {
+pub fn read_tokens(document: &Document, corpus: &Annotated) -> Option<Discourse> {
     if corpus.sentences.is_empty() {
         return read(document);
     }
@@ -42,11 +41,11 @@ pub fn read_tokens(document: &Document, corpus: &Annotated) -> Option<Reading> {
     };
     let sentences: Vec<_> = corpus.sentences.iter().map(spans).collect();
     let names = document.chains.as_deref().unwrap_or_default();
-    Some(Reading::new(&document.text, &sentences, Language::of(document.lang)?, names))
+    Some(Discourse::new(&document.text, &sentences, Language::of(document.lang)?, names))
 }
 
 /// Why a mention is in its chain. The spans count bytes.
-pub struct Reason {
+pub struct LinkReason {
     pub anaphor: Range<usize>,
     pub antecedent: Range<usize>,
     pub heuristic: String,
@@ -66,19 +65,19 @@ impl Resolver {
         &self.cocktail.heuristics
     }
 
-    /// COCKTAIL: adds to the chains of a document, which `reading` was made from.
-    pub fn resolve(&self, document: &mut Document, reading: &Reading) -> Vec<Reason> {
-        self.apply(document, reading, self.cocktail.resolve(reading))
+    /// COCKTAIL: adds to the chains of a document, which `discourse` was made from.
+    pub fn resolve(&self, document: &mut Document, discourse: &Discourse) -> Vec<LinkReason> {
+        self.apply(document, discourse, self.cocktail.resolve(discourse))
     }
 
     /// SWIZZLE on the first English and the first Romanian document, which translate each other,
     /// and COCKTAIL on any others in those languages.
-    pub fn resolve_together(&self, documents: &mut [&mut Document]) -> Vec<Vec<Reason>> {
-        let readings: Vec<_> = documents.iter().map(|document| read(document)).collect();
+    pub fn resolve_together(&self, documents: &mut [&mut Document]) -> Vec<Vec<LinkReason>> {
+        let discourses: Vec<_> = documents.iter().map(|document| read(document)).collect();
         let first = |language| {
-            let mut readings = readings.iter().enumerate();
-            readings.find_map(|(place, reading)| {
-                Some((place, reading.as_ref().filter(|reading| reading.language == language)?))
+            let mut discourses = discourses.iter().enumerate();
+            discourses.find_map(|(place, discourse)| {
+                Some((place, discourse.as_ref().filter(|discourse| discourse.language == language)?))
             })
         };
         let mut links = vec![None; documents.len()];
@@ -86,28 +85,28 @@ impl Resolver {
             [links[english.0], links[romanian.0]] =
                 swizzle::resolve(&self.cocktail, [english.1, romanian.1]).map(Some);
         }
-        let finish = |((document, reading), links): (
-            (&mut &mut Document, &Option<Reading>),
-            Option<Vec<Link>>,
+        let finish = |((document, discourse), links): (
+            (&mut &mut Document, &Option<Discourse>),
+            Option<Vec<AnaphoricLink>>,
         )| {
-            let Some(reading) = reading else { return Vec::new() };
-            self.apply(document, reading, links.unwrap_or_else(|| self.cocktail.resolve(reading)))
+            let Some(discourse) = discourse else { return Vec::new() };
+            self.apply(document, discourse, links.unwrap_or_else(|| self.cocktail.resolve(discourse)))
         };
-        documents.iter_mut().zip(&readings).zip(links).map(finish).collect()
+        documents.iter_mut().zip(&discourses).zip(links).map(finish).collect()
     }
 
     fn apply(
         &self,
         document: &mut Document,
-        reading: &Reading,
-        mut links: Vec<Link>,
-    ) -> Vec<Reason> {
+        discourse: &Discourse,
+        mut links: Vec<AnaphoricLink>,
+    ) -> Vec<LinkReason> {
         let names: Vec<Chain> = document.chains.take().unwrap_or_default();
         document.chains =
-            Some(chains::chains(&document.text, reading, &links, &names, self.extent));
+            Some(chains::chains(&document.text, discourse, &links, &names, self.extent));
         links.sort_by_key(|link| link.anaphor);
-        let span = |phrase: usize| chains::span(reading, &reading.phrases[phrase], self.extent);
-        let reason = |link: Link| Reason {
+        let span = |phrase: usize| chains::span(discourse, &discourse.phrases[phrase], self.extent);
+        let reason = |link: AnaphoricLink| LinkReason {
             anaphor: span(link.anaphor),
             antecedent: span(link.antecedent),
             heuristic: link.heuristic,

@@ -5,9 +5,18 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::chains::ChainOptions;
 use coreflow_core::annotated::{Annotated, MarkedChain};
-use coreflow_core::document::MentionKind;
+use coreflow_core::document::{EntityType, MentionKind};
+
+#[derive(Clone, Default)]
+pub struct ChainOptions {
+    /// Demand the whole span, even where the key gives a minimal one.
+    pub exact: bool,
+    /// Leave out chains of one mention, on both sides.
+    pub no_singletons: bool,
+    /// Leave out chains of other types. Those without a type stay.
+    pub types: Option<Vec<EntityType>>,
+}
 
 /// A mention of the key, of the response or of both, with the number of its chain in each.
 pub struct Aligned {

@@ -8,16 +8,16 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 #[derive(Clone, Copy)]
-pub struct Edge {
+pub struct WeightedColumn {
     pub column: usize,
     pub weight: i64,
 }
 
 /// The greatest total weight of edges that share no row and no column.
-pub fn heaviest_matching(mut rows: Vec<Vec<Edge>>, columns: usize) -> i64 {
+pub fn heaviest_matching(mut rows: Vec<Vec<WeightedColumn>>, columns: usize) -> i64 {
     // A worthless column of its own lets each row stay unmatched.
     for (row, edges) in rows.iter_mut().enumerate() {
-        edges.push(Edge { column: columns + row, weight: 0 });
+        edges.push(WeightedColumn { column: columns + row, weight: 0 });
     }
     // In file order, a long path of overlapping clusters could be walked again for every row.
     fastrand::Rng::with_seed(0).shuffle(&mut rows);
@@ -34,7 +34,7 @@ pub fn heaviest_matching(mut rows: Vec<Vec<Edge>>, columns: usize) -> i64 {
 
 /// Invariant: each matched row holds a column whose weight less its price is the best it can get.
 struct Matching {
-    rows: Vec<Vec<Edge>>,
+    rows: Vec<Vec<WeightedColumn>>,
     columns: Vec<Column>,
     column_of: Vec<Option<usize>>,
 }
@@ -119,7 +119,7 @@ impl Matching {
 mod tests {
     use super::*;
 
-    fn by_trying_all(rows: &[Vec<Edge>], taken: u32) -> i64 {
+    fn by_trying_all(rows: &[Vec<WeightedColumn>], taken: u32) -> i64 {
         let Some((edges, rest)) = rows.split_first() else { return 0 };
         let free = edges.iter().filter(|edge| taken & (1 << edge.column) == 0);
         free.map(|edge| edge.weight + by_trying_all(rest, taken | (1 << edge.column)))
@@ -135,7 +135,7 @@ mod tests {
             for edges in &mut rows {
                 for column in 0..columns {
                     if random.bool() {
-                        edges.push(Edge { column, weight: random.i64(1..=heaviest) });
+                        edges.push(WeightedColumn { column, weight: random.i64(1..=heaviest) });
                     }
                 }
             }

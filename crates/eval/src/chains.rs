@@ -5,21 +5,11 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::alignment::{Aligned, align};
+use super::alignment::{Aligned, ChainOptions, align};
 use super::overlap::Overlap;
-use super::score::{Score, Tally};
+use super::score::{Score, ScoreCounts};
 use coreflow_core::annotated::Annotated;
-use coreflow_core::document::EntityType;
 
-#[derive(Clone, Default)]
-pub struct ChainOptions {
-    /// Demand the whole span, even where the key gives a minimal one.
-    pub exact: bool,
-    /// Leave out chains of one mention, on both sides.
-    pub no_singletons: bool,
-    /// Leave out chains of other types. Those without a type stay.
-    pub types: Option<Vec<EntityType>>,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ChainScores {
@@ -46,15 +36,15 @@ pub struct ChainScores {
 #[derive(Default)]
 pub struct ChainTally {
     documents: usize,
-    mentions: Tally,
-    muc: Tally,
-    nominal: Tally,
-    pronominal: Tally,
-    b3: Tally,
-    ceaf_m: Tally,
-    ceaf_e: Tally,
-    together: Tally,
-    apart: Tally,
+    mentions: ScoreCounts,
+    muc: ScoreCounts,
+    nominal: ScoreCounts,
+    pronominal: ScoreCounts,
+    b3: ScoreCounts,
+    ceaf_m: ScoreCounts,
+    ceaf_e: ScoreCounts,
+    together: ScoreCounts,
+    apart: ScoreCounts,
 }
 
 impl ChainTally {
@@ -88,7 +78,7 @@ impl ChainTally {
             let in_response = mention.response.is_some_and(|chain| !responses.insert(chain));
             let right = mention.key.zip(mention.response).is_some_and(|pair| !both.insert(pair));
             let tally = if mention.is_pronoun { &mut self.pronominal } else { &mut self.nominal };
-            *tally += Tally::shared(right.into(), in_key.into(), in_response.into());
+            *tally += ScoreCounts::shared(right.into(), in_key.into(), in_response.into());
         }
     }
 
@@ -104,7 +94,7 @@ impl ChainTally {
             b3,
             ceaf_m: self.ceaf_m.score(),
             ceaf_e,
-            blanc: Score::mean(&halves.map(Tally::score).collect::<Vec<_>>()),
+            blanc: Score::mean(&halves.map(ScoreCounts::score).collect::<Vec<_>>()),
             conll: Score::mean(&[muc, b3, ceaf_e]),
             documents: self.documents,
             key_mentions: self.mentions.key as usize,

@@ -10,6 +10,7 @@ mod entities;
 mod overlap;
 mod score;
 
-pub use chains::{ChainOptions, ChainScores, ChainTally};
+pub use alignment::ChainOptions;
+pub use chains::{ChainScores, ChainTally};
 pub use entities::{EntityScores, Labelled, Labels, score_entities};
 pub use score::Score;

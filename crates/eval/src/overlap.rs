@@ -3,8 +3,8 @@
 //! An item may be in one partition only. The definitions are then those of the reference scorer
 //! (Pradhan et al. 2014; Luo et al. 2014 for BLANC).
 
-use super::assignment::{Edge, heaviest_matching};
-use super::score::Tally;
+use super::assignment::{WeightedColumn, heaviest_matching};
+use super::score::ScoreCounts;
 
 /// Similarities become integers of this scale, so that ties in the matching are exact.
 const SIMILARITY_SCALE: f64 = (1u64 << 36) as f64;
@@ -42,19 +42,19 @@ impl Overlap {
     }
 
     /// The items that both sides have, whatever their clusters.
-    pub fn items(&self) -> Tally {
+    pub fn items(&self) -> ScoreCounts {
         self.tally(self.over_cells(|cell| cell.items as f64), |size| size as f64)
     }
 
     /// Vilain et al. 1995: the fewest links that span each cluster.
-    pub fn muc(&self) -> Tally {
+    pub fn muc(&self) -> ScoreCounts {
         self.tally(self.over_cells(|cell| (cell.items - 1) as f64), |size| (size - 1) as f64)
     }
 
     /// Bagga and Baldwin 1998: for each item, the share of its cluster that the other side agrees on.
-    pub fn b_cubed(&self) -> Tally {
+    pub fn b_cubed(&self) -> ScoreCounts {
         let credit = |cell: &Cell, size: usize| (cell.items as f64).powi(2) / size as f64;
-        Tally {
+        ScoreCounts {
             right: self.over_cells(|cell| credit(cell, self.response_sizes[cell.response])),
             recalled: self.over_cells(|cell| credit(cell, self.key_sizes[cell.key])),
             ..self.items()
@@ -63,16 +63,16 @@ impl Overlap {
 
     /// B³ over the items of the `targets` among the key's clusters (Green et al. 2011, A.4). Other
     /// items in their response clusters count against precision, each as `weight` of an item.
-    pub fn b_cubed_target(&self, targets: &[bool], weight: f64) -> Tally {
+    pub fn b_cubed_target(&self, targets: &[bool], weight: f64) -> ScoreCounts {
         let mut sizes = vec![0.0; self.response_sizes.len()];
         for cell in &self.cells {
             sizes[cell.response] +=
                 cell.items as f64 * if targets[cell.key] { 1.0 } else { weight };
         }
-        let mut tally = Tally::default();
+        let mut tally = ScoreCounts::default();
         for cell in self.cells.iter().filter(|cell| targets[cell.key]) {
             let items = cell.items as f64;
-            tally += Tally {
+            tally += ScoreCounts {
                 right: items * items / sizes[cell.response],
                 response: items,
                 recalled: items * items / self.key_sizes[cell.key] as f64,
@@ -83,12 +83,12 @@ impl Overlap {
     }
 
     /// Luo 2005, φ3: the items shared under the best one-to-one pairing of clusters.
-    pub fn ceaf_mentions(&self) -> Tally {
+    pub fn ceaf_mentions(&self) -> ScoreCounts {
         self.tally(self.best_pairing(|cell| cell.items as i64) as f64, |size| size as f64)
     }
 
     /// Luo 2005, φ4: as `ceaf_mentions`, but every cluster weighs the same.
-    pub fn ceaf_entities(&self) -> Tally {
+    pub fn ceaf_entities(&self) -> ScoreCounts {
         let dice = |cell: &Cell| {
             let sizes = self.key_sizes[cell.key] + self.response_sizes[cell.response];
             (SIMILARITY_SCALE * 2.0 * cell.items as f64 / sizes as f64).round() as i64
@@ -97,12 +97,12 @@ impl Overlap {
     }
 
     /// The pairs of items in one cluster: one half of BLANC.
-    pub fn pairs_together(&self) -> Tally {
+    pub fn pairs_together(&self) -> ScoreCounts {
         self.tally(self.over_cells(|cell| pairs(cell.items)), pairs)
     }
 
     /// The pairs of items in different clusters: the other half.
-    pub fn pairs_apart(&self) -> Tally {
+    pub fn pairs_apart(&self) -> ScoreCounts {
         let mut shared_by_key = vec![0; self.key_sizes.len()];
         let mut shared_by_response = vec![0; self.response_sizes.len()];
         for cell in &self.cells {
@@ -110,10 +110,10 @@ impl Overlap {
             shared_by_response[cell.response] += cell.items;
         }
         let apart = |sizes: &[usize]| pairs(sizes.iter().sum()) - over_clusters(sizes, pairs);
-        let parted_by_key_alone =
+        let separated_by_key_alone =
             over_clusters(&shared_by_response, pairs) - self.pairs_together().right;
-        let common = apart(&shared_by_key) - parted_by_key_alone;
-        Tally::shared(common, apart(&self.key_sizes), apart(&self.response_sizes))
+        let common = apart(&shared_by_key) - separated_by_key_alone;
+        ScoreCounts::shared(common, apart(&self.key_sizes), apart(&self.response_sizes))
     }
 
     /// Meilă's variation of information in nats, and that over the key's entropy (Reichart and
@@ -132,7 +132,7 @@ impl Overlap {
     fn best_pairing(&self, similarity: impl Fn(&Cell) -> i64) -> i64 {
         let mut rows = vec![Vec::new(); self.key_sizes.len()];
         for cell in &self.cells {
-            rows[cell.key].push(Edge { column: cell.response, weight: similarity(cell) });
+            rows[cell.key].push(WeightedColumn { column: cell.response, weight: similarity(cell) });
         }
         heaviest_matching(rows, self.response_sizes.len())
     }
@@ -141,9 +141,9 @@ impl Overlap {
         self.cells.iter().fold(0.0, |sum, cell| sum + value(cell))
     }
 
-    fn tally(&self, common: f64, worth: fn(usize) -> f64) -> Tally {
+    fn tally(&self, common: f64, worth: fn(usize) -> f64) -> ScoreCounts {
         let whole = |sizes| over_clusters(sizes, worth);
-        Tally::shared(common, whole(&self.key_sizes), whole(&self.response_sizes))
+        ScoreCounts::shared(common, whole(&self.key_sizes), whole(&self.response_sizes))
     }
 }
 
@@ -169,12 +169,12 @@ mod tests {
                 let holds = |one: Option<usize>, other: Option<usize>| {
                     one.zip(other).is_some_and(|(one, other)| (one == other) == together)
                 };
-                let mut tally = Tally::default();
+                let mut tally = ScoreCounts::default();
                 for (index, one) in items.iter().enumerate() {
                     for other in &items[..index] {
                         let (key, response) = (holds(one.0, other.0), holds(one.1, other.1));
                         tally +=
-                            Tally::shared((key && response).into(), key.into(), response.into());
+                            ScoreCounts::shared((key && response).into(), key.into(), response.into());
                     }
                 }
                 tally

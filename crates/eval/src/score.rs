@@ -23,7 +23,7 @@ impl Score {
 
 /// A score's numerators and denominators, which add up over documents.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct ScoreCounts {
     /// How much of the response the key confirms.
     pub right: f64,
     pub response: f64,
@@ -32,7 +32,7 @@ pub struct Tally {
     pub key: f64,
 }
 
-impl Tally {
+impl ScoreCounts {
     /// For a metric whose precision and recall have one numerator.
     pub fn shared(common: f64, key: f64, response: f64) -> Self {
         Self { right: common, response, recalled: common, key }
@@ -45,7 +45,7 @@ impl Tally {
     }
 }
 
-impl AddAssign for Tally {
+impl AddAssign for ScoreCounts {
     fn add_assign(&mut self, other: Self) {
         self.right += other.right;
         self.response += other.response;

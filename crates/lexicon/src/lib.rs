@@ -1,10 +1,7 @@
 //! Mapping the words of any language to English by bilingual lexicons: the 2011 paper's Model 2.
 
 mod background;
-mod corpus;
 mod entry;
-mod frozen;
-mod induce;
 mod mapping;
 mod term;
 mod votes;
@@ -15,20 +12,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use background::{Background, Counts};
-pub use corpus::read_texts;
-use entry::Entry;
-use frozen::Frozen;
-pub use induce::Bitexts;
+pub use background::Background;
+use entry::{Entries, LexiconEntry, FORMAT, LONGEST_PHRASE};
 pub use mapping::Mapped;
-use term::Key;
+use term::PhraseKey;
 pub use term::{Term, stem_of};
 pub use votes::Votes;
 
-use coreflow_core::model_file::Format;
 
-const FORMAT: Format = Format { kind: "lexicon", version: 1 };
-const LONGEST_PHRASE: usize = 6;
 
 /// The `lexicon` table of a dataflow file. `dataflows/news.toml` explains each setting.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -47,7 +38,7 @@ impl Default for Settings {
 
 pub struct Lexicon {
     /// The first that translates a phrase decides.
-    layers: Vec<Frozen<'static>>,
+    layers: Vec<Entries>,
     max_entries: u32,
     /// Tells this lexicon's words from another's in a thread's cache.
     serial: u64,
@@ -55,7 +46,7 @@ pub struct Lexicon {
 
 /// A phrase's translation, if any, and whether a longer phrase may have one.
 #[derive(Clone, Copy, Default)]
-struct Found {
+struct PhraseLookup {
     terms: [Option<Term>; 2],
     begins_phrase: bool,
 }
@@ -68,20 +59,20 @@ impl Lexicon {
         let mut layers = files.collect::<Result<Vec<_>>>()?;
         if settings.built_in {
             layers
-                .push(Frozen::new(FORMAT.embedded(include_bytes!("../../../models/lexicon.bin"))));
+                .push(Entries::new(FORMAT.embedded(include_bytes!("../../../models/lexicon.bin"))));
         }
         let max_entries = settings.max_entries.unwrap_or(u32::MAX);
         Ok(Self { layers, max_entries, serial: OPENED.fetch_add(1, Ordering::Relaxed) })
     }
 
-    fn find(&self, key: Key) -> Found {
-        let mut found = Found::default();
+    fn find(&self, key: PhraseKey) -> PhraseLookup {
+        let mut found = PhraseLookup::default();
         for layer in &self.layers {
-            let Some(entry) = layer.get(key.0).map(Entry::unpack) else { continue };
+            let Some(entry) = layer.get(key.0).map(LexiconEntry::unpack) else { continue };
             found.begins_phrase |= entry.begins_phrase;
             if found.terms[0].is_none() && entry.rank < self.max_entries {
                 let sequel = entry.has_sequel.then(|| layer.get(key.sequel().0)).flatten();
-                found.terms = [entry.term, sequel.and_then(|packed| Entry::unpack(packed).term)];
+                found.terms = [entry.term, sequel.and_then(|packed| LexiconEntry::unpack(packed).term)];
             }
         }
         found
@@ -89,13 +80,13 @@ impl Lexicon {
 }
 
 /// A trained lexicon, or a table of translations.
-fn read_layer(path: &Path) -> Result<Frozen<'static>> {
+fn read_layer(path: &Path) -> Result<Entries> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     if bytes.starts_with(b"coreflow ") && bytes.contains(&0) {
         let table = FORMAT.decode(bytes.leak()).with_context(|| path.display().to_string())?;
-        return Ok(Frozen::new(table));
+        return Ok(Entries::new(table));
     }
     let mut votes = Votes::default();
     votes.read_table(path, bytes, &mut Err)?;
-    Ok(Frozen::new(votes.elect(None).table().leak()))
+    Ok(Entries::new(votes.elect(None).table().leak()))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Found, Key, LONGEST_PHRASE, Lexicon, Term};
+use super::{PhraseLookup, PhraseKey, LONGEST_PHRASE, Lexicon, Term};
 use coreflow_core::document::Lang;
 use coreflow_core::shared::hash_under;
 use coreflow_core::text::{WordSpan, fold_into, stem, words};
@@ -24,9 +24,9 @@ pub struct Mapped {
 /// A word as it is written, folded, stemmed and looked up.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Analysis {
+struct CachedWord {
     written: u64,
-    key: Key,
+    key: PhraseKey,
     /// 0 for none.
     terms: [u32; 2],
     is_listed: bool,
@@ -34,14 +34,14 @@ struct Analysis {
 }
 
 /// Each thread's latest words. Stemming costs ten times as much as finding a word here.
-struct Cache {
-    words: Vec<Analysis>,
+struct WordCache {
+    words: Vec<CachedWord>,
     folded: String,
 }
 
 thread_local! {
-    static CACHE: RefCell<Cache> =
-        RefCell::new(Cache { words: vec![Analysis::default(); CACHED_WORDS], folded: String::new() });
+    static CACHE: RefCell<WordCache> =
+        RefCell::new(WordCache { words: vec![CachedWord::default(); CACHED_WORDS], folded: String::new() });
 }
 
 impl Lexicon {
@@ -83,27 +83,27 @@ impl Lexicon {
     }
 
     #[inline]
-    fn analyse(&self, word: &str, lang: Lang, seed: u64, cache: &mut Cache) -> Analysis {
+    fn analyse(&self, word: &str, lang: Lang, seed: u64, cache: &mut WordCache) -> CachedWord {
         let written = xxh3_64_with_seed(word.as_bytes(), seed);
         let slot = &mut cache.words[written as usize % CACHED_WORDS];
         if slot.written != written {
             cache.folded.clear();
             fold_into(word, &mut cache.folded);
-            *slot = Analysis { written, ..self.look_up(&stem(&cache.folded, lang), lang) };
+            *slot = CachedWord { written, ..self.look_up(&stem(&cache.folded, lang), lang) };
         }
         *slot
     }
 
-    fn look_up(&self, stem: &str, lang: Lang) -> Analysis {
-        let key = Key::of_word(stem, lang);
+    fn look_up(&self, stem: &str, lang: Lang) -> CachedWord {
+        let key = PhraseKey::of_word(stem, lang);
         let found = self.find(key);
         let is_listed = found.terms[0].is_some();
         let terms = if is_listed { found.numbers() } else { [Term::of_sound(stem).0, 0] };
-        Analysis { written: 0, key, terms, is_listed, begins_phrase: found.begins_phrase }
+        CachedWord { written: 0, key, terms, is_listed, begins_phrase: found.begins_phrase }
     }
 }
 
-impl Found {
+impl PhraseLookup {
     fn numbers(self) -> [u32; 2] {
         self.terms.map(|term| term.map_or(0, |term| term.0))
     }

@@ -48,9 +48,9 @@ impl Term {
 
 /// The hash of a language and the stems of one or more of its words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key(pub u64);
+pub struct PhraseKey(pub u64);
 
-impl Key {
+impl PhraseKey {
     pub fn of_word(stem: &str, lang: Lang) -> Self {
         Self(xxh3_64_with_seed(stem.as_bytes(), xxh3_64(lang.as_str().as_bytes())))
     }

@@ -5,27 +5,27 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use hashbrown::HashMap;
 
-use super::frozen::freeze;
 use super::term::{stem_of, stems};
-use super::{Entry, FORMAT, Key, LONGEST_PHRASE, Term};
+use super::{Entries, LexiconEntry, FORMAT, PhraseKey, LONGEST_PHRASE, Term};
 use coreflow_core::document::Lang;
 use coreflow_core::table::{Table, tsv_field};
 use coreflow_core::text::words;
+use coreflow_core::language_tag::parse_language;
 
 /// The stems of a word or phrase.
 type Stems = Vec<String>;
 
 #[derive(Default)]
 pub struct Votes {
-    ballots: BTreeMap<(Lang, Stems), Vec<Candidate>>,
+    candidates: BTreeMap<(Lang, Stems), Vec<Translation>>,
     /// The votes for each English word, from all languages.
     popularity: HashMap<String, u32>,
 }
 
-struct Candidate {
+struct Translation {
     english: Stems,
     votes: u32,
     /// The source and the English, as first written.
@@ -39,7 +39,7 @@ struct Winner<'votes> {
     lang: Lang,
     source: &'votes Stems,
     rank: u32,
-    candidate: &'votes Candidate,
+    candidate: &'votes Translation,
 }
 
 impl Votes {
@@ -64,7 +64,7 @@ impl Votes {
                 let mut add = || {
                     let lang = match (lang_column.map_or("", |column| row.get(column)), named) {
                         ("", Some(lang)) => lang,
-                        (code, _) => super::corpus::language(code)?,
+                        (code, _) => parse_language(code).with_context(|| format!("{code:?} is not a language code"))?,
                     };
                     let written = [row.get(source), row.get(english)];
                     ensure!(!written.contains(&""), "the source or the English is empty");
@@ -79,38 +79,38 @@ impl Votes {
     }
 
     /// Phrases without words, or too long to be looked for, are left out.
-    pub(super) fn add(&mut self, lang: Lang, written: [&str; 2], votes: u32) {
+    pub fn add(&mut self, lang: Lang, written: [&str; 2], votes: u32) {
         let source: Stems = stems(written[0], lang).collect();
-        let english = telling_stems(written[1]);
+        let english = content_stems(written[1]);
         if english.is_empty() || !(1..=LONGEST_PHRASE).contains(&source.len()) {
             return;
         }
         for stem in &english {
             *self.popularity.entry_ref(stem.as_str()).or_default() += votes;
         }
-        let ballot = self.ballots.entry((lang, source)).or_default();
-        let is_full = ballot.len() == MOST_CANDIDATES;
-        match ballot.iter_mut().find(|candidate| candidate.english == english) {
+        let candidates = self.candidates.entry((lang, source)).or_default();
+        let is_full = candidates.len() == MOST_CANDIDATES;
+        match candidates.iter_mut().find(|candidate| candidate.english == english) {
             Some(candidate) => candidate.votes += votes,
             None if is_full => {}
-            None => ballot.push(Candidate { english, votes, written: written.map(str::to_owned) }),
+            None => candidates.push(Translation { english, votes, written: written.map(str::to_owned) }),
         }
     }
 
     /// The English words proposed for one word.
-    pub(super) fn proposed(&self, lang: Lang, stem: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let ballot = self.ballots.get(&(lang, vec![stem.to_owned()])).into_iter().flatten();
-        ballot.filter(|candidate| candidate.english.len() == 1).map(|only| &*only.english[0])
+    pub fn proposed(&self, lang: Lang, stem: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let candidates = self.candidates.get(&(lang, vec![stem.to_owned()])).into_iter().flatten();
+        candidates.filter(|candidate| candidate.english.len() == 1).map(|only| &*only.english[0])
     }
 
     /// A tie goes to the shorter translation, then to the one with more votes in all languages, so
     /// that they agree on one of several synonyms.
     pub fn elect(&self, max_entries: Option<u32>) -> Elected<'_> {
-        let popularity = |candidate: &Candidate| {
+        let popularity = |candidate: &Translation| {
             candidate.english.iter().map(|stem| self.popularity[stem]).min()
         };
-        let winners = self.ballots.iter().filter_map(|((lang, source), ballot)| {
-            let candidate = ballot.iter().max_by_key(|one| {
+        let winners = self.candidates.iter().filter_map(|((lang, source), candidates)| {
+            let candidate = candidates.iter().max_by_key(|one| {
                 (one.votes, Reverse(one.english.len()), popularity(one), &one.english)
             })?;
             Some(Winner { lang: *lang, source, rank: 0, candidate })
@@ -151,31 +151,31 @@ impl Elected<'_> {
     }
 
     pub(super) fn table(&self) -> Vec<u8> {
-        let mut entries = BTreeMap::<Key, Entry>::new();
+        let mut entries = BTreeMap::<PhraseKey, LexiconEntry>::new();
         for &Winner { lang, source, rank, candidate } in &self.0 {
-            let mut key = Key::of_word(&source[0], lang);
+            let mut key = PhraseKey::of_word(&source[0], lang);
             for stem in &source[1..] {
                 entries.entry(key).or_default().begins_phrase = true;
-                key = key.then(Key::of_word(stem, lang));
+                key = key.then(PhraseKey::of_word(stem, lang));
             }
             for (stem, key) in candidate.english.iter().zip([key, key.sequel()]) {
                 let term = Some(Term::of_stem(stem));
                 let entry = entries.entry(key).or_default();
-                *entry = Entry { term, rank, has_sequel: false, ..*entry };
+                *entry = LexiconEntry { term, rank, has_sequel: false, ..*entry };
                 entries
-                    .entry(Key::of_word(stem, Lang::ENGLISH))
+                    .entry(PhraseKey::of_word(stem, Lang::ENGLISH))
                     .or_default()
                     .term
                     .get_or_insert(Term::of_stem(stem));
             }
             entries.entry(key).or_default().has_sequel = candidate.english.len() > 1;
         }
-        freeze(&entries.into_iter().map(|(key, entry)| (key.0, entry.pack())).collect())
+        Entries::build(entries.into_iter().map(|(key, entry)| (key.0, entry.pack())))
     }
 }
 
 /// A translation is cut down to its two longest words.
-fn telling_stems(english: &str) -> Stems {
+fn content_stems(english: &str) -> Stems {
     let mut words: Vec<_> = words(english).collect();
     words.sort_by_key(|word| Reverse(word.text.len()));
     words.iter().take(2).map(|word| stem_of(word.text, Lang::ENGLISH)).collect()
@@ -183,5 +183,5 @@ fn telling_stems(english: &str) -> Stems {
 
 fn language_in_name(path: &Path) -> Option<Lang> {
     let name = path.file_stem()?.to_str()?.to_lowercase();
-    coreflow_core::language_tag::parse_language(name.strip_suffix("-en")?)
+    parse_language(name.strip_suffix("-en")?)
 }

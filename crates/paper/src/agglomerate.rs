@@ -15,12 +15,13 @@ use std::collections::BinaryHeap;
 use std::mem::take;
 use std::rc::Rc;
 
+use coreflow_core::disjoint_sets::DisjointSets;
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::clustering::{Leaf, NameMatches, Rules};
+use super::leaves::{Leaf, NameMatches};
 use super::elm::Elm;
-use super::settings::Transitivity;
+use super::settings::{Rules, Transitivity};
 
 /// How many of a cluster's nearest neighbours are queued at a time, to keep memory linear.
 const SHORTLIST: usize = 12;
@@ -47,7 +48,7 @@ pub fn agglomerate<'a>(
     rules: Rules,
     earlier: &[Merge],
 ) -> Vec<Merge> {
-    let mut run = Run::new(leaves, matches, rules);
+    let mut run = Agglomeration::new(leaves, matches, rules);
     for cluster in 0..run.clusters.len() {
         if !run.clusters[cluster].known {
             run.queue_neighbours(cluster, |other, state| state.known || other < cluster);
@@ -68,7 +69,7 @@ pub fn agglomerate<'a>(
 }
 
 #[derive(Default)]
-struct Cluster<'a> {
+struct Subtree<'a> {
     label: u64,
     /// Empty once the cluster is part of another.
     members: SmallVec<[&'a Leaf; 1]>,
@@ -80,27 +81,27 @@ struct Cluster<'a> {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
+struct QueuedMerge {
     merge: Merge,
     cluster: usize,
     /// `None` marks the end of a shortlist: from here on, look at the neighbours again.
     neighbour: Option<usize>,
 }
 
-struct Run<'a> {
+struct Agglomeration<'a> {
     matches: &'a NameMatches,
     rules: Rules,
     /// The leaves by rising id, then one more for each merge.
-    clusters: Vec<Cluster<'a>>,
-    /// A union-find forest over `clusters`.
-    parents: Vec<usize>,
+    clusters: Vec<Subtree<'a>>,
+    /// The root of a set is the cluster that the others have merged into.
+    sets: DisjointSets,
     leaf_with_id: HashMap<u64, usize>,
     leaves_with_name: HashMap<u64, SmallVec<[usize; 2]>>,
-    queue: BinaryHeap<Reverse<Candidate>>,
+    queue: BinaryHeap<Reverse<QueuedMerge>>,
     merges: Vec<Merge>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Agglomeration<'a> {
     fn new(
         leaves: impl Iterator<Item = (u64, &'a Leaf, bool)>,
         matches: &'a NameMatches,
@@ -111,7 +112,7 @@ impl<'a> Run<'a> {
             matches,
             rules,
             clusters: Vec::with_capacity(2 * count),
-            parents: Vec::with_capacity(2 * count),
+            sets: DisjointSets::default(),
             leaf_with_id: HashMap::with_capacity(count),
             leaves_with_name: HashMap::with_capacity(count),
             queue: BinaryHeap::new(),
@@ -120,8 +121,8 @@ impl<'a> Run<'a> {
         for (index, (id, leaf, is_new)) in leaves.enumerate() {
             run.leaf_with_id.insert(id, index);
             run.leaves_with_name.entry(leaf.name).or_default().push(index);
-            run.parents.push(index);
-            run.clusters.push(Cluster {
+            run.sets.push();
+            run.clusters.push(Subtree {
                 label: id,
                 members: smallvec![leaf],
                 contexts: leaf.context.iter().cloned().collect(),
@@ -132,15 +133,15 @@ impl<'a> Run<'a> {
         run
     }
 
-    /// The closest queued pair of clusters that both still stand.
+    /// The closest queued pair of clusters that are both still unmerged.
     fn closest(&mut self) -> Option<(Merge, usize, usize)> {
         loop {
-            let Reverse(Candidate { merge, cluster, neighbour }) = *self.queue.peek()?;
-            let stands = |cluster: usize| self.parents[cluster] == cluster;
-            if let Some(neighbour) = neighbour.filter(|&other| stands(cluster) && stands(other)) {
+            let Reverse(QueuedMerge { merge, cluster, neighbour }) = *self.queue.peek()?;
+            let is_unmerged = |cluster: usize| self.sets.is_root(cluster);
+            if let Some(neighbour) = neighbour.filter(|&other| is_unmerged(cluster) && is_unmerged(other)) {
                 return Some((merge, cluster, neighbour));
             }
-            let look_again = neighbour.is_none() && stands(cluster);
+            let look_again = neighbour.is_none() && is_unmerged(cluster);
             self.queue.pop();
             if look_again {
                 let known = self.clusters[cluster].known;
@@ -152,7 +153,7 @@ impl<'a> Run<'a> {
     /// Repeats a merge of the earlier run. If one side is gone, the other stops being known.
     fn replay(&mut self, merge: Merge) {
         let sides = [merge.low, merge.high].map(|label| {
-            let cluster = root(&mut self.parents, *self.leaf_with_id.get(&label)?);
+            let cluster = self.sets.root(*self.leaf_with_id.get(&label)?);
             self.clusters[cluster].known.then_some(cluster)
         });
         match sides {
@@ -177,23 +178,23 @@ impl<'a> Run<'a> {
         let [smaller, mut larger] = sides;
         larger.members.extend(smaller.members);
         larger.contexts.extend(smaller.contexts);
-        let merged = self.clusters.len();
-        self.clusters.push(Cluster { label: merge.low, known, near_unknown: false, ..larger });
-        self.parents.push(merged);
-        (self.parents[first], self.parents[second]) = (merged, merged);
+        let merged = self.sets.push();
+        self.clusters.push(Subtree { label: merge.low, known, near_unknown: false, ..larger });
+        self.sets.merge_into(merged, first);
+        self.sets.merge_into(merged, second);
         self.merges.push(merge);
         merged
     }
 
     /// Measures the distance to each `wanted` cluster that `cluster` may merge with.
-    fn queue_neighbours(&mut self, cluster: usize, wanted: impl Fn(usize, &Cluster) -> bool) {
+    fn queue_neighbours(&mut self, cluster: usize, wanted: impl Fn(usize, &Subtree) -> bool) {
         let mut candidates = Vec::new();
         for neighbour in self.neighbours(cluster, &wanted) {
             self.clusters[neighbour].near_unknown |= !self.clusters[cluster].known;
             self.clusters[cluster].near_unknown |= !self.clusters[neighbour].known;
             let merge = self.measure(cluster, neighbour);
             if merge.distance() < self.rules.delta {
-                candidates.push(Candidate { merge, cluster, neighbour: Some(neighbour) });
+                candidates.push(QueuedMerge { merge, cluster, neighbour: Some(neighbour) });
             }
         }
         if candidates.len() > SHORTLIST {
@@ -207,12 +208,12 @@ impl<'a> Run<'a> {
     fn neighbours(
         &mut self,
         cluster: usize,
-        wanted: &dyn Fn(usize, &Cluster) -> bool,
+        wanted: &dyn Fn(usize, &Subtree) -> bool,
     ) -> Vec<usize> {
         let names = self.matching_names(cluster);
         let leaves = names.iter().filter_map(|name| self.leaves_with_name.get(name)).flatten();
         let mut found: Vec<usize> = leaves
-            .map(|&leaf| root(&mut self.parents, leaf))
+            .map(|&leaf| self.sets.root(leaf))
             .filter(|&other| other != cluster && wanted(other, &self.clusters[other]))
             .collect();
         found.sort_unstable();
@@ -270,10 +271,3 @@ impl<'a> Run<'a> {
     }
 }
 
-fn root(parents: &mut [usize], mut cluster: usize) -> usize {
-    while parents[cluster] != cluster {
-        parents[cluster] = parents[parents[cluster]];
-        cluster = parents[cluster];
-    }
-    cluster
-}

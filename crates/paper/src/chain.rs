@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Paper;
-use super::clustering::Leaf;
+use super::leaves::Leaf;
 use super::contexts::Context;
 use super::elm::Elm;
 use super::names::Name;
@@ -28,7 +28,7 @@ pub struct PaperChain {
 }
 
 impl PaperChain {
-    pub(super) fn leaf(&self, prior: &Prior, beta: f64) -> Leaf {
+    pub fn leaf(&self, prior: &Prior, beta: f64) -> Leaf {
         let model = |context: &Context| {
             let words = context.iter().map(|&(word, count)| (word.into(), count, prior.of(word)));
             Rc::new(Elm::new(words, beta))

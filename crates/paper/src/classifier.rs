@@ -1,4 +1,4 @@
-//! The log-linear classifier for names in two scripts (§3.1), and its training (§4).
+//! The log-linear classifier for names in two scripts (§3.1).
 
 use std::path::Path;
 
@@ -6,27 +6,23 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::orthography;
 use coreflow_core::model_file::Format;
-use coreflow_names::logistic::{self, Example};
+use coreflow_names::logistic;
 use coreflow_names::{hungarian, table2};
 
 const FORMAT: Format = Format { kind: "paper-names", version: 1 };
 
 /// Alignment is cubic in a name's words, so later ones are not read.
 const MOST_WORDS: usize = 16;
-const L1: f32 = 1.0;
-const EPOCHS: usize = 8;
 
-type Words<'a> = SmallVec<[&'a [u8]; 8]>;
+type NameWords<'a> = SmallVec<[&'a [u8]; 8]>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Classifier {
-    weights: Vec<f32>,
+    /// One for each feature of Table 2.
+    pub weights: Vec<f32>,
 }
 
-/// A name in another script, and the same name in English.
-pub type NamePair = [String; 2];
 
 impl Classifier {
     pub fn shipped() -> Self {
@@ -43,24 +39,6 @@ impl Classifier {
         FORMAT.write(self, path)
     }
 
-    /// A coin decides for each pair whether its English name is replaced by another of its list.
-    pub fn train(lists: &[Vec<NamePair>], random: &mut fastrand::Rng) -> Result<Self> {
-        let mut examples = Vec::new();
-        for list in lists {
-            for [name, own] in list {
-                let english =
-                    if random.bool() { own } else { &list[random.usize(..list.len())][1] };
-                let [mapped, mapped_english] = [name, english].map(|name| orthography::map(name));
-                let mut fired = Vec::new();
-                if features(&mapped_english, &mapped, |feature| fired.push((feature, 1.0))) {
-                    examples.push(Example { features: fired, label: english == own });
-                }
-            }
-        }
-        let both = [true, false].map(|label| examples.iter().any(|example| example.label == label));
-        ensure!(both == [true; 2], "too few pairs of names to learn from");
-        Ok(Self { weights: logistic::fit(&examples, table2::SIZE, L1, EPOCHS) })
-    }
 
     /// That two names in the common orthography are one name.
     pub fn probability(&self, english: &str, foreign: &str) -> f64 {
@@ -72,7 +50,7 @@ impl Classifier {
 }
 
 /// Aligns the words at the least edit distance. False if the mapping has left a name no word.
-fn features(english: &str, foreign: &str, emit: impl FnMut(u32)) -> bool {
+pub fn features(english: &str, foreign: &str, emit: impl FnMut(u32)) -> bool {
     if english.is_empty() || foreign.is_empty() {
         return false;
     }
@@ -87,6 +65,6 @@ fn features(english: &str, foreign: &str, emit: impl FnMut(u32)) -> bool {
     true
 }
 
-fn words(mapped: &str) -> Words<'_> {
+fn words(mapped: &str) -> NameWords<'_> {
     mapped.as_bytes().split(|&letter| letter == b' ').take(MOST_WORDS).collect()
 }

@@ -1,53 +1,16 @@
-//! The chains of one type, which of their names match, and the merges that cluster them.
+//! The chains of one type, and the merges that cluster them.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::agglomerate::{Merge, agglomerate};
-use super::elm::Elm;
-use super::settings::Transitivity;
+use crate::agglomerate::{Merge, agglomerate};
+use crate::leaves::{Leaf, NameMatches};
+use crate::settings::Rules;
 
-/// A chain, as clustering sees it. Documents and names are known by their hashes.
-pub struct Leaf {
-    pub document: u64,
-    pub name: u64,
-    /// Without contexts every distance is zero, and the constraints alone decide.
-    pub context: Option<Rc<Elm>>,
-}
 
-#[derive(Clone, Copy)]
-pub struct Rules {
-    pub transitivity: Transitivity,
-    /// Clusters merge only while their distance is below this.
-    pub delta: f64,
-}
 
-/// For each name, the other names that it matches, in order.
-#[derive(Clone, Default)]
-pub struct NameMatches(HashMap<u64, Vec<u64>>);
 
-impl NameMatches {
-    pub fn of(&self, name: u64) -> &[u64] {
-        self.0.get(&name).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn add(&mut self, [first, second]: [u64; 2]) {
-        for (name, other) in [(first, second), (second, first)] {
-            let others = self.0.entry(name).or_default();
-            if let Err(place) = others.binary_search(&other) {
-                others.insert(place, other);
-            }
-        }
-    }
-
-    pub fn forget(&mut self, name: u64) {
-        for other in self.0.remove(&name).unwrap_or_default() {
-            self.0.entry(other).and_modify(|others| others.retain(|&kept| kept != name));
-        }
-    }
-}
 
 /// A clustering that is kept up to date as chains come and go.
 #[derive(Default)]
@@ -95,7 +58,11 @@ impl Clustering {
 
 #[cfg(test)]
 mod tests {
+    use std::rc::Rc;
+
     use super::*;
+    use crate::elm::Elm;
+    use crate::settings::Transitivity;
 
     /// The algorithm as §3.4 states it: compare all pairs, merge the closest, and start again.
     fn published(clustering: &Clustering, matches: &NameMatches, rules: Rules) -> Vec<(u64, u64)> {

@@ -23,19 +23,19 @@ pub type WordKey = u32;
 /// Each word with its count, sorted.
 pub type Context = Box<[(WordKey, u32)]>;
 
-pub enum Mapper {
+pub enum ContextMapper {
     None,
-    Words,
+    NameWords,
     Translation(Option<Translator>),
     Lexicon(Lexicon),
     Topics(TopicModel),
 }
 
-impl Mapper {
+impl ContextMapper {
     pub fn new(settings: &Settings) -> Result<Self> {
         Ok(match settings.context {
             ContextMapping::None => Self::None,
-            ContextMapping::Words => Self::Words,
+            ContextMapping::NameWords => Self::NameWords,
             ContextMapping::Lexicon => {
                 Self::Lexicon(Lexicon::open(&settings.lexicon, Path::new(""))?)
             }
@@ -74,7 +74,7 @@ impl Mapper {
         let own_words = || MappedText::by_sentence(text, stems(text, lang));
         Ok(Some(match self {
             Self::None => return Ok(None),
-            Self::Words => own_words(),
+            Self::NameWords => own_words(),
             Self::Translation(_) if lang == Lang::ENGLISH => own_words(),
             Self::Translation(translator) => {
                 match translation::english_lines(document, translator.as_ref())? {

@@ -1,7 +1,7 @@
 //! Entity language models (§3.3) and the distance between two of them.
 //!
 //! A model gives word `w` the probability `(count(w) + β·prior(w)) / (length + β)`, so it covers
-//! the whole vocabulary. Words that neither model has seen differ only by a factor, and sum in
+//! the whole vocabulary. NameWords that neither model has seen differ only by a factor, and sum in
 //! closed form; a comparison therefore reads the seen words alone.
 
 use std::cell::{OnceCell, RefCell};
@@ -12,10 +12,10 @@ pub const MAX_DISTANCE: f64 = 1.177_410_022_515_474_7;
 
 /// From this many distinct words on, `Elm::excess` is interpolated.
 const LARGE: usize = 192;
-/// The spacing of the interpolation nodes, in the logarithm of the prior's weight.
-const NODE_STEP: f64 = 0.25;
+/// The spacing of the interpolation knots, in the logarithm of the prior's weight.
+const KNOT_STEP: f64 = 0.25;
 
-struct Word {
+struct WordCount {
     key: u64,
     count: u32,
     prior: f64,
@@ -24,17 +24,17 @@ struct Word {
 
 pub struct Elm {
     /// Sorted by key, so that sums run in one order however the model was put together.
-    words: Vec<Word>,
+    words: Vec<WordCount>,
     beta: f64,
     /// One over the length plus β: what one occurrence adds to a word's probability.
     unit: f64,
     own_sum: OnceCell<f64>,
-    nodes: RefCell<Vec<Node>>,
+    knots: RefCell<Vec<Knot>>,
 }
 
 /// `Elm::excess` and its slope, where the weight's logarithm is `index` steps.
 #[derive(Clone, Copy)]
-struct Node {
+struct Knot {
     index: i32,
     value: f64,
     slope: f64,
@@ -43,17 +43,17 @@ struct Node {
 impl Elm {
     /// Takes each word's key, count and prior probability. β and the priors must be positive.
     pub fn new(words: impl IntoIterator<Item = (u64, u32, f64)>, beta: f64) -> Self {
-        let word = |(key, count, prior)| Word { key, count, prior, ln_prior: f64::ln(prior) };
+        let word = |(key, count, prior)| WordCount { key, count, prior, ln_prior: f64::ln(prior) };
         Self::from_words(words.into_iter().map(word).collect(), beta)
     }
 
     /// The model estimated from all the contexts of `parts`, of which there is at least one.
     pub fn pooled(parts: &[impl AsRef<Self>]) -> Self {
         let words = parts.iter().flat_map(|part| &part.as_ref().words);
-        Self::from_words(words.map(|word| Word { ..*word }).collect(), parts[0].as_ref().beta)
+        Self::from_words(words.map(|word| WordCount { ..*word }).collect(), parts[0].as_ref().beta)
     }
 
-    fn from_words(mut words: Vec<Word>, beta: f64) -> Self {
+    fn from_words(mut words: Vec<WordCount>, beta: f64) -> Self {
         // The stable sort merges runs that are already in order.
         words.sort_by_key(|word| word.key);
         words.dedup_by(|repeat, kept| {
@@ -65,7 +65,7 @@ impl Elm {
         });
         let length: u64 = words.iter().map(|word| u64::from(word.count)).sum();
         let unit = 1.0 / (length as f64 + beta);
-        Self { words, beta, unit, own_sum: OnceCell::new(), nodes: RefCell::default() }
+        Self { words, beta, unit, own_sum: OnceCell::new(), knots: RefCell::default() }
     }
 
     /// The square root of twice the Jensen-Shannon divergence, in nats.
@@ -99,7 +99,7 @@ impl Elm {
         self.beta * self.unit
     }
 
-    fn seen(&self, word: &Word) -> f64 {
+    fn seen(&self, word: &WordCount) -> f64 {
         f64::from(word.count) * self.unit
     }
 
@@ -111,29 +111,29 @@ impl Elm {
     /// What this model's counts add to `Σ m(weight · prior)`.
     ///
     /// A large cluster is compared with hundreds of chains after each merge, and only `weight`
-    /// differs between them. The function is smooth, so a cubic through a few cached nodes gives it
+    /// differs between them. The function is smooth, so a cubic through a few cached knots gives it
     /// to within 1e-6, and a comparison costs only the smaller model's words.
     fn excess(&self, weight: f64) -> f64 {
         if self.words.len() < LARGE {
             return self.excess_and_slope(weight).0;
         }
-        let position = weight.ln() / NODE_STEP;
+        let position = weight.ln() / KNOT_STEP;
         let index = position.floor();
-        let (below, above) = (self.node(index as i32), self.node(index as i32 + 1));
+        let (below, above) = (self.knot(index as i32), self.knot(index as i32 + 1));
         let (ahead, behind) = (position - index, 1.0 - (position - index));
-        behind * behind * (below.value * (1.0 + 2.0 * ahead) + below.slope * NODE_STEP * ahead)
+        behind * behind * (below.value * (1.0 + 2.0 * ahead) + below.slope * KNOT_STEP * ahead)
             + ahead
                 * ahead
-                * (above.value * (1.0 + 2.0 * behind) - above.slope * NODE_STEP * behind)
+                * (above.value * (1.0 + 2.0 * behind) - above.slope * KNOT_STEP * behind)
     }
 
-    fn node(&self, index: i32) -> Node {
-        let mut nodes = self.nodes.borrow_mut();
-        nodes.iter().copied().find(|node| node.index == index).unwrap_or_else(|| {
-            let (value, slope) = self.excess_and_slope((f64::from(index) * NODE_STEP).exp());
-            let node = Node { index, value, slope };
-            nodes.push(node);
-            node
+    fn knot(&self, index: i32) -> Knot {
+        let mut knots = self.knots.borrow_mut();
+        knots.iter().copied().find(|knot| knot.index == index).unwrap_or_else(|| {
+            let (value, slope) = self.excess_and_slope((f64::from(index) * KNOT_STEP).exp());
+            let knot = Knot { index, value, slope };
+            knots.push(knot);
+            knot
         })
     }
 
@@ -154,7 +154,7 @@ fn x_ln_x(value: f64) -> f64 {
 }
 
 /// Skips the words before `key`, in strides while they last, and gives the word with that key.
-fn seek<'a>(words: &mut &'a [Word], key: u64) -> Option<&'a Word> {
+fn seek<'a>(words: &mut &'a [WordCount], key: u64) -> Option<&'a WordCount> {
     for stride in [16, 1] {
         while words.get(stride - 1).is_some_and(|word| word.key < key) {
             *words = &words[stride..];

@@ -7,21 +7,20 @@
 
 mod agglomerate;
 mod chain;
-mod classifier;
+pub mod classifier;
 mod clustering;
 mod contexts;
 mod elm;
+mod leaves;
 mod names;
-mod orthography;
+pub mod orthography;
 mod pairs;
 mod partition;
 mod prior;
 mod settings;
-mod split;
 pub mod topics;
 mod translation;
 mod translator;
-mod tune;
 
 use std::path::Path;
 
@@ -29,15 +28,15 @@ use anyhow::Result;
 
 pub use self::chain::{PaperChain, first_name};
 pub use self::classifier::Classifier;
-use self::contexts::Mapper;
-pub use self::names::{Name, NameMatcher};
+pub use self::clustering::Clustering;
+pub use self::leaves::NameMatches;
+use self::contexts::ContextMapper;
+pub use self::names::{Likeness, Name, NameMatcher};
 pub use self::pairs::{Match, Pairs, Share};
 pub use self::partition::Partition;
 pub use self::prior::Prior;
-pub use self::settings::{ContextMapping, Settings};
-pub use self::split::development_entities;
+pub use self::settings::{ContextMapping, NameMatching, Rules, Settings};
 pub use self::translation::Untranslatable;
-pub use self::tune::{Parameter, Sample, Trial, tune};
 use crate::topics::TopicModel;
 use coreflow_core::document::Document;
 use coreflow_lexicon::Background;
@@ -46,7 +45,7 @@ use coreflow_lexicon::Background;
 pub struct Paper {
     pub settings: Settings,
     pub matcher: NameMatcher,
-    mapper: Mapper,
+    mapper: ContextMapper,
     /// What a stream takes for the corpus prior, since it may learn nothing from its input.
     pub frozen_prior: Prior,
 }
@@ -55,16 +54,16 @@ impl Paper {
     /// Paths in the settings are relative to `folder`.
     pub fn new(mut settings: Settings, folder: &Path) -> Result<Self> {
         settings.paths().for_each(|path| *path = folder.join(&path));
-        Self::with_mapper(Mapper::new(&settings)?, settings)
+        Self::with_mapper(ContextMapper::new(&settings)?, settings)
     }
 
     /// With a topic model that is not in a file.
     pub fn with_topics(settings: Settings, model: TopicModel) -> Result<Self> {
-        Self::with_mapper(Mapper::Topics(model), settings)
+        Self::with_mapper(ContextMapper::Topics(model), settings)
     }
 
     pub fn topics(&self) -> Option<&TopicModel> {
-        if let Mapper::Topics(model) = &self.mapper { Some(model) } else { None }
+        if let ContextMapper::Topics(model) = &self.mapper { Some(model) } else { None }
     }
 
     /// Why the document's contexts cannot be compared with those of other languages, if so.
@@ -72,9 +71,9 @@ impl Paper {
         self.mapper.gap(document)
     }
 
-    fn with_mapper(mapper: Mapper, settings: Settings) -> Result<Self> {
+    fn with_mapper(mapper: ContextMapper, settings: Settings) -> Result<Self> {
         let frozen_prior = match (&mapper, &settings.prior) {
-            (Mapper::Topics(model), _) => Prior::of_shares(model.shares()),
+            (ContextMapper::Topics(model), _) => Prior::of_shares(model.shares()),
             (_, Some(path)) => Prior::Frozen(Background::open(path)?),
             (_, None) => Prior::Frozen(Background::shipped()),
         };

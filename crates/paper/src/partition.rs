@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::clustering::{Clustering, NameMatches};
+use super::clustering::Clustering;
+use super::leaves::NameMatches;
 use super::pairs::{Match, Pairs, Share};
 use super::{Paper, PaperChain, Prior, Settings};
 use coreflow_cluster::{CERTAIN, Cluster, Member, Node};
@@ -14,11 +15,11 @@ use coreflow_core::shared::Shared;
 pub type ClusterChange = (Shared<Cluster>, isize);
 
 #[derive(Default)]
-pub struct Partition(BTreeMap<u64, Kind>);
+pub struct Partition(BTreeMap<u64, TypePartition>);
 
 /// The chains of one entity type.
 #[derive(Default)]
-struct Kind {
+struct TypePartition {
     clustering: Clustering,
     matches: NameMatches,
     chains_of_name: HashMap<u64, isize>,
@@ -32,7 +33,7 @@ impl Paper {
     pub fn resolve(&self, chains: &[&PaperChain], exact: bool) -> Vec<Shared<Cluster>> {
         let names = chains.iter().map(|chain| (&*chain.name, 1)).collect();
         let matches = Pairs::default().update(names, self, Share::ALL);
-        let counted = exact.then(|| Prior::counted_on(chains.iter().copied()));
+        let counted = exact.then(|| Prior::counted_on(chains.iter().flat_map(|chain| &chain.context)));
         let prior = counted.as_ref().unwrap_or(&self.frozen_prior);
         let changes = chains.iter().map(|&chain| (chain, 1)).collect();
         let clusters = Partition::default().update(changes, &matches, prior, &self.settings);
@@ -68,7 +69,7 @@ impl Partition {
     }
 }
 
-impl Kind {
+impl TypePartition {
     fn take(&mut self, changes: &[(&PaperChain, isize)], prior: &Prior, beta: f64) {
         for &(chain, diff) in changes {
             *self.chains_of_name.entry(chain.name.id).or_default() += diff;

@@ -5,8 +5,7 @@
 
 use hashbrown::HashMap;
 
-use super::PaperChain;
-use super::contexts::WordKey;
+use super::contexts::{Context, WordKey};
 use coreflow_lexicon::{Background, Term};
 
 /// The least probability of a word, about what a word seen once has in a corpus of ACE's size.
@@ -23,9 +22,9 @@ impl Prior {
         Self::Listed((0..).zip(shares.iter().copied()).collect())
     }
 
-    pub fn counted_on<'a>(chains: impl Iterator<Item = &'a PaperChain>) -> Self {
+    pub fn counted_on<'a>(contexts: impl Iterator<Item = &'a Context>) -> Self {
         let mut counts = HashMap::<WordKey, u64>::new();
-        for &(word, count) in chains.flat_map(|chain| chain.context.iter().flatten()) {
+        for &(word, count) in contexts.flatten() {
             *counts.entry(word).or_default() += u64::from(count);
         }
         let total = counts.values().sum::<u64>() as f64;

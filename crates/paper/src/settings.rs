@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::clustering::Rules;
 use coreflow_lexicon as lexicon;
 
 /// Whatever a file leaves out is as in `model2`.
@@ -63,9 +62,17 @@ impl Settings {
         models.into_iter().flatten().chain(&mut self.lexicon.files)
     }
 
-    pub(super) fn rules(&self) -> Rules {
+    pub fn rules(&self) -> Rules {
         Rules { transitivity: self.transitivity, delta: self.delta }
     }
+}
+
+/// The settings that decide which clusters may merge.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub transitivity: Transitivity,
+    /// Clusters merge only while their distance is below this.
+    pub delta: f64,
 }
 
 /// Which first mentions can match (§3.1).
@@ -85,7 +92,7 @@ pub enum NameMatching {
 #[serde(rename_all = "kebab-case")]
 pub enum ContextMapping {
     None,
-    Words,
+    NameWords,
     Translation,
     Lexicon,
     Topics,

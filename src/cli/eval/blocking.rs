@@ -35,5 +35,5 @@ pub fn report(args: &Args) -> Result<String> {
             names.extend(named.map(|named| (entity, named.key)));
         }
     }
-    super::json_line(&news.coverage(&names))
+    super::shared::json_line(&news.coverage(&names))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{entity_type, json_line, score_table};
+use super::shared::{entity_type, json_line, score_table};
 use coreflow_annotate::chain_names;
 use coreflow_core::document::EntityType;
 use coreflow_eval::{ChainOptions, ChainScores, ChainTally};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{entity_type, json_line, score_table};
+use super::shared::{entity_type, json_line, score_table};
 use coreflow_annotate::chain_names;
 use coreflow_core::document::{ChainRef, EntityType, Lang};
 use coreflow_core::table::terminal_text;

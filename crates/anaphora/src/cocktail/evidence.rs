@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::Candidate;
-use super::entities::Entities;
+use super::Antecedent;
+use super::partial_chains::PartialChains;
 use crate::conditions::{Condition, Conditions, holding};
 use crate::heuristics::Heuristics;
-use crate::language::{Language, Sort, compatible};
-use crate::phrases::{Form, Person, Phrase, Reading};
+use crate::language::{Language, Category, compatible};
+use crate::phrases::{PhraseForm, Person, Phrase, Discourse};
 use crate::syntax::Relation;
 use crate::wordnet::{Synset, Wordnet};
 
@@ -30,9 +30,9 @@ const RELATED: Conditions = {
 pub const LEAST_SIMILARITY: u8 = 75;
 
 /// One anaphor, and how its sentence is built around it.
-pub struct Inquiry<'a> {
-    reading: &'a Reading,
-    entities: &'a Entities,
+pub struct CandidateFilter<'a> {
+    discourse: &'a Discourse,
+    partial_chains: &'a PartialChains,
     heuristics: &'a Heuristics,
     place: usize,
     anaphor: &'a Phrase,
@@ -43,39 +43,39 @@ pub struct Inquiry<'a> {
     wholes: SmallVec<[Synset; 4]>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> CandidateFilter<'a> {
     pub fn new(
-        reading: &'a Reading,
-        entities: &'a Entities,
+        discourse: &'a Discourse,
+        partial_chains: &'a PartialChains,
         heuristics: &'a Heuristics,
         place: usize,
     ) -> Self {
-        let anaphor = &reading.phrases[place];
+        let anaphor = &discourse.phrases[place];
         let argument = |relation| {
-            let ancestors = reading.text.ancestors(anaphor.head);
+            let ancestors = discourse.text.ancestors(anaphor.head);
             ancestors
-                .filter_map(move |word| reading.argument(word, relation))
+                .filter_map(move |word| discourse.argument(word, relation))
                 .filter(|&other| other != place)
         };
-        let conjunct = reading.text.ancestors(anaphor.head).take(1).find_map(|owned| {
-            let owned = &reading.text.words[owned];
-            reading.phrase_at(owned.governor.filter(|_| owned.relation == Relation::Conjunct)?)
+        let conjunct = discourse.text.ancestors(anaphor.head).take(1).find_map(|owned| {
+            let owned = &discourse.text.words[owned];
+            discourse.phrase_at(owned.governor.filter(|_| owned.relation == Relation::Conjunct)?)
         });
-        let wholes = if anaphor.form == Form::Definite {
+        let wholes = if anaphor.form == PhraseForm::Definite {
             Wordnet::built_in().wholes(&anaphor.noun)
         } else {
             SmallVec::new()
         };
         let (subjects, object) =
             (argument(Relation::Subject).take(4).collect(), argument(Relation::Object).next());
-        Self { reading, entities, heuristics, place, anaphor, subjects, object, conjunct, wholes }
+        Self { discourse, partial_chains, heuristics, place, anaphor, subjects, object, conjunct, wholes }
     }
 
     /// The phrases that may be the antecedent even if they come later.
     pub fn ahead(&self) -> impl Iterator<Item = usize> {
         let speaker = self.speaker().filter(|_| self.anaphor.person == Person::First);
         let is_open = |&subject: &usize| {
-            self.anaphor.form.is_pronoun() && self.reading.phrases[subject].form != Form::Relative
+            self.anaphor.form.is_pronoun() && self.discourse.phrases[subject].form != PhraseForm::Relative
         };
         self.subjects.iter().copied().filter(is_open).chain(speaker)
     }
@@ -85,17 +85,17 @@ impl<'a> Inquiry<'a> {
     }
 
     /// `places` have the closest first.
-    pub fn weigh(&self, places: &[usize]) -> Vec<Candidate> {
+    pub fn describe(&self, places: &[usize]) -> Vec<Antecedent> {
         // People do not call themselves "he" or "she".
         let speaker = self.speaker().filter(|_| self.anaphor.as_anaphor.has(Condition::HeOrShe));
         let barred = [Some(self.place), self.coargument(), speaker]
-            .map(|phrase| phrase.map(|phrase| self.entities.root(phrase)));
-        let spoken_of = self.spoken_of(places);
+            .map(|phrase| phrase.map(|phrase| self.partial_chains.root(phrase)));
+        let quoted_names = self.quoted_names(places);
         let mut candidates = Vec::with_capacity(places.len());
         let mut seen = Conditions::default();
         for &place in places {
-            let (other, entity) = (&self.reading.phrases[place], self.entities.root(place));
-            if barred.contains(&Some(entity)) || spoken_of.contains(&entity) || !self.agrees(place)
+            let (other, entity) = (&self.discourse.phrases[place], self.partial_chains.root(place));
+            if barred.contains(&Some(entity)) || quoted_names.contains(&entity) || !self.agrees(place)
             {
                 continue;
             }
@@ -132,7 +132,7 @@ impl<'a> Inquiry<'a> {
                     Condition::ToBare,
                 ]);
             }
-            candidates.push(Candidate {
+            candidates.push(Antecedent {
                 phrase: place,
                 entity,
                 conditions,
@@ -144,64 +144,64 @@ impl<'a> Inquiry<'a> {
     }
 
     /// In '"Ann won," she said', "she" is not Ann.
-    fn spoken_of(&self, places: &[usize]) -> SmallVec<[usize; 2]> {
+    fn quoted_names(&self, places: &[usize]) -> SmallVec<[usize; 2]> {
         let is_quoted_name = |&place: &usize| {
-            let other = &self.reading.phrases[place];
-            other.form == Form::Name
-                && other.traits.sort == Some(Sort::Person)
+            let other = &self.discourse.phrases[place];
+            other.form == PhraseForm::Name
+                && other.attributes.category == Some(Category::Person)
                 && other.quote.is_some_and(|quote| quote.speaker == Some(self.place))
         };
         let places = if self.anaphor.speaks { places } else { &[] };
-        places.iter().copied().filter(is_quoted_name).map(|name| self.entities.root(name)).collect()
+        places.iter().copied().filter(is_quoted_name).map(|name| self.partial_chains.root(name)).collect()
     }
 
     /// In "Ann saw her", "her" is not Ann.
     fn coargument(&self) -> Option<usize> {
         let is_complement = matches!(self.anaphor.role, Relation::Object | Relation::Oblique);
-        let verb = self.reading.text.words[self.anaphor.head].governor?;
-        let is_free = !matches!(self.anaphor.form, Form::Reflexive | Form::Possessive)
+        let verb = self.discourse.text.words[self.anaphor.head].governor?;
+        let is_free = !matches!(self.anaphor.form, PhraseForm::Reflexive | PhraseForm::Possessive)
             && self.anaphor.person == Person::Third;
         // A Romanian verb without a subject mostly shares that of the clause above, unless it is passive.
         let unspoken = || {
             let next = self.anaphor.head + 1;
-            let is_passive = next < self.reading.text.words.len()
-                && matches!(self.reading.text.normal(next), "se" | "s-" | "s");
-            let is_shared = self.reading.language == Language::Romanian && !is_passive;
+            let is_passive = next < self.discourse.text.words.len()
+                && matches!(self.discourse.text.normal(next), "se" | "s-" | "s");
+            let is_shared = self.discourse.language == Language::Romanian && !is_passive;
             self.subjects.first().copied().filter(|_| is_shared)
         };
-        let subject = self.reading.argument(verb, Relation::Subject).or_else(unspoken);
+        let subject = self.discourse.argument(verb, Relation::Subject).or_else(unspoken);
         subject.filter(|_| is_complement && is_free)
     }
 
     fn agrees(&self, place: usize) -> bool {
-        let (anaphor, other) = (self.anaphor, &self.reading.phrases[place]);
-        let (own, theirs) = (self.entities.of(self.place).traits, self.entities.of(place).traits);
+        let (anaphor, other) = (self.anaphor, &self.discourse.phrases[place]);
+        let (own, theirs) = (self.partial_chains.of(self.place).attributes, self.partial_chains.of(place).attributes);
         let is_pronoun = anaphor.form.is_pronoun();
         let persons_fit = match (anaphor.person, other.person) {
             (Person::Third, Person::Third) => is_pronoun || !other.form.is_pronoun(),
             (Person::First, Person::Third) => {
                 self.speaker() == Some(place)
-                    || own.sort.is_none() && theirs.sort == Some(Sort::Group)
+                    || own.category.is_none() && theirs.category == Some(Category::Group)
             }
             (own, theirs) => own == theirs,
         };
         // A team or a firm may be "they" or "we", and Romanian nouns for one are singular.
         let is_collective =
-            theirs.sort == Some(Sort::Group) && (is_pronoun || other.form == Form::Name);
-        let numbers_fit = compatible(anaphor.traits.number, other.traits.number)
+            theirs.category == Some(Category::Group) && (is_pronoun || other.form == PhraseForm::Name);
+        let numbers_fit = compatible(anaphor.attributes.number, other.attributes.number)
             || is_collective
                 && !other.form.is_pronoun()
                 && !other.as_anaphor.has(Condition::Plural);
         let inflection =
-            other.inflection.filter(|_| theirs.sort != Some(Sort::Person)).or(theirs.gender);
+            other.inflection.filter(|_| theirs.category != Some(Category::Person)).or(theirs.gender);
         let is_nested = other.words.contains(&anaphor.head)
             && (!is_pronoun || anaphor.head < other.head)
             || anaphor.words.contains(&other.head);
         let is_person =
-            theirs.gender.is_some() || theirs.name.is_some() && theirs.sort == Some(Sort::Person);
+            theirs.gender.is_some() || theirs.name.is_some() && theirs.category == Some(Category::Person);
         let is_it =
-            self.reading.language == Language::English && anaphor.as_anaphor.has(Condition::It);
-        let is_it_for_person = is_person && (is_it || anaphor.form == Form::Demonstrative);
+            self.discourse.language == Language::English && anaphor.as_anaphor.has(Condition::It);
+        let is_it_for_person = is_person && (is_it || anaphor.form == PhraseForm::Demonstrative);
         let is_own_quote = other.quote.is_some_and(|quote| quote.speaker == Some(self.place))
             && other.sentence == anaphor.sentence;
         persons_fit
@@ -217,59 +217,59 @@ impl<'a> Inquiry<'a> {
 
     /// English "he" and "she" do not stand for "this", nor for a noun that no person can be.
     fn is_person_for_thing(&self, place: usize) -> bool {
-        let other = &self.reading.phrases[place];
+        let other = &self.discourse.phrases[place];
         let is_thing = || {
-            !compatible(self.entities.of(place).traits.sort, Some(Sort::Person))
-                && !other.noun.may_be(Sort::Person)
+            !compatible(self.partial_chains.of(place).attributes.category, Some(Category::Person))
+                && !other.noun.may_be(Category::Person)
         };
-        self.reading.language == Language::English
+        self.discourse.language == Language::English
             && self.anaphor.as_anaphor.has(Condition::HeOrShe)
-            && (other.form == Form::Demonstrative || other.form.is_nominal() && is_thing())
+            && (other.form == PhraseForm::Demonstrative || other.form.is_nominal() && is_thing())
     }
 
     fn chain(&self, place: usize) -> Conditions {
-        let (own, entity) = (self.entities.of(self.place).traits, self.entities.of(place));
-        let (other, sort) = (&self.reading.phrases[place], entity.traits.sort);
+        let (own, entity) = (self.partial_chains.of(self.place).attributes, self.partial_chains.of(place));
+        let (other, category) = (&self.discourse.phrases[place], entity.attributes.category);
         let gender = own.gender.or(self.anaphor.inflection);
-        let own_sort =
-            own.sort.or(self.anaphor.as_anaphor.has(Condition::HeOrShe).then_some(Sort::Person));
+        let own_category =
+            own.category.or(self.anaphor.as_anaphor.has(Condition::HeOrShe).then_some(Category::Person));
         holding! {
-            ToPerson: sort == Some(Sort::Person),
-            ToGroup: sort == Some(Sort::Group),
-            ToPlace: sort == Some(Sort::Place),
-            ToTime: sort == Some(Sort::Time),
-            ToThing: sort == Some(Sort::Thing),
-            ToNamed: entity.traits.name.is_some(),
+            ToPerson: category == Some(Category::Person),
+            ToGroup: category == Some(Category::Group),
+            ToPlace: category == Some(Category::Place),
+            ToTime: category == Some(Category::Time),
+            ToThing: category == Some(Category::Thing),
+            ToNamed: entity.attributes.name.is_some(),
             ToChained: entity.size > 1,
             ToFrequent: entity.size > 3,
-            ToTopic: entity.size > 2 && 2 * entity.size > self.entities.largest,
-            ToFirstNamed: entity.traits.name.is_some() && entity.traits.name == self.reading.first_person,
-            SameGender: gender.is_some() && gender == entity.traits.gender,
-            SameNumber: self.anaphor.traits.number == other.traits.number,
-            SameSort: own_sort.is_some() && own_sort == sort,
-            OtherSort: !compatible(own_sort, sort),
+            ToTopic: entity.size > 2 && 2 * entity.size > self.partial_chains.largest,
+            ToFirstNamed: entity.attributes.name.is_some() && entity.attributes.name == self.discourse.first_person,
+            SameGender: gender.is_some() && gender == entity.attributes.gender,
+            SameNumber: self.anaphor.attributes.number == other.attributes.number,
+            SameSort: own_category.is_some() && own_category == category,
+            OtherSort: !compatible(own_category, category),
             SamePronoun: other.form.is_pronoun()
-                && other.form != Form::Relative
-                && (other.form == Form::Demonstrative) == (self.anaphor.form == Form::Demonstrative)
+                && other.form != PhraseForm::Relative
+                && (other.form == PhraseForm::Demonstrative) == (self.anaphor.form == PhraseForm::Demonstrative)
                 && other.person == self.anaphor.person
-                && other.traits.gender == self.anaphor.traits.gender
-                && other.traits.number == self.anaphor.traits.number,
+                && other.attributes.gender == self.anaphor.attributes.gender
+                && other.attributes.number == self.anaphor.attributes.number,
         }
     }
 
     fn position(&self, place: usize) -> Conditions {
-        let (anaphor, other) = (self.anaphor, &self.reading.phrases[place]);
+        let (anaphor, other) = (self.anaphor, &self.discourse.phrases[place]);
         let (sentences, words) =
             (anaphor.sentence.abs_diff(other.sentence), anaphor.head.abs_diff(other.head));
         let governor = |phrase: &Phrase| {
-            self.reading.text.words[phrase.head]
+            self.discourse.text.words[phrase.head]
                 .governor
-                .map(|word| self.reading.text.words[word].key)
+                .map(|word| self.discourse.text.words[word].hash)
         };
         let speaker =
-            |phrase: &Phrase| phrase.quote?.speaker.map(|speaker| self.entities.root(speaker));
+            |phrase: &Phrase| phrase.quote?.speaker.map(|speaker| self.partial_chains.root(speaker));
         let is_it = |phrase: Option<usize>| {
-            phrase.is_some_and(|phrase| self.entities.root(phrase) == self.entities.root(place))
+            phrase.is_some_and(|phrase| self.partial_chains.root(phrase) == self.partial_chains.root(place))
         };
         holding! {
             SameSentence: sentences == 0,
@@ -296,12 +296,12 @@ impl<'a> Inquiry<'a> {
 
     /// How two nouns or names are related, and their similarity if their heads differ.
     fn meaning(&self, place: usize) -> (Conditions, u8) {
-        let (anaphor, other) = (self.anaphor, &self.reading.phrases[place]);
-        let is_alike = anaphor.is_coordination == other.is_coordination && other.form != Form::Verb;
+        let (anaphor, other) = (self.anaphor, &self.discourse.phrases[place]);
+        let is_alike = anaphor.is_coordination == other.is_coordination && other.form != PhraseForm::Verb;
         let same_head = is_alike && anaphor.noun.lemma == other.noun.lemma;
-        let is_coercible = is_alike && !same_head && anaphor.form == Form::Definite;
-        let kinship =
-            if is_coercible { anaphor.lineage.compare(&other.lineage) } else { Default::default() };
+        let is_coercible = is_alike && !same_head && anaphor.form == PhraseForm::Definite;
+        let relatedness =
+            if is_coercible { anaphor.hypernym_paths.compare(&other.hypernym_paths) } else { Default::default() };
         let shared = anaphor
             .adjuncts
             .iter()
@@ -309,12 +309,12 @@ impl<'a> Inquiry<'a> {
             .count();
         let (is_covered, covers) =
             (shared == anaphor.adjuncts.len(), shared >= other.adjuncts.len());
-        let traits = self.entities.of(place).traits;
-        let name_type = traits
+        let attributes = self.partial_chains.of(place).attributes;
+        let name_type = attributes
             .name
-            .map(|chain| &self.reading.name_types[chain])
-            .filter(|_| other.form == Form::Name);
-        let classes = self.heuristics.classes.of(self.reading.language);
+            .map(|chain| &self.discourse.name_types[chain])
+            .filter(|_| other.form == PhraseForm::Name);
+        let classes = self.heuristics.classes.of(self.discourse.language);
         let conditions = holding! {
             SameText: anaphor.wording == other.wording,
             SameHead: same_head,
@@ -322,15 +322,15 @@ impl<'a> Inquiry<'a> {
             LessSpecific: is_covered,
             SharedAdjunct: shared > 0,
             RivalAdjuncts: !is_covered && !covers,
-            HeadInName: is_alike && other.form == Form::Name && (same_head || other.adjuncts.contains(&anaphor.noun.lemma)),
-            Synonym: kinship.is_synonym,
-            Similar: kinship.similarity >= self.heuristics.similarity,
+            HeadInName: is_alike && other.form == PhraseForm::Name && (same_head || other.adjuncts.contains(&anaphor.noun.lemma)),
+            Synonym: relatedness.is_synonym,
+            Similar: relatedness.similarity >= self.heuristics.similarity,
             SameClass: is_coercible && classes.joins(anaphor.noun.lemma, other.noun.lemma, name_type),
-            NounForType: is_coercible && name_type.is_some() && anaphor.traits.sort == traits.sort,
-            Hypernym: kinship.is_hypernym,
+            NounForType: is_coercible && name_type.is_some() && anaphor.attributes.category == attributes.category,
+            Hypernym: relatedness.is_hypernym,
             Meronym: is_coercible && self.wholes.iter().any(|whole| other.noun.senses.contains(whole)),
-            Derivation: other.form == Form::Verb,
+            Derivation: other.form == PhraseForm::Verb,
         };
-        (conditions, kinship.similarity)
+        (conditions, relatedness.similarity)
     }
 }

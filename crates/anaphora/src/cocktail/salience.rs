@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Candidate;
+use super::Antecedent;
 use crate::conditions::{COUNT, Condition, Conditions, holding};
 
-/// Weights are hundredths of a natural logarithm.
+/// SalienceWeights are hundredths of a natural logarithm.
 pub const SCALE: f32 = 100.0;
 
 /// The conditions that follow from salience, and so have no weight in it.
@@ -40,9 +40,9 @@ impl Salience {
 }
 
 /// The tables as arrays.
-pub struct Weights(Vec<(Condition, [i32; COUNT])>);
+pub struct SalienceWeights(Vec<(Condition, [i32; COUNT])>);
 
-impl Weights {
+impl SalienceWeights {
     pub fn new(salience: &Salience) -> Self {
         let array = |table: &BTreeMap<Condition, i16>| {
             std::array::from_fn(|place| {
@@ -53,12 +53,12 @@ impl Weights {
     }
 
     /// Gives each candidate its chain's share of all salience. Having no antecedent weighs nothing.
-    pub fn rank(&self, anaphor: Conditions, candidates: &mut [Candidate]) {
+    pub fn rank(&self, anaphor: Conditions, candidates: &mut [Antecedent]) {
         let mut weights = [0; COUNT];
         for (_, table) in self.0.iter().filter(|(kind, _)| anaphor.has(*kind)) {
             weights.iter_mut().zip(table).for_each(|(sum, weight)| *sum += weight);
         }
-        let odds = |candidate: &Candidate| {
+        let odds = |candidate: &Antecedent| {
             let sum: i32 = candidate
                 .conditions
                 .without(RANKS)

@@ -1,43 +1,43 @@
 //! The constructions in which two phrases stand for one thing.
 
 use super::pronouns::is_object_clitic;
-use super::{Form, Person, Phrase, Reading};
+use super::{PhraseForm, Person, Phrase, Discourse};
 use crate::conditions::Condition;
-use crate::language::{Language, Number, Sort, compatible};
-use crate::syntax::{Mark, Pos, Relation};
+use crate::language::{Language, Number, Category, compatible};
+use crate::syntax::{TagFeature, Pos, Relation};
 
-/// How many words may part a noun from the name that it describes.
+/// How many words may stand between a noun and the name that it describes.
 const LONGEST_DESCRIPTION: usize = 12;
 
-impl Reading {
-    pub(super) fn tie_constructions(&mut self) {
+impl Discourse {
+    pub(super) fn find_constructions(&mut self) {
         let mut last_named = vec![None; self.name_types.len()];
         for place in 0..self.phrases.len() {
             let phrase = &self.phrases[place];
             if phrase.is_coordination {
                 continue;
             }
-            let namesake = phrase.traits.name.and_then(|chain| last_named[chain].replace(place));
+            let repeated = phrase.attributes.name.and_then(|chain| last_named[chain].replace(place));
             let tie = |condition, other: Option<usize>| {
                 Some((condition, other.filter(|&other| other != place)?))
             };
-            let construction = tie(Condition::Title, self.bearer_of_title(place))
+            let construction = tie(Condition::Title, self.name_after_title(place))
                 .or_else(|| tie(Condition::Apposition, self.host_of_apposition(place)))
                 .or_else(|| tie(Condition::Copula, self.subject_of_predicate(phrase)))
                 .or_else(|| tie(Condition::RelativeClause, self.host_of_relative(place)))
                 .or_else(|| tie(Condition::Doubling, self.doubled_object(phrase)));
             self.phrases[place]
-                .ties
-                .extend(tie(Condition::RepeatedName, namesake).into_iter().chain(construction));
+                .constructions
+                .extend(tie(Condition::RepeatedName, repeated).into_iter().chain(construction));
         }
     }
 
     /// "the coach Ann Lee", "compania Dacia"
-    fn bearer_of_title(&self, place: usize) -> Option<usize> {
+    fn name_after_title(&self, place: usize) -> Option<usize> {
         let title = &self.phrases[place];
-        if title.traits.name.is_some()
+        if title.attributes.name.is_some()
             || title.form.is_pronoun()
-            || title.traits.number != Some(Number::Singular)
+            || title.attributes.number != Some(Number::Singular)
         {
             return None;
         }
@@ -47,30 +47,30 @@ impl Reading {
         let next = (title.head + 1..self.text.sentences[title.sentence].end)
             .take(3)
             .find(|word| !is_adjective(word))?;
-        let bearer =
-            self.phrase_at(next).filter(|&name| self.phrases[name].traits.name.is_some())?;
-        let sort = self.phrases[bearer].traits.sort;
+        let name_phrase =
+            self.phrase_at(next).filter(|&name| self.phrases[name].attributes.name.is_some())?;
+        let category = self.phrases[name_phrase].attributes.category;
         let is_marked = matches!(title.role, Relation::Title | Relation::Compound)
-            && sort == Some(Sort::Person);
+            && category == Some(Category::Person);
         // "președintele Senatului" is not the Senate, nor "guvernul Ionescu" Ionescu.
-        let is_owner = self.text.words[self.phrases[bearer].head].tag.oblique;
-        (is_marked || title.traits.sort == sort && sort.is_some() && !is_owner).then_some(bearer)
+        let is_owner = self.text.words[self.phrases[name_phrase].head].tag.oblique;
+        (is_marked || title.attributes.category == category && category.is_some() && !is_owner).then_some(name_phrase)
     }
 
     /// "Ann Lee, the coach," and "the coach of the team, Ann Lee,"
     fn host_of_apposition(&self, place: usize) -> Option<usize> {
         let phrase = &self.phrases[place];
-        if phrase.form.is_pronoun() || phrase.form == Form::Verb {
+        if phrase.form.is_pronoun() || phrase.form == PhraseForm::Verb {
             return None;
         }
         let fits = |&host: &usize| {
-            let is_title = self.phrases[host].ties.contains(&(Condition::Title, place));
+            let is_title = self.phrases[host].constructions.contains(&(Condition::Title, place));
             host < place && !is_title && restates(phrase, &self.phrases[host])
         };
         let governor =
             self.text.words[phrase.head].governor.filter(|_| phrase.role == Relation::Apposition);
         let parsed = governor.and_then(|governor| self.phrase_at(governor)).filter(fits);
-        let by_commas = || match phrase.traits.name {
+        let by_commas = || match phrase.attributes.name {
             Some(_) => self.description_before(phrase),
             None => self.name_before(phrase),
         };
@@ -84,18 +84,18 @@ impl Reading {
         let is_closed = words.end >= sentence.end
             || self.text.words[words.end].tag.pos == Pos::Punctuation
             || self.language == Language::Romanian;
-        if !is_closed || name.traits.sort != Some(Sort::Person) {
+        if !is_closed || name.attributes.category != Some(Category::Person) {
             return None;
         }
         let before = (sentence.start..comma).rev().take(LONGEST_DESCRIPTION);
         let mut phrases = before
-            .take_while(|&word| !self.parts_phrases(word))
+            .take_while(|&word| !self.separates_phrases(word))
             .filter_map(|word| self.phrase_at(word));
         phrases.find(|&other| {
             let other = &self.phrases[other];
             other.form.is_nominal()
-                && other.traits.sort == Some(Sort::Person)
-                && other.traits.number == Some(Number::Singular)
+                && other.attributes.category == Some(Category::Person)
+                && other.attributes.number == Some(Number::Singular)
         })
     }
 
@@ -114,15 +114,15 @@ impl Reading {
             !matches!(noun.role, Relation::Compound | Relation::Possessor | Relation::Title)
                 && (self.language == Language::Romanian || noun.role != Relation::Subject)
                 && self.text.dependent(noun.head, Relation::Coordinator).is_none();
-        let is_person = |phrase: &Phrase| phrase.traits.sort == Some(Sort::Person);
+        let is_person = |phrase: &Phrase| phrase.attributes.category == Some(Category::Person);
         (is_free && is_person(noun) && is_person(&self.phrases[host])).then_some(host)
     }
 
-    fn parts_phrases(&self, word: usize) -> bool {
+    fn separates_phrases(&self, word: usize) -> bool {
         let tag = self.text.words[word].tag;
         self.text.normal(word) == ","
             || tag.pos == Pos::Auxiliary
-            || tag.pos == Pos::Verb && tag.mark != Mark::Participle
+            || tag.pos == Pos::Verb && tag.mark != TagFeature::Participle
     }
 
     /// "Ann Lee is the coach"
@@ -134,14 +134,14 @@ impl Reading {
         });
         let subject = self.argument(phrase.head, Relation::Subject).filter(|_| !is_qualified)?;
         let is_entity =
-            matches!(phrase.traits.sort, Some(Sort::Person | Sort::Group | Sort::Place));
+            matches!(phrase.attributes.category, Some(Category::Person | Category::Group | Category::Place));
         (is_entity && restates(phrase, &self.phrases[subject])).then_some(subject)
     }
 
     /// "the coach, who"
     fn host_of_relative(&self, place: usize) -> Option<usize> {
         let pronoun = &self.phrases[place];
-        if pronoun.form != Form::Relative {
+        if pronoun.form != PhraseForm::Relative {
             return None;
         }
         let mut ancestors = self.text.ancestors(pronoun.head);
@@ -159,12 +159,12 @@ impl Reading {
     fn doubled_object(&self, clitic: &Phrase) -> Option<usize> {
         let word = self.text.normal(clitic.head).trim_matches('-');
         let is_clitic = is_object_clitic(word);
-        if self.language != Language::Romanian || clitic.form != Form::Personal || !is_clitic {
+        if self.language != Language::Romanian || clitic.form != PhraseForm::Personal || !is_clitic {
             return None;
         }
         let sentence = &self.text.sentences[clitic.sentence];
         let is_dative_clitic =
-            matches!(word, "i" | "îi" | "li") && clitic.traits.number == Some(Number::Singular);
+            matches!(word, "i" | "îi" | "li") && clitic.attributes.number == Some(Number::Singular);
         let is_marked = |&place: &usize| {
             let object = &self.phrases[place];
             let first = self.text.words_in(&object.core).start;
@@ -172,17 +172,17 @@ impl Reading {
             let follows_noun = first > 1
                 && self.text.words[first - 1 - usize::from(before == "lui")].tag.pos.is_noun();
             let is_dative = (before == "lui" || self.text.words[object.head].tag.oblique)
-                && (!follows_noun || is_dative_clitic && object.form == Form::Name);
+                && (!follows_noun || is_dative_clitic && object.form == PhraseForm::Name);
             // "i" is also the plural of "l".
             let is_plural =
-                matches!(word, "i" | "îi") && object.traits.number == Some(Number::Plural);
+                matches!(word, "i" | "îi") && object.attributes.number == Some(Number::Plural);
             let is_accusative = before == "pe"
                 && (!is_dative_clitic || is_plural)
-                && matches!(object.traits.sort, Some(Sort::Person) | None);
+                && matches!(object.attributes.category, Some(Category::Person) | None);
             (is_accusative || is_dative && !matches!(word, "l" | "îl" | "o"))
                 && object.person == Person::Third
                 && (is_accusative && is_plural
-                    || compatible(object.traits.number, clitic.traits.number))
+                    || compatible(object.attributes.number, clitic.attributes.number))
         };
         let after = (clitic.head + 1..sentence.end).take(7).take_while(|&word| {
             !matches!(self.text.words[word].tag.pos, Pos::Punctuation | Pos::Subordinator)
@@ -205,22 +205,22 @@ impl Reading {
 }
 
 fn restates(phrase: &Phrase, host: &Phrase) -> bool {
-    let is_vague = |sort| matches!(sort, None | Some(Sort::Thing));
-    let (own, other) = (phrase.traits, host.traits);
-    let has_person = own.sort == Some(Sort::Person) || other.sort == Some(Sort::Person);
+    let is_vague = |category| matches!(category, None | Some(Category::Thing));
+    let (own, other) = (phrase.attributes, host.attributes);
+    let has_person = own.category == Some(Category::Person) || other.category == Some(Category::Person);
     // WordNet's first sense is often not the one meant, as with "star" or "head".
     let may_be_person = |phrase: &Phrase| {
-        phrase.traits.sort == Some(Sort::Person)
-            || phrase.noun.senses.is_empty() && phrase.traits.sort.is_none()
-            || phrase.noun.may_be(Sort::Person)
+        phrase.attributes.category == Some(Category::Person)
+            || phrase.noun.senses.is_empty() && phrase.attributes.category.is_none()
+            || phrase.noun.may_be(Category::Person)
     };
-    let sorts_fit = if has_person {
+    let categories_fit = if has_person {
         may_be_person(phrase) && may_be_person(host)
     } else {
-        own.sort == other.sort || is_vague(own.sort) || is_vague(other.sort)
+        own.category == other.category || is_vague(own.category) || is_vague(other.category)
     };
-    sorts_fit
-        && host.form != Form::Verb
+    categories_fit
+        && host.form != PhraseForm::Verb
         && compatible(own.number, other.number)
-        && (phrase.form != Form::Name || host.form != Form::Name)
+        && (phrase.form != PhraseForm::Name || host.form != PhraseForm::Name)
 }

@@ -1,10 +1,12 @@
-//! Short lists of telling words, from `cues.txt`.
+//! Classes of words that are cues to coreference, from each language's `anaphora.txt` and titles.
 
 use std::sync::LazyLock;
 
+use coreflow_core::languages;
+use coreflow_core::text::Affixes;
 use hashbrown::HashMap;
 
-use crate::language::{Key, Language, key};
+use crate::language::{WordHash, Language, word_hash};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cue {
@@ -35,18 +37,31 @@ const LABELS: [(&str, Cue); 11] = [
     ("female-name", Cue::FemaleName),
 ];
 
-pub fn cue(word: Key, language: Language) -> Option<Cue> {
-    static CUES: LazyLock<[HashMap<Key, Cue>; 2]> = LazyLock::new(|| ["en", "ro"].map(read));
+pub fn cue(word: WordHash, language: Language) -> Option<Cue> {
+    static CUES: LazyLock<[HashMap<WordHash, Cue>; 2]> = LazyLock::new(|| Language::BOTH.map(read));
     CUES[language as usize].get(&word).copied()
 }
 
-fn read(code: &str) -> HashMap<Key, Cue> {
-    let list = |line: &'static str| {
-        let (heading, words) = line.split_once(": ")?;
-        let (_, label) =
-            heading.split_once(' ').filter(|&(lang, _)| lang == code || lang == "*")?;
-        let (_, cue) = LABELS.into_iter().find(|&(known, _)| known == label)?;
-        Some(words.split(' ').map(move |word| (key(word), cue)))
-    };
-    include_str!("cues.txt").lines().filter_map(list).flatten().collect()
+
+/// A word of several classes has the last of them.
+fn read(language: Language) -> HashMap<WordHash, Cue> {
+    let mut cues = HashMap::new();
+    for (label, cue) in LABELS {
+        cues.extend(language.list(label).map(|word| (word_hash(word), cue)));
+        if matches!(cue, Cue::Male | Cue::Female) {
+            for title in languages::list(language.code(), "titles", label) {
+                let title = title.trim_end_matches('*');
+                cues.extend([title, &format!("{title}.")].map(|spelling| (word_hash(spelling), cue)));
+            }
+        }
+    }
+    cues
+}
+
+/// Whether a given name ends as mostly women's names do.
+pub fn has_female_ending(normal: &str, language: Language) -> bool {
+    static ENDINGS: LazyLock<[Affixes; 2]> = LazyLock::new(|| {
+        Language::BOTH.map(|language| Affixes::suffixes(language.list("female-name-ending")))
+    });
+    ENDINGS[language as usize].strip(normal, 0).is_some()
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::syntax::{Parsed, Pos, Relation};
+use crate::syntax::{ParsedText, Pos, Relation};
 
 /// With `coordinated`, the phrase runs on over the conjuncts that follow.
-pub fn extent(text: &Parsed, head: usize, coordinated: bool) -> Range<usize> {
+pub fn extent(text: &ParsedText, head: usize, coordinated: bool) -> Range<usize> {
     let copula = text.dependent(head, Relation::Copula).filter(|&copula| copula < head);
     let belongs = |&word: &usize| match text.words[word].relation {
         _ if copula.is_some_and(|copula| word <= copula) => false,
@@ -33,14 +33,14 @@ pub fn extent(text: &Parsed, head: usize, coordinated: bool) -> Range<usize> {
     balanced(text, words, head)
 }
 
-pub fn is_conjunct(text: &Parsed, word: usize) -> bool {
+pub fn is_conjunct(text: &ParsedText, word: usize) -> bool {
     text.words[word].relation == Relation::Conjunct
         && matches!(text.words[word].tag.pos, Pos::Noun | Pos::Proper | Pos::Pronoun)
         && text.dependent(word, Relation::Copula).is_none()
 }
 
 /// Without punctuation at its ends, but for a bracket or quotation mark that closes one within.
-fn balanced(text: &Parsed, mut words: Range<usize>, head: usize) -> Range<usize> {
+fn balanced(text: &ParsedText, mut words: Range<usize>, head: usize) -> Range<usize> {
     let is_mark = |word: usize| word != head && text.words[word].tag.pos == Pos::Punctuation;
     while is_mark(words.start) {
         words.start += 1;

@@ -4,38 +4,38 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
-use super::cues::{Cue, cue};
+use super::cues::{Cue, cue, has_female_ending};
 use super::extent::{extent, is_conjunct};
 use super::pronouns::{is_object_clitic, pronoun};
-use super::{Form, Person, Phrase, Reading, Traits};
-use crate::language::{Gender, Key, Language, Number, Sort};
-use crate::syntax::{Mark, Parsed, Pos, Relation};
+use super::{PhraseForm, Person, Phrase, Discourse, Attributes};
+use crate::language::{Gender, WordHash, Language, Number, Category};
+use crate::syntax::{TagFeature, ParsedText, Pos, Relation};
 use crate::wordnet::{Noun, Wordnet};
 use coreflow_core::document::{Chain, EntityType};
 
 #[derive(Clone)]
-pub struct Name {
+pub struct NameSpan {
     pub words: Range<usize>,
     span: Range<usize>,
     chain: usize,
 }
 
 /// For each word, the name that it is in. Of names that overlap, the first listed counts.
-pub fn locate_names(text: &Parsed, chains: &[Chain]) -> Vec<Option<Name>> {
+pub fn locate_names(text: &ParsedText, chains: &[Chain]) -> Vec<Option<NameSpan>> {
     let mut names = vec![None; text.words.len()];
     for (chain, mentions) in chains.iter().map(Chain::names).enumerate() {
         for span in mentions.filter_map(|mention| mention.span.clone()) {
             let words = text.words_in(&span);
             if names[words.clone()].iter().all(Option::is_none) {
-                names[words.clone()].fill(Some(Name { words, span, chain }));
+                names[words.clone()].fill(Some(NameSpan { words, span, chain }));
             }
         }
     }
     names
 }
 
-impl Reading {
-    pub(super) fn find_phrases(&mut self, names: &[Option<Name>]) {
+impl Discourse {
+    pub(super) fn find_phrases(&mut self, names: &[Option<NameSpan>]) {
         let source_verbs = self.source_verbs();
         let mut word = 0;
         while word < names.len() {
@@ -57,38 +57,38 @@ impl Reading {
         }
     }
 
-    fn phrase(&self, form: Form, head: usize, words: Range<usize>) -> Phrase {
+    fn phrase(&self, form: PhraseForm, head: usize, words: Range<usize>) -> Phrase {
         let word = &self.text.words[head];
-        let noun = Noun { lemma: word.key, ..Noun::default() };
+        let noun = Noun { lemma: word.hash, ..Noun::default() };
         let (core, sentence, role) = (word.span.clone(), word.sentence, word.relation);
         Phrase { form, head, words, core, sentence, role, noun, ..Phrase::default() }
     }
 
     fn cue(&self, word: usize) -> Option<Cue> {
-        cue(self.text.words[word].key, self.language)
+        cue(self.text.words[word].hash, self.language)
     }
 
-    fn name(&self, name: &Name) -> Phrase {
+    fn name(&self, name: &NameSpan) -> Phrase {
         let depth = |&word: &usize| self.text.ancestors(word).count();
         let head = name.words.clone().rev().min_by_key(depth).unwrap_or(name.words.start);
         let around = extent(&self.text, head, false);
         let words = around.start.min(name.words.start)..around.end.max(name.words.end);
-        let sort = match self.name_types[name.chain] {
-            EntityType::Person => Some(Sort::Person),
-            EntityType::Organisation => Some(Sort::Group),
-            EntityType::Location => Some(Sort::Place),
+        let category = match self.name_types[name.chain] {
+            EntityType::Person => Some(Category::Person),
+            EntityType::Organisation => Some(Category::Group),
+            EntityType::Location => Some(Category::Place),
             EntityType::Other(_) => None,
         };
-        let is_person = sort == Some(Sort::Person);
+        let is_person = category == Some(Category::Person);
         let gender = self.gender_of_name(&name.words).filter(|_| is_person);
         let number = self.text.words[head]
             .tag
             .number
-            .filter(|_| !is_person && sort != Some(Sort::Place))
+            .filter(|_| !is_person && category != Some(Category::Place))
             .or(Some(Number::Singular));
-        let mut phrase = self.phrase(Form::Name, head, words);
+        let mut phrase = self.phrase(PhraseForm::Name, head, words);
         phrase.core = name.span.clone();
-        phrase.traits = Traits { gender, number, sort, name: Some(name.chain) };
+        phrase.attributes = Attributes { gender, number, category, name: Some(name.chain) };
         phrase
     }
 
@@ -101,9 +101,9 @@ impl Reading {
             }
             (_, Some(Cue::Male | Cue::MaleName)) => Some(Gender::Masculine),
             _ => {
-                let endings = ["ia", "na", "la", "ra", "sa", "ta", "da", "ca", "ma", "va"];
+                
                 let first = self.text.normal(words.start);
-                (words.len() > 1 && endings.iter().any(|ending| first.ends_with(ending)))
+                (words.len() > 1 && has_female_ending(first, self.language))
                     .then_some(Gender::Feminine)
             }
         }
@@ -112,9 +112,9 @@ impl Reading {
     fn pronoun(&self, word: usize) -> Option<Phrase> {
         let (form, person, number, gender) = pronoun(&self.text, word, self.language)?;
         let mut phrase = self.phrase(form, word, word..word + 1);
-        (phrase.person, phrase.traits.number) = (person, number);
+        (phrase.person, phrase.attributes.number) = (person, number);
         match self.language {
-            Language::English => phrase.traits.gender = gender,
+            Language::English => phrase.attributes.gender = gender,
             Language::Romanian => {
                 phrase.inflection = gender;
                 if is_object_clitic(self.text.normal(word)) {
@@ -129,10 +129,10 @@ impl Reading {
                 );
             }
         }
-        if phrase.traits.gender.is_some()
+        if phrase.attributes.gender.is_some()
             || person == Person::First && number == Some(Number::Singular)
         {
-            phrase.traits.sort = Some(Sort::Person);
+            phrase.attributes.category = Some(Category::Person);
         }
         Some(phrase)
     }
@@ -150,34 +150,34 @@ impl Reading {
         let mut phrase =
             self.phrase(self.form_of_noun(head), head, extent(&self.text, head, false));
         let (wordnet, is_plural) = (Wordnet::built_in(), word.tag.number == Some(Number::Plural));
-        let is_inflected = is_plural || word.tag.oblique || word.tag.mark == Mark::Definite;
+        let is_inflected = is_plural || word.tag.oblique || word.tag.mark == TagFeature::Definite;
         phrase.noun = wordnet.noun(self.text.normal(head), self.language, is_inflected);
-        phrase.traits.number = word.tag.number.or(Some(Number::Singular));
+        phrase.attributes.number = word.tag.number.or(Some(Number::Singular));
         phrase.inflection = word.tag.gender;
-        let sense = phrase.noun.senses.first().copied().filter(|_| phrase.form != Form::Name);
-        (phrase.traits.sort, phrase.traits.gender) =
+        let sense = phrase.noun.senses.first().copied().filter(|_| phrase.form != PhraseForm::Name);
+        (phrase.attributes.category, phrase.attributes.gender) =
             match self.cue(head).or(cue(phrase.noun.lemma, self.language)) {
-                Some(Cue::Male) => (Some(Sort::Person), Some(Gender::Masculine)),
-                Some(Cue::Female) => (Some(Sort::Person), Some(Gender::Feminine)),
-                Some(Cue::MaleName) if phrase.form == Form::Name => {
-                    (Some(Sort::Person), Some(Gender::Masculine))
+                Some(Cue::Male) => (Some(Category::Person), Some(Gender::Masculine)),
+                Some(Cue::Female) => (Some(Category::Person), Some(Gender::Feminine)),
+                Some(Cue::MaleName) if phrase.form == PhraseForm::Name => {
+                    (Some(Category::Person), Some(Gender::Masculine))
                 }
-                Some(Cue::FemaleName) if phrase.form == Form::Name => {
-                    (Some(Sort::Person), Some(Gender::Feminine))
+                Some(Cue::FemaleName) if phrase.form == PhraseForm::Name => {
+                    (Some(Category::Person), Some(Gender::Feminine))
                 }
-                Some(Cue::Organisation) => (Some(Sort::Group), None),
-                Some(Cue::Place) => (Some(Sort::Place), None),
-                _ if is_year => (Some(Sort::Time), None),
-                _ => (sense.map(|sense| wordnet.sort(sense)), None),
+                Some(Cue::Organisation) => (Some(Category::Group), None),
+                Some(Cue::Place) => (Some(Category::Place), None),
+                _ if is_year => (Some(Category::Time), None),
+                _ => (sense.map(|sense| wordnet.category(sense)), None),
             };
-        if self.language == Language::English && phrase.traits.gender.is_none() {
-            phrase.traits.gender = sense.and_then(|sense| wordnet.gender(sense));
+        if self.language == Language::English && phrase.attributes.gender.is_none() {
+            phrase.attributes.gender = sense.and_then(|sense| wordnet.gender(sense));
         }
-        phrase.lineage = wordnet.lineage(&phrase.noun);
+        phrase.hypernym_paths = wordnet.hypernym_paths(&phrase.noun);
         Some(phrase)
     }
 
-    fn form_of_noun(&self, head: usize) -> Form {
+    fn form_of_noun(&self, head: usize) -> PhraseForm {
         let word = &self.text.words[head];
         let has = |wanted| {
             self.text.dependents(head).any(|word| {
@@ -190,49 +190,49 @@ impl Reading {
             let wordnet = Wordnet::built_in();
             let noun = wordnet.noun(self.text.normal(head), self.language, false);
             has(Cue::Definite)
-                && noun.senses.first().is_some_and(|&sense| wordnet.sort(sense) == Sort::Person)
+                && noun.senses.first().is_some_and(|&sense| wordnet.category(sense) == Category::Person)
         };
         if word.tag.pos != Pos::Noun && !is_office() {
-            Form::Name
-        } else if word.tag.mark == Mark::Definite
+            PhraseForm::Name
+        } else if word.tag.mark == TagFeature::Definite
             || is_owned
             || has(Cue::Definite)
             || has(Cue::Pointing)
         {
-            Form::Definite
+            PhraseForm::Definite
         } else if has(Cue::Indefinite) || has(Cue::Contrast) {
-            Form::Indefinite
+            PhraseForm::Indefinite
         } else {
-            Form::Bare
+            PhraseForm::Bare
         }
     }
 
     /// The verbs from which the document's definite nouns derive.
-    fn source_verbs(&self) -> HashSet<Key> {
+    fn source_verbs(&self) -> HashSet<WordHash> {
         let wordnet = Wordnet::built_in();
         let is_source = |&word: &usize| {
             self.language == Language::English
                 && self.text.words[word].tag.pos == Pos::Noun
-                && self.form_of_noun(word) == Form::Definite
+                && self.form_of_noun(word) == PhraseForm::Definite
         };
         let nouns = (0..self.text.words.len()).filter(is_source);
-        nouns.flat_map(|noun| wordnet.source_verbs(self.text.words[noun].key)).collect()
+        nouns.flat_map(|noun| wordnet.source_verbs(self.text.words[noun].hash)).collect()
     }
 
-    fn verb(&self, word: usize, sources: &HashSet<Key>) -> Option<Phrase> {
+    fn verb(&self, word: usize, sources: &HashSet<WordHash>) -> Option<Phrase> {
         if self.text.words[word].tag.pos != Pos::Verb || sources.is_empty() {
             return None;
         }
         let lemma = Wordnet::built_in()
             .verb_lemmas(self.text.normal(word))
             .find(|lemma| sources.contains(lemma))?;
-        let mut phrase = self.phrase(Form::Verb, word, word..word + 1);
+        let mut phrase = self.phrase(PhraseForm::Verb, word, word..word + 1);
         phrase.noun.lemma = lemma;
         Some(phrase)
     }
 
     fn coordination(&self, first: &Phrase) -> Option<Phrase> {
-        if first.form == Form::Verb
+        if first.form == PhraseForm::Verb
             || !self.text.dependents(first.head).any(|word| is_conjunct(&self.text, word))
         {
             return None;
@@ -241,13 +241,13 @@ impl Reading {
         (words.end > first.words.end).then(|| Phrase {
             core: self.text.span(&words),
             is_coordination: true,
-            traits: Traits {
+            attributes: Attributes {
                 number: Some(Number::Plural),
-                sort: first.traits.sort,
-                ..Traits::default()
+                category: first.attributes.category,
+                ..Attributes::default()
             },
             ..self.phrase(
-                if first.form == Form::Indefinite { Form::Indefinite } else { Form::Definite },
+                if first.form == PhraseForm::Indefinite { PhraseForm::Indefinite } else { PhraseForm::Definite },
                 first.head,
                 words,
             )

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::cues::{Cue, cue};
-use super::{Form, Person, Phrase, Reading};
+use super::{PhraseForm, Person, Phrase, Discourse};
 use crate::conditions::{Condition, Conditions, holding};
-use crate::language::{Gender, Key, Language, Number, Sort};
+use crate::language::{Gender, WordHash, Language, Number, Category};
 use crate::syntax::{Pos, Relation};
 
 const MOST_ADJUNCTS: usize = 8;
@@ -16,10 +16,10 @@ const LONGEST_ASIDE: usize = 12;
 /// How many phrases back a Romanian pronoun looks for a person.
 const PERSON_REACH: usize = 24;
 
-impl Reading {
+impl Discourse {
     pub(super) fn profile_phrases(&mut self) {
         for place in 0..self.phrases.len() {
-            if let Some(&(Condition::Title, name)) = self.phrases[place].ties.last() {
+            if let Some(&(Condition::Title, name)) = self.phrases[place].constructions.last() {
                 self.join_title(place, name);
             }
         }
@@ -34,17 +34,17 @@ impl Reading {
         }
     }
 
-    /// A title and its name play one part in the sentence, whichever the parser took for the head.
+    /// A title and its name have one grammatical role, whichever the parser took for the head.
     fn join_title(&mut self, title: usize, name: usize) {
         let Ok([title, name]) = self.phrases.get_disjoint_mut([title, name]) else { return };
-        title.traits.sort = name.traits.sort;
+        title.attributes.category = name.attributes.category;
         name.words = name.words.start.min(title.words.start)..name.words.end.max(title.words.end);
         if self.text.words[title.head].governor != Some(name.head) {
             (name.role, name.speaks) = (title.role, name.speaks || title.speaks);
         }
     }
 
-    fn adjuncts(&self, phrase: &Phrase) -> SmallVec<[Key; 4]> {
+    fn adjuncts(&self, phrase: &Phrase) -> SmallVec<[WordHash; 4]> {
         let is_content = |&word: &usize| {
             let pos = self.text.words[word].tag.pos;
             word != phrase.head
@@ -57,42 +57,42 @@ impl Reading {
             .words
             .clone()
             .take_while(|&word| word <= phrase.head || self.text.normal(word) != ",");
-        words.filter(is_content).take(MOST_ADJUNCTS).map(|word| self.text.words[word].key).collect()
+        words.filter(is_content).take(MOST_ADJUNCTS).map(|word| self.text.words[word].hash).collect()
     }
 
-    fn wording(&self, phrase: &Phrase) -> Key {
+    fn wording(&self, phrase: &Phrase) -> WordHash {
         let words = self.text.words[phrase.words.clone()]
             .iter()
             .filter(|word| word.tag.pos != Pos::Particle);
-        words.fold(0, |all: Key, word| all.rotate_left(5) ^ word.key)
+        words.fold(0, |all: WordHash, word| all.rotate_left(5) ^ word.hash)
     }
 
     fn as_anaphor(&self, place: usize) -> Conditions {
         let phrase = &self.phrases[place];
-        let (form, traits, head) = (phrase.form, phrase.traits, phrase.head);
+        let (form, attributes, head) = (phrase.form, phrase.attributes, phrase.head);
         let has = |relation| self.text.dependent(head, relation).is_some();
         let has_cue = |wanted| {
             self.text
                 .dependents(head)
-                .any(|word| cue(self.text.words[word].key, self.language) == Some(wanted))
+                .any(|word| cue(self.text.words[word].hash, self.language) == Some(wanted))
         };
-        let is_third = matches!(form, Form::Personal | Form::Possessive | Form::Reflexive)
+        let is_third = matches!(form, PhraseForm::Personal | PhraseForm::Possessive | PhraseForm::Reflexive)
             && phrase.person == Person::Third;
-        let is_plural = traits.number == Some(Number::Plural);
+        let is_plural = attributes.number == Some(Number::Plural);
         let is_human =
-            is_third && !is_plural && (traits.gender.is_some() || self.follows_person(place));
+            is_third && !is_plural && (attributes.gender.is_some() || self.follows_person(place));
         holding! {
             Pronoun: form.is_pronoun(),
-            Personal: form == Form::Personal,
-            Possessive: form == Form::Possessive,
-            Reflexive: form == Form::Reflexive,
-            Demonstrative: form == Form::Demonstrative,
-            Relative: form == Form::Relative,
+            Personal: form == PhraseForm::Personal,
+            Possessive: form == PhraseForm::Possessive,
+            Reflexive: form == PhraseForm::Reflexive,
+            Demonstrative: form == PhraseForm::Demonstrative,
+            Relative: form == PhraseForm::Relative,
             Nominal: form.is_nominal(),
-            Definite: form == Form::Definite,
-            Bare: form == Form::Bare,
-            Indefinite: form == Form::Indefinite,
-            Name: form == Form::Name,
+            Definite: form == PhraseForm::Definite,
+            Bare: form == PhraseForm::Bare,
+            Indefinite: form == PhraseForm::Indefinite,
+            Name: form == PhraseForm::Name,
             FirstPerson: phrase.person == Person::First,
             SecondPerson: phrase.person == Person::Second,
             HeOrShe: is_human,
@@ -114,11 +114,11 @@ impl Reading {
             Possessed: has(Relation::Possessor),
             Pointing: has_cue(Cue::Pointing),
             Contrasted: has_cue(Cue::Contrast),
-            Person: traits.sort == Some(Sort::Person),
-            Group: traits.sort == Some(Sort::Group),
-            Place: traits.sort == Some(Sort::Place),
-            Time: traits.sort == Some(Sort::Time),
-            Tagged: traits.name.is_some(),
+            Person: attributes.category == Some(Category::Person),
+            Group: attributes.category == Some(Category::Group),
+            Place: attributes.category == Some(Category::Place),
+            Time: attributes.category == Some(Category::Time),
+            Tagged: attributes.name.is_some(),
         }
     }
 
@@ -126,9 +126,9 @@ impl Reading {
     fn follows_person(&self, place: usize) -> bool {
         let pronoun = &self.phrases[place];
         let fits = |other: &Phrase| {
-            let is_woman = other.traits.gender.or(other.inflection) == Some(Gender::Feminine);
-            let is_person = other.traits.sort == Some(Sort::Person)
-                && other.traits.number == Some(Number::Singular);
+            let is_woman = other.attributes.gender.or(other.inflection) == Some(Gender::Feminine);
+            let is_person = other.attributes.category == Some(Category::Person)
+                && other.attributes.number == Some(Number::Singular);
             let agrees =
                 pronoun.inflection.is_none_or(|gender| (gender == Gender::Feminine) == is_woman);
             agrees && (is_person || other.as_anaphor.has(Condition::HeOrShe))

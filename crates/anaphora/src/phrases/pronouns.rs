@@ -1,21 +1,21 @@
 //! The pronouns of both languages, and what each tells of its referent.
 
-use super::{Form, Person};
+use super::{PhraseForm, Person};
 use crate::language::Gender::{Feminine, Masculine};
 use crate::language::Number::{Plural, Singular};
 use crate::language::{Gender, Language, Number};
-use crate::syntax::{Mark, Parsed, Pos, Relation};
+use crate::syntax::{TagFeature, ParsedText, Pos, Relation};
 
-pub type Pronoun = (Form, Person, Option<Number>, Option<Gender>);
+pub type Pronoun = (PhraseForm, Person, Option<Number>, Option<Gender>);
 
-pub fn pronoun(text: &Parsed, word: usize, language: Language) -> Option<Pronoun> {
+pub fn pronoun(text: &ParsedText, word: usize, language: Language) -> Option<Pronoun> {
     match language {
         Language::English => english(text, word),
         Language::Romanian => romanian(text, word),
     }
 }
 
-fn english(text: &Parsed, word: usize) -> Option<Pronoun> {
+fn english(text: &ParsedText, word: usize) -> Option<Pronoun> {
     let (normal, tag) = (text.normal(word), text.words[word].tag);
     let is_pronoun = tag.pos == Pos::Pronoun;
     let (person, number, gender) = match normal {
@@ -28,34 +28,34 @@ fn english(text: &Parsed, word: usize) -> Option<Pronoun> {
         "she" | "her" | "hers" | "herself" => (Person::Third, Some(Singular), Some(Feminine)),
         "it" | "its" | "itself" => (Person::Third, Some(Singular), None),
         "they" | "them" | "their" | "theirs" | "themselves" => (Person::Third, Some(Plural), None),
-        "who" | "whom" | "whose" | "which" | "that" if tag.mark == Mark::Relative => {
-            return Some((Form::Relative, Person::Third, None, None));
+        "who" | "whom" | "whose" | "which" | "that" if tag.mark == TagFeature::Relative => {
+            return Some((PhraseForm::Relative, Person::Third, None, None));
         }
         "this" | "that" | "these" | "those" if is_pronoun => {
             let number = if normal.ends_with('e') { Plural } else { Singular };
-            return Some((Form::Demonstrative, Person::Third, Some(number), None));
+            return Some((PhraseForm::Demonstrative, Person::Third, Some(number), None));
         }
         _ => return None,
     };
     let form = match normal {
-        "my" | "our" | "your" | "his" | "its" | "their" => Form::Possessive,
-        "her" if tag.mark == Mark::Possessive => Form::Possessive,
-        _ if normal.contains("sel") => Form::Reflexive,
-        _ => Form::Personal,
+        "my" | "our" | "your" | "his" | "its" | "their" => PhraseForm::Possessive,
+        "her" if tag.mark == TagFeature::Possessive => PhraseForm::Possessive,
+        _ if normal.contains("sel") => PhraseForm::Reflexive,
+        _ => PhraseForm::Personal,
     };
     Some((form, person, number, gender))
 }
 
 /// The gender is grammatical. A possessive's ending agrees with the thing owned, so it gives none.
 /// The reflexive clitics (`se`, `își`) are part of the verb.
-fn romanian(text: &Parsed, word: usize) -> Option<Pronoun> {
-    use Form::{Demonstrative, Personal, Possessive, Reflexive, Relative};
+fn romanian(text: &ParsedText, word: usize) -> Option<Pronoun> {
+    use PhraseForm::{Demonstrative, Personal, Possessive, Reflexive, Relative};
     use Person::{First, Second, Third};
     let (normal, this) = (text.normal(word), &text.words[word]);
     let last = word.checked_sub(1).map(|last| text.words[last].tag);
     let next = text.words.get(word + 1).map(|next| next.tag.pos);
     let follows_noun =
-        last.is_some_and(|last| last.pos == Pos::Noun && last.mark == Mark::Definite);
+        last.is_some_and(|last| last.pos == Pos::Noun && last.mark == TagFeature::Definite);
     let owner =
         if follows_noun && this.relation != Relation::Subject { Possessive } else { Personal };
     let (form, person, number, gender) = match normal.trim_matches('-') {
@@ -109,11 +109,11 @@ fn romanian(text: &Parsed, word: usize) -> Option<Pronoun> {
 }
 
 /// Whether "este" and a noun phrase with an article follow.
-fn introduces(text: &Parsed, word: usize) -> bool {
+fn introduces(text: &ParsedText, word: usize) -> bool {
     let mut next = (word + 1..text.words.len()).filter(|&next| text.normal(next) != "nu");
     next.next().is_some_and(|verb| matches!(text.normal(verb), "este" | "e"))
         && next.next().is_some_and(|next| {
-            matches!(text.normal(next), "un" | "o") || text.words[next].tag.mark == Mark::Definite
+            matches!(text.normal(next), "un" | "o") || text.words[next].tag.mark == TagFeature::Definite
         })
 }
 

@@ -3,25 +3,25 @@
 use std::ops::Range;
 
 use super::cues::{Cue, cue};
-use super::{Form, Person, Quote, Reading};
-use crate::language::Sort;
+use super::{PhraseForm, Person, Quote, Discourse};
+use crate::language::Category;
 use crate::syntax::Relation;
 
-impl Reading {
+impl Discourse {
     pub(super) fn attribute_quotes(&mut self, source: &str) {
         let quotations = self.quotations(source);
         let mut is_quoted = vec![false; self.text.words.len()];
         for words in &quotations {
             is_quoted[words.clone()].fill(true);
         }
-        let mut sayer = vec![None; self.text.sentences.len()];
+        let mut speakers = vec![None; self.text.sentences.len()];
         for verb in (0..is_quoted.len()).filter(|&verb| !is_quoted[verb]) {
             if let Some(subject) = self
                 .subject_of_speech(verb)
                 .filter(|&subject| !is_quoted[self.phrases[subject].head])
             {
                 self.phrases[subject].speaks = true;
-                sayer[self.text.words[verb].sentence].get_or_insert(subject);
+                speakers[self.text.words[verb].sentence].get_or_insert(subject);
             }
         }
         let mut last: Option<(usize, Option<usize>)> = None;
@@ -32,7 +32,7 @@ impl Reading {
                 .filter(|&(sentence, _)| sentence + 1 >= first)
                 .and_then(|(_, speaker)| speaker);
             let speaker =
-                sayer[first].or(sayer[end]).or(going_on).or_else(|| sayer[first.checked_sub(1)?]);
+                speakers[first].or(speakers[end]).or(going_on).or_else(|| speakers[first.checked_sub(1)?]);
             last = Some((end, speaker));
             for word in words.clone() {
                 if let Some(phrase) = self.phrase_at(word) {
@@ -69,8 +69,8 @@ impl Reading {
 
     /// The parser often misses a subject that follows its verb, as in "said the coach".
     fn subject_of_speech(&self, verb: usize) -> Option<usize> {
-        if cue(self.text.words[verb].key, self.language) != Some(Cue::Speech)
-            || self.phrase_at(verb).is_some_and(|noun| self.phrases[noun].form != Form::Verb)
+        if cue(self.text.words[verb].hash, self.language) != Some(Cue::Speech)
+            || self.phrase_at(verb).is_some_and(|noun| self.phrases[noun].form != PhraseForm::Verb)
         {
             return None;
         }
@@ -78,8 +78,8 @@ impl Reading {
             let phrase = &self.phrases[phrase];
             phrase.person == Person::Third
                 && phrase.sentence == self.text.words[verb].sentence
-                && (phrase.form == Form::Personal
-                    || matches!(phrase.traits.sort, Some(Sort::Person | Sort::Group)))
+                && (phrase.form == PhraseForm::Personal
+                    || matches!(phrase.attributes.category, Some(Category::Person | Category::Group)))
         };
         let parsed = self.argument(verb, Relation::Subject).filter(can_speak);
         let is_inverted = || {

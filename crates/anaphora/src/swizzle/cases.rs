@@ -2,74 +2,74 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::translation::Alignment;
-use crate::cocktail::{Entities, Link};
+use super::translation::PhraseAlignment;
+use crate::cocktail::{PartialChains, AnaphoricLink};
 use crate::conditions::Condition;
-use crate::phrases::{Form, Person, Reading};
+use crate::phrases::{PhraseForm, Person, Discourse};
 
 /// A heuristic's precision in training weighs as much as this many links of the pair.
 const TRAINING_WEIGHT: f32 = 6.0;
 
 /// The heuristics were learnt on English, and the Romanian parser is the weaker.
-const TRUST: [f32; 2] = [1.0, 0.95];
+const LANGUAGE_WEIGHTS: [f32; 2] = [1.0, 0.95];
 
 /// The priority of finding no antecedent. A link that ranks below it needs the other side's support.
-const ABSTENTION: f32 = 0.6;
+const NO_LINK_PRIORITY: f32 = 0.6;
 /// The least priority of a link that stands when the sides disagree, and of one that is copied to
 /// a side that found none.
-const CONTESTED: f32 = 0.6;
-const COPIED: f32 = 0.9;
+const LEAST_CONTESTED_PRIORITY: f32 = 0.6;
+const LEAST_COPIED_PRIORITY: f32 = 0.9;
 /// How much lower a link to an established chain may rank, and still win.
-const HANDICAP: f32 = 0.2;
+const ESTABLISHED_MARGIN: f32 = 0.2;
 
 /// The paper's names for the heuristics that it derives, by the side on which they link.
 const REDIRECTS: [&str; 2] = ["SWIZZLE-H3", "SWIZZLE-H1"];
 const BRIDGES: [&str; 2] = ["SWIZZLE-H4", "SWIZZLE-H2"];
 const TRANSFER: &str = "SWIZZLE-case-3";
 
-pub enum Verdict {
+pub enum Revision {
     Keep,
     Drop,
     /// Take the translation of the other side's antecedent.
-    Redirect(Link),
+    Redirect(AnaphoricLink),
     /// Keep the link, and join its chain with that translation's.
-    Bridge(Link),
+    Bridge(AnaphoricLink),
 }
 
-struct Side<'a> {
-    reading: &'a Reading,
-    entities: Entities,
+struct ResolvedText<'a> {
+    discourse: &'a Discourse,
+    partial_chains: PartialChains,
     /// For each phrase, the link that COCKTAIL gave it.
-    links: Vec<Option<Link>>,
+    links: Vec<Option<AnaphoricLink>>,
     /// For each chain, its names and nouns that have a translation.
     translated: HashMap<usize, Vec<usize>>,
     /// For each heuristic, how often the other side agreed, and how often it had a link to compare.
-    record: HashMap<String, (f32, f32)>,
+    agreement: HashMap<String, (f32, f32)>,
 }
 
-pub struct Comparison<'a> {
-    sides: [Side<'a>; 2],
-    alignment: &'a Alignment,
+pub struct LinkComparison<'a> {
+    sides: [ResolvedText<'a>; 2],
+    alignment: &'a PhraseAlignment,
     /// An English and a Romanian chain, of which some names or first nouns translate each other.
     counterparts: HashSet<[usize; 2]>,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> LinkComparison<'a> {
     pub fn new(
-        readings: [&'a Reading; 2],
-        alignment: &'a Alignment,
-        links: [Vec<Link>; 2],
+        discourses: [&'a Discourse; 2],
+        alignment: &'a PhraseAlignment,
+        links: [Vec<AnaphoricLink>; 2],
     ) -> Self {
         let sides =
-            [0, 1].map(|side| Side::new(readings[side], &links[side], &alignment.partners[side]));
+            [0, 1].map(|side| ResolvedText::new(discourses[side], &links[side], &alignment.partners[side]));
         let pairs = alignment.partners[0]
             .iter()
             .enumerate()
             .filter_map(|(place, partner)| Some([place, (*partner)?]));
-        let founding = pairs
-            .filter(|&[english, romanian]| sides[0].founds(english) && sides[1].founds(romanian));
+        let identifying = pairs
+            .filter(|&[english, romanian]| sides[0].identifies_chain(english) && sides[1].identifies_chain(romanian));
         let counterparts =
-            founding.map(|pair| [0, 1].map(|side| sides[side].entities.root(pair[side]))).collect();
+            identifying.map(|pair| [0, 1].map(|side| sides[side].partial_chains.root(pair[side]))).collect();
         let mut comparison = Self { sides, alignment, counterparts };
         comparison.reorder_heuristics();
         comparison
@@ -77,49 +77,49 @@ impl<'a> Comparison<'a> {
 
     fn reorder_heuristics(&mut self) {
         for side in 0..2 {
-            let mut record: HashMap<String, (f32, f32)> = HashMap::new();
+            let mut agreement: HashMap<String, (f32, f32)> = HashMap::new();
             for link in self.sides[side].links.iter().flatten() {
                 if let Some(other) = self.opposite_link(side, link.anaphor) {
-                    let (agreed, compared) = record.entry_ref(link.heuristic.as_str()).or_default();
+                    let (agreed, compared) = agreement.entry_ref(link.heuristic.as_str()).or_default();
                     *agreed += f32::from(self.agree(side, link.antecedent, other.antecedent));
                     *compared += 1.0;
                 }
             }
-            self.sides[side].record = record;
+            self.sides[side].agreement = agreement;
         }
     }
 
-    fn priority(&self, side: usize, link: &Link) -> f32 {
+    fn priority(&self, side: usize, link: &AnaphoricLink) -> f32 {
         let (agreed, compared) =
-            self.sides[side].record.get(&link.heuristic).copied().unwrap_or_default();
-        TRUST[side] * (TRAINING_WEIGHT * link.priority + agreed) / (TRAINING_WEIGHT + compared)
+            self.sides[side].agreement.get(&link.heuristic).copied().unwrap_or_default();
+        LANGUAGE_WEIGHTS[side] * (TRAINING_WEIGHT * link.priority + agreed) / (TRAINING_WEIGHT + compared)
     }
 
-    fn opposite_link(&self, side: usize, anaphor: usize) -> Option<&Link> {
+    fn opposite_link(&self, side: usize, anaphor: usize) -> Option<&AnaphoricLink> {
         self.sides[1 - side].links[self.alignment.partners[side][anaphor]?].as_ref()
     }
 
     /// Whether a phrase of this side and one of the other are in chains that translate each other.
     fn agree(&self, side: usize, own: usize, theirs: usize) -> bool {
         let mut roots =
-            [self.sides[side].entities.root(own), self.sides[1 - side].entities.root(theirs)];
+            [self.sides[side].partial_chains.root(own), self.sides[1 - side].partial_chains.root(theirs)];
         roots.rotate_left(side);
         self.counterparts.contains(&roots)
     }
 
     /// The phrase of this side for the other side's antecedent, or for the closest name or noun of its chain.
-    fn translation(&self, side: usize, link: &Link) -> Option<usize> {
+    fn translation(&self, side: usize, link: &AnaphoricLink) -> Option<usize> {
         let other = &self.sides[1 - side];
-        let members = other.translated.get(&other.entities.root(link.antecedent))?;
+        let members = other.translated.get(&other.partial_chains.root(link.antecedent))?;
         let before = members.partition_point(|&member| member <= link.antecedent);
         let near = members[..before].iter().rev().take(2).chain(members[before..].first());
         near.filter(|&&member| member != link.anaphor)
             .find_map(|&member| self.alignment.partners[1 - side][member])
     }
 
-    pub fn verdict(&self, side: usize, anaphor: usize) -> Verdict {
+    pub fn revision(&self, side: usize, anaphor: usize) -> Revision {
         let own = self.sides[side].links[anaphor].as_ref();
-        let derived = |names: &str, anaphor, antecedent, priority| Link {
+        let derived = |names: &str, anaphor, antecedent, priority| AnaphoricLink {
             anaphor,
             antecedent,
             heuristic: names.to_owned(),
@@ -128,31 +128,31 @@ impl<'a> Comparison<'a> {
         };
         let Some(theirs) = self.opposite_link(side, anaphor) else {
             return if own.is_some_and(|link| self.is_unsupported(side, link)) {
-                Verdict::Drop
+                Revision::Drop
             } else {
-                Verdict::Keep
+                Revision::Keep
             };
         };
         let (translation, their_priority) =
             (self.translation(side, theirs), self.priority(1 - side, theirs));
         let Some(own) = own else {
             // Case 3, where this side starts a new chain.
-            let is_sure = their_priority >= COPIED
-                && self.sides[side].reading.phrases[anaphor].traits.name.is_none();
+            let is_sure = their_priority >= LEAST_COPIED_PRIORITY
+                && self.sides[side].discourse.phrases[anaphor].attributes.name.is_none();
             let link = translation
                 .filter(|_| is_sure)
                 .map(|antecedent| derived(TRANSFER, anaphor, antecedent, their_priority));
-            return link.map_or(Verdict::Keep, Verdict::Redirect);
+            return link.map_or(Revision::Keep, Revision::Redirect);
         };
         let is_outranked = their_priority > self.priority(side, own);
         if self.agree(side, own.antecedent, theirs.antecedent) {
             // Case 1; or Case 2 with one chain on the other side, which this side has in two pieces.
-            let entities = &self.sides[side].entities;
+            let partial_chains = &self.sides[side].partial_chains;
             let apart = translation.filter(|&other| {
-                is_outranked && entities.root(other) != entities.root(own.antecedent)
+                is_outranked && partial_chains.root(other) != partial_chains.root(own.antecedent)
             });
-            return apart.map_or(Verdict::Keep, |other| {
-                Verdict::Bridge(derived(BRIDGES[side], other, own.antecedent, their_priority))
+            return apart.map_or(Revision::Keep, |other| {
+                Revision::Bridge(derived(BRIDGES[side], other, own.antecedent, their_priority))
             });
         }
         // Case 2 if both antecedents are in established chains, and else Case 3.
@@ -162,29 +162,29 @@ impl<'a> Comparison<'a> {
             (true, true) => (is_outranked, REDIRECTS[side]),
             (false, false) => (is_outranked, TRANSFER),
             (own_is, _) => {
-                (!own_is && their_priority >= self.priority(side, own) - HANDICAP, TRANSFER)
+                (!own_is && their_priority >= self.priority(side, own) - ESTABLISHED_MARGIN, TRANSFER)
             }
         };
         match translation {
-            _ if !yields && self.priority(side, own) < CONTESTED => Verdict::Drop,
-            _ if !yields => Verdict::Keep,
-            _ if their_priority < CONTESTED => Verdict::Drop,
+            _ if !yields && self.priority(side, own) < LEAST_CONTESTED_PRIORITY => Revision::Drop,
+            _ if !yields => Revision::Keep,
+            _ if their_priority < LEAST_CONTESTED_PRIORITY => Revision::Drop,
             Some(antecedent) => {
-                Verdict::Redirect(derived(name, anaphor, antecedent, their_priority))
+                Revision::Redirect(derived(name, anaphor, antecedent, their_priority))
             }
-            None => Verdict::Drop,
+            None => Revision::Drop,
         }
     }
 
     /// Whether the translated sentence speaks against a link for which it has no counterpart.
-    fn is_unsupported(&self, side: usize, link: &Link) -> bool {
+    fn is_unsupported(&self, side: usize, link: &AnaphoricLink) -> bool {
         let opposite = self.alignment.opposite[side][link.anaphor].clone();
-        let anaphor = &self.sides[side].reading.phrases[link.anaphor];
+        let anaphor = &self.sides[side].discourse.phrases[link.anaphor];
         // Who speaks is settled by the quotation, and a Romanian verb says "I" without a pronoun.
         if opposite.is_empty() || anaphor.person != Person::Third {
             return false;
         }
-        let is_weak = self.priority(side, link) < ABSTENTION;
+        let is_weak = self.priority(side, link) < NO_LINK_PRIORITY;
         if self.alignment.partners[side][link.anaphor].is_some() {
             return is_weak;
         }
@@ -192,45 +192,45 @@ impl<'a> Comparison<'a> {
         let may_be_silent = side == 0 && anaphor.as_anaphor.has(Condition::Pronoun);
         let is_known = self.sides[side]
             .translated
-            .contains_key(&self.sides[side].entities.root(link.antecedent));
+            .contains_key(&self.sides[side].partial_chains.root(link.antecedent));
         let is_mentioned =
             opposite.into_iter().any(|other| self.agree(side, link.antecedent, other));
-        let bar = match (is_known && !is_mentioned, may_be_silent) {
+        let least_priority = match (is_known && !is_mentioned, may_be_silent) {
             (true, true) => 0.6,
             (true, false) => 0.8,
             (false, _) => 0.5,
         };
-        self.priority(side, link) < bar
+        self.priority(side, link) < least_priority
     }
 }
 
-impl<'a> Side<'a> {
-    fn new(reading: &'a Reading, found: &[Link], partners: &[Option<usize>]) -> Self {
-        let entities = Entities::linked(&reading.phrases, found);
-        let mut links = vec![None; reading.phrases.len()];
+impl<'a> ResolvedText<'a> {
+    fn new(discourse: &'a Discourse, found: &[AnaphoricLink], partners: &[Option<usize>]) -> Self {
+        let partial_chains = PartialChains::linked(&discourse.phrases, found);
+        let mut links = vec![None; discourse.phrases.len()];
         for link in found {
             links[link.anaphor] = Some(link.clone());
         }
         let mut translated: HashMap<usize, Vec<usize>> = HashMap::new();
-        for (place, phrase) in reading.phrases.iter().enumerate() {
+        for (place, phrase) in discourse.phrases.iter().enumerate() {
             if partners[place].is_some() && !phrase.form.is_pronoun() {
-                translated.entry(entities.root(place)).or_default().push(place);
+                translated.entry(partial_chains.root(place)).or_default().push(place);
             }
         }
-        Self { reading, entities, links, translated, record: HashMap::new() }
+        Self { discourse, partial_chains, links, translated, agreement: HashMap::new() }
     }
 
     /// Whether the phrase tells what its chain is about, whatever the links: a name, or else a noun.
-    fn founds(&self, phrase: usize) -> bool {
-        let (own, entity) = (&self.reading.phrases[phrase], self.entities.of(phrase));
-        match entity.traits.name {
-            Some(_) => own.form == Form::Name,
+    fn identifies_chain(&self, phrase: usize) -> bool {
+        let (own, entity) = (&self.discourse.phrases[phrase], self.partial_chains.of(phrase));
+        match entity.attributes.name {
+            Some(_) => own.form == PhraseForm::Name,
             None => !own.form.is_pronoun() || entity.first_noun == usize::MAX,
         }
     }
 
-    fn is_established(&self, link: &Link) -> bool {
+    fn is_established(&self, link: &AnaphoricLink) -> bool {
         self.links[link.antecedent].is_some()
-            || self.entities.of(link.antecedent).traits.name.is_some()
+            || self.partial_chains.of(link.antecedent).attributes.name.is_some()
     }
 }

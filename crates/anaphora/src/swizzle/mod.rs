@@ -5,34 +5,34 @@ mod cases;
 mod sentences;
 mod translation;
 
-use self::cases::{Comparison, Verdict};
-use super::cocktail::{Cocktail, Link};
-use super::phrases::Reading;
+use self::cases::{LinkComparison, Revision};
+use super::cocktail::{Cocktail, AnaphoricLink};
+use super::phrases::Discourse;
 
 /// English first.
-pub fn resolve(cocktail: &Cocktail, readings: [&Reading; 2]) -> [Vec<Link>; 2] {
-    let alignment = translation::align(readings, &sentences::align(readings));
+pub fn resolve(cocktail: &Cocktail, discourses: [&Discourse; 2]) -> [Vec<AnaphoricLink>; 2] {
+    let alignment = translation::align(discourses, &sentences::align(discourses));
     let comparison =
-        Comparison::new(readings, &alignment, readings.map(|reading| cocktail.resolve(reading)));
+        LinkComparison::new(discourses, &alignment, discourses.map(|discourse| cocktail.resolve(discourse)));
     [0, 1].map(|side| {
         let mut bridges = Vec::new();
-        let mut links = cocktail.resolve_with(readings[side], |anaphor, _, found| {
-            if found.as_ref().is_some_and(Link::is_certain) {
+        let mut links = cocktail.resolve_with(discourses[side], |anaphor, _, found| {
+            if found.as_ref().is_some_and(AnaphoricLink::is_certain) {
                 return found;
             }
-            match comparison.verdict(side, anaphor) {
-                Verdict::Keep => found,
-                Verdict::Drop => None,
-                Verdict::Redirect(link) => Some(link),
-                Verdict::Bridge(link) => {
+            match comparison.revision(side, anaphor) {
+                Revision::Keep => found,
+                Revision::Drop => None,
+                Revision::Redirect(link) => Some(link),
+                Revision::Bridge(link) => {
                     bridges.push(link);
                     found
                 }
             }
         });
-        let mut entities = super::cocktail::Entities::linked(&readings[side].phrases, &links);
+        let mut partial_chains = super::cocktail::PartialChains::linked(&discourses[side].phrases, &links);
         links.extend(
-            bridges.into_iter().filter(|link| entities.join(link.anaphor, link.antecedent)),
+            bridges.into_iter().filter(|link| partial_chains.join(link.anaphor, link.antecedent)),
         );
         links
     })

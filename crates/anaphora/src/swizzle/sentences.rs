@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::language::Key;
-use crate::phrases::Reading;
+use crate::language::WordHash;
+use crate::phrases::Discourse;
 use crate::syntax::Pos;
 
 /// Sentences of the two sides that translate each other.
@@ -23,28 +23,28 @@ const SHAPES: [([usize; 2], f32); 7] = [
 /// How far the alignment may stray from the diagonal, in sentences. It keeps the time linear.
 const BAND: usize = 24;
 
-struct Sentence {
+struct SentenceProfile {
     length: usize,
     /// Names and numbers, which often survive translation.
-    anchors: Vec<Key>,
+    anchors: Vec<WordHash>,
 }
 
-fn sentences(reading: &Reading) -> Vec<Sentence> {
+fn sentences(discourse: &Discourse) -> Vec<SentenceProfile> {
     let sentence = |words: &Range<usize>| {
-        let anchors = reading.text.words[words.clone()]
+        let anchors = discourse.text.words[words.clone()]
             .iter()
             .filter(|word| matches!(word.tag.pos, Pos::Proper | Pos::Numeral));
-        Sentence {
-            length: reading.text.span(words).len(),
-            anchors: anchors.map(|word| word.key).take(12).collect(),
+        SentenceProfile {
+            length: discourse.text.span(words).len(),
+            anchors: anchors.map(|word| word.hash).take(12).collect(),
         }
     };
-    reading.text.sentences.iter().map(sentence).collect()
+    discourse.text.sentences.iter().map(sentence).collect()
 }
 
 /// Only beads with sentences on both sides. There are none if one text is far longer than the other.
-pub fn align(readings: [&Reading; 2]) -> Vec<Bead> {
-    let [rows, columns] = readings.map(sentences);
+pub fn align(discourses: [&Discourse; 2]) -> Vec<Bead> {
+    let [rows, columns] = discourses.map(sentences);
     if rows.is_empty() || columns.is_empty() {
         return Vec::new();
     }
@@ -83,11 +83,11 @@ pub fn align(readings: [&Reading; 2]) -> Vec<Bead> {
     beads
 }
 
-fn length(sentences: &[Sentence]) -> f32 {
+fn length(sentences: &[SentenceProfile]) -> f32 {
     sentences.iter().map(|sentence| sentence.length).sum::<usize>() as f32
 }
 
-fn cost(one: &[Sentence], other: &[Sentence], ratio: f32) -> f32 {
+fn cost(one: &[SentenceProfile], other: &[SentenceProfile], ratio: f32) -> f32 {
     if one.is_empty() || other.is_empty() {
         return 0.0;
     }

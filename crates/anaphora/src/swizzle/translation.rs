@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::sentences::Bead;
 use crate::conditions::Condition;
-use crate::language::{Gender, Sort, compatible};
-use crate::phrases::{Form, Person, Phrase, Reading};
+use crate::language::{Gender, Category, compatible};
+use crate::phrases::{PhraseForm, Person, Phrase, Discourse};
 use crate::syntax::Relation;
 use crate::wordnet::{Noun, Synset, Wordnet};
 use coreflow_core::text::fold;
@@ -14,19 +14,19 @@ use coreflow_core::text::fold;
 const LEAST_SCORE: f32 = 0.3;
 
 /// For each side, English and then Romanian, what is known of each phrase.
-pub struct Alignment {
+pub struct PhraseAlignment {
     pub partners: [Vec<Option<usize>>; 2],
     /// The phrases of the sentences that translate its own.
     pub opposite: [Vec<Range<usize>>; 2],
 }
 
-pub fn align(readings: [&Reading; 2], beads: &[Bead]) -> Alignment {
-    let mut alignment = Alignment {
-        partners: readings.map(|reading| vec![None; reading.phrases.len()]),
-        opposite: readings.map(|reading| vec![0..0; reading.phrases.len()]),
+pub fn align(discourses: [&Discourse; 2], beads: &[Bead]) -> PhraseAlignment {
+    let mut alignment = PhraseAlignment {
+        partners: discourses.map(|discourse| vec![None; discourse.phrases.len()]),
+        opposite: discourses.map(|discourse| vec![0..0; discourse.phrases.len()]),
     };
     for bead in beads {
-        let [english, romanian] = [0, 1].map(|side| Passage::new(readings[side], &bead[side]));
+        let [english, romanian] = [0, 1].map(|side| BeadSide::new(discourses[side], &bead[side]));
         // Pronouns go last, to be placed by the nouns that they belong to.
         let nouns = alignment.pair_off(&english, &romanian, |_, one, other| {
             noun_score(&english, &romanian, one, other)
@@ -38,7 +38,7 @@ pub fn align(readings: [&Reading; 2], beads: &[Bead]) -> Alignment {
             continue;
         }
         alignment.pair_off(&english, &romanian, |known, one, other| {
-            pronoun_score(readings, known, one, other)
+            pronoun_score(discourses, known, one, other)
         });
         alignment.pair_off(&english, &romanian, |_, one, other| {
             spelling_out_score(one.1, other.1).or_else(|| spelling_out_score(other.1, one.1))
@@ -50,39 +50,39 @@ pub fn align(readings: [&Reading; 2], beads: &[Bead]) -> Alignment {
 }
 
 /// One side of a bead.
-struct Passage<'a> {
-    reading: &'a Reading,
+struct BeadSide<'a> {
+    discourse: &'a Discourse,
     words: Range<usize>,
     places: Range<usize>,
     /// The words of each phrase's name or head, without diacritics.
     spellings: Vec<Vec<String>>,
 }
 
-impl<'a> Passage<'a> {
-    fn new(reading: &'a Reading, sentences: &Range<usize>) -> Self {
-        let words = reading.text.sentences[sentences.start].start
-            ..reading.text.sentences[sentences.end - 1].end;
+impl<'a> BeadSide<'a> {
+    fn new(discourse: &'a Discourse, sentences: &Range<usize>) -> Self {
+        let words = discourse.text.sentences[sentences.start].start
+            ..discourse.text.sentences[sentences.end - 1].end;
         let [first, end] = [words.start, words.end]
-            .map(|word| reading.phrases.partition_point(|phrase| phrase.head < word));
+            .map(|word| discourse.phrases.partition_point(|phrase| phrase.head < word));
         let spell = |phrase: &Phrase| {
-            reading
+            discourse
                 .text
                 .words_in(&phrase.core)
                 .take(6)
-                .map(|word| fold(reading.text.normal(word)))
+                .map(|word| fold(discourse.text.normal(word)))
                 .collect()
         };
         Self {
-            reading,
+            discourse,
             words,
             places: first..end,
-            spellings: reading.phrases[first..end].iter().map(spell).collect(),
+            spellings: discourse.phrases[first..end].iter().map(spell).collect(),
         }
     }
 
     fn phrases(&self) -> impl Iterator<Item = (usize, &'a Phrase)> {
-        let all = self.places.clone().zip(&self.reading.phrases[self.places.clone()]);
-        all.filter(|(_, phrase)| !phrase.is_coordination && phrase.form != Form::Verb)
+        let all = self.places.clone().zip(&self.discourse.phrases[self.places.clone()]);
+        all.filter(|(_, phrase)| !phrase.is_coordination && phrase.form != PhraseForm::Verb)
     }
 
     fn position(&self, phrase: &Phrase) -> f32 {
@@ -92,12 +92,12 @@ impl<'a> Passage<'a> {
 
 type Placed<'a> = (usize, &'a Phrase);
 
-impl Alignment {
-    /// Pairs the best first, one to one, and says how many pairs that made.
+impl PhraseAlignment {
+    /// NounPairs the best first, one to one, and says how many pairs that made.
     fn pair_off(
         &mut self,
-        english: &Passage,
-        romanian: &Passage,
+        english: &BeadSide,
+        romanian: &BeadSide,
         score: impl Fn(&Self, Placed, Placed) -> Option<f32>,
     ) -> usize {
         let mut pairs = Vec::new();
@@ -123,8 +123,8 @@ impl Alignment {
 }
 
 fn noun_score(
-    english: &Passage,
-    romanian: &Passage,
+    english: &BeadSide,
+    romanian: &BeadSide,
     (place, one): Placed,
     (other_place, other): Placed,
 ) -> Option<f32> {
@@ -137,12 +137,12 @@ fn noun_score(
     );
     let cognates =
         own.iter().filter(|word| theirs.iter().any(|other| are_cognate(word, other))).count();
-    let is_named = [one, other].map(|phrase| phrase.traits.name.is_some());
+    let is_named = [one, other].map(|phrase| phrase.attributes.name.is_some());
     match is_named {
         [true, true] if cognates > 0 => {
             Some(1.3 + cognates as f32 / own.len().max(theirs.len()) as f32)
         }
-        [true, true] => (one.traits.sort == other.traits.sort).then_some(0.5),
+        [true, true] => (one.attributes.category == other.attributes.category).then_some(0.5),
         _ if is_circular(&one.noun, &other.noun) => Some(1.2),
         _ if cognates > 0 => Some(1.0),
         _ => is_dense(&one.noun, &other.noun).then_some(0.6),
@@ -176,24 +176,24 @@ fn is_dense(english: &Noun, romanian: &Noun) -> bool {
 /// A translator may put a name for a pronoun.
 fn spelling_out_score(pronoun: &Phrase, name: &Phrase) -> Option<f32> {
     let fits = pronoun.as_anaphor.has(Condition::HeOrShe)
-        && name.traits.name.is_some()
-        && name.traits.sort == Some(Sort::Person)
-        && compatible(pronoun.traits.gender.or(pronoun.inflection), name.traits.gender)
+        && name.attributes.name.is_some()
+        && name.attributes.category == Some(Category::Person)
+        && compatible(pronoun.attributes.gender.or(pronoun.inflection), name.attributes.gender)
         && (pronoun.role == Relation::Subject) == (name.role == Relation::Subject);
     fits.then_some(0.6)
 }
 
 fn pronoun_score(
-    readings: [&Reading; 2],
-    known: &Alignment,
+    discourses: [&Discourse; 2],
+    known: &PhraseAlignment,
     (_, one): Placed,
     (_, other): Placed,
 ) -> Option<f32> {
     let is_kind = |form| one.form == form || other.form == form;
     let agrees = one.person == other.person
-        && (compatible(one.traits.number, other.traits.number) || one.person == Person::Second)
-        && compatible::<Gender>(one.traits.gender, other.inflection);
-    if !one.form.is_pronoun() || !other.form.is_pronoun() || is_kind(Form::Relative) || !agrees {
+        && (compatible(one.attributes.number, other.attributes.number) || one.person == Person::Second)
+        && compatible::<Gender>(one.attributes.gender, other.inflection);
+    if !one.form.is_pronoun() || !other.form.is_pronoun() || is_kind(PhraseForm::Relative) || !agrees {
         return None;
     }
     // Romanian leaves most subjects out, so an English one must not take the object's place.
@@ -201,10 +201,10 @@ fn pronoun_score(
         return None;
     }
     let owned = |side: usize, pronoun: &Phrase| {
-        readings[side].phrase_at(readings[side].text.words[pronoun.head].governor?)
+        discourses[side].phrase_at(discourses[side].text.words[pronoun.head].governor?)
     };
     let translated = owned(0, one).and_then(|noun| known.partners[0][noun]);
-    Some(match (one.form == other.form, is_kind(Form::Possessive)) {
+    Some(match (one.form == other.form, is_kind(PhraseForm::Possessive)) {
         (true, true) if translated.is_some() && translated == owned(1, other) => 1.2,
         (true, _) if one.role == other.role => 0.75,
         (true, _) => 0.6,

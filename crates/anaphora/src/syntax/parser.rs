@@ -1,7 +1,7 @@
 //! A greedy arc-hybrid parser (Kuhlmann and others, 2011): two moves a word, then a label for each arc.
 
-use super::Word;
-use super::linear::Features;
+use super::ParsedWord;
+use super::linear::HashedFeatures;
 
 pub const MOVES: usize = 3;
 const SHIFT: usize = 0;
@@ -12,7 +12,7 @@ const RIGHT: usize = 2;
 
 /// What the features know of a word and of its dependents so far.
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct ParserNode {
     word: u32,
     ending: u32,
     pos: u32,
@@ -26,18 +26,18 @@ struct Node {
 }
 
 /// The root stands after the last word, so a governor equal to the length means none.
-pub struct State {
-    nodes: Vec<Node>,
+pub struct ParserState {
+    nodes: Vec<ParserNode>,
     stack: Vec<usize>,
     next: usize,
     pub governors: Vec<usize>,
 }
 
-impl State {
-    pub fn new(words: &[Word]) -> Self {
-        let node = |word: &Word| {
+impl ParserState {
+    pub fn new(words: &[ParsedWord]) -> Self {
+        let node = |word: &ParsedWord| {
             let (pos, tag) = word.tag.codes();
-            Node { word: word.key, ending: word.spelling.endings[2], pos, tag, ..Node::default() }
+            ParserNode { word: word.hash, ending: word.spelling.endings[2], pos, tag, ..ParserNode::default() }
         };
         let nodes = words.iter().map(node).collect();
         Self { nodes, stack: Vec::new(), next: 0, governors: vec![words.len(); words.len()] }
@@ -91,8 +91,8 @@ impl State {
         ]
     }
 
-    fn node(&self, place: Option<usize>) -> &Node {
-        const NONE: &Node = &Node {
+    fn node(&self, place: Option<usize>) -> &ParserNode {
+        const NONE: &ParserNode = &ParserNode {
             word: 0,
             ending: 0,
             pos: 0,
@@ -105,7 +105,7 @@ impl State {
         place.and_then(|place| self.nodes.get(place)).unwrap_or(NONE)
     }
 
-    pub fn describe(&self, features: &mut Features) {
+    pub fn describe(&self, features: &mut HashedFeatures) {
         let stacked = |depth| self.stack.iter().rev().nth(depth).copied();
         let [top, under, third] = [0, 1, 2].map(|depth| self.node(stacked(depth)));
         let [next, second, later, last] =
@@ -167,7 +167,7 @@ impl State {
     }
 
     /// The features for labelling the arc to `index`, once the tree is whole.
-    pub fn describe_arc(&self, index: usize, features: &mut Features) {
+    pub fn describe_arc(&self, index: usize, features: &mut HashedFeatures) {
         let place = self.governors[index];
         let (word, governor) = (&self.nodes[index], self.node(Some(place)));
         let side = u32::from(index < place);

@@ -26,7 +26,7 @@ pub enum Pos {
 
 /// The one feature, beside agreement, that matters most for a part of speech.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mark {
+pub enum TagFeature {
     #[default]
     None,
     Definite,
@@ -42,39 +42,39 @@ pub enum Mark {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tag {
+pub struct PosTag {
     pub pos: Pos,
-    pub mark: Mark,
+    pub mark: TagFeature,
     pub gender: Option<Gender>,
     pub number: Option<Number>,
     /// In the Romanian genitive or dative.
     pub oblique: bool,
 }
 
-impl Tag {
+impl PosTag {
     pub fn from_treebank(upos: &str, feats: &str) -> Self {
         let has = |feature: &str| feats.split('|').any(|listed| listed == feature);
-        let first = |marks: &[(&str, Mark)]| {
-            marks.iter().find(|(feature, _)| has(feature)).map_or(Mark::None, |&(_, mark)| mark)
+        let first = |marks: &[(&str, TagFeature)]| {
+            marks.iter().find(|(feature, _)| has(feature)).map_or(TagFeature::None, |&(_, mark)| mark)
         };
         let pos = Pos::from_treebank(upos);
         let mark = match pos {
-            Pos::Noun | Pos::Adjective => first(&[("Definite=Def", Mark::Definite)]),
+            Pos::Noun | Pos::Adjective => first(&[("Definite=Def", TagFeature::Definite)]),
             Pos::Pronoun | Pos::Determiner => first(&[
-                ("Poss=Yes", Mark::Possessive),
-                ("PronType=Rel", Mark::Relative),
-                ("PronType=Int,Rel", Mark::Relative),
-                ("PronType=Dem", Mark::Demonstrative),
-                ("PronType=Prs", Mark::Personal),
+                ("Poss=Yes", TagFeature::Possessive),
+                ("PronType=Rel", TagFeature::Relative),
+                ("PronType=Int,Rel", TagFeature::Relative),
+                ("PronType=Dem", TagFeature::Demonstrative),
+                ("PronType=Prs", TagFeature::Personal),
             ]),
             Pos::Verb | Pos::Auxiliary => first(&[
-                ("VerbForm=Ger", Mark::Gerund),
-                ("VerbForm=Inf", Mark::Infinitive),
-                ("VerbForm=Part", if has("Tense=Pres") { Mark::Gerund } else { Mark::Participle }),
-                ("Tense=Pres", Mark::Present),
-                ("VerbForm=Fin", Mark::Past),
+                ("VerbForm=Ger", TagFeature::Gerund),
+                ("VerbForm=Inf", TagFeature::Infinitive),
+                ("VerbForm=Part", if has("Tense=Pres") { TagFeature::Gerund } else { TagFeature::Participle }),
+                ("Tense=Pres", TagFeature::Present),
+                ("VerbForm=Fin", TagFeature::Past),
             ]),
-            _ => Mark::None,
+            _ => TagFeature::None,
         };
         let mut tag = Self { pos, mark, ..Self::default() };
         if matches!(pos, Pos::Noun | Pos::Proper | Pos::Pronoun | Pos::Adjective) {

@@ -1,18 +1,22 @@
-//! Splitting text into tokens as the treebanks do.
+//! Regrouping the words of a text into the tokens of the treebanks that the parser was trained on.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::language::{Language, normalise};
-use coreflow_core::text;
+use coreflow_core::text::{self, Affixes};
 
-const ENGLISH_CLITICS: [&str; 6] = ["s", "m", "d", "re", "ve", "ll"];
 
-/// Romanian words that keep the hyphen after them, as in `s-a`, and before them, as in `văzut-o`.
-const PROCLITICS: &str = "s n m l i v c a și mi ți le ne te se de pe ce într dintr printr";
-const ENCLITICS: &str = "o l i n a le ne se și mi ți mă te vă am ai au ar aș un";
+
+/// Clitics that keep the mark after them, as in `s-a`, and before them, as in `văzut-o` and `it's`.
+static CLITICS: LazyLock<[[Affixes; 2]; 2]> = LazyLock::new(|| {
+    Language::BOTH.map(|language| {
+        [Affixes::prefixes(language.list("clitic-before")), Affixes::suffixes(language.list("clitic-after"))]
+    })
+});
 
 pub fn split(text: &str, language: Language) -> Vec<Vec<Range<usize>>> {
-    text::sentences(text).map(|sentence| split_sentence(text, sentence, language)).collect()
+    text::sentences_in(text, language.code()).map(|sentence| split_sentence(text, sentence, language)).collect()
 }
 
 fn split_sentence(text: &str, sentence: Range<usize>, language: Language) -> Vec<Range<usize>> {
@@ -65,12 +69,8 @@ enum Joint {
 
 fn joint(before: &str, gap: &str, after: &str, language: Language) -> Joint {
     let is_digit = |letter: char| letter.is_ascii_digit();
-    let is_in = |list: &str, word: &str| {
-        word.len() < 8 && {
-            let word = normalise(word);
-            list.split(' ').any(|listed| listed == word)
-        }
-    };
+    let [proclitics, enclitics] = &CLITICS[language as usize];
+    let is_in = |clitics: &Affixes, word: &str| clitics.contains(normalise(word).as_bytes());
     match (gap, language) {
         ("." | "&" | "@" | "_", _) => Joint::OneWord,
         ("," | ":", _) if before.ends_with(is_digit) && after.starts_with(is_digit) => {
@@ -79,14 +79,14 @@ fn joint(before: &str, gap: &str, after: &str, language: Language) -> Joint {
         ("'" | "’", Language::English) => {
             if after.eq_ignore_ascii_case("t") && before.len() > 1 && before.ends_with(['n', 'N']) {
                 Joint::Negation
-            } else if ENGLISH_CLITICS.iter().any(|clitic| clitic.eq_ignore_ascii_case(after)) {
+            } else if is_in(enclitics, after) {
                 Joint::MarkGoesRight
             } else {
                 Joint::OneWord
             }
         }
-        ("-" | "‑", Language::Romanian) if is_in(PROCLITICS, before) => Joint::MarkGoesLeft,
-        ("-" | "‑", Language::Romanian) if is_in(ENCLITICS, after) => Joint::MarkGoesRight,
+        ("-" | "‑", Language::Romanian) if is_in(proclitics, before) => Joint::MarkGoesLeft,
+        ("-" | "‑", Language::Romanian) if is_in(enclitics, after) => Joint::MarkGoesRight,
         ("-" | "‑" | "'" | "’", Language::Romanian) => Joint::OneWord,
         _ => Joint::Apart,
     }

@@ -1,52 +1,33 @@
-//! Regular inflection, undone: each ending with what the lemma has in its place.
+//! The lemmas that a regularly inflected word may have.
 
-use crate::language::{Key, Language, key};
+use std::sync::LazyLock;
 
-type Endings = &'static [(&'static str, &'static str)];
+use coreflow_core::text::{Affixes, Side};
 
-const ENGLISH_NOUNS: Endings = &[("ies", "y"), ("s", ""), ("es", ""), ("men", "man")];
+use crate::language::{WordHash, Language, word_hash};
 
-const ENGLISH_VERBS: Endings = &[
-    ("", ""),
-    ("s", ""),
-    ("es", ""),
-    ("ies", "y"),
-    ("ed", ""),
-    ("ed", "e"),
-    ("ing", ""),
-    ("ing", "e"),
-];
+/// Each ending, with what the lemma has in its place.
+type Endings = Affixes<u8, &'static str>;
 
-#[rustfmt::skip]
-const ROMANIAN_NOUNS: Endings = &[
-    ("urilor", ""), ("urile", ""), ("uri", ""), ("ului", ""), ("ului", "u"), ("ul", ""), ("ul", "u"),
-    ("ărilor", "are"), ("ările", "are"), ("ării", "are"), ("ări", "are"),
-    ("ăților", "ate"), ("ățile", "ate"), ("ății", "ate"), ("ăți", "ate"),
-    ("știlor", "st"), ("știi", "st"), ("ști", "st"), ("ților", "t"), ("ții", "t"), ("ți", "t"),
-    ("ților", "te"), ("ții", "te"), ("ți", "te"),
-    ("ilor", ""), ("ilor", "e"), ("ilor", "u"), ("ilor", "ă"), ("elor", "ă"), ("elor", ""),
-    ("elui", "e"), ("ele", "e"), ("ele", "ă"), ("ele", ""), ("ele", "u"), ("ile", "e"), ("ile", "ă"),
-    ("iei", "ie"), ("ei", "ă"), ("ii", ""), ("ii", "e"), ("ii", "u"), ("ii", "ie"), ("ii", "ă"),
-    ("ea", "e"), ("ia", "ie"), ("ua", ""), ("a", "ă"), ("e", "ă"), ("e", ""), ("i", ""), ("i", "e"),
-    ("i", "u"), ("i", "ă"),
-    // The wordnet has most offices in the masculine only.
-    ("oarea", "or"), ("oarei", "or"), ("oare", "or"), ("a", "e"), ("ă", "e"), ("ei", "e"),
-];
-
-pub fn noun_lemmas(word: &str, language: Language) -> impl Iterator<Item = Key> {
-    match language {
-        Language::English => lemmas(word, ENGLISH_NOUNS),
-        Language::Romanian => lemmas(word, ROMANIAN_NOUNS),
-    }
+pub fn noun_lemmas(word: &str, language: Language) -> impl Iterator<Item = WordHash> {
+    static NOUNS: LazyLock<[Endings; 2]> =
+        LazyLock::new(|| Language::BOTH.map(|language| read(language, "noun-ending")));
+    lemmas(word, &NOUNS[language as usize])
 }
 
-pub fn verb_lemmas(word: &str) -> impl Iterator<Item = Key> {
-    lemmas(word, ENGLISH_VERBS)
+pub fn verb_lemmas(word: &str) -> impl Iterator<Item = WordHash> {
+    static VERBS: LazyLock<Endings> = LazyLock::new(|| read(Language::English, "verb-ending"));
+    lemmas(word, &VERBS)
 }
 
-fn lemmas(word: &str, endings: Endings) -> impl Iterator<Item = Key> {
-    endings.iter().filter_map(move |(ending, restored)| {
-        let stem = word.strip_suffix(ending).filter(|stem| stem.len() > 1)?;
-        Some(if restored.is_empty() { key(stem) } else { key(&[stem, restored].concat()) })
+fn read(language: Language, list: &str) -> Endings {
+    let rules = language.list(list).filter_map(|rule| rule.split_once('='));
+    Affixes::new(Side::End, rules.map(|(ending, restored)| (ending.into(), restored)))
+}
+
+fn lemmas(word: &str, endings: &'static Endings) -> impl Iterator<Item = WordHash> {
+    endings.matches(word.as_bytes()).filter_map(move |(length, restored)| {
+        let stem = word.get(..word.len() - length).filter(|stem| stem.len() > 1)?;
+        Some(if restored.is_empty() { word_hash(stem) } else { word_hash(&[stem, restored].concat()) })
     })
 }

@@ -1,6 +1,5 @@
 //! The nouns of the English and Romanian wordnets, which share their synsets.
 
-mod build;
 mod endings;
 
 use std::sync::LazyLock;
@@ -8,8 +7,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-pub use self::build::build;
-use super::language::{Gender, Key, Language, Sort, key};
+use super::language::{Gender, WordHash, Language, Category, word_hash};
 use coreflow_core::model_file::Format;
 
 pub const FORMAT: Format = Format { kind: "wordnet", version: 1 };
@@ -20,11 +18,19 @@ const COMMON_SENSES: usize = 3;
 /// The number of a synset. 0 stands above all others.
 pub type Synset = u32;
 
-/// Pairs of numbers, sorted by the first.
+/// NounPairs of numbers, sorted by the first. Unlike a hash table, it keeps several values for a key.
 #[derive(Serialize, Deserialize)]
-struct Table<'a>(&'a [u8]);
+pub struct SortedPairs<'a>(&'a [u8]);
 
-impl Table<'_> {
+impl SortedPairs<'_> {
+    /// The values of one key keep their order. The bytes stay for the life of the process.
+    pub fn new(mut rows: Vec<(u32, u32)>) -> SortedPairs<'static> {
+        rows.sort_by_key(|&(first, _)| first);
+        rows.dedup();
+        let bytes = |(first, second)| (u64::from(first) << 32 | u64::from(second)).to_le_bytes();
+        SortedPairs(rows.into_iter().flat_map(bytes).collect::<Vec<_>>().leak())
+    }
+
     fn rows(&self) -> &[[u8; 8]] {
         self.0.as_chunks().0
     }
@@ -34,10 +40,10 @@ impl Table<'_> {
         ((row >> 32) as u32, row as u32)
     }
 
-    fn get(&self, wanted: Key) -> impl Iterator<Item = u32> {
+    fn get(&self, wanted: WordHash) -> impl Iterator<Item = u32> {
         let first = self.rows().partition_point(|row| Self::split(row).0 < wanted);
         let rows = self.rows()[first..].iter().map(Self::split);
-        rows.take_while(move |&(key, _)| key == wanted).map(|(_, value)| value)
+        rows.take_while(move |&(first, _)| first == wanted).map(|(_, value)| value)
     }
 }
 
@@ -45,27 +51,27 @@ impl Table<'_> {
 pub struct Wordnet<'a> {
     /// For each language, lemma to synsets, the commonest first.
     #[serde(borrow)]
-    senses: [Table<'a>; 2],
+    pub senses: [SortedPairs<'a>; 2],
     /// For each language, irregular form to lemma.
-    irregular: [Table<'a>; 2],
+    pub irregular: [SortedPairs<'a>; 2],
     /// English noun to the verbs from which it derives.
-    verbs: Table<'a>,
+    pub verbs: SortedPairs<'a>,
     /// Synset to those of which it is a part or a member.
-    wholes: Table<'a>,
-    /// Four bytes a synset: its hypernym, and in the highest byte its sort and gender.
-    synsets: &'a [u8],
+    pub wholes: SortedPairs<'a>,
+    /// Four bytes a synset: its hypernym, and in the highest byte its category and gender.
+    pub synsets: &'a [u8],
 }
 
 /// What the wordnet knows of a noun.
 #[derive(Clone, Default)]
 pub struct Noun {
-    pub lemma: Key,
+    pub lemma: WordHash,
     pub senses: SmallVec<[Synset; 4]>,
 }
 
 impl Noun {
-    pub fn may_be(&self, sort: Sort) -> bool {
-        self.senses.iter().any(|&sense| Wordnet::built_in().sort(sense) == sort)
+    pub fn may_be(&self, category: Category) -> bool {
+        self.senses.iter().any(|&sense| Wordnet::built_in().category(sense) == category)
     }
 
     pub fn common_senses(&self) -> &[Synset] {
@@ -75,16 +81,16 @@ impl Noun {
 
 /// A noun's common senses, each followed by its hypernyms up to the top.
 #[derive(Default)]
-pub struct Lineage(SmallVec<[Synset; 32]>);
+pub struct HypernymPaths(SmallVec<[Synset; 32]>);
 
-impl Lineage {
+impl HypernymPaths {
     fn paths(&self) -> impl Iterator<Item = &[Synset]> {
         self.0.split(|&synset| synset == 0).filter(|path| !path.is_empty())
     }
 
     /// How this noun stands to another.
-    pub fn compare(&self, other: &Self) -> Kinship {
-        let mut kinship = Kinship::default();
+    pub fn compare(&self, other: &Self) -> Relatedness {
+        let mut relatedness = Relatedness::default();
         for (rank, own) in self.paths().enumerate() {
             for (other_rank, theirs) in other.paths().enumerate() {
                 let shared = own
@@ -93,27 +99,34 @@ impl Lineage {
                     .zip(theirs.iter().rev())
                     .take_while(|(one, other)| one == other)
                     .count();
-                kinship.is_synonym |= own[0] == theirs[0];
-                kinship.is_hypernym |= shared == own.len() && shared < theirs.len();
+                relatedness.is_synonym |= own[0] == theirs[0];
+                relatedness.is_hypernym |= shared == own.len() && shared < theirs.len();
                 let similarity = 200 * shared / (own.len() + theirs.len());
                 let similarity = similarity.saturating_sub(5 * (rank + other_rank));
-                kinship.similarity = kinship.similarity.max(similarity as u8);
+                relatedness.similarity = relatedness.similarity.max(similarity as u8);
             }
         }
-        kinship
+        relatedness
     }
 }
 
 #[derive(Default)]
-pub struct Kinship {
+pub struct Relatedness {
     pub is_synonym: bool,
     pub is_hypernym: bool,
     /// Wu and Palmer's measure in percent, less 5 for each step down either noun's list of senses.
     pub similarity: u8,
 }
 
-const SORTS: [Sort; 5] = [Sort::Thing, Sort::Person, Sort::Group, Sort::Place, Sort::Time];
+const CATEGORIES: [Category; 5] = [Category::Thing, Category::Person, Category::Group, Category::Place, Category::Time];
 const GENDERS: [Option<Gender>; 3] = [None, Some(Gender::Masculine), Some(Gender::Feminine)];
+
+/// One synset's four bytes of [`Wordnet::synsets`].
+pub fn synset_record(hypernym: Synset, category: Category, gender: Option<Gender>) -> [u8; 4] {
+    let category = CATEGORIES.iter().position(|&listed| listed == category).unwrap_or(0) as u32;
+    let gender = GENDERS.iter().position(|&listed| listed == gender).unwrap_or(0) as u32;
+    (hypernym | category << 24 | gender << 27).to_le_bytes()
+}
 
 impl Wordnet<'_> {
     pub fn built_in() -> &'static Wordnet<'static> {
@@ -124,31 +137,31 @@ impl Wordnet<'_> {
 
     /// Looks up a normalised word. One that `is_inflected` is taken as it stands only as a last resort.
     pub fn noun(&self, word: &str, language: Language, is_inflected: bool) -> Noun {
-        let known = |lemma: Key| {
+        let known = |lemma: WordHash| {
             let senses: SmallVec<_> = self.senses[language as usize].get(lemma).collect();
             (!senses.is_empty()).then_some(Noun { lemma, senses })
         };
         let stemmed = || {
-            let irregular = self.irregular[language as usize].get(key(word));
+            let irregular = self.irregular[language as usize].get(word_hash(word));
             irregular.chain(endings::noun_lemmas(word, language)).find_map(known)
         };
         let found = match (is_inflected, language) {
-            (true, _) => stemmed().or_else(|| known(key(word))),
-            (false, Language::English) => known(key(word)),
-            (false, Language::Romanian) => known(key(word)).or_else(stemmed),
+            (true, _) => stemmed().or_else(|| known(word_hash(word))),
+            (false, Language::English) => known(word_hash(word)),
+            (false, Language::Romanian) => known(word_hash(word)).or_else(stemmed),
         };
         found.unwrap_or_else(|| {
             let guess = endings::noun_lemmas(word, language).next().filter(|_| is_inflected);
-            Noun { lemma: guess.unwrap_or(key(word)), senses: SmallVec::new() }
+            Noun { lemma: guess.unwrap_or(word_hash(word)), senses: SmallVec::new() }
         })
     }
 
     /// The lemmas that an English verb may have.
-    pub fn verb_lemmas(&self, word: &str) -> impl Iterator<Item = Key> {
-        self.irregular[Language::English as usize].get(key(word)).chain(endings::verb_lemmas(word))
+    pub fn verb_lemmas(&self, word: &str) -> impl Iterator<Item = WordHash> {
+        self.irregular[Language::English as usize].get(word_hash(word)).chain(endings::verb_lemmas(word))
     }
 
-    pub fn source_verbs(&self, noun: Key) -> impl Iterator<Item = Key> {
+    pub fn source_verbs(&self, noun: WordHash) -> impl Iterator<Item = WordHash> {
         self.verbs.get(noun)
     }
 
@@ -160,19 +173,19 @@ impl Wordnet<'_> {
         self.entry(synset) & 0xFF_FFFF
     }
 
-    pub fn sort(&self, synset: Synset) -> Sort {
-        SORTS[(self.entry(synset) >> 24 & 7) as usize]
+    pub fn category(&self, synset: Synset) -> Category {
+        CATEGORIES[(self.entry(synset) >> 24 & 7) as usize]
     }
 
     pub fn gender(&self, synset: Synset) -> Option<Gender> {
         GENDERS[(self.entry(synset) >> 27) as usize]
     }
 
-    pub fn lineage(&self, noun: &Noun) -> Lineage {
+    pub fn hypernym_paths(&self, noun: &Noun) -> HypernymPaths {
         let path = |&sense| {
             std::iter::successors(Some(sense), |&last| (last != 0).then(|| self.hypernym(last)))
         };
-        Lineage(noun.common_senses().iter().flat_map(path).collect())
+        HypernymPaths(noun.common_senses().iter().flat_map(path).collect())
     }
 
     /// The synsets of which the noun names a part or a member.

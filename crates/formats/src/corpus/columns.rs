@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Annotated, Fault, MAX_NESTING, Markable, MarkedChain, Token};
+use super::{Annotated, Fault, Markable, MarkedChain, Token};
+use super::spans::{self, MAX_NESTING};
 
 /// One bracket of `(1(2)`. The label is the chain's id, and in CorefUD more fields after it.
 #[derive(Debug, PartialEq)]
@@ -38,7 +39,7 @@ pub fn filled(field: &str) -> Option<String> {
 
 /// A document that is being read. Its text gets a line for each sentence.
 #[derive(Default)]
-pub struct Builder {
+pub struct DocumentBuilder {
     document: Annotated,
     sentence: Vec<Token>,
     token_spans: Vec<Range<usize>>,
@@ -56,7 +57,7 @@ pub struct Opening {
     pub mention: Markable,
 }
 
-impl Builder {
+impl DocumentBuilder {
     pub fn new(id: String) -> Self {
         Self { document: Annotated { id, ..Annotated::default() }, ..Self::default() }
     }
@@ -143,7 +144,7 @@ impl Builder {
 }
 
 /// A bracket to be written.
-pub struct Mark<'a> {
+pub struct WrittenBracket<'a> {
     pub chain: usize,
     pub mention: &'a Markable,
     /// Counts the mention's tokens from 1.
@@ -154,7 +155,7 @@ pub struct Mark<'a> {
 
 /// Each token's brackets in writing order, and how many mentions brackets cannot express: those
 /// without a token, and those that cross another of their own chain.
-pub fn marks<'a>(document: &'a Annotated, sentences: &[Vec<Token>]) -> (Vec<Vec<Mark<'a>>>, usize) {
+pub fn marks<'a>(document: &'a Annotated, sentences: &[Vec<Token>]) -> (Vec<Vec<WrittenBracket<'a>>>, usize) {
     let tokens: Vec<_> = sentences.iter().flatten().map(|token| &token.span).collect();
     let covered = |span: &Range<usize>| {
         let first = tokens.partition_point(|token| token.end <= span.start);
@@ -164,21 +165,21 @@ pub fn marks<'a>(document: &'a Annotated, sentences: &[Vec<Token>]) -> (Vec<Vec<
     for (number, chain) in document.chains.iter().enumerate() {
         let spans =
             chain.mentions.iter().map(|mention| (covered(&mention.span), (number, mention)));
-        let nested = super::nested(spans.collect());
+        let nested = spans::nested(spans.collect());
         left_out += chain.mentions.len() - nested.len();
         placed.extend(nested);
     }
     placed.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
 
-    let mut marks: Vec<Vec<Mark>> = tokens.iter().map(|_| Vec::new()).collect();
+    let mut marks: Vec<Vec<WrittenBracket>> = tokens.iter().map(|_| Vec::new()).collect();
     for (span, (chain, mention)) in placed {
         let head =
             mention.minimal.first().map(|minimal| covered(minimal).end.saturating_sub(span.start));
-        marks[span.start].push(Mark { chain, mention, head, opens: true, closes: span.len() == 1 });
+        marks[span.start].push(WrittenBracket { chain, mention, head, opens: true, closes: span.len() == 1 });
         if span.len() > 1 {
             // Closing brackets go first, or `(1` and `2)` would read as `(12)`.
             marks[span.end - 1]
-                .insert(0, Mark { chain, mention, head, opens: false, closes: true });
+                .insert(0, WrittenBracket { chain, mention, head, opens: false, closes: true });
         }
     }
     (marks, left_out)

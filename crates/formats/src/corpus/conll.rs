@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::columns::{Builder, brackets, filled, marks};
+use super::columns::{DocumentBuilder, brackets, filled, marks};
 use super::tokenise::sentences_of;
 use super::{Annotated, Fault, Token};
 
@@ -12,17 +12,17 @@ const FULL_WIDTH: usize = 12;
 pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
     let mut documents = Vec::new();
     // The open document and the line of its header. After a fault, the rest of it is skipped.
-    let mut open: Option<(usize, Result<Builder, Fault>)> = None;
-    let unended = |(line, builder): (usize, Result<Builder, Fault>)| {
+    let mut open: Option<(usize, Result<DocumentBuilder, Fault>)> = None;
+    let unended = |(line, builder): (usize, Result<DocumentBuilder, Fault>)| {
         builder.and(Err(Fault::new(line, "this document has no #end document")))
     };
     for (line, row) in (1..).zip(text.lines().map(str::trim)) {
         if let Some(name) = directive(row, "begin document") {
             documents
-                .extend(open.replace((line, Ok(Builder::new(document_id(name))))).map(unended));
+                .extend(open.replace((line, Ok(DocumentBuilder::new(document_id(name))))).map(unended));
         } else if directive(row, "end document").is_some() {
             documents.push(match open.take() {
-                Some((_, builder)) => builder.and_then(Builder::finish),
+                Some((_, builder)) => builder.and_then(DocumentBuilder::finish),
                 None => Err(Fault::new(line, "#end document without #begin document")),
             });
         } else if let Some((_, state)) = &mut open {
@@ -55,7 +55,7 @@ fn document_id(header: &str) -> String {
     }
 }
 
-fn read_row(builder: &mut Builder, row: &str, line: usize) -> Result<(), String> {
+fn read_row(builder: &mut DocumentBuilder, row: &str, line: usize) -> Result<(), String> {
     let fields: Vec<_> = row.split([' ', '\t']).filter(|field| !field.is_empty()).collect();
     let Some((&chains, columns)) = fields.split_last() else {
         builder.end_sentence();
@@ -118,7 +118,7 @@ pub fn write(document: &Annotated, out: &mut dyn Write) -> io::Result<usize> {
     Ok(left_out)
 }
 
-/// White space parts the columns, so no value may hold any or be empty.
+/// White space separates the columns, so no value may hold any or be empty.
 fn column(value: Option<&str>) -> String {
     value.filter(|value| !value.is_empty()).unwrap_or("-").replace(char::is_whitespace, "_")
 }

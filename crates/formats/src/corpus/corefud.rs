@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::columns::{Bracket, Builder, Mark, brackets, filled, marks};
+use super::columns::{Bracket, DocumentBuilder, WrittenBracket, brackets, filled, marks};
 use super::conll::directive;
 use super::tokenise::sentences_of;
 use super::{Annotated, Fault, Token};
@@ -14,16 +14,16 @@ const DEFAULT_FIELDS: &str = "eid-etype-head-other";
 
 pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
     let mut documents = Vec::new();
-    let mut reader = Reader::new(DEFAULT_FIELDS, "1".to_owned());
+    let mut reader = CorefudReader::new(DEFAULT_FIELDS, "1".to_owned());
     let (mut is_begun, mut fault) = (false, None);
     let finish =
-        |reader: Reader, fault: Option<Fault>| fault.map_or_else(|| reader.builder.finish(), Err);
+        |reader: CorefudReader, fault: Option<Fault>| fault.map_or_else(|| reader.builder.finish(), Err);
     for (line, row) in (1..).zip(text.lines()) {
         if let Some(rest) = directive(row, "newdoc") {
             let number = documents.len() + usize::from(is_begun) + 1;
             let id =
                 rest.split_once('=').map_or(number.to_string(), |(_, id)| id.trim().to_owned());
-            let next = Reader::new(reader.fields, id);
+            let next = CorefudReader::new(reader.fields, id);
             let ended = std::mem::replace(&mut reader, next);
             documents.extend(is_begun.then(|| finish(ended, fault.take())));
             is_begun = true;
@@ -40,8 +40,8 @@ pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
     documents
 }
 
-struct Reader<'a> {
-    builder: Builder,
+struct CorefudReader<'a> {
+    builder: DocumentBuilder,
     /// The names of an opening bracket's fields.
     fields: &'a str,
     speaker: Option<String>,
@@ -56,9 +56,9 @@ struct Contraction<'a> {
     space_after: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> CorefudReader<'a> {
     fn new(fields: &'a str, id: String) -> Self {
-        Self { builder: Builder::new(id), fields, speaker: None, contraction: None }
+        Self { builder: DocumentBuilder::new(id), fields, speaker: None, contraction: None }
     }
 
     fn read_comment(&mut self, row: &'a str) {
@@ -216,7 +216,7 @@ pub fn write(
     Ok(left_out)
 }
 
-fn bracket(document: &Annotated, mark: &Mark, earlier_chains: usize) -> String {
+fn bracket(document: &Annotated, mark: &WrittenBracket, earlier_chains: usize) -> String {
     let id = earlier_chains + mark.chain + 1;
     if !mark.opens {
         return format!("e{id})");

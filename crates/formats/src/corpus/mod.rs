@@ -9,26 +9,24 @@ mod columns;
 mod conll;
 mod corefud;
 mod entity_table;
+mod fault;
 mod jsonl;
 mod muc;
 mod sgml;
+mod spans;
 mod tokenise;
 
-use std::cmp::Reverse;
 use std::io::{Read, Write};
-use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Result};
 
 use crate::input::Chainer;
-use coreflow_core::table::terminal_text;
 
 pub use coreflow_core::annotated::{Annotated, Markable, MarkedChain, Token};
 pub use entity_table::EntityTable;
+pub use fault::{Fault, file_name};
 
-/// The most mentions that may be open at one place, which keeps all work linear in the text.
-const MAX_NESTING: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -74,22 +72,7 @@ impl Format {
     }
 }
 
-/// What is wrong on some line of a file.
-#[derive(Debug, PartialEq)]
-pub struct Fault {
-    pub line: usize,
-    pub cause: String,
-}
 
-impl Fault {
-    fn new(line: usize, cause: impl Into<String>) -> Self {
-        Self { line, cause: cause.into() }
-    }
-
-    fn in_file(self, path: &Path) -> Error {
-        anyhow!("{}:{}: {}", file_name(path), self.line, terminal_text(&self.cause))
-    }
-}
 
 /// All the documents of a file in any of the formats, or its first fault.
 pub fn read(path: &Path, chainer: Chainer) -> Result<Vec<Annotated>> {
@@ -135,14 +118,6 @@ fn line_at(bytes: &[u8], place: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &bytes[..place.min(bytes.len())]).count()
 }
 
-/// For messages.
-pub fn file_name(path: &Path) -> String {
-    if path == Path::new("-") {
-        "stdin".to_owned()
-    } else {
-        terminal_text(&path.to_string_lossy()).into_owned()
-    }
-}
 
 /// Writes the documents of one file.
 pub struct Writer {
@@ -168,21 +143,4 @@ impl Writer {
     }
 }
 
-/// The spans in the order in which they open, less those that are empty or cross an earlier one.
-fn nested<Item>(mut spans: Vec<(Range<usize>, Item)>) -> Vec<(Range<usize>, Item)> {
-    spans.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
-    let mut open_ends = Vec::new();
-    spans.retain(|(span, _)| {
-        while open_ends.pop_if(|end| *end <= span.start).is_some() {}
-        let fits = !span.is_empty() && open_ends.last().is_none_or(|end| span.end <= *end);
-        open_ends.extend(fits.then_some(span.end));
-        fits
-    });
-    spans
-}
 
-/// The span without the white space at its ends.
-fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
-    let start = span.end - text[span.clone()].trim_start().len();
-    start..start + text[span].trim().len()
-}

@@ -5,14 +5,16 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::sgml::{self, Brackets, Piece, Tag, escape_text, escape_value};
-use super::{Annotated, Fault, MAX_NESTING, Markable, MarkedChain};
+use super::{Annotated, Fault, Markable, MarkedChain};
+use super::spans::{self, MAX_NESTING};
+use coreflow_core::disjoint_sets::DisjointSets;
 
 /// How many of a mention's `MIN` strings, and how many places of each, are kept.
 const MAX_MINIMAL: usize = 8;
 
 pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
     let mut documents = Vec::new();
-    let mut reader = Reader::default();
+    let mut reader = MucReader::default();
     for (line, piece) in sgml::scan(text, Brackets::Sgml) {
         match piece {
             Piece::Tag(tag) if tag.is(&["DOC"]) => {
@@ -26,7 +28,7 @@ pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
                 {
                     documents.push(reader.finish(documents.len() + 1));
                 }
-                reader = Reader { doc_line: (!tag.closes).then_some(line), ..Reader::default() };
+                reader = MucReader { doc_line: (!tag.closes).then_some(line), ..MucReader::default() };
                 reader.id = tag.attribute(&["ID"]).ok().flatten().unwrap_or_default().into_owned();
             }
             _ if reader.fault.is_some() => {}
@@ -46,7 +48,7 @@ pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct MucReader {
     /// Where `<DOC>` stands, if the document has one.
     doc_line: Option<usize>,
     id: String,
@@ -66,7 +68,7 @@ struct Element {
     mention: Markable,
 }
 
-impl Reader {
+impl MucReader {
     fn note_unended(&mut self) {
         if let Some(line) = self.doc_line {
             self.fault.get_or_insert_with(|| Fault::new(line, "this <DOC> is never closed"));
@@ -160,30 +162,23 @@ impl Reader {
 
     /// For each element, the earliest that `REF`s join it to, in either direction.
     fn first_of_each_chain(&self) -> Result<Vec<usize>, Fault> {
-        fn root(parents: &mut [usize], mut element: usize) -> usize {
-            while parents[element] != element {
-                parents[element] = parents[parents[element]];
-                element = parents[element];
-            }
-            element
-        }
-        let mut parents: Vec<_> = (0..self.elements.len()).collect();
+        let mut chains = DisjointSets::new(self.elements.len());
         for (number, element) in self.elements.iter().enumerate() {
             for id in element.antecedents.split_whitespace() {
                 let unknown =
                     || Fault::new(element.line, format!("REF {id:?} is no ID of this document"));
                 let antecedent = *self.numbers.get(id).ok_or_else(unknown)?;
-                let (one, other) = (root(&mut parents, number), root(&mut parents, antecedent));
-                parents[one.max(other)] = one.min(other);
+                let (one, other) = (chains.root(number), chains.root(antecedent));
+                chains.merge_into(one.min(other), one.max(other));
             }
         }
-        Ok((0..parents.len()).map(|element| root(&mut parents, element)).collect())
+        Ok((0..self.elements.len()).map(|element| chains.root(element)).collect())
     }
 }
 
 impl Element {
     fn mention(&self, text: &str) -> Result<Markable, String> {
-        let span = super::trimmed(text, self.mention.span.clone());
+        let span = spans::trimmed(text, self.mention.span.clone());
         if span.is_empty() {
             return Err("this <COREF> holds no text".to_owned());
         }
@@ -229,11 +224,11 @@ pub fn write(document: &Annotated, out: &mut dyn Write) -> io::Result<usize> {
         let placed = chain
             .mentions
             .iter()
-            .map(|mention| (super::trimmed(text, mention.span.clone()), (number, mention)));
+            .map(|mention| (spans::trimmed(text, mention.span.clone()), (number, mention)));
         mentions.extend(placed);
     }
     let total = mentions.len();
-    let mentions = super::nested(mentions);
+    let mentions = spans::nested(mentions);
 
     let mut tags = Vec::new();
     let mut latest = vec![None; document.chains.len()];

@@ -18,10 +18,10 @@ const RESOURCE: &str = "coreflow";
 pub struct Annotation {
     pub line: usize,
     pub id: String,
-    pub entities: Vec<Entity>,
+    pub entities: Vec<ApfEntity>,
 }
 
-pub struct Entity {
+pub struct ApfEntity {
     pub id: String,
     pub entity_type: EntityType,
     pub global_ids: GlobalIds,
@@ -40,24 +40,24 @@ pub struct EntityMention {
     pub line: usize,
     pub kind: MentionKind,
     /// The head, or the extent of a mention that has none.
-    pub quote: Quote,
+    pub quote: CharSeq,
 }
 
 #[derive(Default)]
-pub struct Quote {
+pub struct CharSeq {
     /// The end is exclusive.
     pub offsets: Range<usize>,
     pub text: String,
 }
 
 pub fn read(xml: &str) -> Result<Vec<Annotation>, Fault> {
-    let mut parser = Parser { reader: Reader::from_str(xml), xml, counted: 0, line: 1 };
+    let mut parser = ApfParser { reader: Reader::from_str(xml), xml, counted: 0, line: 1 };
     parser.reader.config_mut().expand_empty_elements = true;
     parser.reader.config_mut().allow_dangling_amp = true;
     parser.source_file().map_err(|cause| Fault::new(parser.line, cause.to_string()))
 }
 
-struct Parser<'a> {
+struct ApfParser<'a> {
     reader: Reader<&'a [u8]>,
     xml: &'a str,
     /// The latest event starts at this byte, which is on `line`.
@@ -65,7 +65,7 @@ struct Parser<'a> {
     line: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ApfParser<'a> {
     fn source_file(&mut self) -> Result<Vec<Annotation>> {
         let mut documents = Vec::new();
         ensure!(
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn entity(&mut self, id: String, start: &BytesStart) -> Result<Entity> {
+    fn entity(&mut self, id: String, start: &BytesStart) -> Result<ApfEntity> {
         let entity_type = EntityType::parse(&required(start, "TYPE")?);
         let mut global_ids = GlobalIds { cdocid: attribute(start, "CDOCID")?, links: Vec::new() };
         let mut mentions = Vec::new();
@@ -111,7 +111,7 @@ impl<'a> Parser<'a> {
                 self.content()?;
             }
         }
-        Ok(Entity { id, entity_type, global_ids, mentions })
+        Ok(ApfEntity { id, entity_type, global_ids, mentions })
     }
 
     fn mention(&mut self, start: &BytesStart) -> Result<EntityMention> {
@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
         Ok(EntityMention { line, kind, quote: quote.unwrap_or_default() })
     }
 
-    fn quote(&mut self, start: &BytesStart) -> Result<Quote> {
+    fn quote(&mut self, start: &BytesStart) -> Result<CharSeq> {
         let offset = |name| {
             let value = required(start, name)?;
             value.parse::<i64>().ok().with_context(|| format!("{name} is {value:?}, not an offset"))
@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
         // A negative offset fails to fit, like any other wrong one.
         let [start, end] =
             [offset("START")?, end].map(|offset| offset.try_into().unwrap_or(usize::MAX));
-        Ok(Quote { offsets: start..end, text: self.content()? })
+        Ok(CharSeq { offsets: start..end, text: self.content()? })
     }
 
     /// The current element's next child of one of these names. Others are skipped whole.

@@ -6,7 +6,7 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 
-use super::Corpus;
+use super::AceCorpus;
 use super::apf::GlobalIds;
 use crate::corpus::EntityTable;
 use coreflow_core::document::{Chain, ChainRef};
@@ -30,7 +30,7 @@ pub struct IdSource<'a> {
 }
 
 /// The entity of each chain that has a name, since only those are clustered.
-pub struct Key {
+pub struct AceKey {
     rows: Vec<(ChainRef, String)>,
     /// Where its ids came from, for the user to check.
     pub summary: String,
@@ -38,9 +38,9 @@ pub struct Key {
 
 type Named<'a> = (ChainRef, &'a Chain, &'a GlobalIds);
 
-impl Key {
+impl AceKey {
     /// A chain without an id is an entity of its own.
-    pub fn new(corpus: &Corpus, source: &IdSource) -> Result<Self> {
+    pub fn new(corpus: &AceCorpus, source: &IdSource) -> Result<Self> {
         let mut chains: Vec<Named> = Vec::new();
         for record in corpus.entries.iter().map(|entry| &entry.record) {
             let all = record.document.chains.iter().flatten().zip(&record.global_ids);

@@ -16,18 +16,18 @@ const OTHER_FOLDER: &str = "";
 
 /// A source file and its annotation. Either may be missing.
 #[derive(Clone, Default)]
-pub struct Files {
+pub struct FilePair {
     pub sgm: Option<PathBuf>,
     pub apf: Option<PathBuf>,
     pub lang: Option<Lang>,
 }
 
 /// For each file name, its copies from the best pass to the worst. Unreadable folders go to `skipped`.
-pub fn find(root: &Path, skipped: &mut Vec<Error>) -> Result<Vec<Vec<Files>>> {
+pub fn find(root: &Path, skipped: &mut Vec<Error>) -> Result<Vec<Vec<FilePair>>> {
     let absolute =
         root.canonicalize().with_context(|| format!("cannot read {}", root.display()))?;
     ensure!(absolute.is_dir(), "{} is not a folder", root.display());
-    let mut copies = BTreeMap::<_, BTreeMap<_, Files>>::new();
+    let mut copies = BTreeMap::<_, BTreeMap<_, FilePair>>::new();
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     // Archives made on macOS hold a hidden twin of each file.
     for entry in walk.filter_entry(|entry| {
@@ -50,7 +50,7 @@ pub fn find(root: &Path, skipped: &mut Vec<Error>) -> Result<Vec<Vec<Files>>> {
         let lang = language(&folder);
         let passes = copies.entry((stem.to_owned(), lang)).or_default();
         let files =
-            passes.entry((pass(&folder), folder)).or_insert(Files { lang, ..Files::default() });
+            passes.entry((pass(&folder), folder)).or_insert(FilePair { lang, ..FilePair::default() });
         *if sgm_stem.is_some() { &mut files.sgm } else { &mut files.apf } = Some(entry.into_path());
     }
     ensure!(!copies.is_empty(), "{} holds no .sgm or .apf.xml files", root.display());

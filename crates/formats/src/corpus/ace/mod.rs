@@ -14,29 +14,29 @@ use anyhow::{Context, Error, Result, anyhow, ensure};
 use super::{Fault, file_name, read_text};
 use coreflow_core::document::{ChainRef, Document};
 use coreflow_core::files::write_atomically;
-use layout::Files;
-use record::Record;
+use layout::FilePair;
+use record::AceDocument;
 
-pub use key::{IdForm, IdSource, Key};
+pub use key::{IdForm, IdSource, AceKey};
 
-pub struct Corpus {
+pub struct AceCorpus {
     root: PathBuf,
     /// By date, then id. Those without a date come last.
-    entries: Vec<Entry>,
+    entries: Vec<CorpusEntry>,
     /// The files and documents that were left out, each with its cause.
     pub skipped: Vec<Error>,
     /// The mentions that lost their offsets.
-    pub misfits: Vec<Error>,
+    pub bad_offsets: Vec<Error>,
     pub warnings: Vec<Error>,
 }
 
-struct Entry {
-    record: Record,
+struct CorpusEntry {
+    record: AceDocument,
     sgm: PathBuf,
     apf: PathBuf,
 }
 
-impl Corpus {
+impl AceCorpus {
     /// Reads each document once, from the best pass whose files are whole.
     pub fn read(root: &Path) -> Result<Self> {
         let mut skipped = Vec::new();
@@ -45,7 +45,7 @@ impl Corpus {
             root: root.to_owned(),
             entries: Vec::new(),
             skipped,
-            misfits: Vec::new(),
+            bad_offsets: Vec::new(),
             warnings: Vec::new(),
         };
         for copies in found {
@@ -57,7 +57,7 @@ impl Corpus {
             }
         }
         let mut first_files = HashMap::new();
-        corpus.entries.retain(|Entry { record, apf, .. }| {
+        corpus.entries.retain(|CorpusEntry { record, apf, .. }| {
             let id = &record.document.id;
             let Some(first) = first_files.get(id) else {
                 first_files.insert(id.clone(), file_name(apf));
@@ -76,7 +76,7 @@ impl Corpus {
         Ok(corpus)
     }
 
-    fn add(&mut self, Files { sgm, apf, lang }: Files) -> Result<()> {
+    fn add(&mut self, FilePair { sgm, apf, lang }: FilePair) -> Result<()> {
         let lacks = |present: &Option<PathBuf>, suffix| {
             anyhow!(
                 "{}: no {suffix} file is beside it",
@@ -92,13 +92,13 @@ impl Corpus {
             record::join(&read_text(&sgm)?, &annotations).map_err(|fault| fault.in_file(&sgm))?;
         let named =
             |faults: Vec<Fault>, path| faults.into_iter().map(move |fault| fault.in_file(path));
-        self.misfits.extend(named(joined.misfits, &apf));
+        self.bad_offsets.extend(named(joined.bad_offsets, &apf));
         self.skipped
             .extend(named(joined.without_text, &apf).chain(named(joined.without_annotation, &sgm)));
         self.warnings.extend(named(joined.unread_dates, &sgm));
         for mut record in joined.records {
             record.document.lang = lang;
-            self.entries.push(Entry { record, sgm: sgm.clone(), apf: apf.clone() });
+            self.entries.push(CorpusEntry { record, sgm: sgm.clone(), apf: apf.clone() });
         }
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Corpus {
     pub fn documents(&self) -> impl ExactSizeIterator<Item = (&Document, &Path, usize)> {
         self.entries
             .iter()
-            .map(|Entry { record, apf, .. }| (&record.document, apf.as_path(), record.line))
+            .map(|CorpusEntry { record, apf, .. }| (&record.document, apf.as_path(), record.line))
     }
 
     /// Makes the folder for `write_results`, which must not be able to overwrite the corpus.

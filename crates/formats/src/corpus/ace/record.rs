@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::apf::{Annotation, Entity, EntityMention, GlobalIds};
-use super::sgm::{COUNTINGS, Part, Source};
-use crate::corpus::{Fault, sgml, trimmed};
+use super::apf::{Annotation, ApfEntity, EntityMention, GlobalIds};
+use super::sgm::{COUNTINGS, SourceDocument, SourceFile};
+use crate::corpus::{Fault, sgml};
 use crate::input::{DateOrder, parse_date};
 use coreflow_core::document::{Chain, Document, Mention};
+use crate::corpus::spans::trimmed;
 
 /// The most bytes taken on trust from a `charseq` that does not repeat its text.
 const MAX_UNCHECKED: usize = 1000;
 
-pub struct Record {
+pub struct AceDocument {
     pub document: Document,
     /// Where `<document>` stands in the APF file.
     pub line: usize,
@@ -21,9 +22,9 @@ pub struct Record {
 
 #[derive(Default)]
 pub struct Joined {
-    pub records: Vec<Record>,
+    pub records: Vec<AceDocument>,
     /// Mentions whose offsets do not fit, by line of the APF file.
-    pub misfits: Vec<Fault>,
+    pub bad_offsets: Vec<Fault>,
     /// Documents that the source file lacks, by line of the APF file.
     pub without_text: Vec<Fault>,
     /// Documents that the APF file lacks, by line of the source file.
@@ -35,13 +36,13 @@ pub struct Joined {
 /// Of the ways to count offsets, takes the one that fits the most mentions of the whole file.
 pub fn join(sgm: &str, annotations: &[Annotation]) -> Result<Joined, Fault> {
     let [usual, others @ ..] = COUNTINGS;
-    let mut best = join_source(&Source::read(sgm, usual)?, annotations);
+    let mut best = join_source(&SourceFile::read(sgm, usual)?, annotations);
     for counting in others {
-        if !best.misfits.is_empty()
-            && let Ok(source) = Source::read(sgm, counting)
+        if !best.bad_offsets.is_empty()
+            && let Ok(source) = SourceFile::read(sgm, counting)
         {
             let joined = join_source(&source, annotations);
-            if joined.misfits.len() < best.misfits.len()
+            if joined.bad_offsets.len() < best.bad_offsets.len()
                 && joined.records.len() == best.records.len()
             {
                 best = joined;
@@ -51,7 +52,7 @@ pub fn join(sgm: &str, annotations: &[Annotation]) -> Result<Joined, Fault> {
     Ok(best)
 }
 
-fn join_source(source: &Source, annotations: &[Annotation]) -> Joined {
+fn join_source(source: &SourceFile, annotations: &[Annotation]) -> Joined {
     let mut joined = Joined::default();
     let mut parts: HashMap<_, _> = source.parts.iter().map(|part| (&part.id, part)).collect();
     if let ([part], [annotation]) = (&source.parts[..], annotations) {
@@ -72,7 +73,7 @@ fn join_source(source: &Source, annotations: &[Annotation]) -> Joined {
                 .push(Fault::new(part.line, format!("cannot read the date {:?}", part.date)));
         }
         let chains = entities.iter().map(|entity| {
-            (chain(entity, source, part, &mut joined.misfits), entity.global_ids.clone())
+            (chain(entity, source, part, &mut joined.bad_offsets), entity.global_ids.clone())
         });
         let (chains, global_ids) = chains.filter(|(chain, _)| !chain.mentions.is_empty()).unzip();
         let document = Document {
@@ -82,7 +83,7 @@ fn join_source(source: &Source, annotations: &[Annotation]) -> Joined {
             chains: Some(chains),
             ..Document::default()
         };
-        joined.records.push(Record { document, line: *line, global_ids });
+        joined.records.push(AceDocument { document, line: *line, global_ids });
     }
     let unpaired = parts
         .values()
@@ -93,10 +94,10 @@ fn join_source(source: &Source, annotations: &[Annotation]) -> Joined {
 }
 
 /// A mention whose offsets do not fit keeps its text and loses them.
-fn chain(entity: &Entity, source: &Source, part: &Part, misfits: &mut Vec<Fault>) -> Chain {
+fn chain(entity: &ApfEntity, source: &SourceFile, part: &SourceDocument, bad_offsets: &mut Vec<Fault>) -> Chain {
     let mentions = entity.mentions.iter().map(|given| {
         place(given, source, part).unwrap_or_else(|cause| {
-            misfits.push(Fault::new(given.line, cause));
+            bad_offsets.push(Fault::new(given.line, cause));
             Mention { span: None, text: given.quote.text.trim().to_owned(), kind: given.kind }
         })
     });
@@ -104,7 +105,7 @@ fn chain(entity: &Entity, source: &Source, part: &Part, misfits: &mut Vec<Fault>
     Chain::new(entity.id.clone(), entity.entity_type.clone(), mentions)
 }
 
-fn place(mention: &EntityMention, source: &Source, part: &Part) -> Result<Mention, String> {
+fn place(mention: &EntityMention, source: &SourceFile, part: &SourceDocument) -> Result<Mention, String> {
     fn letters(text: &str) -> impl Iterator<Item = char> {
         text.chars().filter(|letter| !letter.is_whitespace())
     }

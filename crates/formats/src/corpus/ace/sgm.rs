@@ -24,17 +24,17 @@ pub struct Counting {
 }
 
 #[derive(Default)]
-pub struct Source {
+pub struct SourceFile {
     /// All that is outside tags, headers included.
     pub text: String,
-    pub parts: Vec<Part>,
+    pub parts: Vec<SourceDocument>,
     /// The byte of `text` at each offset.
     bytes: Vec<usize>,
 }
 
 /// One `<DOC>`.
 #[derive(Default)]
-pub struct Part {
+pub struct SourceDocument {
     pub line: usize,
     pub id: String,
     pub date: String,
@@ -44,7 +44,7 @@ pub struct Part {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Field {
+enum HeaderField {
     Outside,
     Id,
     Date,
@@ -53,7 +53,7 @@ enum Field {
     Body,
 }
 
-impl Field {
+impl HeaderField {
     fn after(tag: &Tag) -> Self {
         match tag.name.to_ascii_uppercase().as_str() {
             "DOC" if tag.closes => Self::Outside,
@@ -67,19 +67,19 @@ impl Field {
     }
 }
 
-impl Source {
+impl SourceFile {
     pub fn read(file: &str, counting: Counting) -> Result<Self, Fault> {
         let mut source = Self::default();
-        let mut field = Field::Outside;
+        let mut field = HeaderField::Outside;
         for (line, piece) in sgml::scan(file, counting.brackets) {
             match piece {
                 Piece::Tag(tag) if tag.is(&["DOC"]) && !tag.closes => {
                     source.check_closed(field)?;
-                    source.parts.push(Part { line, ..Part::default() });
-                    field = Field::Body;
+                    source.parts.push(SourceDocument { line, ..SourceDocument::default() });
+                    field = HeaderField::Body;
                 }
-                Piece::Tag(_) if field == Field::Outside => {}
-                Piece::Tag(tag) => field = Field::after(&tag),
+                Piece::Tag(_) if field == HeaderField::Outside => {}
+                Piece::Tag(tag) => field = HeaderField::after(&tag),
                 Piece::Text(written) => {
                     let span = source.count(written, counting);
                     source.keep(span, field);
@@ -97,8 +97,8 @@ impl Source {
         (!span.is_empty()).then_some(span)
     }
 
-    fn check_closed(&self, field: Field) -> Result<(), Fault> {
-        match self.parts.last().filter(|_| field != Field::Outside) {
+    fn check_closed(&self, field: HeaderField) -> Result<(), Fault> {
+        match self.parts.last().filter(|_| field != HeaderField::Outside) {
             Some(part) => Err(Fault::new(part.line, "this <DOC> is never closed")),
             None => Ok(()),
         }
@@ -120,17 +120,17 @@ impl Source {
         start..self.text.len()
     }
 
-    fn keep(&mut self, span: Range<usize>, field: Field) {
-        let span = crate::corpus::trimmed(&self.text, span);
+    fn keep(&mut self, span: Range<usize>, field: HeaderField) {
+        let span = crate::corpus::spans::trimmed(&self.text, span);
         let Some(part) = self.parts.last_mut().filter(|_| !span.is_empty()) else { return };
-        if matches!(field, Field::Body | Field::PostDate) {
+        if matches!(field, HeaderField::Body | HeaderField::PostDate) {
             part.body = if part.body.is_empty() { span.start } else { part.body.start }..span.end;
         }
         let value = match field {
-            Field::Id => &mut part.id,
-            Field::Date => &mut part.date,
-            Field::PostDate => &mut part.first_post_date,
-            Field::Outside | Field::OtherHeader | Field::Body => return,
+            HeaderField::Id => &mut part.id,
+            HeaderField::Date => &mut part.date,
+            HeaderField::PostDate => &mut part.first_post_date,
+            HeaderField::Outside | HeaderField::OtherHeader | HeaderField::Body => return,
         };
         if value.is_empty() {
             value.push_str(&self.text[span]);

@@ -4,12 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use hashbrown::{HashMap, HashSet};
-
-use super::Votes;
-use super::term::stem_of;
 use coreflow_core::document::Lang;
 use coreflow_core::text::words;
+use coreflow_lexicon::{Votes, stem_of};
+use hashbrown::{HashMap, HashSet};
 
 /// Longer lines say little about which word is which, at a quadratic cost.
 const MOST_WORDS: usize = 200;
@@ -19,16 +17,16 @@ const LISTED_BONUS: u32 = 300;
 
 /// For each language, its lines beside their English.
 #[derive(Default)]
-pub struct Bitexts(BTreeMap<Lang, Bitext>);
+pub struct Bitexts(BTreeMap<Lang, LanguagePair>);
 
 #[derive(Default)]
-struct Bitext {
-    source: Side,
-    english: Side,
+struct LanguagePair {
+    source: BitextSide,
+    english: BitextSide,
 }
 
 #[derive(Default)]
-struct Side {
+struct BitextSide {
     numbers: HashMap<String, u32>,
     words: Vec<Stem>,
     /// The distinct words of each line.
@@ -82,19 +80,19 @@ impl Bitexts {
     }
 }
 
-type Pair = (u32, u32);
+type StemPair = (u32, u32);
 
-impl Bitext {
-    fn words(&self, (source, english): Pair) -> (&Stem, &Stem) {
+impl LanguagePair {
+    fn words(&self, (source, english): StemPair) -> (&Stem, &Stem) {
         (&self.source.words[source as usize], &self.english.words[english as usize])
     }
 
-    fn dice(&self, pair: Pair, together: u32) -> u32 {
+    fn dice(&self, pair: StemPair, together: u32) -> u32 {
         let (source, english) = self.words(pair);
         (2000 * u64::from(together) / u64::from(source.lines + english.lines)) as u32
     }
 
-    fn listed(&self, lang: Lang, votes: &Votes) -> HashSet<Pair> {
+    fn listed(&self, lang: Lang, votes: &Votes) -> HashSet<StemPair> {
         let pairs = self.source.words.iter().zip(0..).flat_map(|(word, source)| {
             let proposed = votes.proposed(lang, &word.stem);
             proposed.filter_map(move |stem| Some((source, *self.english.numbers.get(stem)?)))
@@ -102,15 +100,15 @@ impl Bitext {
         pairs.collect()
     }
 
-    fn pairs_by_line(&self) -> impl Iterator<Item = impl Iterator<Item = Pair>> {
+    fn pairs_by_line(&self) -> impl Iterator<Item = impl Iterator<Item = StemPair>> {
         self.source.lines.iter().zip(&self.english.lines).map(|(sources, english)| {
             sources.iter().flat_map(move |&one| english.iter().map(move |&other| (one, other)))
         })
     }
 
     /// In each line the best associated words are linked first, and each word only once.
-    fn links(&self, listed: &HashSet<Pair>) -> BTreeMap<Pair, u32> {
-        let mut scores = HashMap::<Pair, u32>::new();
+    fn links(&self, listed: &HashSet<StemPair>) -> BTreeMap<StemPair, u32> {
+        let mut scores = HashMap::<StemPair, u32>::new();
         for pair in self.pairs_by_line().flatten() {
             *scores.entry(pair).or_default() += 1;
         }
@@ -133,7 +131,7 @@ impl Bitext {
     }
 }
 
-impl Side {
+impl BitextSide {
     fn add(&mut self, line: &str, lang: Lang) {
         let mut numbers: Vec<_> = words(line).map(|word| self.number(word.text, lang)).collect();
         numbers.sort_unstable();

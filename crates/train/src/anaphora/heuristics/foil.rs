@@ -1,19 +1,19 @@
 //! Proposing heuristics by adding conditions to known ones, and scoring them by FOIL-Gain.
 
-use super::examples::Example;
-use crate::conditions::{COUNT, Condition, Conditions};
-use crate::heuristics::Heuristic;
+use super::examples::AnaphorExample;
+use coreflow_anaphora::conditions::{COUNT, Condition, Conditions};
+use coreflow_anaphora::heuristics::Heuristic;
 
 /// How many conditions may be added to a seed. Longer heuristics fit only the text that they came from.
 const MOST_CONDITIONS: usize = 3;
 
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct LinkCounts {
     pub right: u32,
     pub wrong: u32,
 }
 
-impl Tally {
+impl LinkCounts {
     pub fn of(verdicts: impl Iterator<Item = bool>) -> Self {
         let mut tally = Self::default();
         verdicts.for_each(|is_right| tally.add(is_right));
@@ -36,34 +36,34 @@ impl Tally {
 
 /// What a heuristic must achieve on the examples that earlier ones leave.
 #[derive(Clone, Copy)]
-pub struct Bar {
+pub struct Requirement {
     pub precision: f64,
     pub right: u32,
 }
 
-/// Narrows a seed by the condition with the most gain until it clears the bar, and then takes back
+/// Narrows a seed by the condition with the most gain until it clears the requirement, and then takes back
 /// the conditions that later ones made needless. Returns it with its counts and its gain.
-pub fn refine(seed: &Heuristic, examples: &[&Example], bar: Bar) -> Option<(Heuristic, f64)> {
-    let tally = |heuristic: &Heuristic, examples: &[&Example]| {
-        Tally::of(examples.iter().filter_map(|example| example.verdict(heuristic)))
+pub fn refine(seed: &Heuristic, examples: &[&AnaphorExample], requirement: Requirement) -> Option<(Heuristic, f64)> {
+    let tally = |heuristic: &Heuristic, examples: &[&AnaphorExample]| {
+        LinkCounts::of(examples.iter().filter_map(|example| example.verdict(heuristic)))
     };
     let reached: Vec<_> =
         examples.iter().copied().filter(|example| example.verdict(seed).is_some()).collect();
     let start = tally(seed, &reached);
     let (mut heuristic, mut covered, mut counts) = (seed.clone(), reached.clone(), start);
     for _ in 0..MOST_CONDITIONS {
-        if counts.precision() >= bar.precision {
+        if counts.precision() >= requirement.precision {
             break;
         }
         let steps =
-            narrowings(&heuristic, &covered).filter(|(_, _, narrower)| narrower.right >= bar.right);
+            narrowings(&heuristic, &covered).filter(|(_, _, narrower)| narrower.right >= requirement.right);
         let (condition, holds, narrower) =
             steps.max_by(|one, other| one.2.gain(counts).total_cmp(&other.2.gain(counts)))?;
         *(if holds { &mut heuristic.when } else { &mut heuristic.unless }) |= condition;
         covered.retain(|example| example.verdict(&heuristic).is_some());
         counts = narrower;
     }
-    if counts.precision() < bar.precision || counts.right < bar.right {
+    if counts.precision() < requirement.precision || counts.right < requirement.right {
         return None;
     }
     for added in
@@ -75,7 +75,7 @@ pub fn refine(seed: &Heuristic, examples: &[&Example], bar: Bar) -> Option<(Heur
             ..heuristic.clone()
         };
         let wider_counts = tally(&wider, &reached);
-        if wider_counts.precision() >= bar.precision && wider_counts.right >= counts.right {
+        if wider_counts.precision() >= requirement.precision && wider_counts.right >= counts.right {
             (heuristic, counts) = (wider, wider_counts);
         }
     }
@@ -86,9 +86,9 @@ pub fn refine(seed: &Heuristic, examples: &[&Example], bar: Bar) -> Option<(Heur
 /// How the heuristic would do if it also demanded, or forbade, each condition.
 fn narrowings(
     heuristic: &Heuristic,
-    examples: &[&Example],
-) -> impl Iterator<Item = (Condition, bool, Tally)> + use<> {
-    let mut tallies = [[Tally::default(); COUNT]; 2];
+    examples: &[&AnaphorExample],
+) -> impl Iterator<Item = (Condition, bool, LinkCounts)> + use<> {
+    let mut tallies = [[LinkCounts::default(); COUNT]; 2];
     for example in examples {
         // The first candidate with a condition, or without it, is the one that would be chosen.
         let mut settled = [Conditions::default(); 2];
@@ -111,11 +111,11 @@ fn narrowings(
 
 #[cfg(test)]
 mod tests {
-    use super::Tally;
+    use super::LinkCounts;
 
     #[test]
     fn gain_is_positive_for_the_more_precise_heuristic() {
-        let (seed, narrower) = (Tally { right: 49, wrong: 149 }, Tally { right: 19, wrong: 19 });
+        let (seed, narrower) = (LinkCounts { right: 49, wrong: 149 }, LinkCounts { right: 19, wrong: 19 });
         assert!((narrower.gain(seed) - 19.0).abs() < 1e-9);
         assert!(seed.gain(narrower) < 0.0);
     }

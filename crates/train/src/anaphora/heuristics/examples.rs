@@ -1,66 +1,66 @@
-//! Labelled documents, and the searches in them from which heuristics are learnt.
+//! LabelledDiscourse documents, and the searches in them from which heuristics are learnt.
 
 use hashbrown::HashMap;
 
-use crate::cocktail::{Candidate, Cocktail};
-use crate::conditions::Conditions;
-use crate::heuristics::Heuristic;
-use crate::phrases::Reading;
+use coreflow_anaphora::cocktail::{Antecedent, Cocktail};
+use coreflow_anaphora::conditions::Conditions;
+use coreflow_anaphora::heuristics::Heuristic;
+use coreflow_anaphora::phrases::Discourse;
 use coreflow_core::annotated::Annotated;
 
-pub struct Labelled {
-    pub reading: Reading,
+pub struct LabelledDiscourse {
+    pub discourse: Discourse,
     /// For each phrase, its chain in the key.
     chains: Vec<Option<usize>>,
 }
 
-impl Labelled {
+impl LabelledDiscourse {
     /// A mention of the key is the phrase with its words, or else the one that heads them.
-    pub fn new(reading: Reading, key: &Annotated) -> Self {
+    pub fn new(discourse: Discourse, key: &Annotated) -> Self {
         let by_words: HashMap<_, _> =
-            reading.phrases.iter().map(|phrase| phrase.words.clone()).zip(0..).collect();
+            discourse.phrases.iter().map(|phrase| phrase.words.clone()).zip(0..).collect();
         let mentions = key.chains.iter().enumerate().flat_map(|(chain, marked)| {
-            let text = &reading.text;
+            let text = &discourse.text;
             marked.mentions.iter().map(move |mention| (chain, text.words_in(&mention.span)))
         });
         let (exact, inexact): (Vec<_>, Vec<_>) =
             mentions.partition(|(_, words)| by_words.contains_key(words));
-        let mut chains = vec![None; reading.phrases.len()];
+        let mut chains = vec![None; discourse.phrases.len()];
         for (chain, words) in exact {
             chains[by_words[&words]] = Some(chain);
         }
         for (chain, words) in inexact {
             let is_head = |&word: &usize| {
-                reading.text.words[word].governor.is_none_or(|above| !words.contains(&above))
+                discourse.text.words[word].governor.is_none_or(|above| !words.contains(&above))
             };
             if let Some(phrase) =
-                words.clone().filter(is_head).find_map(|word| reading.phrase_at(word))
+                words.clone().filter(is_head).find_map(|word| discourse.phrase_at(word))
             {
                 chains[phrase].get_or_insert(chain);
             }
         }
-        Self { reading, chains }
+        Self { discourse, chains }
     }
 
     /// Any two mentions of a chain make a right link, so all its structures count without being listed.
-    pub fn examples(&self, cocktail: &Cocktail) -> Vec<Example> {
+    pub fn examples(&self, cocktail: &Cocktail) -> Vec<AnaphorExample> {
         let mut chains = self.chains.clone();
         // The key has one mention for a name with its title or apposition.
-        for (place, phrase) in self.reading.phrases.iter().enumerate() {
-            for &(_, other) in &phrase.ties {
+        for (place, phrase) in self.discourse.phrases.iter().enumerate() {
+            for &(_, other) in &phrase.constructions {
                 chains[place] = chains[place].or(chains[other]);
                 chains[other] = chains[other].or(chains[place]);
             }
         }
         let mut examples = Vec::new();
-        cocktail.resolve_with(&self.reading, |anaphor, candidates, link| {
+        cocktail.resolve_with(&self.discourse, |anaphor, candidates, link| {
             if !candidates.is_empty() {
-                let is_right = |candidate: &Candidate| {
+                let is_right = |candidate: &Antecedent| {
                     chains[anaphor].is_some() && chains[anaphor] == chains[candidate.phrase]
                 };
                 let is_right = candidates.iter().map(is_right).collect();
-                examples.push(Example {
-                    anaphor: self.reading.phrases[anaphor].as_anaphor,
+                examples.push(AnaphorExample {
+                    anaphor: self.discourse.phrases[anaphor].as_anaphor,
                     candidates: candidates.to_vec(),
                     is_right,
                 });
@@ -72,18 +72,18 @@ impl Labelled {
 }
 
 /// One anaphor with its candidates, the closest first.
-pub struct Example {
+pub struct AnaphorExample {
     pub anaphor: Conditions,
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<Antecedent>,
     pub is_right: Vec<bool>,
 }
 
-impl Example {
+impl AnaphorExample {
     /// The candidates that a heuristic allows, each with whether it is right.
     pub fn allowed<'a>(
         &'a self,
         heuristic: &'a Heuristic,
-    ) -> impl Iterator<Item = (&'a Candidate, bool)> {
+    ) -> impl Iterator<Item = (&'a Antecedent, bool)> {
         let all = self.candidates.iter().zip(self.is_right.iter().copied());
         all.filter(|(candidate, _)| heuristic.allows(candidate.conditions))
     }

@@ -1,11 +1,12 @@
 //! Training the tagger and the parser on treebanks, and measuring them.
 
 use anyhow::{Result, ensure};
-
-use super::linear::{Features, MOST_CLASSES, Perceptron};
-use super::parser::{MOVES, State};
-use super::{LONGEST_SENTENCE, Model, Parsed, Relation, Tag, Word, tagger};
+use coreflow_anaphora::syntax::linear::{HashedFeatures, MOST_CLASSES};
+use coreflow_anaphora::syntax::parser::{MOVES, ParserState};
+use coreflow_anaphora::syntax::{LONGEST_SENTENCE, SyntaxModel, ParsedText, Relation, PosTag, ParsedWord, tagger};
 use coreflow_core::annotated::{Annotated, Token};
+
+use super::perceptron::Perceptron;
 
 const TAGGER_EPOCHS: usize = 7;
 const PARSER_EPOCHS: usize = 12;
@@ -14,39 +15,39 @@ const LABELLER_EPOCHS: usize = 4;
 /// A rarer tag gives way to the commonest one of its part of speech.
 const RARE_TAG: usize = 10;
 
-struct Sentence {
-    words: Vec<Word>,
-    tags: Vec<Tag>,
+struct TreebankSentence {
+    words: Vec<ParsedWord>,
+    tags: Vec<PosTag>,
     /// Each word's governor and the class of its relation, if the treebank has syntax.
     tree: Option<(Vec<usize>, Vec<usize>)>,
 }
 
-fn sentences(documents: &[Annotated]) -> impl Iterator<Item = (Parsed, Sentence)> {
+fn sentences(documents: &[Annotated]) -> impl Iterator<Item = (ParsedText, TreebankSentence)> {
     documents.iter().flat_map(|document| {
         document.sentences.iter().filter_map(|tokens| read_sentence(&document.text, tokens))
     })
 }
 
-fn read_sentence(text: &str, tokens: &[Token]) -> Option<(Parsed, Sentence)> {
+fn read_sentence(text: &str, tokens: &[Token]) -> Option<(ParsedText, TreebankSentence)> {
     if tokens.len() > LONGEST_SENTENCE {
         return None;
     }
     let tag = |token: &Token| {
-        Some(Tag::from_treebank(token.upos.as_ref()?, token.feats.as_deref().unwrap_or("")))
+        Some(PosTag::from_treebank(token.upos.as_ref()?, token.feats.as_deref().unwrap_or("")))
     };
     let arc = |token: &Token| {
         let governor = token.head.filter(|&head| head <= tokens.len())?;
         let class = Relation::class_of(token.deprel.as_ref()?);
         Some((governor.checked_sub(1).unwrap_or(tokens.len()), class))
     };
-    let parsed = Parsed::new(text, &[tokens.iter().map(|token| token.span.clone()).collect()]);
+    let parsed = ParsedText::new(text, &[tokens.iter().map(|token| token.span.clone()).collect()]);
     let tags = tokens.iter().map(tag).collect::<Option<_>>()?;
     let sentence =
-        Sentence { words: parsed.words.clone(), tags, tree: tokens.iter().map(arc).collect() };
+        TreebankSentence { words: parsed.words.clone(), tags, tree: tokens.iter().map(arc).collect() };
     Some((parsed, sentence))
 }
 
-pub fn train(documents: &[Annotated]) -> Result<Model<'static>> {
+pub fn train(documents: &[Annotated]) -> Result<SyntaxModel<'static>> {
     let mut sentences: Vec<_> = sentences(documents).map(|(_, sentence)| sentence).collect();
     ensure!(!sentences.is_empty(), "no sentence has UPOS tags");
     let mut random = fastrand::Rng::with_seed(1);
@@ -55,7 +56,7 @@ pub fn train(documents: &[Annotated]) -> Result<Model<'static>> {
     sentences.retain(|sentence| sentence.tree.is_some());
     ensure!(!sentences.is_empty(), "no sentence has HEAD and DEPREL columns");
     let parser = train_parser(&mut sentences, &mut random).finish();
-    Ok(Model {
+    Ok(SyntaxModel {
         tags,
         tagger,
         parser,
@@ -64,8 +65,8 @@ pub fn train(documents: &[Annotated]) -> Result<Model<'static>> {
 }
 
 /// The commonest first.
-fn common_tags(sentences: &[Sentence]) -> Vec<Tag> {
-    let mut counts: Vec<(Tag, usize)> = Vec::new();
+fn common_tags(sentences: &[TreebankSentence]) -> Vec<PosTag> {
+    let mut counts: Vec<(PosTag, usize)> = Vec::new();
     for &tag in sentences.iter().flat_map(|sentence| &sentence.tags) {
         match counts.iter_mut().find(|(known, _)| *known == tag) {
             Some((_, count)) => *count += 1,
@@ -78,7 +79,7 @@ fn common_tags(sentences: &[Sentence]) -> Vec<Tag> {
 }
 
 /// A model's size follows the amount of text that it learns from.
-fn cells(sentences: &[Sentence], for_each_word: usize) -> usize {
+fn cells(sentences: &[TreebankSentence], for_each_word: usize) -> usize {
     let words: usize = sentences.iter().map(|sentence| sentence.words.len()).sum();
     (1 << 17) + words * for_each_word
 }
@@ -86,12 +87,12 @@ fn cells(sentences: &[Sentence], for_each_word: usize) -> usize {
 /// Leaves on the words the tags guessed in the third epoch. Those are about as often wrong as the
 /// finished tagger is on new text, so the parser learns how far to trust them.
 fn train_tagger(
-    sentences: &mut [Sentence],
-    tags: &[Tag],
+    sentences: &mut [TreebankSentence],
+    tags: &[PosTag],
     random: &mut fastrand::Rng,
 ) -> Perceptron {
     let mut perceptron = Perceptron::new(tags.len(), cells(sentences, 3));
-    let mut features = Features::default();
+    let mut features = HashedFeatures::default();
     for epoch in 0..TAGGER_EPOCHS {
         random.shuffle(sentences);
         for sentence in &mut *sentences {
@@ -113,14 +114,14 @@ fn train_tagger(
 }
 
 /// After the first epoch the parser goes on from its own mistakes, as it will have to in use.
-fn train_parser(sentences: &mut [Sentence], random: &mut fastrand::Rng) -> Perceptron {
+fn train_parser(sentences: &mut [TreebankSentence], random: &mut fastrand::Rng) -> Perceptron {
     let mut perceptron = Perceptron::new(MOVES, cells(sentences, 6));
-    let mut features = Features::default();
+    let mut features = HashedFeatures::default();
     for epoch in 0..PARSER_EPOCHS {
         random.shuffle(sentences);
         for sentence in &*sentences {
             let Some((governors, _)) = &sentence.tree else { continue };
-            let mut state = State::new(&sentence.words);
+            let mut state = ParserState::new(&sentence.words);
             while !state.is_done() {
                 let costs = state.costs(governors);
                 let least =
@@ -136,14 +137,14 @@ fn train_parser(sentences: &mut [Sentence], random: &mut fastrand::Rng) -> Perce
     perceptron
 }
 
-fn train_labeller(sentences: &mut [Sentence], random: &mut fastrand::Rng) -> Perceptron {
+fn train_labeller(sentences: &mut [TreebankSentence], random: &mut fastrand::Rng) -> Perceptron {
     let mut perceptron = Perceptron::new(Relation::ALL.len(), cells(sentences, 1));
-    let mut features = Features::default();
+    let mut features = HashedFeatures::default();
     for _ in 0..LABELLER_EPOCHS {
         random.shuffle(sentences);
         for sentence in &*sentences {
             let Some((governors, classes)) = &sentence.tree else { continue };
-            let mut state = State::new(&sentence.words);
+            let mut state = ParserState::new(&sentence.words);
             while !state.is_done() {
                 let costs = state.costs(governors);
                 let allowed = (0..MOVES).rev().filter(|&step| state.allows(step));
@@ -159,7 +160,7 @@ fn train_labeller(sentences: &mut [Sentence], random: &mut fastrand::Rng) -> Per
 }
 
 /// For each thing that the model decides, the percentage of words for which it is right.
-pub fn accuracy(model: &Model, documents: &[Annotated]) -> [(&'static str, f64); 4] {
+pub fn accuracy(model: &SyntaxModel, documents: &[Annotated]) -> [(&'static str, f64); 4] {
     let (mut right, mut words) = ([0; 4], 0);
     for (mut parsed, gold) in sentences(documents) {
         model.analyse(&mut parsed, |_| false);

@@ -1,8 +1,8 @@
 //! Fitting the weights of salience, so that right antecedents get the largest share.
 
-use super::examples::Example;
-use crate::cocktail::salience::{RANKS, SCALE, Salience};
-use crate::conditions::{COUNT, Condition, Conditions};
+use super::examples::AnaphorExample;
+use coreflow_anaphora::cocktail::salience::{RANKS, SCALE, Salience};
+use coreflow_anaphora::conditions::{COUNT, Condition, Conditions};
 
 /// The kinds of anaphor that have a table of their own.
 const KINDS: Conditions = {
@@ -30,7 +30,7 @@ const DECAY: f32 = 0.06;
 const LEAST_WEIGHT: i16 = 5;
 
 /// AdaGrad on the likelihood of the right candidates, or of none if none is right.
-pub fn fit(examples: &[Example]) -> Salience {
+pub fn fit(examples: &[AnaphorExample]) -> Salience {
     let mut weights = vec![[0.0_f32; COUNT]; COUNT];
     let mut squares = vec![[0.1_f32; COUNT]; COUNT];
     let mut order: Vec<_> = examples.iter().collect();
@@ -62,7 +62,7 @@ pub fn fit(examples: &[Example]) -> Salience {
     Salience(KINDS.map(table).collect())
 }
 
-fn gradient(example: &Example, weights: &[f32; COUNT]) -> [f32; COUNT] {
+fn gradient(example: &AnaphorExample, weights: &[f32; COUNT]) -> [f32; COUNT] {
     let conditions =
         || example.candidates.iter().map(|candidate| candidate.conditions.without(RANKS));
     let odds: Vec<f32> = conditions()

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-
-use super::{GENDERS, SORTS, Synset, Table, Wordnet};
-use crate::language::{Gender, Key, Sort, key, normalise};
+use coreflow_anaphora::language::{Gender, WordHash, Category, word_hash, normalise};
+use coreflow_anaphora::wordnet::{SortedPairs, Synset, Wordnet, synset_record};
 use coreflow_core::annotated::Annotated;
 
 const MOST_SENSES: usize = 10;
@@ -16,7 +15,7 @@ const MALE: &str = "male boy son brother father husband nobleman king";
 const FEMALE: &str = "female woman girl daughter sister mother wife noblewoman queen";
 
 /// One line of `data.noun` or `data.verb`.
-struct Entry<'a> {
+struct SynsetLine<'a> {
     offset: &'a str,
     lexicographer_file: &'a str,
     words: Vec<&'a str>,
@@ -25,7 +24,7 @@ struct Entry<'a> {
     definition: &'a str,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> SynsetLine<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let (fields, definition) = line.split_once(" | ")?;
         let fields: Vec<_> = fields.split(' ').collect();
@@ -48,13 +47,13 @@ impl<'a> Entry<'a> {
     }
 
     /// The numbers are those of the `lexnames` manual page.
-    fn sort(&self) -> Sort {
+    fn category(&self) -> Category {
         match (self.lexicographer_file, self.words.first()) {
-            ("18", _) | ("03", Some(&"person")) => Sort::Person,
-            ("14", _) | ("03", Some(&"group")) => Sort::Group,
-            ("15", _) | ("03", Some(&"location")) => Sort::Place,
-            ("28", _) => Sort::Time,
-            _ => Sort::Thing,
+            ("18", _) | ("03", Some(&"person")) => Category::Person,
+            ("14", _) | ("03", Some(&"group")) => Category::Group,
+            ("15", _) | ("03", Some(&"location")) => Category::Place,
+            ("28", _) => Category::Time,
+            _ => Category::Thing,
         }
     }
 
@@ -65,9 +64,9 @@ impl<'a> Entry<'a> {
         let ends = |ending: &str| self.words.first().is_some_and(|word| word.ends_with(ending));
         let is_female = says(FEMALE) || ends("woman");
         let is_male = says(MALE) || says("man");
-        match (self.sort(), is_male, is_female) {
-            (Sort::Person, true, false) => Some(Gender::Masculine),
-            (Sort::Person, false, true) => Some(Gender::Feminine),
+        match (self.category(), is_male, is_female) {
+            (Category::Person, true, false) => Some(Gender::Masculine),
+            (Category::Person, false, true) => Some(Gender::Feminine),
             _ => None,
         }
     }
@@ -82,9 +81,9 @@ fn records(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines()).filter(|(_, line)| !line.starts_with(' ') && !line.is_empty())
 }
 
-fn entries<'a>(text: &'a str, path: &Path) -> Result<Vec<Entry<'a>>> {
+fn entries<'a>(text: &'a str, path: &Path) -> Result<Vec<SynsetLine<'a>>> {
     let parse = |(number, line)| {
-        Entry::parse(line).with_context(|| format!("{}:{number}: not a synset", path.display()))
+        SynsetLine::parse(line).with_context(|| format!("{}:{number}: not a synset", path.display()))
     };
     records(text).map(parse).collect()
 }
@@ -105,37 +104,35 @@ pub fn build(
 
     let (mut synsets, mut wholes) = (vec![0; 4], Vec::new());
     for (noun, own) in nouns.iter().zip(1..) {
-        let sort = SORTS.iter().position(|&sort| sort == noun.sort()).unwrap_or(0) as u32;
-        let gender = GENDERS.iter().position(|&gender| gender == noun.gender()).unwrap_or(0) as u32;
         let hypernym = noun.targets(&["@"]).find_map(number).unwrap_or(0);
-        synsets.extend((hypernym | sort << 24 | gender << 27).to_le_bytes());
+        synsets.extend(synset_record(hypernym, noun.category(), noun.gender()));
         wholes.extend(noun.targets(&["#p", "#m"]).filter_map(number).map(|whole| (own, whole)));
     }
 
     let mut english = Vec::new();
     for (_, line) in records(&read(&princeton.join("index.noun"))?) {
-        let lemma = line.split(' ').next().filter(|lemma| !lemma.contains('_')).map(key);
+        let lemma = line.split(' ').next().filter(|lemma| !lemma.contains('_')).map(word_hash);
         let senses = line.split(' ').skip(1).filter_map(number).take(MOST_SENSES);
         english.extend(senses.filter_map(|sense| Some((lemma?, sense))));
     }
     let counts = sense_counts(&read(&princeton.join("cntlist.rev"))?, &english);
     let exceptions = read(&princeton.join("noun.exc"))? + &read(&princeton.join("verb.exc"))?;
     let exceptions = exceptions.lines().filter_map(|line| {
-        let mut words = line.split(' ').map(key);
+        let mut words = line.split(' ').map(word_hash);
         words.next().zip(words.next())
     });
     Ok(Wordnet {
-        senses: [table(english), table(romanian_senses(&read(romanian)?, number, &counts))],
-        irregular: [table(exceptions.collect()), table(inflected_nouns(treebank))],
-        verbs: table(derivations(&nouns, &entries(&verb_text, &verb_path)?)),
-        wholes: table(wholes),
+        senses: [SortedPairs::new(english), SortedPairs::new(romanian_senses(&read(romanian)?, number, &counts))],
+        irregular: [SortedPairs::new(exceptions.collect()), SortedPairs::new(inflected_nouns(treebank))],
+        verbs: SortedPairs::new(derivations(&nouns, &entries(&verb_text, &verb_path)?)),
+        wholes: SortedPairs::new(wholes),
         synsets: synsets.leak(),
     })
 }
 
 /// How often each synset was met in the corpus behind WordNet's order of senses.
-fn sense_counts(list: &str, senses: &[(Key, Synset)]) -> HashMap<Synset, u32> {
-    let mut by_lemma: HashMap<Key, Vec<Synset>> = HashMap::new();
+fn sense_counts(list: &str, senses: &[(WordHash, Synset)]) -> HashMap<Synset, u32> {
+    let mut by_lemma: HashMap<WordHash, Vec<Synset>> = HashMap::new();
     for &(lemma, sense) in senses {
         by_lemma.entry(lemma).or_default().push(sense);
     }
@@ -143,7 +140,7 @@ fn sense_counts(list: &str, senses: &[(Key, Synset)]) -> HashMap<Synset, u32> {
         let (lemma, rest) = line.split_once("%1:")?;
         let mut numbers = rest.split(' ').skip(1).map(str::parse::<u32>);
         let rank = numbers.next()?.ok()?.checked_sub(1)?;
-        Some((*by_lemma.get(&key(lemma))?.get(rank as usize)?, numbers.next()?.ok()?))
+        Some((*by_lemma.get(&word_hash(lemma))?.get(rank as usize)?, numbers.next()?.ok()?))
     };
     let mut counts = HashMap::new();
     for (sense, count) in list.lines().filter_map(count) {
@@ -157,17 +154,17 @@ fn romanian_senses(
     text: &str,
     number: impl Fn(&str) -> Option<Synset>,
     counts: &HashMap<Synset, u32>,
-) -> Vec<(Key, Synset)> {
-    let mut lemmas: BTreeMap<Key, Vec<Synset>> = BTreeMap::new();
+) -> Vec<(WordHash, Synset)> {
+    let mut lemmas: BTreeMap<WordHash, Vec<Synset>> = BTreeMap::new();
     for line in text.lines() {
         if let [synset, "ron:lemma", lemma] = line.split('\t').collect::<Vec<_>>()[..]
             && let Some(sense) = synset.strip_suffix("-n").and_then(&number)
             && !lemma.contains([' ', '_'])
         {
-            lemmas.entry(key(&normalise(lemma))).or_default().push(sense);
+            lemmas.entry(word_hash(&normalise(lemma))).or_default().push(sense);
         }
     }
-    let ordered = |(lemma, mut senses): (Key, Vec<Synset>)| {
+    let ordered = |(lemma, mut senses): (WordHash, Vec<Synset>)| {
         senses.sort_by_key(|sense| (std::cmp::Reverse(counts.get(sense)), *sense));
         senses.dedup();
         senses.into_iter().take(MOST_SENSES).map(move |sense| (lemma, sense))
@@ -175,12 +172,12 @@ fn romanian_senses(
     lemmas.into_iter().flat_map(ordered).collect()
 }
 
-fn inflected_nouns(treebank: &[Annotated]) -> Vec<(Key, Key)> {
+fn inflected_nouns(treebank: &[Annotated]) -> Vec<(WordHash, WordHash)> {
     let mut forms = Vec::new();
     for document in treebank {
         for token in document.tokens().filter(|token| token.upos.as_deref() == Some("NOUN")) {
-            let form = key(&normalise(document.form(token)));
-            forms.extend(token.lemma.as_ref().map(|lemma| (form, key(&normalise(lemma)))));
+            let form = word_hash(&normalise(document.form(token)));
+            forms.extend(token.lemma.as_ref().map(|lemma| (form, word_hash(&normalise(lemma)))));
         }
     }
     forms.retain(|(form, lemma)| form != lemma);
@@ -189,11 +186,11 @@ fn inflected_nouns(treebank: &[Annotated]) -> Vec<(Key, Key)> {
 }
 
 /// Nouns for acts, communications, events, possessions and processes, each with its verbs.
-fn derivations(nouns: &[Entry], verbs: &[Entry]) -> Vec<(Key, Key)> {
+fn derivations(nouns: &[SynsetLine], verbs: &[SynsetLine]) -> Vec<(WordHash, WordHash)> {
     let verbs: HashMap<_, _> = verbs.iter().map(|verb| (verb.offset, verb)).collect();
-    let word = |entry: &Entry, number: &str| {
+    let word = |entry: &SynsetLine, number: &str| {
         let place = usize::from_str_radix(number, 16).ok()?.checked_sub(1)?;
-        Some(key(&normalise(entry.words.get(place)?)))
+        Some(word_hash(&normalise(entry.words.get(place)?)))
     };
     let mut pairs = Vec::new();
     for noun in nouns
@@ -210,10 +207,3 @@ fn derivations(nouns: &[Entry], verbs: &[Entry]) -> Vec<(Key, Key)> {
     pairs
 }
 
-/// The values of one key keep their order.
-fn table(mut rows: Vec<(u32, u32)>) -> Table<'static> {
-    rows.sort_by_key(|&(key, _)| key);
-    rows.dedup();
-    let bytes = |(key, value)| (u64::from(key) << 32 | u64::from(value)).to_le_bytes();
-    Table(rows.into_iter().flat_map(bytes).collect::<Vec<_>>().leak())
-}

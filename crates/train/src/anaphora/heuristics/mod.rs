@@ -8,14 +8,14 @@ mod weights;
 
 use std::cmp::Reverse;
 
-use self::examples::Example;
-pub use self::examples::{Labelled, expansion};
-use self::foil::{Bar, Tally, refine};
-use super::cocktail::salience::Weights;
-use super::cocktail::{Cocktail, LEAST_SIMILARITY};
-use super::conditions::{Condition, Conditions};
-use super::heuristics::{Class, Heuristic, Heuristics};
-use super::phrases::Reading;
+use self::examples::AnaphorExample;
+pub use self::examples::{LabelledDiscourse, expansion};
+use self::foil::{Requirement, LinkCounts, refine};
+use coreflow_anaphora::cocktail::salience::SalienceWeights;
+use coreflow_anaphora::cocktail::{Cocktail, LEAST_SIMILARITY};
+use coreflow_anaphora::conditions::{Condition, Conditions};
+use coreflow_anaphora::heuristics::{HeuristicClass, Heuristic, Heuristics};
+use coreflow_anaphora::phrases::Discourse;
 
 /// The precision that a heuristic needs, in passes from the strictest down.
 const PRECISIONS: [f64; 3] = [0.8, 0.6, 0.4];
@@ -44,29 +44,29 @@ const BLANKS: [(&str, Condition); 9] = [
     ("name", Condition::Name),
 ];
 
-pub struct Corpus {
-    pub labelled: Vec<Labelled>,
-    pub unlabelled: Vec<Reading>,
+pub struct TrainingCorpus {
+    pub labelled: Vec<LabelledDiscourse>,
+    pub unlabelled: Vec<Discourse>,
 }
 
 /// One round of the outer loop. Besides the seeds, it keeps at most `keep` heuristics.
 pub fn bootstrap(
-    corpus: &Corpus,
+    corpus: &TrainingCorpus,
     seeds: &Heuristics,
     current: &Heuristics,
     keep: usize,
 ) -> Heuristics {
     let mut next = current.clone();
-    let readings =
-        corpus.labelled.iter().map(|document| &document.reading).chain(&corpus.unlabelled);
-    next.classes = classes::grow(&Cocktail::new(current.clone()), readings).into();
+    let discourses =
+        corpus.labelled.iter().map(|document| &document.discourse).chain(&corpus.unlabelled);
+    next.classes = classes::grow(&Cocktail::new(current.clone()), discourses).into();
     let cocktail = Cocktail::new(next.clone());
     let mut examples: Vec<_> =
         corpus.labelled.iter().flat_map(|document| document.examples(&cocktail)).collect();
     next.similarity = adjust_similarity(&mut examples);
     next.salience = weights::fit(&examples);
     next.salience.add(&seeds.salience);
-    let weights = Weights::new(&next.salience);
+    let weights = SalienceWeights::new(&next.salience);
     examples.iter_mut().for_each(|example| weights.rank(example.anaphor, &mut example.candidates));
 
     let (fixed, open): (Vec<_>, Vec<_>) =
@@ -87,11 +87,11 @@ fn reliability(heuristic: &Heuristic) -> u32 {
 }
 
 /// Sets the threshold at which `similar` gains most over taking any two related nouns.
-fn adjust_similarity(examples: &mut [Example]) -> u8 {
+fn adjust_similarity(examples: &mut [AnaphorExample]) -> u8 {
     let tally = |threshold: u8| {
         let pairs =
             examples.iter().flat_map(|example| example.candidates.iter().zip(&example.is_right));
-        Tally::of(
+        LinkCounts::of(
             pairs
                 .filter(|(candidate, _)| candidate.similarity >= threshold)
                 .map(|(_, &is_right)| is_right),
@@ -108,10 +108,10 @@ fn adjust_similarity(examples: &mut [Example]) -> u8 {
 }
 
 /// The inner loop. Each heuristic is judged on the anaphors that those before it leave.
-fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
+fn cover(seeds: &[Heuristic], mut examples: Vec<&AnaphorExample>) -> Vec<Heuristic> {
     let blank = |(name, kind): (&str, Condition)| Heuristic {
         name: name.to_owned(),
-        class: Class::Consistency,
+        class: HeuristicClass::Consistency,
         when: kind.into(),
         unless: Conditions::default(),
         right: 0,
@@ -123,9 +123,9 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
         // A seed's first narrowing takes its place and its name.
         for seed in seeds {
             let is_listed = list.iter().any(|heuristic| heuristic.name == seed.name);
-            let bar = Bar { precision, right: SEED_EVIDENCE };
+            let requirement = Requirement { precision, right: SEED_EVIDENCE };
             if let Some((heuristic, _)) =
-                (!is_listed).then(|| refine(seed, &examples, bar)).flatten()
+                (!is_listed).then(|| refine(seed, &examples, requirement)).flatten()
             {
                 examples.retain(|example| example.verdict(&heuristic).is_none());
                 list.push(heuristic);
@@ -135,7 +135,7 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
         loop {
             let mut proposals = Vec::new();
             fruitful.retain(|start| {
-                let proposal = refine(start, &examples, Bar { precision, right: NEW_EVIDENCE });
+                let proposal = refine(start, &examples, Requirement { precision, right: NEW_EVIDENCE });
                 proposal.map(|proposal| proposals.push(proposal)).is_some()
             });
             let Some((mut best, _)) =
@@ -156,10 +156,10 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&Example>) -> Vec<Heuristic> {
     list
 }
 
-fn class_of(heuristic: &Heuristic) -> Class {
+fn class_of(heuristic: &Heuristic) -> HeuristicClass {
     use Condition::*;
     if heuristic.when.has_any(Conditions::of(&[Hypernym, Meronym, Derivation])) {
-        Class::Coercion
+        HeuristicClass::Coercion
     } else if heuristic.when.has_any(Conditions::of(&[
         SamePronoun,
         SameText,
@@ -167,7 +167,7 @@ fn class_of(heuristic: &Heuristic) -> Class {
         HeadInName,
         QuotedSpeaker,
     ])) {
-        Class::Indicator
+        HeuristicClass::Indicator
     } else {
         heuristic.class
     }

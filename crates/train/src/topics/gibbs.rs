@@ -15,13 +15,13 @@ const ETA: f64 = 0.01;
 pub type TopicCounts = SmallVec<[(u16, u32); 2]>;
 
 /// One language's side of a tuple, with words as indices into that language's vocabulary.
-pub struct Text {
+pub struct NumberedText {
     pub language: usize,
     pub words: Vec<u32>,
 }
 
 pub struct Sampler<'a> {
-    tuples: &'a [Vec<Text>],
+    tuples: &'a [Vec<NumberedText>],
     alpha: f64,
     /// By language, then word.
     pub of_word: Vec<Vec<TopicCounts>>,
@@ -35,7 +35,7 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     /// Starts from a random assignment. `alpha` is the prior on each topic of a tuple.
     pub fn new(
-        tuples: &'a [Vec<Text>],
+        tuples: &'a [Vec<NumberedText>],
         vocabulary_sizes: &[usize],
         topics: u16,
         alpha: f64,
@@ -72,7 +72,7 @@ impl<'a> Sampler<'a> {
             assigned[..length].iter().for_each(|&topic| in_tuple[usize::from(topic)] += 1);
             for text in tuple {
                 let of_word = &mut self.of_word[text.language];
-                let mut weights = Weights {
+                let mut weights = TopicWeights {
                     in_tuple: &mut in_tuple,
                     in_language: &mut self.in_language[text.language],
                     alpha: self.alpha,
@@ -97,7 +97,7 @@ impl<'a> Sampler<'a> {
 }
 
 /// The part of each topic's chance that is the same for all words of one text.
-struct Weights<'a> {
+struct TopicWeights<'a> {
     in_tuple: &'a mut [u32],
     in_language: &'a mut [u32],
     alpha: f64,
@@ -106,7 +106,7 @@ struct Weights<'a> {
     total: f64,
 }
 
-impl Weights<'_> {
+impl TopicWeights<'_> {
     fn factor(&self, topic: usize) -> f64 {
         (f64::from(self.in_tuple[topic]) + self.alpha)
             / (f64::from(self.in_language[topic]) + self.smoothing)

@@ -1,4 +1,5 @@
-//! A trained topic model, and the 1-best topic of each word of a new text.
+//! The polylingual topic model, whose topics mean the same in every language, and
+//! the 1-best topic of each word of a new text.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -10,9 +11,10 @@ use bincode::Options;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::terms;
 use coreflow_core::document::Lang;
 use coreflow_core::model_file::Format;
+use coreflow_core::text;
+use coreflow_lexicon::stem_of;
 
 const FORMAT: Format = Format { kind: "topics", version: 1 };
 
@@ -20,7 +22,7 @@ const FORMAT: Format = Format { kind: "topics", version: 1 };
 const INFERENCE_ROUNDS: usize = 12;
 
 /// Each stem, with how often it had each topic.
-pub(super) type LanguageCounts<'a> = Vec<(&'a str, Vec<(u16, u32)>)>;
+pub type LanguageCounts<'a> = Vec<(&'a str, Vec<(u16, u32)>)>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
@@ -29,11 +31,11 @@ pub struct TopicModel {
     alpha: f64,
     /// Each topic's share of the training tokens.
     shares: Vec<f64>,
-    languages: Vec<Language>,
+    languages: Vec<LanguageTopics>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Language {
+struct LanguageTopics {
     lang: Lang,
     /// `LanguageCounts`, unpacked only if a text in this language comes.
     #[serde(borrow)]
@@ -53,7 +55,7 @@ pub struct TopicalWord {
 
 impl TopicModel {
     pub fn shipped() -> Self {
-        FORMAT.embedded(include_bytes!("../../../../models/topics.bin"))
+        FORMAT.embedded(include_bytes!("../../../models/topics.bin"))
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -66,7 +68,7 @@ impl TopicModel {
         FORMAT.write(self, path)
     }
 
-    pub(super) fn from_counts<'a>(
+    pub fn from_counts<'a>(
         topics: u16,
         alpha: f64,
         counts: impl Iterator<Item = (Lang, LanguageCounts<'a>)>,
@@ -79,7 +81,7 @@ impl TopicModel {
                 sizes[usize::from(topic)] += f64::from(count);
             }
             let packed = bincode::options().serialize(&words)?.into();
-            languages.push(Language { lang, packed, words: OnceLock::new() });
+            languages.push(LanguageTopics { lang, packed, words: OnceLock::new() });
         }
         languages.sort_by_key(|language| language.lang);
         let tokens: f64 = sizes.iter().sum();
@@ -98,7 +100,7 @@ impl TopicModel {
     /// For each topic, its stems in `lang`, likeliest first.
     pub fn ranked_words(&self, lang: Lang) -> Vec<Vec<&str>> {
         let mut topics = vec![Vec::new(); self.shares.len()];
-        for (stem, counts) in self.language(lang).map(Language::counts).unwrap_or_default() {
+        for (stem, counts) in self.language(lang).map(LanguageTopics::counts).unwrap_or_default() {
             for (topic, count) in counts {
                 topics[usize::from(topic)].push((Reverse(count), stem));
             }
@@ -150,12 +152,12 @@ impl TopicModel {
             && self.languages.iter().all(|language| language.unpack().is_ok_and(fits))
     }
 
-    fn language(&self, lang: Lang) -> Option<&Language> {
+    fn language(&self, lang: Lang) -> Option<&LanguageTopics> {
         self.languages.iter().find(|language| language.lang == lang)
     }
 }
 
-impl Language {
+impl LanguageTopics {
     fn unpack(&self) -> bincode::Result<LanguageCounts<'_>> {
         bincode::options().deserialize(&self.packed)
     }
@@ -177,4 +179,11 @@ impl Language {
         };
         words.into_iter().map(word).collect()
     }
+}
+
+/// The words that topics are made of: each one's byte offset and stem. Numbers are left out.
+pub fn terms(text: &str, lang: Lang) -> impl Iterator<Item = (usize, String)> {
+    text::words(text)
+        .filter(|word| word.text.chars().any(char::is_alphabetic))
+        .map(move |word| (word.start, stem_of(word.text, lang)))
 }

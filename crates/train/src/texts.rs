@@ -12,7 +12,7 @@ use coreflow_core::document::Lang;
 use coreflow_core::language_tag::parse_language;
 
 #[derive(Deserialize)]
-struct Record {
+struct TextsLine {
     texts: Option<BTreeMap<String, String>>,
     lang: Option<String>,
     text: Option<String>,
@@ -41,13 +41,14 @@ pub fn read_texts(
 
 fn parse(line: &[u8]) -> Result<BTreeMap<Lang, String>> {
     let texts = match serde_json::from_slice(line)? {
-        Record { texts: Some(texts), .. } => texts,
-        Record { lang: Some(lang), text: Some(text), .. } => [(lang, text)].into(),
+        TextsLine { texts: Some(texts), .. } => texts,
+        TextsLine { lang: Some(lang), text: Some(text), .. } => [(lang, text)].into(),
         _ => bail!("neither \"texts\", nor \"lang\" with \"text\""),
     };
     texts.into_iter().map(|(code, text)| Ok((language(&code)?, text))).collect()
 }
 
-pub(super) fn language(code: &str) -> Result<Lang> {
+
+fn language(code: &str) -> Result<Lang> {
     parse_language(code).with_context(|| format!("{code:?} is not a language code"))
 }

@@ -1,18 +1,22 @@
 //! From a corpus to a topic model.
 
+mod corpus;
+mod gibbs;
+
 use std::cmp::Reverse;
 
 use anyhow::{Result, ensure};
 
-use super::corpus::{Corpus, Vocabulary};
-use super::gibbs::{Sampler, Text};
-use super::model::{LanguageCounts, TopicModel};
+pub use self::corpus::TopicCorpus;
+use self::corpus::StemNumbers;
+use self::gibbs::{Sampler, NumberedText};
+use coreflow_paper::topics::{LanguageCounts, TopicModel};
 
 /// The prior on a tuple's mixture, summed over all topics.
 const CONCENTRATION: f64 = 2.0;
 
 #[derive(Clone, Copy)]
-pub struct Training {
+pub struct TopicTraining {
     pub topics: u16,
     pub iterations: u32,
     pub seed: u64,
@@ -23,15 +27,15 @@ pub struct Training {
 }
 
 /// Calls `on_sweep` after each iteration.
-pub fn train(corpus: &Corpus, training: Training, on_sweep: impl Fn()) -> Result<TopicModel> {
+pub fn train(corpus: &TopicCorpus, training: TopicTraining, on_sweep: impl Fn()) -> Result<TopicModel> {
     let kept: Vec<_> = (corpus.vocabularies.iter().enumerate())
         .map(|(language, vocabulary)| kept_words(corpus, language, vocabulary, training))
         .collect();
-    let renumber = |text: &Text| Text {
+    let renumber = |text: &NumberedText| NumberedText {
         language: text.language,
         words: text.words.iter().filter_map(|&word| kept[text.language].1[word as usize]).collect(),
     };
-    let tuples: Vec<Vec<Text>> =
+    let tuples: Vec<Vec<NumberedText>> =
         corpus.tuples.iter().map(|tuple| tuple.iter().map(renumber).collect()).collect();
     let sizes: Vec<usize> = kept.iter().map(|(stems, _)| stems.len()).collect();
     ensure!(
@@ -61,10 +65,10 @@ pub fn train(corpus: &Corpus, training: Training, on_sweep: impl Fn()) -> Result
 
 /// The stems to keep, commonest first, and each old word number's place among them.
 fn kept_words<'a>(
-    corpus: &Corpus,
+    corpus: &TopicCorpus,
     language: usize,
-    vocabulary: &'a Vocabulary,
-    training: Training,
+    vocabulary: &'a StemNumbers,
+    training: TopicTraining,
 ) -> (Vec<&'a str>, Vec<Option<u32>>) {
     let mut counts = vec![0; vocabulary.numbers.len()];
     let texts = corpus.tuples.iter().flatten().filter(|text| text.language == language);

@@ -1,26 +1,26 @@
-//! Training texts for the topic model, as numbered words.
+//! TopicTraining texts for the topic model, as numbered words.
 
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::gibbs::Text;
-use super::terms;
+use super::gibbs::NumberedText;
+use coreflow_paper::topics::terms;
 use coreflow_core::document::Lang;
 
 /// Tuples of texts about one subject, at most one a language. A single document is a tuple of one.
 #[derive(Default)]
-pub struct Corpus {
-    pub(super) vocabularies: Vec<Vocabulary>,
-    pub(super) tuples: Vec<Vec<Text>>,
+pub struct TopicCorpus {
+    pub(super) vocabularies: Vec<StemNumbers>,
+    pub(super) tuples: Vec<Vec<NumberedText>>,
 }
 
-pub(super) struct Vocabulary {
+pub(super) struct StemNumbers {
     pub lang: Lang,
     pub numbers: HashMap<String, u32>,
 }
 
-impl Corpus {
+impl TopicCorpus {
     /// Adds a tuple. Given `passage_words`, one whose texts all have as many lines is taken to be
     /// aligned by line, and is cut into passages of about that many words a language.
     pub fn add(&mut self, texts: &BTreeMap<Lang, String>, passage_words: Option<usize>) {
@@ -33,7 +33,7 @@ impl Corpus {
         for line in 0..line_count {
             words += sides.iter().filter_map(|(_, lines)| lines.get(line)).flatten().count();
             if words / sides.len() >= limit || line + 1 == line_count {
-                let passage = sides.iter().map(|(language, lines)| Text {
+                let passage = sides.iter().map(|(language, lines)| NumberedText {
                     language: *language,
                     words: lines[start..lines.len().min(line + 1)].concat(),
                 });
@@ -46,7 +46,7 @@ impl Corpus {
     fn numbered_lines(&mut self, lang: Lang, text: &str) -> (usize, Vec<Vec<u32>>) {
         let language = self.vocabularies.iter().position(|known| known.lang == lang);
         let language = language.unwrap_or_else(|| {
-            self.vocabularies.push(Vocabulary { lang, numbers: HashMap::new() });
+            self.vocabularies.push(StemNumbers { lang, numbers: HashMap::new() });
             self.vocabularies.len() - 1
         });
         let numbers = &mut self.vocabularies[language].numbers;

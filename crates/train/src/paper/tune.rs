@@ -6,13 +6,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
-use super::clustering::{Clustering, NameMatches, Rules};
-use super::names::Likeness;
-use super::settings::{ContextMapping, NameMatching};
-use super::{Paper, PaperChain, Prior, Settings};
 use coreflow_eval::{Labelled, Labels, score_entities};
+use coreflow_paper::{Clustering, ContextMapping, Likeness, NameMatches, NameMatching, Paper, PaperChain, Prior, Rules, Settings};
+use hashbrown::HashMap;
 
 const ALPHAS: &[f64] = &[0.02, 0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3];
 const PROBABILITIES: &[f64] = &[0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98];
@@ -59,7 +55,7 @@ impl Parameter {
 }
 
 /// One corpus's development chains.
-pub struct Sample {
+pub struct DevelopmentSet {
     /// Each with its gold entity. A chain that the method cannot read stays alone.
     chains: Vec<(Option<Arc<PaperChain>>, Labelled)>,
     /// The pairs of names that match under the loosest settings.
@@ -76,13 +72,13 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// What tuning raises.
-    pub fn merit(&self) -> f64 {
+    /// What tuning maximises.
+    pub fn objective(&self) -> f64 {
         (self.b3 + self.b3_target) / 2.0
     }
 }
 
-impl Sample {
+impl DevelopmentSet {
     pub fn new(
         chains: Vec<(Option<Arc<PaperChain>>, Labelled)>,
         paper: &Paper,
@@ -103,7 +99,7 @@ impl Sample {
                 pairs.extend(likeness.matches(&loosest).then_some(([name.id, other.id], likeness)));
             }
         }
-        let counted_prior = exact.then(|| Prior::counted_on(read()));
+        let counted_prior = exact.then(|| Prior::counted_on(read().flat_map(|chain| &chain.context)));
         Self { chains, pairs, counted_prior }
     }
 
@@ -136,7 +132,7 @@ impl Sample {
 /// Starts from the method's own settings, and gives the best trial. `report` sees each one.
 pub fn tune(
     paper: &Paper,
-    samples: &[Sample],
+    samples: &[DevelopmentSet],
     kept: &[Parameter],
     mut report: impl FnMut(&Trial),
 ) -> Trial {
@@ -154,22 +150,22 @@ pub fn tune(
     };
     let mut best = attempt(paper.settings.clone()).expect("nothing has been tried");
     loop {
-        let before = best.merit();
+        let before = best.objective();
         for parameter in Parameter::ALL.into_iter().filter(is_free) {
             for &value in parameter.grid() {
                 let mut settings = best.settings.clone();
                 *parameter.within(&mut settings) = value;
                 best =
-                    attempt(settings).filter(|trial| trial.merit() > best.merit()).unwrap_or(best);
+                    attempt(settings).filter(|trial| trial.objective() > best.objective()).unwrap_or(best);
             }
         }
-        if best.merit() == before {
+        if best.objective() == before {
             return best;
         }
     }
 }
 
-fn with_best_delta(settings: Settings, samples: &[Sample], frozen_prior: &Prior) -> Trial {
+fn with_best_delta(settings: Settings, samples: &[DevelopmentSet], frozen_prior: &Prior) -> Trial {
     let clusterings: Vec<_> =
         samples.iter().map(|sample| sample.cluster(&settings, frozen_prior)).collect();
     let trial = |delta: f64| {
@@ -183,6 +179,6 @@ fn with_best_delta(settings: Settings, samples: &[Sample], frozen_prior: &Prior)
     let farthest = clusterings.iter().flat_map(Clustering::distances).fold(0.0, f64::max);
     let steps = if farthest > 0.0 { (farthest * DELTA_STEPS) as u32 + 1 } else { 0 };
     let trials = (1..=steps).map(|step| trial(f64::from(step) / DELTA_STEPS));
-    let better = |best: Trial, next: Trial| if next.merit() > best.merit() { next } else { best };
+    let better = |best: Trial, next: Trial| if next.objective() > best.objective() { next } else { best };
     trials.fold(trial(settings.delta), better)
 }
