@@ -5,8 +5,9 @@ set -euo pipefail
 data=$(realpath "${1:?usage: models/rebuild.sh DATA_DIR}")
 cd "$(dirname "$0")/.."
 
-# Built anew for each step, because a model may be trained with the help of an earlier, embedded one.
-train() { cargo run --release --quiet -- train "$@"; }
+# A model may be trained with the help of an earlier one, which --models reads from its new file.
+cargo build --release
+train() { "${CARGO_TARGET_DIR:-target}/release/coreflow" train --models models "$@"; }
 
 parallel=("$data"/parallel/{flores200,pud,ro-sts,tico19,xquad}/tuples.jsonl)
 train lexicon "$data"/lexicons/omw-wiktionary/*-en.tsv --parallel "${parallel[@]}" --out models/lexicon.bin

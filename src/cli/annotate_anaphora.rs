@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Outcome;
-use coreflow_anaphora::{self as anaphora, Extent, Heuristics, Discourse, LinkReason, Resolver};
+use coreflow_anaphora::{self as anaphora, Discourse, Extent, Heuristics, Reason, Resolver};
 use coreflow_annotate::Annotator;
 use coreflow_annotate::chain_names;
 use coreflow_core::document::{Document, Lang};
@@ -54,10 +54,10 @@ impl AnaphoraArgs {
 }
 
 /// A document's line, with a last field `links`.
-pub fn json_with_links(document: &Document, reasons: &[LinkReason]) -> String {
+pub fn json_with_links(document: &Document, reasons: &[Reason]) -> String {
     let ruler = Ruler::new(&document.text, OffsetUnit::CodePoints);
     let mention = |span: &Range<usize>| json!({"start": ruler.offset(span.start), "end": ruler.offset(span.end), "text": document.text[span.clone()]});
-    let link = |reason: &LinkReason| json!({"anaphor": mention(&reason.anaphor), "antecedent": mention(&reason.antecedent), "heuristic": reason.heuristic});
+    let link = |reason: &Reason| json!({"anaphor": mention(&reason.anaphor), "antecedent": mention(&reason.antecedent), "heuristic": reason.heuristic});
     let mut line = input::to_json(document);
     line.pop();
     format!("{line},\"links\":{}}}", reasons.iter().map(link).collect::<serde_json::Value>())

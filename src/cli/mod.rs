@@ -74,8 +74,7 @@ enum Command {
     #[command(subcommand)]
     Names(names::Command),
     /// Build a model from training data
-    #[command(subcommand)]
-    Train(train::Model),
+    Train(train::Args),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -127,7 +126,7 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Convert(args) => convert::run(args),
         Command::Events(args) => events::run(args),
         Command::Names(command) => names::run(command),
-        Command::Train(model) => train::run(model),
+        Command::Train(args) => train::run(args),
         Command::Tune(args) => tune::run(args),
         Command::Topics(args) => topics::show(args),
     }

@@ -15,7 +15,7 @@ use coreflow_core::files::write_atomically;
 use coreflow_core::table::terminal_text;
 use coreflow_engine::Intake;
 use coreflow_formats::corpus::EntityTable;
-use coreflow_formats::corpus::ace::{AceCorpus, IdForm, IdSource, AceKey};
+use coreflow_formats::corpus::ace::{AceCorpus, AceKey, IdForm, IdSource};
 use coreflow_formats::input::{self, Frame, Options, Place};
 use coreflow_pipeline::registry::Registry;
 

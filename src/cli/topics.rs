@@ -14,8 +14,8 @@ use super::train_lexicon::reject;
 use coreflow_core::document::Lang;
 use coreflow_core::files::check_writable;
 use coreflow_core::table::tsv_field;
-use coreflow_train::texts::read_texts;
 use coreflow_paper::topics::TopicModel;
+use coreflow_train::texts::read_texts;
 use coreflow_train::topics::{self, TopicCorpus, TopicTraining};
 
 #[derive(clap::Args)]

@@ -6,8 +6,17 @@ use clap::Subcommand;
 
 use super::Outcome;
 
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where a trainer builds on another model, take that from this folder and not from the binary
+    #[arg(long, value_name = "DIR")]
+    models: Option<PathBuf>,
+    #[command(subcommand)]
+    trainer: Trainer,
+}
+
 #[derive(Subcommand)]
-pub enum Model {
+enum Trainer {
     /// A lexicon that maps words to English, from tables and from parallel text
     Lexicon(super::train_lexicon::LexiconArgs),
     /// Word frequencies, by which context words are weighed
@@ -34,18 +43,19 @@ pub enum Model {
     PaperNames(super::train_paper_names::Args),
 }
 
-pub fn run(model: Model) -> anyhow::Result<Outcome> {
-    match model {
-        Model::Lexicon(args) => super::train_lexicon::lexicon(&args),
-        Model::Background(args) => super::train_lexicon::background(args),
-        Model::Pos(args) => super::train_anaphora::pos(args),
-        Model::Wordnet(args) => super::train_anaphora::wordnet(args),
-        Model::Heuristics(args) => super::train_anaphora::heuristics(args),
-        Model::Tagger { sources, out } => {
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    args.models.as_deref().map(coreflow_core::model_file::replace_embedded).transpose()?;
+    match args.trainer {
+        Trainer::Lexicon(args) => super::train_lexicon::lexicon(&args),
+        Trainer::Background(args) => super::train_lexicon::background(args),
+        Trainer::Pos(args) => super::train_anaphora::pos(args),
+        Trainer::Wordnet(args) => super::train_anaphora::wordnet(args),
+        Trainer::Heuristics(args) => super::train_anaphora::heuristics(args),
+        Trainer::Tagger { sources, out } => {
             coreflow_train::tagger::train(&sources, &out).map(|()| Outcome::Complete)
         }
-        Model::Names(args) => super::names::run_training(args),
-        Model::Topics(args) => super::topics::train(args),
-        Model::PaperNames(args) => super::train_paper_names::run(&args),
+        Trainer::Names(args) => super::names::run_training(args),
+        Trainer::Topics(args) => super::topics::train(args),
+        Trainer::PaperNames(args) => super::train_paper_names::run(&args),
     }
 }

@@ -6,15 +6,15 @@ use anyhow::{Result, ensure};
 
 use super::Outcome;
 use super::annotate_anaphora::read_afresh;
-use coreflow_train::anaphora as trainers;
-use coreflow_train::anaphora::heuristics::{self, LabelledDiscourse, TrainingCorpus};
-use coreflow_anaphora::{Extent, Heuristics, Discourse, Resolver, syntax, wordnet};
+use coreflow_anaphora::{Discourse, Extent, Heuristics, Resolver, syntax, wordnet};
 use coreflow_annotate::chain_names;
 use coreflow_annotate::{self as annotate, Annotator};
 use coreflow_core::document::Document;
 use coreflow_core::files::{check_writable, write_atomically};
 use coreflow_eval::{ChainOptions, ChainTally};
 use coreflow_formats::corpus::{self, Annotated};
+use coreflow_train::anaphora as trainers;
+use coreflow_train::anaphora::heuristics::{self, LabelledDiscourse, TrainingCorpus};
 
 #[derive(clap::Args)]
 pub struct PosArgs {
@@ -97,7 +97,8 @@ pub fn heuristics(args: HeuristicsArgs) -> Result<Outcome> {
     eprintln!(
         "{links} links expand to {pairs}; the longest chain has 10^{structures:.0} structures"
     );
-    let labelled = analyse(&annotator, keys).map(|(key, _, discourse)| LabelledDiscourse::new(discourse, &key));
+    let labelled = analyse(&annotator, keys)
+        .map(|(key, _, discourse)| LabelledDiscourse::new(discourse, &key));
     let unlabelled =
         analyse(&annotator, read_all(&args.unlabelled)?).map(|(_, _, discourse)| discourse);
     let corpus = TrainingCorpus { labelled: labelled.collect(), unlabelled: unlabelled.collect() };

@@ -57,6 +57,16 @@ fn english_pronouns_and_nouns_join_their_names() {
 }
 
 #[test]
+fn a_noun_that_modifies_another_is_linked_only_by_a_heuristic_that_asks_for_it() {
+    let text = [document("en", "They passed the deficit bill. The deficit cuts begin in May.")];
+    let seeds = concat!(env!("CARGO_MANIFEST_DIR"), "/models/heuristics-seeds.toml");
+    let found = &annotate(&["--links", "--heuristics", seeds], &text)[0];
+    assert_eq!(heuristic(found, "deficit"), "H2Nom-adjunct");
+    let found = &annotate(&["--links"], &text)[0];
+    assert!(list(&found["links"]).all(|link| link["anaphor"]["text"] != "deficit"));
+}
+
+#[test]
 fn romanian_pronouns_and_clitics_join_their_names() {
     let found = &annotate(&[], &[document("ro", ROMANIAN)])[0];
     assert_eq!(chain(found, "Helen Marsh"), ["Helen Marsh", "președinta", "Ea"]);

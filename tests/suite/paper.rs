@@ -205,3 +205,13 @@ fn names_match_uses_the_presets_matcher() {
     };
     assert_eq!(["model2", "model0", "naive"].map(verdicts), ["1010", "0010", "0000"]);
 }
+
+#[test]
+fn jaro_winkler_ignores_the_order_of_words_across_scripts() {
+    let folder = tempfile::tempdir().unwrap();
+    let dataflow = folder.path().join("baseline.toml");
+    std::fs::write(&dataflow, "[paper]\nnames = \"jaro-winkler\"\n").unwrap();
+    let pair = "a\tb\nSalem Nasser\tНассер Салем\n";
+    let table = coreflow(&["names", "match", "--dataflow", arg(&dataflow)], pair).ok();
+    assert!(table.ends_with("\t1.000\t1\n"), "{table}");
+}

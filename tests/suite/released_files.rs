@@ -79,3 +79,22 @@ fn a_paper_name_classifier_of_version_1_scores_as_it_did() {
     let scores: Vec<_> = table.lines().map(|row| row.split('\t').nth(2).unwrap()).collect();
     assert_eq!(scores, ["score", "0.986", "0.001"]);
 }
+
+#[test]
+fn a_trainer_builds_on_the_models_of_a_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let [corpus, out] = ["corpus.jsonl", "out.bin"].map(|name| folder.path().join(name));
+    let background = |options: &[&str], lang: &str, text: &str| {
+        std::fs::write(&corpus, json!({"lang": lang, "text": text}).to_string()).unwrap();
+        coreflow(
+            &[&["train"], options, &["background", arg(&corpus), "--out", arg(&out)]].concat(),
+            "",
+        )
+        .ok();
+        std::fs::read(&out).unwrap()
+    };
+    // Only the folder's lexicon translates this word.
+    let (models, english) = (fixture("models-1"), background(&[], "en", "ship ship"));
+    assert_eq!(background(&["--models", arg(&models)], "de", "Zumbaken Zumbaken"), english);
+    assert_ne!(background(&[], "de", "Zumbaken Zumbaken"), english);
+}

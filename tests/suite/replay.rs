@@ -212,6 +212,22 @@ fn results_written_as_apf_read_back_as_a_key() {
 }
 
 #[test]
+fn apf_of_ace_2004_gets_links_but_no_external_resource() {
+    let copy = Scratch::new();
+    copy.edit(WIRE, ".apf.xml", |apf| apf.replace("apf.v5.1.1.dtd", "apf.v4.0.1.dtd"));
+    copy.edit(POST, ".apf.xml", |apf| {
+        let lines: Vec<_> = apf.lines().filter(|line| !line.starts_with("<!DOCTYPE")).collect();
+        lines.join("\n").replace("<source_file ", "<source_file VERSION=\"4.0\" ")
+    });
+    copy.replay(&["--apf", arg(&copy.path("out"))]).ok();
+    for (stem, has_resource) in [(WIRE, false), (POST, false), (RADIO, true)] {
+        let written = fs::read_to_string(copy.path(&format!("out/{stem}.apf.xml"))).unwrap();
+        assert_eq!(written.contains("<external_resource"), has_resource, "{stem}");
+        assert!(written.contains("<external_link RESOURCE=\"coreflow\""), "{stem}");
+    }
+}
+
+#[test]
 fn a_missing_or_broken_file_is_named_and_skipped() {
     let copy = Scratch::new();
     fs::remove_file(copy.path(&format!("ace/{RADIO}.sgm"))).unwrap();

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
-use super::cocktail::{PartialChains, AnaphoricLink};
+use super::cocktail::{AnaphoricLink, PartialChains};
 use super::conditions::Condition;
 use super::language::Number;
-use super::phrases::{PhraseForm, Phrase, Discourse, Attributes};
+use super::phrases::{Attributes, Discourse, Phrase, PhraseForm};
 use coreflow_core::document::{Chain, EntityType, Mention, MentionKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,9 +46,9 @@ pub fn chains(
         if entity.size > 1 && !hidden.contains(&place) && spans.insert(span.clone()) {
             let chain = match entity.attributes.name {
                 Some(name) => &mut chains[name],
-                None => {
-                    nameless.entry(partial_chains.root(place)).or_insert_with(|| unnamed(entity.attributes))
-                }
+                None => nameless
+                    .entry(partial_chains.root(place))
+                    .or_insert_with(|| unnamed(entity.attributes)),
             };
             chain.mentions.push(Mention {
                 text: source[span.clone()].to_owned(),

@@ -112,6 +112,15 @@ pub struct Conditions(u128);
 impl Conditions {
     pub const ALL: Self = Self::of(Condition::ALL);
 
+    /// A noun and its antecedent are the same word, and each modifies another noun: "the tax law
+    /// ... tax cuts". Only a heuristic that asks for all of this links such nouns.
+    pub const EQUAL_ADJUNCTS: Self = Self::of(&[
+        Condition::Nominal,
+        Condition::Modifier,
+        Condition::ToModifier,
+        Condition::SameHead,
+    ]);
+
     pub const fn of(conditions: &[Condition]) -> Self {
         let (mut bits, mut place) = (0, 0);
         while place < conditions.len() {

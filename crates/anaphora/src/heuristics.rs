@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cocktail::salience::Salience;
 use super::conditions::{Conditions, listed};
-use super::language::{WordHash, Language, word_hash, normalise};
+use super::language::{Language, WordHash, normalise, word_hash};
 use super::wordnet::Wordnet;
 use coreflow_core::document::EntityType;
 
@@ -67,7 +67,13 @@ pub enum HeuristicClass {
 impl Heuristic {
     #[inline]
     pub fn allows(&self, conditions: Conditions) -> bool {
-        conditions.has_all(self.when) && !conditions.has_any(self.unless)
+        conditions.has_all(self.when)
+            && !conditions.has_any(self.unless)
+            && (!conditions.has_all(Conditions::EQUAL_ADJUNCTS) || self.links_adjuncts())
+    }
+
+    pub fn links_adjuncts(&self) -> bool {
+        self.when.has_all(Conditions::EQUAL_ADJUNCTS)
     }
 
     /// Smoothed, so that a few links prove little.
@@ -140,8 +146,11 @@ impl From<ClassLists> for Classes {
             let lemma =
                 |word: &str| Wordnet::built_in().noun(&normalise(word), language, false).lemma;
             for (label, nouns) in classes {
-                let label =
-                    if label.starts_with(char::is_uppercase) { word_hash(label) } else { lemma(label) };
+                let label = if label.starts_with(char::is_uppercase) {
+                    word_hash(label)
+                } else {
+                    lemma(label)
+                };
                 pairs[language as usize].0.extend(nouns.iter().map(|noun| (label, lemma(noun))));
             }
         }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use coreflow_core::document::Lang;
-pub use coreflow_core::text::Gender;
 use coreflow_core::languages;
+pub use coreflow_core::text::Gender;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Language {
@@ -36,7 +36,6 @@ impl Language {
         Self::BOTH.into_iter().find(|language| Some(language.code()) == lang)
     }
 }
-
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Number {

@@ -17,7 +17,7 @@ pub mod wordnet;
 use std::ops::Range;
 
 pub use self::chains::Extent;
-use self::cocktail::{Cocktail, AnaphoricLink};
+use self::cocktail::{AnaphoricLink, Cocktail};
 pub use self::heuristics::Heuristics;
 use self::language::Language;
 pub use self::phrases::Discourse;
@@ -45,7 +45,7 @@ pub fn read_tokens(document: &Document, corpus: &Annotated) -> Option<Discourse>
 }
 
 /// Why a mention is in its chain. The spans count bytes.
-pub struct LinkReason {
+pub struct Reason {
     pub anaphor: Range<usize>,
     pub antecedent: Range<usize>,
     pub heuristic: String,
@@ -66,18 +66,21 @@ impl Resolver {
     }
 
     /// COCKTAIL: adds to the chains of a document, which `discourse` was made from.
-    pub fn resolve(&self, document: &mut Document, discourse: &Discourse) -> Vec<LinkReason> {
+    pub fn resolve(&self, document: &mut Document, discourse: &Discourse) -> Vec<Reason> {
         self.apply(document, discourse, self.cocktail.resolve(discourse))
     }
 
     /// SWIZZLE on the first English and the first Romanian document, which translate each other,
     /// and COCKTAIL on any others in those languages.
-    pub fn resolve_together(&self, documents: &mut [&mut Document]) -> Vec<Vec<LinkReason>> {
+    pub fn resolve_together(&self, documents: &mut [&mut Document]) -> Vec<Vec<Reason>> {
         let discourses: Vec<_> = documents.iter().map(|document| read(document)).collect();
         let first = |language| {
             let mut discourses = discourses.iter().enumerate();
             discourses.find_map(|(place, discourse)| {
-                Some((place, discourse.as_ref().filter(|discourse| discourse.language == language)?))
+                Some((
+                    place,
+                    discourse.as_ref().filter(|discourse| discourse.language == language)?,
+                ))
             })
         };
         let mut links = vec![None; documents.len()];
@@ -90,7 +93,11 @@ impl Resolver {
             Option<Vec<AnaphoricLink>>,
         )| {
             let Some(discourse) = discourse else { return Vec::new() };
-            self.apply(document, discourse, links.unwrap_or_else(|| self.cocktail.resolve(discourse)))
+            self.apply(
+                document,
+                discourse,
+                links.unwrap_or_else(|| self.cocktail.resolve(discourse)),
+            )
         };
         documents.iter_mut().zip(&discourses).zip(links).map(finish).collect()
     }
@@ -100,13 +107,13 @@ impl Resolver {
         document: &mut Document,
         discourse: &Discourse,
         mut links: Vec<AnaphoricLink>,
-    ) -> Vec<LinkReason> {
+    ) -> Vec<Reason> {
         let names: Vec<Chain> = document.chains.take().unwrap_or_default();
         document.chains =
             Some(chains::chains(&document.text, discourse, &links, &names, self.extent));
         links.sort_by_key(|link| link.anaphor);
         let span = |phrase: usize| chains::span(discourse, &discourse.phrases[phrase], self.extent);
-        let reason = |link: AnaphoricLink| LinkReason {
+        let reason = |link: AnaphoricLink| Reason {
             anaphor: span(link.anaphor),
             antecedent: span(link.antecedent),
             heuristic: link.heuristic,

@@ -10,7 +10,6 @@ use super::overlap::Overlap;
 use super::score::{Score, ScoreCounts};
 use coreflow_core::annotated::Annotated;
 
-
 #[derive(Clone, Debug, Serialize)]
 pub struct ChainScores {
     pub mentions: Score,

@@ -173,8 +173,11 @@ mod tests {
                 for (index, one) in items.iter().enumerate() {
                     for other in &items[..index] {
                         let (key, response) = (holds(one.0, other.0), holds(one.1, other.1));
-                        tally +=
-                            ScoreCounts::shared((key && response).into(), key.into(), response.into());
+                        tally += ScoreCounts::shared(
+                            (key && response).into(),
+                            key.into(),
+                            response.into(),
+                        );
                     }
                 }
                 tally

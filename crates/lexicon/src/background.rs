@@ -39,5 +39,3 @@ impl Background {
 fn key(term: Term) -> u64 {
     xxh3_64(&term.0.to_le_bytes())
 }
-
-

@@ -13,13 +13,11 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 pub use background::Background;
-use entry::{Entries, LexiconEntry, FORMAT, LONGEST_PHRASE};
+use entry::{Entries, FORMAT, LONGEST_PHRASE, LexiconEntry};
 pub use mapping::Mapped;
 use term::PhraseKey;
 pub use term::{Term, stem_of};
 pub use votes::Votes;
-
-
 
 /// The `lexicon` table of a dataflow file. `dataflows/news.toml` explains each setting.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -72,7 +70,8 @@ impl Lexicon {
             found.begins_phrase |= entry.begins_phrase;
             if found.terms[0].is_none() && entry.rank < self.max_entries {
                 let sequel = entry.has_sequel.then(|| layer.get(key.sequel().0)).flatten();
-                found.terms = [entry.term, sequel.and_then(|packed| LexiconEntry::unpack(packed).term)];
+                found.terms =
+                    [entry.term, sequel.and_then(|packed| LexiconEntry::unpack(packed).term)];
             }
         }
         found

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{PhraseLookup, PhraseKey, LONGEST_PHRASE, Lexicon, Term};
+use super::{LONGEST_PHRASE, Lexicon, PhraseKey, PhraseLookup, Term};
 use coreflow_core::document::Lang;
 use coreflow_core::shared::hash_under;
 use coreflow_core::text::{WordSpan, fold_into, stem, words};

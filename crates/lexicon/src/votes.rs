@@ -9,11 +9,11 @@ use anyhow::{Context, Error, Result, ensure};
 use hashbrown::HashMap;
 
 use super::term::{stem_of, stems};
-use super::{Entries, LexiconEntry, FORMAT, PhraseKey, LONGEST_PHRASE, Term};
+use super::{Entries, FORMAT, LONGEST_PHRASE, LexiconEntry, PhraseKey, Term};
 use coreflow_core::document::Lang;
+use coreflow_core::language_tag::parse_language;
 use coreflow_core::table::{Table, tsv_field};
 use coreflow_core::text::words;
-use coreflow_core::language_tag::parse_language;
 
 /// The stems of a word or phrase.
 type Stems = Vec<String>;
@@ -64,7 +64,8 @@ impl Votes {
                 let mut add = || {
                     let lang = match (lang_column.map_or("", |column| row.get(column)), named) {
                         ("", Some(lang)) => lang,
-                        (code, _) => parse_language(code).with_context(|| format!("{code:?} is not a language code"))?,
+                        (code, _) => parse_language(code)
+                            .with_context(|| format!("{code:?} is not a language code"))?,
                     };
                     let written = [row.get(source), row.get(english)];
                     ensure!(!written.contains(&""), "the source or the English is empty");
@@ -93,7 +94,9 @@ impl Votes {
         match candidates.iter_mut().find(|candidate| candidate.english == english) {
             Some(candidate) => candidate.votes += votes,
             None if is_full => {}
-            None => candidates.push(Translation { english, votes, written: written.map(str::to_owned) }),
+            None => {
+                candidates.push(Translation { english, votes, written: written.map(str::to_owned) })
+            }
         }
     }
 

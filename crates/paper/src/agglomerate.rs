@@ -19,8 +19,8 @@ use coreflow_core::disjoint_sets::DisjointSets;
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::leaves::{Leaf, NameMatches};
 use super::elm::Elm;
+use super::leaves::{Leaf, NameMatches};
 use super::settings::{Rules, Transitivity};
 
 /// How many of a cluster's nearest neighbours are queued at a time, to keep memory linear.
@@ -138,7 +138,9 @@ impl<'a> Agglomeration<'a> {
         loop {
             let Reverse(QueuedMerge { merge, cluster, neighbour }) = *self.queue.peek()?;
             let is_unmerged = |cluster: usize| self.sets.is_root(cluster);
-            if let Some(neighbour) = neighbour.filter(|&other| is_unmerged(cluster) && is_unmerged(other)) {
+            if let Some(neighbour) =
+                neighbour.filter(|&other| is_unmerged(cluster) && is_unmerged(other))
+            {
                 return Some((merge, cluster, neighbour));
             }
             let look_again = neighbour.is_none() && is_unmerged(cluster);
@@ -270,4 +272,3 @@ impl<'a> Agglomeration<'a> {
         Merge { distance_bits: distance.to_bits(), low: low.label, high: high.label }
     }
 }
-

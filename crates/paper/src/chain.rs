@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Paper;
-use super::leaves::Leaf;
 use super::contexts::Context;
 use super::elm::Elm;
+use super::leaves::Leaf;
 use super::names::Name;
 use super::prior::Prior;
 use super::settings::NameMatching;

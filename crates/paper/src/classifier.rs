@@ -23,7 +23,6 @@ pub struct Classifier {
     pub weights: Vec<f32>,
 }
 
-
 impl Classifier {
     pub fn shipped() -> Self {
         FORMAT.embedded(include_bytes!("../../../models/paper-names.bin"))
@@ -38,7 +37,6 @@ impl Classifier {
     pub fn write(&self, path: &Path) -> Result<()> {
         FORMAT.write(self, path)
     }
-
 
     /// That two names in the common orthography are one name.
     pub fn probability(&self, english: &str, foreign: &str) -> f64 {

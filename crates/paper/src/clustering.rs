@@ -8,10 +8,6 @@ use crate::agglomerate::{Merge, agglomerate};
 use crate::leaves::{Leaf, NameMatches};
 use crate::settings::Rules;
 
-
-
-
-
 /// A clustering that is kept up to date as chains come and go.
 #[derive(Default)]
 pub struct Clustering {

@@ -41,6 +41,7 @@ impl Name {
     }
 }
 
+/// Jaro-Winkler compares names with their words sorted (footnote 3).
 fn sorted_words(text: &str) -> String {
     let mut words: Vec<_> = text::words(text).map(|word| word.text).collect();
     words.sort_unstable();
@@ -94,7 +95,9 @@ impl NameMatcher {
         match self.method {
             _ if first.script == second.script => distance(&first.sorted, &second.sorted),
             NameMatching::None | NameMatching::WithinScript => Likeness::Probability(0.0),
-            NameMatching::JaroWinkler => distance(&first.mapped, &second.mapped),
+            NameMatching::JaroWinkler => {
+                distance(&sorted_words(&first.mapped), &sorted_words(&second.mapped))
+            }
             NameMatching::Classifier => {
                 Likeness::Probability(self.classifier.probability(&first.mapped, &second.mapped))
             }

@@ -33,7 +33,8 @@ impl Paper {
     pub fn resolve(&self, chains: &[&PaperChain], exact: bool) -> Vec<Shared<Cluster>> {
         let names = chains.iter().map(|chain| (&*chain.name, 1)).collect();
         let matches = Pairs::default().update(names, self, Share::ALL);
-        let counted = exact.then(|| Prior::counted_on(chains.iter().flat_map(|chain| &chain.context)));
+        let counted =
+            exact.then(|| Prior::counted_on(chains.iter().flat_map(|chain| &chain.context)));
         let prior = counted.as_ref().unwrap_or(&self.frozen_prior);
         let changes = chains.iter().map(|&chain| (chain, 1)).collect();
         let clusters = Partition::default().update(changes, &matches, prior, &self.settings);

@@ -48,7 +48,6 @@ fn parse(line: &[u8]) -> Result<BTreeMap<Lang, String>> {
     texts.into_iter().map(|(code, text)| Ok((language(&code)?, text))).collect()
 }
 
-
 fn language(code: &str) -> Result<Lang> {
     parse_language(code).with_context(|| format!("{code:?} is not a language code"))
 }

@@ -31,6 +31,3 @@ pub fn run(subject: Subject) -> Result<Outcome> {
     io::stdout().write_all(report.as_bytes())?;
     Ok(Outcome::Complete)
 }
-
-
-

@@ -6,8 +6,8 @@ use super::Antecedent;
 use super::partial_chains::PartialChains;
 use crate::conditions::{Condition, Conditions, holding};
 use crate::heuristics::Heuristics;
-use crate::language::{Language, Category, compatible};
-use crate::phrases::{PhraseForm, Person, Phrase, Discourse};
+use crate::language::{Category, Language, compatible};
+use crate::phrases::{Discourse, Person, Phrase, PhraseForm};
 use crate::syntax::Relation;
 use crate::wordnet::{Synset, Wordnet};
 
@@ -68,14 +68,25 @@ impl<'a> CandidateFilter<'a> {
         };
         let (subjects, object) =
             (argument(Relation::Subject).take(4).collect(), argument(Relation::Object).next());
-        Self { discourse, partial_chains, heuristics, place, anaphor, subjects, object, conjunct, wholes }
+        Self {
+            discourse,
+            partial_chains,
+            heuristics,
+            place,
+            anaphor,
+            subjects,
+            object,
+            conjunct,
+            wholes,
+        }
     }
 
     /// The phrases that may be the antecedent even if they come later.
     pub fn ahead(&self) -> impl Iterator<Item = usize> {
         let speaker = self.speaker().filter(|_| self.anaphor.person == Person::First);
         let is_open = |&subject: &usize| {
-            self.anaphor.form.is_pronoun() && self.discourse.phrases[subject].form != PhraseForm::Relative
+            self.anaphor.form.is_pronoun()
+                && self.discourse.phrases[subject].form != PhraseForm::Relative
         };
         self.subjects.iter().copied().filter(is_open).chain(speaker)
     }
@@ -95,7 +106,9 @@ impl<'a> CandidateFilter<'a> {
         let mut seen = Conditions::default();
         for &place in places {
             let (other, entity) = (&self.discourse.phrases[place], self.partial_chains.root(place));
-            if barred.contains(&Some(entity)) || quoted_names.contains(&entity) || !self.agrees(place)
+            if barred.contains(&Some(entity))
+                || quoted_names.contains(&entity)
+                || !self.agrees(place)
             {
                 continue;
             }
@@ -152,7 +165,12 @@ impl<'a> CandidateFilter<'a> {
                 && other.quote.is_some_and(|quote| quote.speaker == Some(self.place))
         };
         let places = if self.anaphor.speaks { places } else { &[] };
-        places.iter().copied().filter(is_quoted_name).map(|name| self.partial_chains.root(name)).collect()
+        places
+            .iter()
+            .copied()
+            .filter(is_quoted_name)
+            .map(|name| self.partial_chains.root(name))
+            .collect()
     }
 
     /// In "Ann saw her", "her" is not Ann.
@@ -175,7 +193,10 @@ impl<'a> CandidateFilter<'a> {
 
     fn agrees(&self, place: usize) -> bool {
         let (anaphor, other) = (self.anaphor, &self.discourse.phrases[place]);
-        let (own, theirs) = (self.partial_chains.of(self.place).attributes, self.partial_chains.of(place).attributes);
+        let (own, theirs) = (
+            self.partial_chains.of(self.place).attributes,
+            self.partial_chains.of(place).attributes,
+        );
         let is_pronoun = anaphor.form.is_pronoun();
         let persons_fit = match (anaphor.person, other.person) {
             (Person::Third, Person::Third) => is_pronoun || !other.form.is_pronoun(),
@@ -186,19 +207,21 @@ impl<'a> CandidateFilter<'a> {
             (own, theirs) => own == theirs,
         };
         // A team or a firm may be "they" or "we", and Romanian nouns for one are singular.
-        let is_collective =
-            theirs.category == Some(Category::Group) && (is_pronoun || other.form == PhraseForm::Name);
+        let is_collective = theirs.category == Some(Category::Group)
+            && (is_pronoun || other.form == PhraseForm::Name);
         let numbers_fit = compatible(anaphor.attributes.number, other.attributes.number)
             || is_collective
                 && !other.form.is_pronoun()
                 && !other.as_anaphor.has(Condition::Plural);
-        let inflection =
-            other.inflection.filter(|_| theirs.category != Some(Category::Person)).or(theirs.gender);
+        let inflection = other
+            .inflection
+            .filter(|_| theirs.category != Some(Category::Person))
+            .or(theirs.gender);
         let is_nested = other.words.contains(&anaphor.head)
             && (!is_pronoun || anaphor.head < other.head)
             || anaphor.words.contains(&other.head);
-        let is_person =
-            theirs.gender.is_some() || theirs.name.is_some() && theirs.category == Some(Category::Person);
+        let is_person = theirs.gender.is_some()
+            || theirs.name.is_some() && theirs.category == Some(Category::Person);
         let is_it =
             self.discourse.language == Language::English && anaphor.as_anaphor.has(Condition::It);
         let is_it_for_person = is_person && (is_it || anaphor.form == PhraseForm::Demonstrative);
@@ -228,11 +251,15 @@ impl<'a> CandidateFilter<'a> {
     }
 
     fn chain(&self, place: usize) -> Conditions {
-        let (own, entity) = (self.partial_chains.of(self.place).attributes, self.partial_chains.of(place));
+        let (own, entity) =
+            (self.partial_chains.of(self.place).attributes, self.partial_chains.of(place));
         let (other, category) = (&self.discourse.phrases[place], entity.attributes.category);
         let gender = own.gender.or(self.anaphor.inflection);
-        let own_category =
-            own.category.or(self.anaphor.as_anaphor.has(Condition::HeOrShe).then_some(Category::Person));
+        let own_category = own.category.or(self
+            .anaphor
+            .as_anaphor
+            .has(Condition::HeOrShe)
+            .then_some(Category::Person));
         holding! {
             ToPerson: category == Some(Category::Person),
             ToGroup: category == Some(Category::Group),
@@ -266,10 +293,13 @@ impl<'a> CandidateFilter<'a> {
                 .governor
                 .map(|word| self.discourse.text.words[word].hash)
         };
-        let speaker =
-            |phrase: &Phrase| phrase.quote?.speaker.map(|speaker| self.partial_chains.root(speaker));
+        let speaker = |phrase: &Phrase| {
+            phrase.quote?.speaker.map(|speaker| self.partial_chains.root(speaker))
+        };
         let is_it = |phrase: Option<usize>| {
-            phrase.is_some_and(|phrase| self.partial_chains.root(phrase) == self.partial_chains.root(place))
+            phrase.is_some_and(|phrase| {
+                self.partial_chains.root(phrase) == self.partial_chains.root(place)
+            })
         };
         holding! {
             SameSentence: sentences == 0,
@@ -297,11 +327,15 @@ impl<'a> CandidateFilter<'a> {
     /// How two nouns or names are related, and their similarity if their heads differ.
     fn meaning(&self, place: usize) -> (Conditions, u8) {
         let (anaphor, other) = (self.anaphor, &self.discourse.phrases[place]);
-        let is_alike = anaphor.is_coordination == other.is_coordination && other.form != PhraseForm::Verb;
+        let is_alike =
+            anaphor.is_coordination == other.is_coordination && other.form != PhraseForm::Verb;
         let same_head = is_alike && anaphor.noun.lemma == other.noun.lemma;
         let is_coercible = is_alike && !same_head && anaphor.form == PhraseForm::Definite;
-        let relatedness =
-            if is_coercible { anaphor.hypernym_paths.compare(&other.hypernym_paths) } else { Default::default() };
+        let relatedness = if is_coercible {
+            anaphor.hypernym_paths.compare(&other.hypernym_paths)
+        } else {
+            Default::default()
+        };
         let shared = anaphor
             .adjuncts
             .iter()
@@ -328,7 +362,7 @@ impl<'a> CandidateFilter<'a> {
             SameClass: is_coercible && classes.joins(anaphor.noun.lemma, other.noun.lemma, name_type),
             NounForType: is_coercible && name_type.is_some() && anaphor.attributes.category == attributes.category,
             Hypernym: relatedness.is_hypernym,
-            Meronym: is_coercible && self.wholes.iter().any(|whole| other.noun.senses.contains(whole)),
+            Meronym: is_coercible && self.wholes.iter().any(|&whole| other.noun.senses.contains(&whole) || other.hypernym_paths.contains(whole)),
             Derivation: other.form == PhraseForm::Verb,
         };
         (conditions, relatedness.similarity)

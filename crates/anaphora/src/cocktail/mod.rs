@@ -1,23 +1,20 @@
 //! COCKTAIL: each anaphor takes the closest antecedent that its first applicable heuristic allows.
 
-mod partial_chains;
 mod evidence;
 mod link;
+mod partial_chains;
 pub mod salience;
 mod search;
 
-pub use self::partial_chains::PartialChains;
 use self::evidence::CandidateFilter;
 pub use self::evidence::LEAST_SIMILARITY;
-pub use self::link::{Antecedent, AnaphoricLink};
+pub use self::link::{AnaphoricLink, Antecedent};
+pub use self::partial_chains::PartialChains;
 use self::salience::SalienceWeights;
 use self::search::{AntecedentIndex, is_inner_noun};
 use super::conditions::{Condition, Conditions};
 use super::heuristics::{Heuristic, Heuristics};
-use super::phrases::{PhraseForm, Discourse};
-
-
-
+use super::phrases::{Discourse, PhraseForm};
 
 /// The priority of a construction, which keys do not mark and training therefore cannot measure.
 const CONSTRUCTION_PRIORITY: f32 = 0.85;
@@ -49,14 +46,16 @@ impl Cocktail {
         links.retain(|link| partial_chains.join(link.anaphor, link.antecedent));
         let mut is_in_construction = vec![false; discourse.phrases.len()];
         links.iter().for_each(|link| is_in_construction[link.anaphor] = true);
+        let links_adjuncts = self.heuristics.list.iter().any(Heuristic::links_adjuncts);
         let mut index = AntecedentIndex::default();
         for (anaphor, phrase) in discourse.phrases.iter().enumerate() {
             let is_open = !is_in_construction[anaphor]
                 && partial_chains.of(anaphor).first_noun >= anaphor
                 && !matches!(phrase.form, PhraseForm::Verb | PhraseForm::Relative)
-                && !is_inner_noun(phrase);
+                && (links_adjuncts || !is_inner_noun(phrase));
             if is_open {
-                let filter = CandidateFilter::new(discourse, &partial_chains, &self.heuristics, anaphor);
+                let filter =
+                    CandidateFilter::new(discourse, &partial_chains, &self.heuristics, anaphor);
                 let mut candidates =
                     filter.describe(&index.candidates(discourse, anaphor, filter.ahead()));
                 if !candidates.is_empty() {
@@ -64,10 +63,13 @@ impl Cocktail {
                 }
                 let found = self.choose(anaphor, &candidates);
                 let found = review(anaphor, &candidates, found);
-                if let Some(link) = found.filter(|link| partial_chains.join(anaphor, link.antecedent)) {
+                if let Some(link) =
+                    found.filter(|link| partial_chains.join(anaphor, link.antecedent))
+                {
                     links.push(link);
                     let named = self.find_name(discourse, &partial_chains, anaphor, candidates);
-                    links.extend(named.filter(|link| partial_chains.join(anaphor, link.antecedent)));
+                    links
+                        .extend(named.filter(|link| partial_chains.join(anaphor, link.antecedent)));
                 }
             }
             index.insert(discourse, anaphor);
@@ -78,8 +80,9 @@ impl Cocktail {
     /// Constructions come first, so that a search knows all the names of a chain and its descriptions.
     fn constructions(&self, discourse: &Discourse) -> Vec<AnaphoricLink> {
         let phrases = discourse.phrases.iter().enumerate();
-        let constructions = phrases
-            .flat_map(|(anaphor, phrase)| phrase.constructions.iter().map(move |&tie| (anaphor, tie)));
+        let constructions = phrases.flat_map(|(anaphor, phrase)| {
+            phrase.constructions.iter().map(move |&tie| (anaphor, tie))
+        });
         let mut constructions: Vec<_> = constructions.collect();
         constructions.sort_by_key(|&(_, (construction, _))| construction);
         let link = |(anaphor, (construction, antecedent)): (usize, (Condition, usize))| {
@@ -118,7 +121,9 @@ impl Cocktail {
         if entity.attributes.name.is_some() || is_somebody_new || !phrase.form.is_pronoun() {
             return None;
         }
-        candidates.retain(|candidate| partial_chains.root(candidate.phrase) != partial_chains.root(anaphor));
+        candidates.retain(|candidate| {
+            partial_chains.root(candidate.phrase) != partial_chains.root(anaphor)
+        });
         self.weights.rank(phrase.as_anaphor, &mut candidates);
         candidates.iter_mut().for_each(|candidate| candidate.conditions |= Condition::Nameless);
         self.choose(anaphor, &candidates)

@@ -4,7 +4,7 @@ use coreflow_core::disjoint_sets::DisjointSets;
 
 use super::AnaphoricLink;
 use crate::language::{Category, compatible};
-use crate::phrases::{Phrase, Attributes};
+use crate::phrases::{Attributes, Phrase};
 
 #[derive(Clone)]
 pub struct PartialChain {
@@ -59,8 +59,11 @@ impl PartialChains {
         // A name's type and "he" are surer than what the wordnet says of a noun.
         let is_surer = old.attributes.name.is_none()
             && (new.attributes.name.is_some() || new.attributes.category == Some(Category::Person));
-        let (sure, unsure) =
-            if is_surer { (new.attributes, old.attributes) } else { (old.attributes, new.attributes) };
+        let (sure, unsure) = if is_surer {
+            (new.attributes, old.attributes)
+        } else {
+            (old.attributes, new.attributes)
+        };
         let attributes = Attributes {
             gender: sure.gender.or(unsure.gender),
             number: sure.number.or(unsure.number),

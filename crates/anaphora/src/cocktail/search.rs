@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use crate::conditions::Condition;
-use crate::language::{WordHash, Language, Number, Category};
-use crate::phrases::{PhraseForm, Person, Phrase, Discourse};
+use crate::language::{Category, Language, Number, WordHash};
+use crate::phrases::{Discourse, Person, Phrase, PhraseForm};
 use crate::wordnet::Wordnet;
 
 const MOST_RECENT: usize = 36;
@@ -16,6 +16,7 @@ const MOST_OF_A_KIND: usize = 6;
 enum IndexKey {
     Head(WordHash),
     Verb(WordHash),
+    Adjunct(WordHash),
     /// "I", "we" or "you".
     Participant(bool, bool),
     Named(u8),
@@ -34,12 +35,17 @@ impl AntecedentIndex {
             PhraseForm::Verb => file(IndexKey::Verb(phrase.noun.lemma)),
             _ if phrase.person != Person::Third => file(participant(phrase)),
             _ if phrase.as_anaphor.has(Condition::HeOrShe) => file(IndexKey::HeOrShe),
-            form if form.is_pronoun() || is_inner_noun(phrase) => {}
+            form if form.is_pronoun() => {}
+            _ if is_inner_noun(phrase) => file(IndexKey::Adjunct(phrase.noun.lemma)),
             form => {
                 file(IndexKey::Head(phrase.noun.lemma));
                 if form == PhraseForm::Name {
                     phrase.adjuncts.iter().for_each(|&word| file(IndexKey::Head(word)));
-                    phrase.attributes.category.into_iter().for_each(|category| file(IndexKey::Named(category as u8)));
+                    phrase
+                        .attributes
+                        .category
+                        .into_iter()
+                        .for_each(|category| file(IndexKey::Named(category as u8)));
                 }
             }
         }
@@ -60,13 +66,17 @@ impl AntecedentIndex {
         ahead: impl Iterator<Item = usize>,
     ) -> Vec<usize> {
         let anaphor = &discourse.phrases[place];
+        if is_inner_noun(anaphor) {
+            return self.latest(IndexKey::Adjunct(anaphor.noun.lemma)).collect();
+        }
         let mut found = Vec::with_capacity(MOST_RECENT + 3 * MOST_OF_A_KIND);
         if anaphor.form.is_pronoun() || anaphor.form == PhraseForm::Definite {
             let is_recent = |&other: &usize| {
                 discourse.phrases[other].sentence + RECENT_SENTENCES >= anaphor.sentence
             };
             let is_open = |&other: &usize| {
-                discourse.phrases[other].form != PhraseForm::Verb && !is_inner_noun(&discourse.phrases[other])
+                discourse.phrases[other].form != PhraseForm::Verb
+                    && !is_inner_noun(&discourse.phrases[other])
             };
             found.extend((0..place).rev().take(MOST_RECENT).take_while(is_recent).filter(is_open));
         }
@@ -74,7 +84,8 @@ impl AntecedentIndex {
             found.extend(self.latest(participant(anaphor)));
         } else if anaphor.as_anaphor.has(Condition::HeOrShe) {
             found.extend(
-                self.latest(IndexKey::HeOrShe).chain(self.latest(IndexKey::Named(Category::Person as u8))),
+                self.latest(IndexKey::HeOrShe)
+                    .chain(self.latest(IndexKey::Named(Category::Person as u8))),
             );
         } else if !anaphor.form.is_pronoun() {
             found.extend(self.latest(IndexKey::Head(anaphor.noun.lemma)));
@@ -104,7 +115,9 @@ fn participant(pronoun: &Phrase) -> IndexKey {
     IndexKey::Participant(is_first, is_first && pronoun.attributes.number == Some(Number::Plural))
 }
 
-/// Like "tax" in "the tax law", which refers to nothing.
+/// Like "tax" in "the tax law", which only modifies another noun.
 pub fn is_inner_noun(phrase: &Phrase) -> bool {
-    phrase.form.is_nominal() && phrase.as_anaphor.has(Condition::Modifier) && phrase.constructions.is_empty()
+    phrase.form.is_nominal()
+        && phrase.as_anaphor.has(Condition::Modifier)
+        && phrase.constructions.is_empty()
 }

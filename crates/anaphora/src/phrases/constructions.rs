@@ -1,10 +1,10 @@
 //! The constructions in which two phrases stand for one thing.
 
 use super::pronouns::is_object_clitic;
-use super::{PhraseForm, Person, Phrase, Discourse};
+use super::{Discourse, Person, Phrase, PhraseForm};
 use crate::conditions::Condition;
-use crate::language::{Language, Number, Category, compatible};
-use crate::syntax::{TagFeature, Pos, Relation};
+use crate::language::{Category, Language, Number, compatible};
+use crate::syntax::{Pos, Relation, TagFeature};
 
 /// How many words may stand between a noun and the name that it describes.
 const LONGEST_DESCRIPTION: usize = 12;
@@ -17,7 +17,8 @@ impl Discourse {
             if phrase.is_coordination {
                 continue;
             }
-            let repeated = phrase.attributes.name.and_then(|chain| last_named[chain].replace(place));
+            let repeated =
+                phrase.attributes.name.and_then(|chain| last_named[chain].replace(place));
             let tie = |condition, other: Option<usize>| {
                 Some((condition, other.filter(|&other| other != place)?))
             };
@@ -54,7 +55,8 @@ impl Discourse {
             && category == Some(Category::Person);
         // "președintele Senatului" is not the Senate, nor "guvernul Ionescu" Ionescu.
         let is_owner = self.text.words[self.phrases[name_phrase].head].tag.oblique;
-        (is_marked || title.attributes.category == category && category.is_some() && !is_owner).then_some(name_phrase)
+        (is_marked || title.attributes.category == category && category.is_some() && !is_owner)
+            .then_some(name_phrase)
     }
 
     /// "Ann Lee, the coach," and "the coach of the team, Ann Lee,"
@@ -133,8 +135,10 @@ impl Discourse {
                 || matches!(self.text.normal(word), "not" | "n't" | "no" | "never" | "nu")
         });
         let subject = self.argument(phrase.head, Relation::Subject).filter(|_| !is_qualified)?;
-        let is_entity =
-            matches!(phrase.attributes.category, Some(Category::Person | Category::Group | Category::Place));
+        let is_entity = matches!(
+            phrase.attributes.category,
+            Some(Category::Person | Category::Group | Category::Place)
+        );
         (is_entity && restates(phrase, &self.phrases[subject])).then_some(subject)
     }
 
@@ -159,7 +163,8 @@ impl Discourse {
     fn doubled_object(&self, clitic: &Phrase) -> Option<usize> {
         let word = self.text.normal(clitic.head).trim_matches('-');
         let is_clitic = is_object_clitic(word);
-        if self.language != Language::Romanian || clitic.form != PhraseForm::Personal || !is_clitic {
+        if self.language != Language::Romanian || clitic.form != PhraseForm::Personal || !is_clitic
+        {
             return None;
         }
         let sentence = &self.text.sentences[clitic.sentence];
@@ -207,7 +212,8 @@ impl Discourse {
 fn restates(phrase: &Phrase, host: &Phrase) -> bool {
     let is_vague = |category| matches!(category, None | Some(Category::Thing));
     let (own, other) = (phrase.attributes, host.attributes);
-    let has_person = own.category == Some(Category::Person) || other.category == Some(Category::Person);
+    let has_person =
+        own.category == Some(Category::Person) || other.category == Some(Category::Person);
     // WordNet's first sense is often not the one meant, as with "star" or "head".
     let may_be_person = |phrase: &Phrase| {
         phrase.attributes.category == Some(Category::Person)

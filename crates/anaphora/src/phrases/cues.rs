@@ -6,7 +6,7 @@ use coreflow_core::languages;
 use coreflow_core::text::Affixes;
 use hashbrown::HashMap;
 
-use crate::language::{WordHash, Language, word_hash};
+use crate::language::{Language, WordHash, word_hash};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cue {
@@ -42,7 +42,6 @@ pub fn cue(word: WordHash, language: Language) -> Option<Cue> {
     CUES[language as usize].get(&word).copied()
 }
 
-
 /// A word of several classes has the last of them.
 fn read(language: Language) -> HashMap<WordHash, Cue> {
     let mut cues = HashMap::new();
@@ -51,7 +50,9 @@ fn read(language: Language) -> HashMap<WordHash, Cue> {
         if matches!(cue, Cue::Male | Cue::Female) {
             for title in languages::list(language.code(), "titles", label) {
                 let title = title.trim_end_matches('*');
-                cues.extend([title, &format!("{title}.")].map(|spelling| (word_hash(spelling), cue)));
+                cues.extend(
+                    [title, &format!("{title}.")].map(|spelling| (word_hash(spelling), cue)),
+                );
             }
         }
     }

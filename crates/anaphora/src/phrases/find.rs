@@ -7,9 +7,9 @@ use hashbrown::HashSet;
 use super::cues::{Cue, cue, has_female_ending};
 use super::extent::{extent, is_conjunct};
 use super::pronouns::{is_object_clitic, pronoun};
-use super::{PhraseForm, Person, Phrase, Discourse, Attributes};
-use crate::language::{Gender, WordHash, Language, Number, Category};
-use crate::syntax::{TagFeature, ParsedText, Pos, Relation};
+use super::{Attributes, Discourse, Person, Phrase, PhraseForm};
+use crate::language::{Category, Gender, Language, Number, WordHash};
+use crate::syntax::{ParsedText, Pos, Relation, TagFeature};
 use crate::wordnet::{Noun, Wordnet};
 use coreflow_core::document::{Chain, EntityType};
 
@@ -101,7 +101,6 @@ impl Discourse {
             }
             (_, Some(Cue::Male | Cue::MaleName)) => Some(Gender::Masculine),
             _ => {
-                
                 let first = self.text.normal(words.start);
                 (words.len() > 1 && has_female_ending(first, self.language))
                     .then_some(Gender::Feminine)
@@ -190,7 +189,10 @@ impl Discourse {
             let wordnet = Wordnet::built_in();
             let noun = wordnet.noun(self.text.normal(head), self.language, false);
             has(Cue::Definite)
-                && noun.senses.first().is_some_and(|&sense| wordnet.category(sense) == Category::Person)
+                && noun
+                    .senses
+                    .first()
+                    .is_some_and(|&sense| wordnet.category(sense) == Category::Person)
         };
         if word.tag.pos != Pos::Noun && !is_office() {
             PhraseForm::Name
@@ -247,7 +249,11 @@ impl Discourse {
                 ..Attributes::default()
             },
             ..self.phrase(
-                if first.form == PhraseForm::Indefinite { PhraseForm::Indefinite } else { PhraseForm::Definite },
+                if first.form == PhraseForm::Indefinite {
+                    PhraseForm::Indefinite
+                } else {
+                    PhraseForm::Definite
+                },
                 first.head,
                 words,
             )

@@ -15,16 +15,9 @@ use std::ops::Range;
 use coreflow_core::document::{Chain, EntityType};
 
 pub use self::discourse::Discourse;
-pub use self::phrase::{PhraseForm, Person, Phrase, Quote, Attributes};
+pub use self::phrase::{Attributes, Person, Phrase, PhraseForm, Quote};
 use crate::language::Language;
-use crate::syntax::{SyntaxModel, ParsedText};
-
-
-
-
-
-
-
+use crate::syntax::{ParsedText, SyntaxModel};
 
 impl Discourse {
     /// `sentences` are the tokens, as bytes of `source`.
@@ -53,6 +46,4 @@ impl Discourse {
         discourse.profile_phrases();
         discourse
     }
-
-
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::conditions::{Condition, Conditions};
-use crate::language::{Gender, WordHash, Number, Category};
+use crate::language::{Category, Gender, Number, WordHash};
 use crate::syntax::Relation;
 use crate::wordnet::{HypernymPaths, Noun};
 

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::cues::{Cue, cue};
-use super::{PhraseForm, Person, Phrase, Discourse};
+use super::{Discourse, Person, Phrase, PhraseForm};
 use crate::conditions::{Condition, Conditions, holding};
-use crate::language::{Gender, WordHash, Language, Number, Category};
+use crate::language::{Category, Gender, Language, Number, WordHash};
 use crate::syntax::{Pos, Relation};
 
 const MOST_ADJUNCTS: usize = 8;
@@ -57,7 +57,11 @@ impl Discourse {
             .words
             .clone()
             .take_while(|&word| word <= phrase.head || self.text.normal(word) != ",");
-        words.filter(is_content).take(MOST_ADJUNCTS).map(|word| self.text.words[word].hash).collect()
+        words
+            .filter(is_content)
+            .take(MOST_ADJUNCTS)
+            .map(|word| self.text.words[word].hash)
+            .collect()
     }
 
     fn wording(&self, phrase: &Phrase) -> WordHash {
@@ -76,8 +80,9 @@ impl Discourse {
                 .dependents(head)
                 .any(|word| cue(self.text.words[word].hash, self.language) == Some(wanted))
         };
-        let is_third = matches!(form, PhraseForm::Personal | PhraseForm::Possessive | PhraseForm::Reflexive)
-            && phrase.person == Person::Third;
+        let is_third =
+            matches!(form, PhraseForm::Personal | PhraseForm::Possessive | PhraseForm::Reflexive)
+                && phrase.person == Person::Third;
         let is_plural = attributes.number == Some(Number::Plural);
         let is_human =
             is_third && !is_plural && (attributes.gender.is_some() || self.follows_person(place));

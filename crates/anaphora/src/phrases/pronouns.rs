@@ -1,10 +1,10 @@
 //! The pronouns of both languages, and what each tells of its referent.
 
-use super::{PhraseForm, Person};
+use super::{Person, PhraseForm};
 use crate::language::Gender::{Feminine, Masculine};
 use crate::language::Number::{Plural, Singular};
 use crate::language::{Gender, Language, Number};
-use crate::syntax::{TagFeature, ParsedText, Pos, Relation};
+use crate::syntax::{ParsedText, Pos, Relation, TagFeature};
 
 pub type Pronoun = (PhraseForm, Person, Option<Number>, Option<Gender>);
 
@@ -49,8 +49,8 @@ fn english(text: &ParsedText, word: usize) -> Option<Pronoun> {
 /// The gender is grammatical. A possessive's ending agrees with the thing owned, so it gives none.
 /// The reflexive clitics (`se`, `își`) are part of the verb.
 fn romanian(text: &ParsedText, word: usize) -> Option<Pronoun> {
-    use PhraseForm::{Demonstrative, Personal, Possessive, Reflexive, Relative};
     use Person::{First, Second, Third};
+    use PhraseForm::{Demonstrative, Personal, Possessive, Reflexive, Relative};
     let (normal, this) = (text.normal(word), &text.words[word]);
     let last = word.checked_sub(1).map(|last| text.words[last].tag);
     let next = text.words.get(word + 1).map(|next| next.tag.pos);
@@ -113,7 +113,8 @@ fn introduces(text: &ParsedText, word: usize) -> bool {
     let mut next = (word + 1..text.words.len()).filter(|&next| text.normal(next) != "nu");
     next.next().is_some_and(|verb| matches!(text.normal(verb), "este" | "e"))
         && next.next().is_some_and(|next| {
-            matches!(text.normal(next), "un" | "o") || text.words[next].tag.mark == TagFeature::Definite
+            matches!(text.normal(next), "un" | "o")
+                || text.words[next].tag.mark == TagFeature::Definite
         })
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cues::{Cue, cue};
-use super::{PhraseForm, Person, Quote, Discourse};
+use super::{Discourse, Person, PhraseForm, Quote};
 use crate::language::Category;
 use crate::syntax::Relation;
 
@@ -31,8 +31,10 @@ impl Discourse {
             let going_on = last
                 .filter(|&(sentence, _)| sentence + 1 >= first)
                 .and_then(|(_, speaker)| speaker);
-            let speaker =
-                speakers[first].or(speakers[end]).or(going_on).or_else(|| speakers[first.checked_sub(1)?]);
+            let speaker = speakers[first]
+                .or(speakers[end])
+                .or(going_on)
+                .or_else(|| speakers[first.checked_sub(1)?]);
             last = Some((end, speaker));
             for word in words.clone() {
                 if let Some(phrase) = self.phrase_at(word) {
@@ -79,7 +81,10 @@ impl Discourse {
             phrase.person == Person::Third
                 && phrase.sentence == self.text.words[verb].sentence
                 && (phrase.form == PhraseForm::Personal
-                    || matches!(phrase.attributes.category, Some(Category::Person | Category::Group)))
+                    || matches!(
+                        phrase.attributes.category,
+                        Some(Category::Person | Category::Group)
+                    ))
         };
         let parsed = self.argument(verb, Relation::Subject).filter(can_speak);
         let is_inverted = || {

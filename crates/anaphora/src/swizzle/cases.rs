@@ -3,9 +3,9 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::translation::PhraseAlignment;
-use crate::cocktail::{PartialChains, AnaphoricLink};
+use crate::cocktail::{AnaphoricLink, PartialChains};
 use crate::conditions::Condition;
-use crate::phrases::{PhraseForm, Person, Discourse};
+use crate::phrases::{Discourse, Person, PhraseForm};
 
 /// A heuristic's precision in training weighs as much as this many links of the pair.
 const TRAINING_WEIGHT: f32 = 6.0;
@@ -60,16 +60,19 @@ impl<'a> LinkComparison<'a> {
         alignment: &'a PhraseAlignment,
         links: [Vec<AnaphoricLink>; 2],
     ) -> Self {
-        let sides =
-            [0, 1].map(|side| ResolvedText::new(discourses[side], &links[side], &alignment.partners[side]));
+        let sides = [0, 1].map(|side| {
+            ResolvedText::new(discourses[side], &links[side], &alignment.partners[side])
+        });
         let pairs = alignment.partners[0]
             .iter()
             .enumerate()
             .filter_map(|(place, partner)| Some([place, (*partner)?]));
-        let identifying = pairs
-            .filter(|&[english, romanian]| sides[0].identifies_chain(english) && sides[1].identifies_chain(romanian));
-        let counterparts =
-            identifying.map(|pair| [0, 1].map(|side| sides[side].partial_chains.root(pair[side]))).collect();
+        let identifying = pairs.filter(|&[english, romanian]| {
+            sides[0].identifies_chain(english) && sides[1].identifies_chain(romanian)
+        });
+        let counterparts = identifying
+            .map(|pair| [0, 1].map(|side| sides[side].partial_chains.root(pair[side])))
+            .collect();
         let mut comparison = Self { sides, alignment, counterparts };
         comparison.reorder_heuristics();
         comparison
@@ -80,7 +83,8 @@ impl<'a> LinkComparison<'a> {
             let mut agreement: HashMap<String, (f32, f32)> = HashMap::new();
             for link in self.sides[side].links.iter().flatten() {
                 if let Some(other) = self.opposite_link(side, link.anaphor) {
-                    let (agreed, compared) = agreement.entry_ref(link.heuristic.as_str()).or_default();
+                    let (agreed, compared) =
+                        agreement.entry_ref(link.heuristic.as_str()).or_default();
                     *agreed += f32::from(self.agree(side, link.antecedent, other.antecedent));
                     *compared += 1.0;
                 }
@@ -92,7 +96,8 @@ impl<'a> LinkComparison<'a> {
     fn priority(&self, side: usize, link: &AnaphoricLink) -> f32 {
         let (agreed, compared) =
             self.sides[side].agreement.get(&link.heuristic).copied().unwrap_or_default();
-        LANGUAGE_WEIGHTS[side] * (TRAINING_WEIGHT * link.priority + agreed) / (TRAINING_WEIGHT + compared)
+        LANGUAGE_WEIGHTS[side] * (TRAINING_WEIGHT * link.priority + agreed)
+            / (TRAINING_WEIGHT + compared)
     }
 
     fn opposite_link(&self, side: usize, anaphor: usize) -> Option<&AnaphoricLink> {
@@ -101,8 +106,10 @@ impl<'a> LinkComparison<'a> {
 
     /// Whether a phrase of this side and one of the other are in chains that translate each other.
     fn agree(&self, side: usize, own: usize, theirs: usize) -> bool {
-        let mut roots =
-            [self.sides[side].partial_chains.root(own), self.sides[1 - side].partial_chains.root(theirs)];
+        let mut roots = [
+            self.sides[side].partial_chains.root(own),
+            self.sides[1 - side].partial_chains.root(theirs),
+        ];
         roots.rotate_left(side);
         self.counterparts.contains(&roots)
     }
@@ -161,9 +168,10 @@ impl<'a> LinkComparison<'a> {
         let (yields, name) = match established {
             (true, true) => (is_outranked, REDIRECTS[side]),
             (false, false) => (is_outranked, TRANSFER),
-            (own_is, _) => {
-                (!own_is && their_priority >= self.priority(side, own) - ESTABLISHED_MARGIN, TRANSFER)
-            }
+            (own_is, _) => (
+                !own_is && their_priority >= self.priority(side, own) - ESTABLISHED_MARGIN,
+                TRANSFER,
+            ),
         };
         match translation {
             _ if !yields && self.priority(side, own) < LEAST_CONTESTED_PRIORITY => Revision::Drop,

@@ -6,14 +6,17 @@ mod sentences;
 mod translation;
 
 use self::cases::{LinkComparison, Revision};
-use super::cocktail::{Cocktail, AnaphoricLink};
+use super::cocktail::{AnaphoricLink, Cocktail};
 use super::phrases::Discourse;
 
 /// English first.
 pub fn resolve(cocktail: &Cocktail, discourses: [&Discourse; 2]) -> [Vec<AnaphoricLink>; 2] {
     let alignment = translation::align(discourses, &sentences::align(discourses));
-    let comparison =
-        LinkComparison::new(discourses, &alignment, discourses.map(|discourse| cocktail.resolve(discourse)));
+    let comparison = LinkComparison::new(
+        discourses,
+        &alignment,
+        discourses.map(|discourse| cocktail.resolve(discourse)),
+    );
     [0, 1].map(|side| {
         let mut bridges = Vec::new();
         let mut links = cocktail.resolve_with(discourses[side], |anaphor, _, found| {
@@ -30,7 +33,8 @@ pub fn resolve(cocktail: &Cocktail, discourses: [&Discourse; 2]) -> [Vec<Anaphor
                 }
             }
         });
-        let mut partial_chains = super::cocktail::PartialChains::linked(&discourses[side].phrases, &links);
+        let mut partial_chains =
+            super::cocktail::PartialChains::linked(&discourses[side].phrases, &links);
         links.extend(
             bridges.into_iter().filter(|link| partial_chains.join(link.anaphor, link.antecedent)),
         );

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::sentences::Bead;
 use crate::conditions::Condition;
-use crate::language::{Gender, Category, compatible};
-use crate::phrases::{PhraseForm, Person, Phrase, Discourse};
+use crate::language::{Category, Gender, compatible};
+use crate::phrases::{Discourse, Person, Phrase, PhraseForm};
 use crate::syntax::Relation;
 use crate::wordnet::{Noun, Synset, Wordnet};
 use coreflow_core::text::fold;
@@ -56,6 +56,7 @@ struct BeadSide<'a> {
     places: Range<usize>,
     /// The words of each phrase's name or head, without diacritics.
     spellings: Vec<Vec<String>>,
+    collapsed_senses: Vec<Vec<Synset>>,
 }
 
 impl<'a> BeadSide<'a> {
@@ -77,6 +78,10 @@ impl<'a> BeadSide<'a> {
             words,
             places: first..end,
             spellings: discourse.phrases[first..end].iter().map(spell).collect(),
+            collapsed_senses: discourse.phrases[first..end]
+                .iter()
+                .map(|phrase| Wordnet::collapsed_senses(&phrase.noun, discourse.language))
+                .collect(),
         }
     }
 
@@ -145,7 +150,11 @@ fn noun_score(
         [true, true] => (one.attributes.category == other.attributes.category).then_some(0.5),
         _ if is_circular(&one.noun, &other.noun) => Some(1.2),
         _ if cognates > 0 => Some(1.0),
-        _ => is_dense(&one.noun, &other.noun).then_some(0.6),
+        _ => is_dense(
+            &english.collapsed_senses[place - english.places.start],
+            &romanian.collapsed_senses[other_place - romanian.places.start],
+        )
+        .then_some(0.6),
     }
 }
 
@@ -160,17 +169,9 @@ fn is_circular(english: &Noun, romanian: &Noun) -> bool {
     english.senses.iter().any(|sense| romanian.senses.contains(sense))
 }
 
-/// Semantic density: the same, after each synset is collapsed with the one above it.
-fn is_dense(english: &Noun, romanian: &Noun) -> bool {
-    let collapsed = |noun: &Noun| -> Vec<Synset> {
-        let senses = noun.common_senses().iter();
-        senses
-            .flat_map(|&sense| [sense, Wordnet::built_in().hypernym(sense)])
-            .filter(|&synset| synset != 0)
-            .collect()
-    };
-    let region = collapsed(romanian);
-    collapsed(english).iter().any(|synset| region.contains(synset))
+/// Semantic density: circularity again, after synsets with a word in common have been collapsed.
+fn is_dense(english: &[Synset], romanian: &[Synset]) -> bool {
+    english.iter().any(|synset| romanian.binary_search(synset).is_ok())
 }
 
 /// A translator may put a name for a pronoun.
@@ -191,9 +192,14 @@ fn pronoun_score(
 ) -> Option<f32> {
     let is_kind = |form| one.form == form || other.form == form;
     let agrees = one.person == other.person
-        && (compatible(one.attributes.number, other.attributes.number) || one.person == Person::Second)
+        && (compatible(one.attributes.number, other.attributes.number)
+            || one.person == Person::Second)
         && compatible::<Gender>(one.attributes.gender, other.inflection);
-    if !one.form.is_pronoun() || !other.form.is_pronoun() || is_kind(PhraseForm::Relative) || !agrees {
+    if !one.form.is_pronoun()
+        || !other.form.is_pronoun()
+        || is_kind(PhraseForm::Relative)
+        || !agrees
+    {
         return None;
     }
     // Romanian leaves most subjects out, so an English one must not take the object's place.

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 pub const MOST_CLASSES: usize = 256;
 
-
 /// The hashed features of one decision.
 #[derive(Default)]
 pub struct HashedFeatures(Vec<u32>);
@@ -55,8 +54,9 @@ impl Linear<'_> {
     }
 }
 
-pub fn highest<Score: Ord + Copy>(scores: &[Score], allowed: impl Fn(usize) -> bool) -> Option<usize> {
+pub fn highest<Score: Ord + Copy>(
+    scores: &[Score],
+    allowed: impl Fn(usize) -> bool,
+) -> Option<usize> {
     (0..scores.len()).filter(|&class| allowed(class)).max_by_key(|&class| scores[class])
 }
-
-

@@ -1,8 +1,8 @@
 //! Tokens, their tags with gender and number, and an approximate dependency tree.
 
 pub mod linear;
-pub mod parser;
 mod parsed;
+pub mod parser;
 mod spelling;
 mod tag;
 pub mod tagger;
@@ -13,15 +13,14 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use self::linear::{HashedFeatures, Linear};
-use self::parser::ParserState;
-pub use self::tag::{TagFeature, Pos, Relation, PosTag};
 pub use self::parsed::{LONGEST_SENTENCE, ParsedText, ParsedWord};
+use self::parser::ParserState;
+pub use self::tag::{Pos, PosTag, Relation, TagFeature};
 pub use self::tokens::split;
 use super::language::Language;
 use coreflow_core::model_file::Format;
 
 pub const FORMAT: Format = Format { kind: "pos", version: 1 };
-
 
 #[derive(Serialize, Deserialize)]
 pub struct SyntaxModel<'a> {
@@ -34,10 +33,12 @@ pub struct SyntaxModel<'a> {
 
 impl SyntaxModel<'_> {
     pub fn built_in(language: Language) -> &'static SyntaxModel<'static> {
-        static ENGLISH: LazyLock<SyntaxModel> =
-            LazyLock::new(|| FORMAT.embedded_as("pos-en", include_bytes!("../../../../models/pos-en.bin")));
-        static ROMANIAN: LazyLock<SyntaxModel> =
-            LazyLock::new(|| FORMAT.embedded_as("pos-ro", include_bytes!("../../../../models/pos-ro.bin")));
+        static ENGLISH: LazyLock<SyntaxModel> = LazyLock::new(|| {
+            FORMAT.embedded_as("pos-en", include_bytes!("../../../../models/pos-en.bin"))
+        });
+        static ROMANIAN: LazyLock<SyntaxModel> = LazyLock::new(|| {
+            FORMAT.embedded_as("pos-ro", include_bytes!("../../../../models/pos-ro.bin"))
+        });
         match language {
             Language::English => &ENGLISH,
             Language::Romanian => &ROMANIAN,
@@ -70,6 +71,3 @@ impl SyntaxModel<'_> {
         text.index_dependents();
     }
 }
-
-
-

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::spelling::WordShape;
-use super::tag::{Relation, PosTag};
-use crate::language::{WordHash, word_hash, normalise_into};
+use super::tag::{PosTag, Relation};
+use crate::language::{WordHash, normalise_into, word_hash};
 
 /// A longer sentence is cut into pieces, so that all work within one is bounded.
 pub const LONGEST_SENTENCE: usize = 160;

@@ -37,7 +37,13 @@ impl ParserState {
     pub fn new(words: &[ParsedWord]) -> Self {
         let node = |word: &ParsedWord| {
             let (pos, tag) = word.tag.codes();
-            ParserNode { word: word.hash, ending: word.spelling.endings[2], pos, tag, ..ParserNode::default() }
+            ParserNode {
+                word: word.hash,
+                ending: word.spelling.endings[2],
+                pos,
+                tag,
+                ..ParserNode::default()
+            }
         };
         let nodes = words.iter().map(node).collect();
         Self { nodes, stack: Vec::new(), next: 0, governors: vec![words.len(); words.len()] }

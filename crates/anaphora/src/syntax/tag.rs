@@ -55,7 +55,10 @@ impl PosTag {
     pub fn from_treebank(upos: &str, feats: &str) -> Self {
         let has = |feature: &str| feats.split('|').any(|listed| listed == feature);
         let first = |marks: &[(&str, TagFeature)]| {
-            marks.iter().find(|(feature, _)| has(feature)).map_or(TagFeature::None, |&(_, mark)| mark)
+            marks
+                .iter()
+                .find(|(feature, _)| has(feature))
+                .map_or(TagFeature::None, |&(_, mark)| mark)
         };
         let pos = Pos::from_treebank(upos);
         let mark = match pos {
@@ -70,7 +73,10 @@ impl PosTag {
             Pos::Verb | Pos::Auxiliary => first(&[
                 ("VerbForm=Ger", TagFeature::Gerund),
                 ("VerbForm=Inf", TagFeature::Infinitive),
-                ("VerbForm=Part", if has("Tense=Pres") { TagFeature::Gerund } else { TagFeature::Participle }),
+                (
+                    "VerbForm=Part",
+                    if has("Tense=Pres") { TagFeature::Gerund } else { TagFeature::Participle },
+                ),
                 ("Tense=Pres", TagFeature::Present),
                 ("VerbForm=Fin", TagFeature::Past),
             ]),

@@ -3,8 +3,6 @@
 use super::linear::HashedFeatures;
 use super::parsed::ParsedWord;
 
-
-
 /// The words before `index` must have their tags.
 pub fn describe(words: &[ParsedWord], index: usize, features: &mut HashedFeatures) {
     let outside = ParsedWord::default();

@@ -6,17 +6,20 @@ use std::sync::LazyLock;
 use crate::language::{Language, normalise};
 use coreflow_core::text::{self, Affixes};
 
-
-
 /// Clitics that keep the mark after them, as in `s-a`, and before them, as in `văzut-o` and `it's`.
 static CLITICS: LazyLock<[[Affixes; 2]; 2]> = LazyLock::new(|| {
     Language::BOTH.map(|language| {
-        [Affixes::prefixes(language.list("clitic-before")), Affixes::suffixes(language.list("clitic-after"))]
+        [
+            Affixes::prefixes(language.list("clitic-before")),
+            Affixes::suffixes(language.list("clitic-after")),
+        ]
     })
 });
 
 pub fn split(text: &str, language: Language) -> Vec<Vec<Range<usize>>> {
-    text::sentences_in(text, language.code()).map(|sentence| split_sentence(text, sentence, language)).collect()
+    text::sentences_in(text, language.code())
+        .map(|sentence| split_sentence(text, sentence, language))
+        .collect()
 }
 
 fn split_sentence(text: &str, sentence: Range<usize>, language: Language) -> Vec<Range<usize>> {

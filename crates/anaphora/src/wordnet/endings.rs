@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use coreflow_core::text::{Affixes, Side};
 
-use crate::language::{WordHash, Language, word_hash};
+use crate::language::{Language, WordHash, word_hash};
 
 /// Each ending, with what the lemma has in its place.
 type Endings = Affixes<u8, &'static str>;
@@ -28,6 +28,10 @@ fn read(language: Language, list: &str) -> Endings {
 fn lemmas(word: &str, endings: &'static Endings) -> impl Iterator<Item = WordHash> {
     endings.matches(word.as_bytes()).filter_map(move |(length, restored)| {
         let stem = word.get(..word.len() - length).filter(|stem| stem.len() > 1)?;
-        Some(if restored.is_empty() { word_hash(stem) } else { word_hash(&[stem, restored].concat()) })
+        Some(if restored.is_empty() {
+            word_hash(stem)
+        } else {
+            word_hash(&[stem, restored].concat())
+        })
     })
 }

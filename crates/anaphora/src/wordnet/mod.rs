@@ -7,13 +7,16 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::language::{Gender, WordHash, Language, Category, word_hash};
+use super::language::{Category, Gender, Language, WordHash, word_hash};
 use coreflow_core::model_file::Format;
 
 pub const FORMAT: Format = Format { kind: "wordnet", version: 1 };
 
 /// Only a word's commonest senses count when two words of one language are compared.
 const COMMON_SENSES: usize = 3;
+
+/// How many is-part links a coercion may follow.
+const LONGEST_MERONYM_PATH: usize = 3;
 
 /// The number of a synset. 0 stands above all others.
 pub type Synset = u32;
@@ -88,7 +91,11 @@ impl HypernymPaths {
         self.0.split(|&synset| synset == 0).filter(|path| !path.is_empty())
     }
 
-    /// How this noun stands to another.
+    pub fn contains(&self, synset: Synset) -> bool {
+        self.0.contains(&synset)
+    }
+
+    /// How this noun is related to another.
     pub fn compare(&self, other: &Self) -> Relatedness {
         let mut relatedness = Relatedness::default();
         for (rank, own) in self.paths().enumerate() {
@@ -118,7 +125,8 @@ pub struct Relatedness {
     pub similarity: u8,
 }
 
-const CATEGORIES: [Category; 5] = [Category::Thing, Category::Person, Category::Group, Category::Place, Category::Time];
+const CATEGORIES: [Category; 5] =
+    [Category::Thing, Category::Person, Category::Group, Category::Place, Category::Time];
 const GENDERS: [Option<Gender>; 3] = [None, Some(Gender::Masculine), Some(Gender::Feminine)];
 
 /// One synset's four bytes of [`Wordnet::synsets`].
@@ -158,7 +166,9 @@ impl Wordnet<'_> {
 
     /// The lemmas that an English verb may have.
     pub fn verb_lemmas(&self, word: &str) -> impl Iterator<Item = WordHash> {
-        self.irregular[Language::English as usize].get(word_hash(word)).chain(endings::verb_lemmas(word))
+        self.irregular[Language::English as usize]
+            .get(word_hash(word))
+            .chain(endings::verb_lemmas(word))
     }
 
     pub fn source_verbs(&self, noun: WordHash) -> impl Iterator<Item = WordHash> {
@@ -188,8 +198,56 @@ impl Wordnet<'_> {
         HypernymPaths(noun.common_senses().iter().flat_map(path).collect())
     }
 
-    /// The synsets of which the noun names a part or a member.
+    /// The synsets of which the noun names a part or a member, directly or through larger parts.
     pub fn wholes(&self, noun: &Noun) -> SmallVec<[Synset; 4]> {
-        noun.common_senses().iter().flat_map(|&sense| self.wholes.get(sense)).collect()
+        let (mut wholes, mut parts) =
+            (SmallVec::new(), SmallVec::<[Synset; 4]>::from(noun.common_senses()));
+        for _ in 0..LONGEST_MERONYM_PATH {
+            parts = parts.iter().flat_map(|&part| self.wholes.get(part)).collect();
+            wholes.extend_from_slice(&parts);
+        }
+        wholes
+    }
+
+    /// The noun's common senses, collapsed with every synset that has a word in common with one of
+    /// them in that language. Sorted.
+    pub fn collapsed_senses(noun: &Noun, language: Language) -> Vec<Synset> {
+        static WORDS: LazyLock<[SortedPairs; 2]> = LazyLock::new(|| {
+            Wordnet::built_in().senses.each_ref().map(|senses| {
+                let pairs = senses.rows().iter().map(SortedPairs::split);
+                SortedPairs::new(pairs.map(|(word, synset)| (synset, word)).collect())
+            })
+        });
+        let senses = &Wordnet::built_in().senses[language as usize];
+        let words =
+            noun.common_senses().iter().flat_map(|&sense| WORDS[language as usize].get(sense));
+        let mut synsets: Vec<_> = words.flat_map(|word| senses.get(word)).collect();
+        synsets.sort_unstable();
+        synsets.dedup();
+        synsets
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn english(word: &str) -> Noun {
+        Wordnet::built_in().noun(word, Language::English, false)
+    }
+
+    #[test]
+    fn a_part_of_a_part_is_a_meronym() {
+        let wholes = Wordnet::built_in().wholes(&english("finger"));
+        let is_whole = |word| english(word).senses.iter().any(|sense| wholes.contains(sense));
+        assert_eq!(["hand", "arm", "leg"].map(is_whole), [true, true, false]);
+    }
+
+    #[test]
+    fn synsets_with_a_word_in_common_collapse() {
+        // One sense of "bill" is {bill, measure}, and "measure" is also in {measure, step}.
+        let collapsed = Wordnet::collapsed_senses(&english("bill"), Language::English);
+        let reaches = |word| english(word).senses.iter().any(|sense| collapsed.contains(sense));
+        assert_eq!(["step", "harbour"].map(reaches), [true, false]);
     }
 }

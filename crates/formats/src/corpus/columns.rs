@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Annotated, Fault, Markable, MarkedChain, Token};
 use super::spans::{self, MAX_NESTING};
+use super::{Annotated, Fault, Markable, MarkedChain, Token};
 
 /// One bracket of `(1(2)`. The label is the chain's id, and in CorefUD more fields after it.
 #[derive(Debug, PartialEq)]
@@ -155,7 +155,10 @@ pub struct WrittenBracket<'a> {
 
 /// Each token's brackets in writing order, and how many mentions brackets cannot express: those
 /// without a token, and those that cross another of their own chain.
-pub fn marks<'a>(document: &'a Annotated, sentences: &[Vec<Token>]) -> (Vec<Vec<WrittenBracket<'a>>>, usize) {
+pub fn marks<'a>(
+    document: &'a Annotated,
+    sentences: &[Vec<Token>],
+) -> (Vec<Vec<WrittenBracket<'a>>>, usize) {
     let tokens: Vec<_> = sentences.iter().flatten().map(|token| &token.span).collect();
     let covered = |span: &Range<usize>| {
         let first = tokens.partition_point(|token| token.end <= span.start);
@@ -175,7 +178,13 @@ pub fn marks<'a>(document: &'a Annotated, sentences: &[Vec<Token>]) -> (Vec<Vec<
     for (span, (chain, mention)) in placed {
         let head =
             mention.minimal.first().map(|minimal| covered(minimal).end.saturating_sub(span.start));
-        marks[span.start].push(WrittenBracket { chain, mention, head, opens: true, closes: span.len() == 1 });
+        marks[span.start].push(WrittenBracket {
+            chain,
+            mention,
+            head,
+            opens: true,
+            closes: span.len() == 1,
+        });
         if span.len() > 1 {
             // Closing brackets go first, or `(1` and `2)` would read as `(12)`.
             marks[span.end - 1]

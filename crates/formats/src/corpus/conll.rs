@@ -18,8 +18,9 @@ pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
     };
     for (line, row) in (1..).zip(text.lines().map(str::trim)) {
         if let Some(name) = directive(row, "begin document") {
-            documents
-                .extend(open.replace((line, Ok(DocumentBuilder::new(document_id(name))))).map(unended));
+            documents.extend(
+                open.replace((line, Ok(DocumentBuilder::new(document_id(name))))).map(unended),
+            );
         } else if directive(row, "end document").is_some() {
             documents.push(match open.take() {
                 Some((_, builder)) => builder.and_then(DocumentBuilder::finish),

@@ -16,8 +16,9 @@ pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
     let mut documents = Vec::new();
     let mut reader = CorefudReader::new(DEFAULT_FIELDS, "1".to_owned());
     let (mut is_begun, mut fault) = (false, None);
-    let finish =
-        |reader: CorefudReader, fault: Option<Fault>| fault.map_or_else(|| reader.builder.finish(), Err);
+    let finish = |reader: CorefudReader, fault: Option<Fault>| {
+        fault.map_or_else(|| reader.builder.finish(), Err)
+    };
     for (line, row) in (1..).zip(text.lines()) {
         if let Some(rest) = directive(row, "newdoc") {
             let number = documents.len() + usize::from(is_begun) + 1;

@@ -27,7 +27,6 @@ pub use coreflow_core::annotated::{Annotated, Markable, MarkedChain, Token};
 pub use entity_table::EntityTable;
 pub use fault::{Fault, file_name};
 
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// JSON Lines, as `run` reads them
@@ -71,8 +70,6 @@ impl Format {
         }
     }
 }
-
-
 
 /// All the documents of a file in any of the formats, or its first fault.
 pub fn read(path: &Path, chainer: Chainer) -> Result<Vec<Annotated>> {
@@ -118,7 +115,6 @@ fn line_at(bytes: &[u8], place: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &bytes[..place.min(bytes.len())]).count()
 }
 
-
 /// Writes the documents of one file.
 pub struct Writer {
     format: Format,
@@ -142,5 +138,3 @@ impl Writer {
         })
     }
 }
-
-

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::sgml::{self, Brackets, Piece, Tag, escape_text, escape_value};
-use super::{Annotated, Fault, Markable, MarkedChain};
 use super::spans::{self, MAX_NESTING};
+use super::{Annotated, Fault, Markable, MarkedChain};
 use coreflow_core::disjoint_sets::DisjointSets;
 
 /// How many of a mention's `MIN` strings, and how many places of each, are kept.
@@ -28,7 +28,8 @@ pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
                 {
                     documents.push(reader.finish(documents.len() + 1));
                 }
-                reader = MucReader { doc_line: (!tag.closes).then_some(line), ..MucReader::default() };
+                reader =
+                    MucReader { doc_line: (!tag.closes).then_some(line), ..MucReader::default() };
                 reader.id = tag.attribute(&["ID"]).ok().flatten().unwrap_or_default().into_owned();
             }
             _ if reader.fault.is_some() => {}

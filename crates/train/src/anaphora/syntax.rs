@@ -3,7 +3,9 @@
 use anyhow::{Result, ensure};
 use coreflow_anaphora::syntax::linear::{HashedFeatures, MOST_CLASSES};
 use coreflow_anaphora::syntax::parser::{MOVES, ParserState};
-use coreflow_anaphora::syntax::{LONGEST_SENTENCE, SyntaxModel, ParsedText, Relation, PosTag, ParsedWord, tagger};
+use coreflow_anaphora::syntax::{
+    LONGEST_SENTENCE, ParsedText, ParsedWord, PosTag, Relation, SyntaxModel, tagger,
+};
 use coreflow_core::annotated::{Annotated, Token};
 
 use super::perceptron::Perceptron;
@@ -42,8 +44,11 @@ fn read_sentence(text: &str, tokens: &[Token]) -> Option<(ParsedText, TreebankSe
     };
     let parsed = ParsedText::new(text, &[tokens.iter().map(|token| token.span.clone()).collect()]);
     let tags = tokens.iter().map(tag).collect::<Option<_>>()?;
-    let sentence =
-        TreebankSentence { words: parsed.words.clone(), tags, tree: tokens.iter().map(arc).collect() };
+    let sentence = TreebankSentence {
+        words: parsed.words.clone(),
+        tags,
+        tree: tokens.iter().map(arc).collect(),
+    };
     Some((parsed, sentence))
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use coreflow_anaphora::language::{Gender, WordHash, Category, word_hash, normalise};
+use coreflow_anaphora::language::{Category, Gender, WordHash, normalise, word_hash};
 use coreflow_anaphora::wordnet::{SortedPairs, Synset, Wordnet, synset_record};
 use coreflow_core::annotated::Annotated;
 
@@ -83,7 +83,8 @@ fn records(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn entries<'a>(text: &'a str, path: &Path) -> Result<Vec<SynsetLine<'a>>> {
     let parse = |(number, line)| {
-        SynsetLine::parse(line).with_context(|| format!("{}:{number}: not a synset", path.display()))
+        SynsetLine::parse(line)
+            .with_context(|| format!("{}:{number}: not a synset", path.display()))
     };
     records(text).map(parse).collect()
 }
@@ -122,8 +123,14 @@ pub fn build(
         words.next().zip(words.next())
     });
     Ok(Wordnet {
-        senses: [SortedPairs::new(english), SortedPairs::new(romanian_senses(&read(romanian)?, number, &counts))],
-        irregular: [SortedPairs::new(exceptions.collect()), SortedPairs::new(inflected_nouns(treebank))],
+        senses: [
+            SortedPairs::new(english),
+            SortedPairs::new(romanian_senses(&read(romanian)?, number, &counts)),
+        ],
+        irregular: [
+            SortedPairs::new(exceptions.collect()),
+            SortedPairs::new(inflected_nouns(treebank)),
+        ],
         verbs: SortedPairs::new(derivations(&nouns, &entries(&verb_text, &verb_path)?)),
         wholes: SortedPairs::new(wholes),
         synsets: synsets.leak(),
@@ -206,4 +213,3 @@ fn derivations(nouns: &[SynsetLine], verbs: &[SynsetLine]) -> Vec<(WordHash, Wor
     pairs.sort_unstable();
     pairs
 }
-

@@ -6,4 +6,4 @@ mod tune;
 
 pub use classifier::train_classifier;
 pub use split::development_entities;
-pub use tune::{Parameter, DevelopmentSet, Trial, tune};
+pub use tune::{DevelopmentSet, Parameter, Trial, tune};

@@ -7,7 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coreflow_eval::{Labelled, Labels, score_entities};
-use coreflow_paper::{Clustering, ContextMapping, Likeness, NameMatches, NameMatching, Paper, PaperChain, Prior, Rules, Settings};
+use coreflow_paper::{
+    Clustering, ContextMapping, Likeness, NameMatches, NameMatching, Paper, PaperChain, Prior,
+    Rules, Settings,
+};
 use hashbrown::HashMap;
 
 const ALPHAS: &[f64] = &[0.02, 0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3];
@@ -99,7 +102,8 @@ impl DevelopmentSet {
                 pairs.extend(likeness.matches(&loosest).then_some(([name.id, other.id], likeness)));
             }
         }
-        let counted_prior = exact.then(|| Prior::counted_on(read().flat_map(|chain| &chain.context)));
+        let counted_prior =
+            exact.then(|| Prior::counted_on(read().flat_map(|chain| &chain.context)));
         Self { chains, pairs, counted_prior }
     }
 
@@ -155,8 +159,9 @@ pub fn tune(
             for &value in parameter.grid() {
                 let mut settings = best.settings.clone();
                 *parameter.within(&mut settings) = value;
-                best =
-                    attempt(settings).filter(|trial| trial.objective() > best.objective()).unwrap_or(best);
+                best = attempt(settings)
+                    .filter(|trial| trial.objective() > best.objective())
+                    .unwrap_or(best);
             }
         }
         if best.objective() == before {
@@ -179,6 +184,7 @@ fn with_best_delta(settings: Settings, samples: &[DevelopmentSet], frozen_prior:
     let farthest = clusterings.iter().flat_map(Clustering::distances).fold(0.0, f64::max);
     let steps = if farthest > 0.0 { (farthest * DELTA_STEPS) as u32 + 1 } else { 0 };
     let trials = (1..=steps).map(|step| trial(f64::from(step) / DELTA_STEPS));
-    let better = |best: Trial, next: Trial| if next.objective() > best.objective() { next } else { best };
+    let better =
+        |best: Trial, next: Trial| if next.objective() > best.objective() { next } else { best };
     trials.fold(trial(settings.delta), better)
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use super::gibbs::NumberedText;
-use coreflow_paper::topics::terms;
 use coreflow_core::document::Lang;
+use coreflow_paper::topics::terms;
 
 /// Tuples of texts about one subject, at most one a language. A single document is a tuple of one.
 #[derive(Default)]

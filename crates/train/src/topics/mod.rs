@@ -7,9 +7,9 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, ensure};
 
-pub use self::corpus::TopicCorpus;
 use self::corpus::StemNumbers;
-use self::gibbs::{Sampler, NumberedText};
+pub use self::corpus::TopicCorpus;
+use self::gibbs::{NumberedText, Sampler};
 use coreflow_paper::topics::{LanguageCounts, TopicModel};
 
 /// The prior on a tuple's mixture, summed over all topics.
@@ -27,7 +27,11 @@ pub struct TopicTraining {
 }
 
 /// Calls `on_sweep` after each iteration.
-pub fn train(corpus: &TopicCorpus, training: TopicTraining, on_sweep: impl Fn()) -> Result<TopicModel> {
+pub fn train(
+    corpus: &TopicCorpus,
+    training: TopicTraining,
+    on_sweep: impl Fn(),
+) -> Result<TopicModel> {
     let kept: Vec<_> = (corpus.vocabularies.iter().enumerate())
         .map(|(language, vocabulary)| kept_words(corpus, language, vocabulary, training))
         .collect();

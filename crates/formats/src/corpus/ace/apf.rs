@@ -15,6 +15,9 @@ use coreflow_core::document::{ChainRef, EntityType, MentionKind};
 /// The name under which our entity ids are written.
 const RESOURCE: &str = "coreflow";
 
+/// The DTD of ACE 2004, version 4, has no `external_resource`.
+const FIRST_VERSION_WITH_RESOURCES: u32 = 5;
+
 pub struct Annotation {
     pub line: usize,
     pub id: String,
@@ -235,14 +238,24 @@ pub fn relink<'a>(
     let is_link =
         |element: &BytesStart| is(element, "external_link") || is(element, "external_resource");
     let mut chain = ChainRef { doc: String::new(), chain: String::new() };
+    let mut dtd_version = None;
     let line_break = || Event::Text(BytesText::new("\n"));
     loop {
         match reader.read_event()? {
             Event::Eof => return Ok(()),
             Event::Empty(element) if is_link(&element) => {}
             Event::Start(element) if is_link(&element) => _ = reader.read_to_end(element.name())?,
+            Event::DocType(declaration) => {
+                dtd_version = major_version(&declaration.xml10_content().to_lowercase(), "apf.v");
+                writer.write_event(Event::DocType(declaration))?;
+            }
             Event::Start(element) if is(&element, "source_file") => {
+                let stated = || major_version(&attribute(&element, "VERSION").ok()??, "");
+                let version = dtd_version.or_else(stated);
                 writer.write_event(Event::Start(element))?;
+                if version.is_some_and(|version| version < FIRST_VERSION_WITH_RESOURCES) {
+                    continue;
+                }
                 writer.write_event(line_break())?;
                 let attributes = [("URN", "urn:coreflow:entities"), ("NAME", RESOURCE)];
                 writer
@@ -272,6 +285,11 @@ pub fn relink<'a>(
             event => writer.write_event(event)?,
         }
     }
+}
+
+/// The number between `prefix` and the next stop.
+fn major_version(text: &str, prefix: &str) -> Option<u32> {
+    text.split_once(prefix)?.1.split('.').next()?.parse().ok()
 }
 
 fn without_cdocid(entity: &BytesStart) -> Result<BytesStart<'static>> {

@@ -49,8 +49,9 @@ pub fn find(root: &Path, skipped: &mut Vec<Error>) -> Result<Vec<Vec<FilePair>>>
         folder.pop();
         let lang = language(&folder);
         let passes = copies.entry((stem.to_owned(), lang)).or_default();
-        let files =
-            passes.entry((pass(&folder), folder)).or_insert(FilePair { lang, ..FilePair::default() });
+        let files = passes
+            .entry((pass(&folder), folder))
+            .or_insert(FilePair { lang, ..FilePair::default() });
         *if sgm_stem.is_some() { &mut files.sgm } else { &mut files.apf } = Some(entry.into_path());
     }
     ensure!(!copies.is_empty(), "{} holds no .sgm or .apf.xml files", root.display());

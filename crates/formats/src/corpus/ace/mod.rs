@@ -17,7 +17,7 @@ use coreflow_core::files::write_atomically;
 use layout::FilePair;
 use record::AceDocument;
 
-pub use key::{IdForm, IdSource, AceKey};
+pub use key::{AceKey, IdForm, IdSource};
 
 pub struct AceCorpus {
     root: PathBuf,

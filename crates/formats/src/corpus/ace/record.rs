@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::apf::{Annotation, ApfEntity, EntityMention, GlobalIds};
 use super::sgm::{COUNTINGS, SourceDocument, SourceFile};
+use crate::corpus::spans::trimmed;
 use crate::corpus::{Fault, sgml};
 use crate::input::{DateOrder, parse_date};
 use coreflow_core::document::{Chain, Document, Mention};
-use crate::corpus::spans::trimmed;
 
 /// The most bytes taken on trust from a `charseq` that does not repeat its text.
 const MAX_UNCHECKED: usize = 1000;
@@ -94,7 +94,12 @@ fn join_source(source: &SourceFile, annotations: &[Annotation]) -> Joined {
 }
 
 /// A mention whose offsets do not fit keeps its text and loses them.
-fn chain(entity: &ApfEntity, source: &SourceFile, part: &SourceDocument, bad_offsets: &mut Vec<Fault>) -> Chain {
+fn chain(
+    entity: &ApfEntity,
+    source: &SourceFile,
+    part: &SourceDocument,
+    bad_offsets: &mut Vec<Fault>,
+) -> Chain {
     let mentions = entity.mentions.iter().map(|given| {
         place(given, source, part).unwrap_or_else(|cause| {
             bad_offsets.push(Fault::new(given.line, cause));
@@ -105,7 +110,11 @@ fn chain(entity: &ApfEntity, source: &SourceFile, part: &SourceDocument, bad_off
     Chain::new(entity.id.clone(), entity.entity_type.clone(), mentions)
 }
 
-fn place(mention: &EntityMention, source: &SourceFile, part: &SourceDocument) -> Result<Mention, String> {
+fn place(
+    mention: &EntityMention,
+    source: &SourceFile,
+    part: &SourceDocument,
+) -> Result<Mention, String> {
     fn letters(text: &str) -> impl Iterator<Item = char> {
         text.chars().filter(|letter| !letter.is_whitespace())
     }

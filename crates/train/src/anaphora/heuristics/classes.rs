@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use coreflow_anaphora::cocktail::{Cocktail, PartialChains};
 use coreflow_anaphora::heuristics::ClassLists;
-use coreflow_anaphora::language::{WordHash, Language};
+use coreflow_anaphora::language::{Language, WordHash};
 use coreflow_anaphora::phrases::Discourse;
 
 /// In how many chains two nouns must have met.
@@ -16,7 +16,10 @@ enum ClassMember {
     Noun(WordHash),
 }
 
-pub fn grow<'a>(cocktail: &Cocktail, discourses: impl Iterator<Item = &'a Discourse>) -> ClassLists {
+pub fn grow<'a>(
+    cocktail: &Cocktail,
+    discourses: impl Iterator<Item = &'a Discourse>,
+) -> ClassLists {
     let mut counts: BTreeMap<(Language, ClassMember, WordHash), usize> = BTreeMap::new();
     let mut spellings: BTreeMap<(Language, WordHash), &str> = BTreeMap::new();
     for discourse in discourses {
@@ -33,7 +36,8 @@ pub fn grow<'a>(cocktail: &Cocktail, discourses: impl Iterator<Item = &'a Discou
         for phrase in discourse.phrases.iter().filter(|phrase| phrase.form.is_nominal()) {
             // The shortest form seen is the nearest to the lemma.
             let spelling = discourse.text.normal(phrase.head);
-            let known = spellings.entry((discourse.language, phrase.noun.lemma)).or_insert(spelling);
+            let known =
+                spellings.entry((discourse.language, phrase.noun.lemma)).or_insert(spelling);
             *known = std::cmp::min_by_key(*known, spelling, |word| word.len());
         }
     }
@@ -57,12 +61,17 @@ pub fn grow<'a>(cocktail: &Cocktail, discourses: impl Iterator<Item = &'a Discou
 }
 
 /// The known nouns of each chain, and the type of its name.
-fn members(cocktail: &Cocktail, discourse: &Discourse) -> impl Iterator<Item = BTreeSet<ClassMember>> {
+fn members(
+    cocktail: &Cocktail,
+    discourse: &Discourse,
+) -> impl Iterator<Item = BTreeSet<ClassMember>> {
     let partial_chains = PartialChains::linked(&discourse.phrases, &cocktail.resolve(discourse));
     let mut chains: BTreeMap<usize, BTreeSet<ClassMember>> = BTreeMap::new();
     for (place, phrase) in discourse.phrases.iter().enumerate() {
-        let name_type =
-            phrase.attributes.name.map(|chain| ClassMember::NameType(discourse.name_types[chain].to_string()));
+        let name_type = phrase
+            .attributes
+            .name
+            .map(|chain| ClassMember::NameType(discourse.name_types[chain].to_string()));
         let noun = (phrase.form.is_nominal() && !phrase.noun.senses.is_empty())
             .then_some(ClassMember::Noun(phrase.noun.lemma));
         chains.entry(partial_chains.root(place)).or_default().extend(name_type.or(noun));

@@ -43,7 +43,11 @@ pub struct Requirement {
 
 /// Narrows a seed by the condition with the most gain until it clears the requirement, and then takes back
 /// the conditions that later ones made needless. Returns it with its counts and its gain.
-pub fn refine(seed: &Heuristic, examples: &[&AnaphorExample], requirement: Requirement) -> Option<(Heuristic, f64)> {
+pub fn refine(
+    seed: &Heuristic,
+    examples: &[&AnaphorExample],
+    requirement: Requirement,
+) -> Option<(Heuristic, f64)> {
     let tally = |heuristic: &Heuristic, examples: &[&AnaphorExample]| {
         LinkCounts::of(examples.iter().filter_map(|example| example.verdict(heuristic)))
     };
@@ -55,8 +59,8 @@ pub fn refine(seed: &Heuristic, examples: &[&AnaphorExample], requirement: Requi
         if counts.precision() >= requirement.precision {
             break;
         }
-        let steps =
-            narrowings(&heuristic, &covered).filter(|(_, _, narrower)| narrower.right >= requirement.right);
+        let steps = narrowings(&heuristic, &covered)
+            .filter(|(_, _, narrower)| narrower.right >= requirement.right);
         let (condition, holds, narrower) =
             steps.max_by(|one, other| one.2.gain(counts).total_cmp(&other.2.gain(counts)))?;
         *(if holds { &mut heuristic.when } else { &mut heuristic.unless }) |= condition;
@@ -115,7 +119,8 @@ mod tests {
 
     #[test]
     fn gain_is_positive_for_the_more_precise_heuristic() {
-        let (seed, narrower) = (LinkCounts { right: 49, wrong: 149 }, LinkCounts { right: 19, wrong: 19 });
+        let (seed, narrower) =
+            (LinkCounts { right: 49, wrong: 149 }, LinkCounts { right: 19, wrong: 19 });
         assert!((narrower.gain(seed) - 19.0).abs() < 1e-9);
         assert!(seed.gain(narrower) < 0.0);
     }

@@ -10,11 +10,11 @@ use std::cmp::Reverse;
 
 use self::examples::AnaphorExample;
 pub use self::examples::{LabelledDiscourse, expansion};
-use self::foil::{Requirement, LinkCounts, refine};
+use self::foil::{LinkCounts, Requirement, refine};
 use coreflow_anaphora::cocktail::salience::SalienceWeights;
 use coreflow_anaphora::cocktail::{Cocktail, LEAST_SIMILARITY};
 use coreflow_anaphora::conditions::{Condition, Conditions};
-use coreflow_anaphora::heuristics::{HeuristicClass, Heuristic, Heuristics};
+use coreflow_anaphora::heuristics::{Heuristic, HeuristicClass, Heuristics};
 use coreflow_anaphora::phrases::Discourse;
 
 /// The precision that a heuristic needs, in passes from the strictest down.
@@ -135,7 +135,8 @@ fn cover(seeds: &[Heuristic], mut examples: Vec<&AnaphorExample>) -> Vec<Heurist
         loop {
             let mut proposals = Vec::new();
             fruitful.retain(|start| {
-                let proposal = refine(start, &examples, Requirement { precision, right: NEW_EVIDENCE });
+                let proposal =
+                    refine(start, &examples, Requirement { precision, right: NEW_EVIDENCE });
                 proposal.map(|proposal| proposals.push(proposal)).is_some()
             });
             let Some((mut best, _)) =

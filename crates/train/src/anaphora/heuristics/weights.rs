@@ -33,7 +33,11 @@ const LEAST_WEIGHT: i16 = 5;
 pub fn fit(examples: &[AnaphorExample]) -> Salience {
     let mut weights = vec![[0.0_f32; COUNT]; COUNT];
     let mut squares = vec![[0.1_f32; COUNT]; COUNT];
-    let mut order: Vec<_> = examples.iter().collect();
+    // A noun that modifies another is linked by its spelling alone.
+    let is_ranked = |example: &&AnaphorExample| {
+        !example.candidates[0].conditions.has_all(Conditions::EQUAL_ADJUNCTS)
+    };
+    let mut order: Vec<_> = examples.iter().filter(is_ranked).collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..EPOCHS {
         weights.iter_mut().flatten().for_each(|weight| *weight *= 1.0 - DECAY);
