@@ -2,7 +2,8 @@
 """Write a seeded feed whose entities are known: docs.jsonl and gold.tsv.
 
 `news` has Zipf popularity, three scripts, spelling variants, namesakes with topics of their own
-and ever more names; a shorter feed is a prefix of a longer one. The other shapes are hard cases.
+and ever more names; a shorter feed is a prefix of a longer one. `tagged` and `listed` are for
+training the link model. The other shapes are hard cases.
 updates.jsonl holds further articles that each bring a new person, and feed.json the counts.
 
 The names come from lists that the name classifier was trained on, and the texts are stitched
@@ -11,6 +12,7 @@ phrases: use these feeds to compare sizes and shapes, and real corpora to judge 
 
 import argparse
 import json
+import string
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
@@ -25,12 +27,15 @@ CHAINS = 10
 UPDATES = 300
 FAMOUS_SHARE = 0.2
 SURNAME_AGAIN_SHARE = 0.2
+SLIPS = {"none": 84, "surname": 7, "initial": 2, "passer-by": 6, "stray word": 2, "run together": 2}
+LINEAGE_SHARE = 0.08
+MISSPELT_NAME = "Konstantin Aleksandropoulos"
 
 Article = tuple[Json, list[Entity]]
 """A document without its id and date, and the entity of each chain."""
 
 
-def article(world: World, lang: str, cast: list[Entity]) -> Article:
+def article(world: World, lang: str, cast: list[Entity], noisy: bool = False) -> Article:
     """One sentence a mention, in the words of the entity's own topic."""
     sentences: list[str] = []
     chains, start, chance = [], 0, world.random.random
@@ -38,6 +43,8 @@ def article(world: World, lang: str, cast: list[Entity]) -> Article:
         names = [world.spell(entity, lang)]
         if entity.type == "PER" and chance() < SURNAME_AGAIN_SHARE:
             names.append(names[0].rpartition(" ")[2])
+        if noisy and entity.type == "PER":
+            names, cast[number] = as_tagged(world, lang, names, entity)
         mentions, phrases = [], entity.topic[lang]
         for name in names:
             mentions.append({"start": start, "end": start + len(name)})
@@ -45,6 +52,25 @@ def article(world: World, lang: str, cast: list[Entity]) -> Article:
             start += len(sentences[-1])
         chains.append({"id": f"c{number}", "type": entity.type, "mentions": mentions})
     return {"lang": lang, "text": "".join(sentences), "chains": chains}, cast
+
+
+def as_tagged(world: World, lang: str, names: list[str], who: Entity) -> tuple[list[str], Entity]:
+    """A person's names as real articles and a tagger give them, and whose they then are."""
+    words, pick = names[0].split(), world.random.choice
+    slip = world.random.choices(list(SLIPS), list(SLIPS.values()))[0]
+    if slip == "run together":
+        other = world.spell(pick(world.people[:50]), lang)
+        return [f"{names[0]} {other}"], world.add("PER", (), who.topic)
+    if slip == "passer-by" and lang == "en":
+        return [pick(world.given_names)["en"][0]], world.add("PER", (), who.topic)
+    if slip == "stray word":
+        stray = pick(pick(who.topic[lang]).split()).title()
+        return [pick([f"{stray} {names[0]}", f"{names[0]} {stray}"]), *names[1:]], who
+    if slip == "surname" and not who.lineage:
+        return [words[-1]], who
+    if slip == "initial" and not who.lineage and lang != "ar":
+        return [f"{words[0][0]}. {words[-1]}"], who
+    return names[:1] if who.lineage else names, who
 
 
 def news_casts(world: World) -> Iterator[list[Entity]]:
@@ -60,6 +86,8 @@ def news_casts(world: World) -> Iterator[list[Entity]]:
         while len(cast) < size:
             if world.entities and chance() < FAMOUS_SHARE:
                 entity = world.entities[world.zipf(len(world.entities))]
+                if not entity.parts:
+                    continue
             elif chance() < newcomer_share:
                 entity = world.new_entity(world.topics[index])
                 known.append(entity)
@@ -81,6 +109,39 @@ def in_english(world: World, kind: str, names: list[str]) -> Iterator[Article]:
 
 def news(world: World, size: int) -> Iterator[Article]:
     return in_any_language(world, islice(news_casts(world), size))
+
+
+def tagged(world: World, size: int) -> Iterator[Article]:
+    world.lineage_share = LINEAGE_SHARE
+    casts = islice(news_casts(world), size)
+    return (article(world, world.random.choice(LANGUAGES), cast, noisy=True) for cast in casts)
+
+
+def listed(world: World, size: int) -> Iterator[Article]:
+    """Real names, each in up to four of its languages, with no text around them."""
+    found: dict[tuple[str, str], dict[str, str]] = {}
+    for path in sorted(world.names.glob("wikidata-trex/*-en.tsv")):
+        for kind in ("PER", "ORG"):
+            for name, english in name_rows(path, kind):
+                found.setdefault((kind, english), {"en": english})[path.name[:2]] = name
+    for kind, english in world.random.sample(sorted(found), size):
+        entity, names = world.add(kind, (), world.topics[0]), found[kind, english]
+        for lang in world.random.sample(sorted(names), min(len(names), world.random.randint(1, 4))):
+            chain = {"id": "c0", "type": kind, "mentions": [{"start": 0, "end": len(names[lang])}]}
+            yield {"lang": lang, "text": names[lang], "chains": [chain]}, [entity]
+
+
+def misspellings(world: World, size: int) -> Iterator[Article]:
+    names = {MISSPELT_NAME: None}
+    while len(names) < size:
+        letters = list(MISSPELT_NAME)
+        for at in world.random.sample([n for n, it in enumerate(letters) if it.islower()], 2):
+            letters[at] = world.random.choice(string.ascii_lowercase)
+        names["".join(letters)] = None
+    entity = world.add("PER", (), world.topics[0])
+    for name in names:
+        entity.parts = ({"en": [name]},)
+        yield article(world, "en", [entity])
 
 
 def hub(world: World, size: int) -> Iterator[Article]:
@@ -115,6 +176,9 @@ def roster(world: World, size: int) -> Iterator[Article]:
 
 SHAPES: dict[str, tuple[Callable[[World, int], Iterator[Article]], int, str]] = {
     "news": (news, 10_000, "{:,} ordinary articles"),
+    "tagged": (tagged, 1_000, "{:,} articles with short names, lineages and a tagger's slips"),
+    "listed": (listed, 4_000, "{:,} entities of the name lists, in several languages"),
+    "misspellings": (misspellings, 15_000, "{:,} misspellings of one name"),
     "hub": (hub, 10_000, "one name in each of {:,} articles"),
     "mohammeds": (mohammeds, 100_000, "{:,} people called Mohammed Something"),
     "ministries": (ministries, 50_000, '{:,} organisations starting "Ministry of"'),
@@ -132,7 +196,7 @@ def stamped(document: Json, number: int) -> Json:
 def updates(world: World, first: int) -> Iterator[Json]:
     for number in range(first, first + UPDATES):
         picks = [world.entities[world.zipf(len(world.entities))] for _ in range(CHAINS - 1)]
-        known = {entity.id: entity for entity in picks}
+        known = {entity.id: entity for entity in picks if entity.parts}
         cast = [world.new_person(picks[0].topic), *known.values()]
         yield stamped(next(in_any_language(world, [cast]))[0], number)
 

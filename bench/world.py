@@ -21,6 +21,8 @@ NAMED_AFTER_SOMEONE = (
     {"en": "{} Group", "ar": "مجموعة {}", "ru": "Группа {}"},
     {"en": "{} Museum", "ar": "متحف {}", "ru": "Музей {}"},
 )
+SON_OF = {"en": " bin ", "ar": " بن ", "ru": " бен "}
+DYNASTY_NAMES = 12
 PHRASE_WORDS = 5
 PERSON_SHARE = 0.6
 NAMESAKE_SHARE = 0.03
@@ -40,6 +42,8 @@ class Entity:
     parts: tuple[Spellings, ...]
     topic: Topic
     pattern: dict[str, str] | None = None
+    lineage: bool = False
+    """Whether the parts are a man's, his father's and his grandfather's names."""
 
 
 def name_rows(path: Path, kind: str) -> Iterator[tuple[str, str]]:
@@ -111,6 +115,7 @@ class World:
         self.random.shuffle(self.unused_organisations)
         self.entities: list[Entity] = []
         self.people: list[Entity] = []
+        self.lineage_share = 0.0
 
     def zipf(self, count: int) -> int:
         """An index below `count`, with a chance inversely proportional to its rank."""
@@ -125,6 +130,11 @@ class World:
         return self.new_person(topic) if is_person else self.new_organisation(topic)
 
     def new_person(self, topic: Topic) -> Entity:
+        if self.lineage_share and self.random.random() < self.lineage_share:
+            line = self.random.sample(self.given_names[:: len(self.given_names) // DYNASTY_NAMES], 3)
+            entity = self.add("PER", tuple(line), topic)
+            entity.lineage = True
+            return entity
         parts: tuple[Spellings, ...] = self._full_name()
         if self.people and self.random.random() < NAMESAKE_SHARE:
             namesake = self.random.choice(self.people)
@@ -148,6 +158,8 @@ class World:
             if entity.type == "PER" and lang == "ru":
                 ending = self.random.choice(RUSSIAN_ENDINGS)
                 words = [word + ending * (word[-1] in RUSSIAN_HARD_CONSONANTS) for word in words]
+        if entity.lineage:
+            return (SON_OF.get(lang) or SON_OF["en"]).join(words[: self.random.randint(2, 3)])
         name, pattern = " ".join(words), entity.pattern
         return (pattern.get(lang) or pattern["en"]).format(name) if pattern else name
 

@@ -28,7 +28,17 @@ train tagger --out models/tagger.bin --wordnet /usr/share/wordnet --hints models
     --roughly-labelled "$data"/ner/{gum-derived,uner-ewt}/en-{train,dev}.conll "$ronec"/ro-train.conll \
     --names "$data"/names/*/*-en.tsv "$places"/*.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
     --parallel "$data"/parallel/{flores200,pud,ro-sts,xquad}/tuples.jsonl
-train names --names "$data/names" --lexicons "$data/lexicons" --out models/names.bin
+
+# The Debian packages unicode-cldr-core and mecab-ipadic hold these two folders.
+linking=$places/linking
+mkdir "$linking"
+models/gazetteer_lists.py /usr/share/unicode/cldr/common /usr/share/mecab/dic/ipadic "$linking"
+lists=(--names "$data/names" --lexicons "$data/lexicons")
+train gazetteer "${lists[@]}" --places "$linking" --out models/gazetteer.bin
+train names "${lists[@]}" --out models/names.bin
+for shape in listed tagged; do bench/generate.py "$data" "$linking/$shape" --shape "$shape"; done
+train links "$data"/gold/{slavicner,ntrex-ar-en,bible-ar-en,xc-translate-persons,hipe} \
+    "$linking"/{listed,tagged} --out models/links.txt
 
 english=("$data"/pos/ud-english-ewt/en-train.conllu "$data"/coref/ontogum/en-train.conllu)
 romanian=("$data"/pos/ud-romanian-rrt/ro-{train,dev}.conllu)

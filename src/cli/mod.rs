@@ -28,6 +28,7 @@ mod topics;
 mod train;
 mod train_anaphora;
 mod train_lexicon;
+mod train_links;
 mod train_paper_names;
 mod tune;
 

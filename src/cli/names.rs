@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Subcommand;
 
 use super::Outcome;
@@ -13,7 +13,7 @@ use coreflow_core::table::{Row, Table, tsv_field};
 use coreflow_names::NameKey;
 use coreflow_paper as paper;
 use coreflow_pipeline::config::{self, Dataflow, Method};
-use coreflow_train::names::{read_lists, train};
+use coreflow_train::names::{gazetteer, read_lists, train};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -23,7 +23,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct MatchArgs {
-    /// A table with a header: two names, then optionally `type` (PER if absent), `lang1`, `lang2`
+    /// A table with a header: two names, and anywhere optionally `type` (PER if absent), `lang1`, `lang2`
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The preset or dataflow file whose matcher to use
@@ -47,10 +47,32 @@ pub struct TrainArgs {
     out: PathBuf,
 }
 
+#[derive(clap::Args)]
+pub struct GazetteerArgs {
+    #[command(flatten)]
+    lists: TrainArgs,
+    /// A folder of places and readings, as models/gazetteer_lists.py writes it
+    #[arg(long, value_name = "DIR")]
+    places: PathBuf,
+}
+
+pub fn train_gazetteer(GazetteerArgs { lists, places }: &GazetteerArgs) -> Result<Outcome> {
+    check_writable(&lists.out)?;
+    let names = read_lists(&lists.names, "name")?;
+    let lexicon = lists.lexicons.as_ref().map(|folder| read_lists(folder, "source")).transpose()?;
+    gazetteer::train(&names, &lexicon.unwrap_or_default(), places, &lists.out)?;
+    Ok(Outcome::Complete)
+}
+
 pub fn run(Command::Match(args): Command) -> Result<Outcome> {
     let Dataflow { method, matcher, .. } = Dataflow::open(&args.dataflow)?;
     let mut table = Table::open(&args.file, &[])?;
     let width = table.header().len();
+    let settings = ["type", "lang1", "lang2"].map(|heading| table.optional_column(heading));
+    let mut name_columns = (0..width).filter(|column| !settings.contains(&Some(*column)));
+    let (Some(first), Some(second)) = (name_columns.next(), name_columns.next()) else {
+        bail!("{}: the header must have two columns of names", args.file.display());
+    };
     let mut out = BufWriter::new(std::io::stdout().lock());
     for column in table.header() {
         write!(out, "{}\t", tsv_field(column))?;
@@ -59,7 +81,12 @@ pub fn run(Command::Match(args): Command) -> Result<Outcome> {
 
     let mut outcome = Outcome::Complete;
     while let Some(row) = table.next() {
-        let read = |row| Ok((keys(&table, &row).map_err(|cause| table.error(&row, cause))?, row));
+        let read = |row| {
+            Ok((
+                keys(&table, &row, [first, second]).map_err(|cause| table.error(&row, cause))?,
+                row,
+            ))
+        };
         match row.and_then(read) {
             Ok((keys, row)) => {
                 for column in 0..width {
@@ -68,8 +95,7 @@ pub fn run(Command::Match(args): Command) -> Result<Outcome> {
                 let (score, matches) = judge(&method, &keys);
                 write!(out, "{score:.3}\t{}", u8::from(matches))?;
                 if args.explain {
-                    let [one, other] = keys.each_ref().map(|key| matcher.analyse(key));
-                    write!(out, "\t{}", serde_json::to_string(&matcher.explain(&one, &other))?)?;
+                    write!(out, "\t{}", serde_json::to_string(&matcher.explain(keys.each_ref()))?)?;
                 }
                 writeln!(out)?;
             }
@@ -83,7 +109,7 @@ pub fn run(Command::Match(args): Command) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn keys(table: &Table, row: &Row) -> Result<[NameKey; 2]> {
+fn keys(table: &Table, row: &Row, columns: [usize; 2]) -> Result<[NameKey; 2]> {
     let field =
         |name| table.optional_column(name).map(|at| row.get(at)).filter(|text| !text.is_empty());
     let entity_type = field("type").map_or(EntityType::Person, EntityType::parse);
@@ -93,7 +119,7 @@ fn keys(table: &Table, row: &Row) -> Result<[NameKey; 2]> {
         ensure!(lang.is_some(), "{code:?} is not a language code");
         Ok(NameKey::new(row.get(at), &entity_type, lang.unwrap_or(Lang::UNKNOWN)))
     };
-    Ok([key(0, "lang1")?, key(1, "lang2")?])
+    Ok([key(columns[0], "lang1")?, key(columns[1], "lang2")?])
 }
 
 /// The score from 0 to 1, and whether it is a match.

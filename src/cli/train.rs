@@ -37,6 +37,10 @@ enum Trainer {
     },
     /// The name matcher, from lists of names with their English names
     Names(super::names::TrainArgs),
+    /// The gazetteer: English names, Latin spellings and the countries of places
+    Gazetteer(super::names::GazetteerArgs),
+    /// The link model, from feeds whose entities are known
+    Links(super::train_links::Args),
     /// The polylingual topic model of Model 3
     Topics(super::topics::TrainArgs),
     /// The 2011 paper's classifier for names in two scripts
@@ -55,6 +59,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             coreflow_train::tagger::train(&sources, &out).map(|()| Outcome::Complete)
         }
         Trainer::Names(args) => super::names::run_training(args),
+        Trainer::Gazetteer(args) => super::names::train_gazetteer(&args),
+        Trainer::Links(args) => super::train_links::run(&args),
         Trainer::Topics(args) => super::topics::train(args),
         Trainer::PaperNames(args) => super::train_paper_names::run(&args),
     }

@@ -1,4 +1,4 @@
-//! Namesakes are parted by context, and one bearer is not.
+//! Namesakes are parted by context, and one person is not.
 
 use crate::stories::{entities, feed, resolve};
 use crate::support::coreflow;
@@ -30,7 +30,7 @@ fn close_knit_groups_part_any_name() {
 }
 
 #[test]
-fn one_odd_story_is_a_new_bearer_of_a_common_name_only() {
+fn one_odd_story_is_a_new_sense_of_a_common_name_only() {
     let stories = [&PILOT[..], &[FARMER]].concat();
     assert_eq!(resolved(COMMON, &stories), "AAAB");
     assert_eq!(resolved(RARE, &stories), "AAAA");
@@ -49,7 +49,7 @@ fn a_few_words_part_nobody() {
 }
 
 #[test]
-fn a_story_in_another_language_joins_its_bearer() {
+fn a_story_in_another_language_joins_its_sense() {
     let translated = [
         "ru Пианист @ исполнил сонату и симфонию с оркестром, и публика фестиваля аплодировала дирижёру.",
         "ar هبط الطيار @ في المطار بعد حريق في المحرك، وشكر الركاب الطاقم على المدرج.",
@@ -58,7 +58,7 @@ fn a_story_in_another_language_joins_its_bearer() {
 }
 
 #[test]
-fn a_surname_goes_to_the_bearer_that_fits() {
+fn a_surname_goes_to_the_sense_that_fits() {
     let full = [PILOT, PIANIST].concat().into_iter().map(String::from);
     let short = [PIANIST, PILOT].concat().into_iter().map(|story| story.replace('@', "[Brown]"));
     assert_eq!(resolved(COMMON, &full.chain(short).collect::<Vec<_>>()), "AAABBBBBBAAA");
@@ -86,7 +86,7 @@ fn the_sentence_of_a_pronoun_counts() {
 }
 
 #[test]
-fn chains_beyond_the_sample_find_their_bearer() {
+fn chains_beyond_the_sample_find_their_sense() {
     let mut chance = fastrand::Rng::with_seed(7);
     let stories: Vec<_> = (0..60)
         .map(|index| {

@@ -17,6 +17,7 @@ mod hosts;
 mod input;
 mod knowledge;
 mod lexicon;
+mod links;
 mod names;
 mod pairs;
 mod paper;

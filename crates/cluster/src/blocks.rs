@@ -11,9 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::News;
 use super::senses::{AnalysedName, NameSenses};
-use coreflow_context::MOST_GAIN;
 use coreflow_knowledge::Declared;
 use coreflow_names::{self as names, Verdict};
+
+/// Names that score less are weighed only if a document uses both for one entity.
+pub const LEAST_LIKENESS: i16 = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[repr(Rust, packed)] // 25 bytes, not 32: a name has ten of them.
@@ -110,7 +112,7 @@ impl News {
         {
             return Some(Likeness::Declared);
         }
-        let least = if by_alias { 0 } else { self.least_likeness() };
+        let least = if by_alias { 0 } else { LEAST_LIKENESS };
         let likeness = match self.matcher.compare_above(&one.name, &other.name, least) {
             Verdict::Match(score) => Likeness::Match(score as i16),
             Verdict::Part(score) => Likeness::Part(score as i16),
@@ -123,14 +125,10 @@ impl News {
     /// Whether not even equal contexts would make a link of it.
     pub fn needs_alias(&self, likeness: Likeness) -> bool {
         match likeness {
-            Likeness::Match(score) | Likeness::Part(score) => score < self.least_likeness(),
+            Likeness::Match(score) | Likeness::Part(score) => score < LEAST_LIKENESS,
             Likeness::Declared => false,
             Likeness::None => true,
         }
-    }
-
-    fn least_likeness(&self) -> i16 {
-        self.settings.faintest_link() - MOST_GAIN as i16
     }
 }
 

@@ -54,11 +54,10 @@ impl News {
         let all_features = named.into_iter().zip(0..).filter_map(|((chain, names), index)| {
             let bag = if has_context(&chain) { bags.next() } else { None }.unwrap_or_default();
             let aliases = if self.settings.aliases { &names.aliases[..] } else { &[] }.into();
-            let chain = ChainKey { doc, index };
+            let (source, chain) = (chain, ChainKey { doc, index });
             let readable = names.key.is_readable();
-            readable.then(|| {
-                Arc::new(ChainFeatures { chain, story, name: names.key, aliases, bag, year })
-            })
+            let name = self.matcher.key_in_context(names.key, source, &document.text);
+            readable.then(|| Arc::new(ChainFeatures { chain, story, name, aliases, bag, year }))
         });
         all_features.collect()
     }
@@ -77,9 +76,9 @@ impl News {
     /// The most ambiguous of a document's people decides how much of it is read.
     fn depth<'a>(&self, names: impl Iterator<Item = &'a NameKey>) -> Depth {
         let people = names.filter(|key| *key.entity_type() == EntityType::Person);
-        let depths = people
-            .filter(|key| self.reads_context(key.entity_type()))
-            .map(|key| self.depths.get_or(key.id(), || self.analyse(key).ambiguity.depth().0));
+        let depths = people.filter(|key| self.reads_context(key.entity_type())).map(|key| {
+            self.depths.get_or(key.spelling_id(), || self.analyse(key).ambiguity.depth().0)
+        });
         Depth(depths.max().unwrap_or(0))
     }
 

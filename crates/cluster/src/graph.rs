@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::blocks::{Blocks, Candidate, Likeness, Posting};
-use super::links::Edge;
+use super::edge::Edge;
 use super::rounds::{self, GraphUpdate};
 use super::senses::NameSenses;
 use super::{Cluster, News, Node};

@@ -7,38 +7,25 @@
 
 pub mod blocks;
 mod coverage;
+pub mod edge;
+pub mod evidence;
+pub mod examples;
 mod features;
 pub mod graph;
+pub mod link_weights;
 pub mod links;
+mod news;
 mod node;
 pub mod rounds;
+#[cfg(test)]
+mod rounds_tests;
 mod scratch;
 pub mod senses;
 mod settings;
 mod trace;
 
 pub use features::ChainFeatures;
-pub use node::{Cluster, Member, Node, NodeKey, Placement, Rank};
+pub use news::News;
+pub use node::{CERTAIN, Cluster, Member, Node, NodeKey, Placement, Rank};
 pub use settings::Settings;
 pub use trace::{Bridge, Trace};
-
-use std::sync::Arc;
-
-use coreflow_context as context;
-use coreflow_core::memo::Memo;
-use coreflow_knowledge::Knowledge;
-use coreflow_names::Matcher;
-
-/// The models and settings that the steps depend on.
-pub struct News {
-    pub matcher: Arc<Matcher>,
-    pub knowledge: Arc<Knowledge>,
-    pub contexts: context::Contexts,
-    pub context: context::Settings,
-    pub settings: Settings,
-    /// By a name's id.
-    pub depths: Memo,
-}
-
-/// A score that leaves no doubt. Scores are integers, so that their order is the same everywhere.
-pub const CERTAIN: i16 = 1000;

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::CERTAIN;
 use coreflow_core::keys::ChainKey;
 use coreflow_core::shared::{Shared, digest};
 use coreflow_names::Traits;
+
+/// A score that leaves no doubt. Scores are integers, so that their order is the same everywhere.
+pub const CERTAIN: i16 = 1000;
 
 /// One sense of one name, or one chain that stands for itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::links::{Edge, Weight};
+use super::edge::{Edge, Weight};
 use super::{CERTAIN, Cluster, Member, Node, Settings};
 use coreflow_core::shared::Shared;
 use coreflow_names::Traits;
@@ -21,6 +21,8 @@ const MOST_NODES: usize = 4096;
 const MOST_TRAITS: usize = 256;
 /// A cluster seen in more stories than this does not move on the word of one chain.
 const SINGLE_DOCUMENT_STORIES: i32 = 3;
+/// The edges between two clusters must join nodes with one in so many of the smaller one's stories.
+const LEAST_BACKING: i32 = 8;
 /// What twice the stories add to a neighbour's appeal.
 const POPULARITY_PRIOR: i16 = 20;
 
@@ -102,19 +104,23 @@ pub fn propose<'a>(
         let attaches = representative.rank.is_full() != to.rank.is_full();
         let least = if attaches { round.attach } else { Some(round.accept) };
         if least.is_some_and(|least| score >= least) {
-            // Between like scores, the better known is the likelier.
-            let appeal = score + POPULARITY_PRIOR * i16::from(to.rank.doublings());
-            best = best.max(Some((attaches, appeal, to, score)));
+            best = best.max(Some((attaches, appeal(score, to), to, score)));
         }
     }
     let (to, score) = best.map_or((representative, CERTAIN), |(_, _, to, score)| (to, score));
     Some(Proposal { cluster: cluster.clone(), to, score, cannot_link: cannot_link.into() })
 }
 
-/// The score of a cluster's links to another, sorted by their source; `None` if it is forbidden.
+/// Between like scores, the better known is the likelier.
+fn appeal(score: i16, node: Node) -> i16 {
+    score + POPULARITY_PRIOR * i16::from(node.rank.doublings())
+}
+
+/// The score of a cluster's links to another, sorted by their source; `None` if the two cannot link.
 ///
 /// It lies between the best link and the average over the cluster's nodes of their best links.
-/// Short names that have attached to a full one have no say.
+/// Short names that have attached to a full one have no say. The larger both clusters are, the more
+/// stories the linked nodes must have, so that a stray name in one never draws in all of the other.
 fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
     let (representative, to) = (cluster.representative(), links[0].0);
     let speaks =
@@ -130,19 +136,19 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
     let trusts_one_document =
         stories <= SINGLE_DOCUMENT_STORIES || witnesses.any(|next| Some(next) != first);
 
-    let (mut best, mut sum, mut against) = (0, 0, 0);
+    let (mut best, mut sum, mut against, mut backing) = (0, 0, 0, 0);
     for links in links.chunk_by(|one, other| one.1.from == other.1.from) {
         let from = links[0].1.from;
         if !speaks(from, representative) {
             continue;
         }
-        // A few odd names in a large cluster do not keep out one that is tied to the rest.
-        let [barred, drawn] = [true, false].map(|is_barred| {
+        // Cannot-links to a few stray names in the other cluster are outweighed by edges to the rest.
+        let [cannot_link, linked] = [true, false].map(|is_negative| {
             let links =
-                links.iter().filter(|(_, link)| (link.weight == Weight::CannotLink) == is_barred);
+                links.iter().filter(|(_, link)| (link.weight == Weight::CannotLink) == is_negative);
             links.map(|(_, link)| link.to.rank.stories()).sum::<i32>()
         });
-        if barred * 4 >= drawn {
+        if cannot_link * 4 >= linked {
             against += from.rank.stories();
             continue;
         }
@@ -156,9 +162,12 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
             });
         let score = i32::from(scores.max().unwrap_or(0));
         best = best.max(score);
+        backing += if score > 0 { from.rank.stories().min(linked) } else { 0 };
         sum += score * from.rank.stories();
     }
-    (against * 4 < stories).then_some(((2 * best + sum / stories) / 3) as i16)
+    let is_backed = backing * LEAST_BACKING >= stories.min(to.rank.stories());
+    let score = if is_backed { (2 * best + sum / stories) / 3 } else { 0 };
+    (against * 4 < stories).then_some(score as i16)
 }
 
 /// Grants the proposals that lead to one cluster.
@@ -170,7 +179,7 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
             Outcome::Led(representative, representative),
         ];
     }
-    // A trail may pass through a cluster that went elsewhere: it stands here as an empty party.
+    // A trail may pass through a cluster that went elsewhere: it stands here as an empty set.
     let mut representatives: Vec<_> = proposals
         .iter()
         .flat_map(|proposal| [proposal.cluster.representative(), proposal.to])
@@ -189,7 +198,8 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
     let mut queue = proposals.to_vec();
     queue.sort_unstable_by_key(|proposal| {
-        Reverse((proposal.score, proposal.cluster.representative()))
+        let representative = proposal.cluster.representative();
+        Reverse((appeal(proposal.score, representative), representative))
     });
     for proposal in queue {
         let (from, to) = (proposal.cluster.representative(), proposal.to);
@@ -223,9 +233,13 @@ struct MergeSet {
     present: Vec<Node>,
     members: Vec<Member>,
     traits: Vec<Traits>,
-    /// Each representative that is shunned, with the stories behind the ban.
+    /// The representatives that it cannot link to, each with the number of stories that say so.
     cannot_link: Vec<(Node, i32)>,
     refused: Vec<Edge>,
+    /// Those of its clusters' representatives.
+    stories: i32,
+    /// Whether a member is not its name's first sense.
+    has_later_sense: bool,
 }
 
 impl MergeSet {
@@ -238,6 +252,8 @@ impl MergeSet {
         self.members = proposal.cluster.members.to_vec();
         self.traits = proposal.cluster.traits.to_vec();
         let own = proposal.cluster.representative().rank;
+        self.stories = own.stories();
+        self.has_later_sense = self.members.iter().any(|member| member.node.key().sense > 0);
         self.cannot_link = proposal
             .cannot_link
             .iter()
@@ -252,24 +268,20 @@ impl MergeSet {
             && !new_traits.any(|new| self.traits.iter().any(|traits| traits.conflicts(new)))
             && !self.cannot_link_to(guests)
             && !guests.cannot_link_to(self)
-            && !self.has_namesakes_in(guests)
+            && !((self.has_later_sense || guests.has_later_sense) && self.has_namesakes_in(guests))
     }
 
-    /// Those of its clusters' representatives.
-    fn stories(&self) -> i32 {
-        self.present.iter().map(|representative| representative.rank.stories()).sum()
-    }
-
-    /// Whether the other holds a forbidden cluster. A few odd stories part no large merge_sets.
+    /// Whether the other holds a cluster that this one cannot link to. A cannot-link is overruled if it
+    /// rests on less than a quarter of the smaller set's stories.
     fn cannot_link_to(&self, other: &Self) -> bool {
         self.cannot_link.iter().any(|(representative, behind)| {
             other.representatives.contains(representative)
-                && behind * 4 >= self.stories().min(other.stories())
+                && behind * 4 >= self.stories.min(other.stories)
         })
     }
 
-    /// Whether the two hold other senses of the same names. As with shared documents, a few odd
-    /// stories part no large clusters. Several senses of a surname may attach to one full name.
+    /// Whether the two hold other senses of the same names. Those must have an eighth of the
+    /// smaller set's stories. Several senses of a surname may attach to one full name.
     fn has_namesakes_in(&self, other: &Self) -> bool {
         let is_full = |member: &&Member| member.node.rank.is_full();
         let is_named = self.members.iter().chain(&other.members).any(|member| is_full(&member));
@@ -293,10 +305,18 @@ impl MergeSet {
 
     fn absorb(&mut self, guests: &mut Self, score: i16) {
         let mut guests = std::mem::take(guests);
-        // Or two stray names could keep the halves of a large entity apart.
-        if guests.stories() * 8 <= self.stories() {
+        // Otherwise two stray names with different last words could keep a large entity in two parts.
+        if guests.stories * 8 <= self.stories {
             guests.traits.iter_mut().for_each(Traits::forget_last_word);
         }
+        // Where the two are of like size, it is open which of them is the misplaced one.
+        if guests.stories * 2 >= self.stories {
+            self.members
+                .iter_mut()
+                .for_each(|member| member.confidence = member.confidence.min(score));
+        }
+        self.stories += guests.stories;
+        self.has_later_sense |= guests.has_later_sense;
         self.representatives.extend(guests.representatives);
         self.present.extend(guests.present);
         self.cannot_link.extend(guests.cannot_link);

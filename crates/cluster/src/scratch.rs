@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::links::Edge;
+use super::edge::Edge;
 use super::rounds::{self, GraphUpdate, Outcome, Proposal, REACH, Round};
 use super::senses::{NameSenses, SamplePriority};
 use super::{ChainFeatures, Cluster, News, Node, Placement, blocks};
@@ -34,9 +34,12 @@ impl News {
 
         let (mut placements, mut names) = (Vec::new(), HashMap::new());
         for chains in chains.chunk_by(|one, other| one.0 == other.0) {
-            let analysed = self.analyse(&chains[0].2.name);
             let priorities = chains.chunk_by(|one, other| one.1 == other.1);
             let firsts = priorities.clone().map(|copies| (copies[0].1, copies[0].2));
+            let Some(usual) = self.usual_name(firsts.clone().map(|first| first.1)) else {
+                continue;
+            };
+            let analysed = self.analyse(usual);
             let sample: Vec<_> = firsts.take(analysed.sample_size).collect();
             let senses = self.senses(&analysed, &sample);
             for (position, copies) in priorities.enumerate() {
@@ -48,10 +51,11 @@ impl News {
         (placements, names)
     }
 
-    pub(super) fn find_links(
+    /// Sorted and distinct.
+    pub(super) fn candidates(
         &self,
         names: &HashMap<u64, Shared<NameSenses>>,
-    ) -> Vec<(Node, GraphUpdate)> {
+    ) -> Vec<blocks::Candidate> {
         let mut postings = Vec::new();
         for senses in names.values() {
             postings.extend(self.name_postings(&senses.analysed));
@@ -62,9 +66,15 @@ impl News {
             blocks::candidates(&postings, self.settings.window.0).collect();
         candidates.sort_unstable();
         candidates.dedup();
+        candidates
+    }
 
+    pub(super) fn find_links(
+        &self,
+        names: &HashMap<u64, Shared<NameSenses>>,
+    ) -> Vec<(Node, GraphUpdate)> {
         let mut updates = Vec::new();
-        for candidate in candidates {
+        for candidate in self.candidates(names) {
             let (left, right) = (&names[&candidate.names.0], &names[&candidate.names.1]);
             if let Some(likeness) =
                 self.likeness(&left.analysed, &right.analysed, candidate.by_alias)
@@ -76,7 +86,10 @@ impl News {
     }
 }
 
-fn play(mut updates: Vec<(Node, GraphUpdate)>, round: Round) -> Vec<(Node, GraphUpdate)> {
+pub(crate) fn play(
+    mut updates: Vec<(Node, GraphUpdate)>,
+    round: Round,
+) -> Vec<(Node, GraphUpdate)> {
     updates.sort_unstable();
     updates.dedup();
     let proposals: HashMap<Node, Proposal> = updates

@@ -7,11 +7,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::link_weights::{NodeFeatures, node_features};
 use super::{CERTAIN, ChainFeatures, Cluster, News, Node, NodeKey, Placement, Rank};
 use coreflow_context::{Ambiguity, Senses};
 use coreflow_core::shared::{Shared, digest};
 use coreflow_knowledge::Declared;
-use coreflow_names::{Name, NameKey, Traits};
+use coreflow_names::logistic::sigmoid;
+use coreflow_names::{Name, NameKey, Traits, usual_spelling};
 
 /// The sample of a type without context, which only has to show aliases and shared documents.
 const PLAIN_SAMPLE: usize = 8;
@@ -56,6 +58,8 @@ pub struct Sense {
     /// Sorted hashes of the sampled documents.
     pub documents: Box<[u32]>,
     pub aliases: Box<[Alias]>,
+    /// See [`Placement::confidence`].
+    confidence: i16,
     /// The first and the last among the sampled documents.
     years: Option<(i16, i16)>,
 }
@@ -71,6 +75,20 @@ pub struct Alias {
 }
 
 impl News {
+    /// How many chains every name's sample has room for.
+    pub fn least_sample_size(&self) -> usize {
+        PLAIN_SAMPLE.min(self.context.sample_size(Ambiguity::default()))
+    }
+
+    /// The spelling by which the inflections of a name are compared with other names, from the first
+    /// chains of their sample.
+    pub fn usual_name<'a>(
+        &self,
+        sample: impl Iterator<Item = &'a ChainFeatures>,
+    ) -> Option<&'a NameKey> {
+        usual_spelling(sample.take(self.least_sample_size()).map(|features| &features.name))
+    }
+
     pub fn analyse(&self, key: &NameKey) -> Arc<AnalysedName> {
         let name = self.matcher.analyse(key);
         let is_person = *key.entity_type() == coreflow_core::document::EntityType::Person;
@@ -87,8 +105,8 @@ impl News {
 
         let declared = self.knowledge.declared(key);
         Arc::new(AnalysedName {
-            id: key.id(),
-            form: key.form(),
+            id: key.spelling_id(),
+            form: key.stem_form(),
             name,
             is_person,
             declared,
@@ -118,7 +136,19 @@ impl News {
             documents.sort_unstable();
             let alone = Cluster::alone(node, analysed.traits());
             let years = chains.iter().filter_map(|chain| chain.year);
+            let features = node_features(
+                analysed.name.commonness(),
+                rank,
+                grouping.len(),
+                grouping.cohesion(sense.into()),
+            );
+            let logit = features
+                .iter()
+                .zip(&self.link_weights.nodes)
+                .map(|(value, weight)| value * weight)
+                .sum();
             Sense {
+                confidence: (sigmoid(logit) * f32::from(CERTAIN)) as i16,
                 alone,
                 documents,
                 aliases: aliases(chains),
@@ -158,16 +188,13 @@ impl NameSenses {
         };
         let chain = features.chain;
         let node = sense.map_or(Node::of_chain(chain), |sense| self.senses[sense].node());
-        Placement { chain, node, confidence: self.confidence(node) }
+        let confidence = sense.map_or(CERTAIN, |sense| self.senses[sense].confidence);
+        Placement { chain, node, confidence }
     }
 
-    /// Common names, and those known to have several senses, are the ones that hide namesakes.
-    /// A name in few stories is the likelier to be misplaced.
-    fn confidence(&self, node: Node) -> i16 {
-        let seldom = 50 * i16::from(5_u8.saturating_sub(node.rank.doublings()));
-        let shared = if self.senses.len() > 1 { 150 } else { 0 };
-        let short = if self.analysed.name.fullness() == 0 { 50 } else { 0 };
-        CERTAIN - i16::from(self.analysed.name.commonness()) / 2 - shared - short - seldom
+    pub(super) fn node_features(&self, sense: usize) -> NodeFeatures {
+        let (rank, cohesion) = (self.senses[sense].node().rank, self.grouping.cohesion(sense));
+        node_features(self.analysed.name.commonness(), rank, self.senses.len(), cohesion)
     }
 
     /// Whether both give every chain the same placement, whatever its context.

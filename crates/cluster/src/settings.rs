@@ -7,6 +7,8 @@ use super::CERTAIN;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// A model from `coreflow train links`.
+    pub model: Option<std::path::PathBuf>,
     pub window: Window,
     pub aliases: bool,
     pub attach_short_names: bool,
@@ -18,6 +20,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            model: None,
             window: Window(6),
             aliases: true,
             attach_short_names: true,

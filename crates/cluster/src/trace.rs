@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use hashbrown::HashMap;
 
 use super::blocks::Likeness;
-use super::links::Weight;
+use super::edge::Weight;
 use super::rounds::GraphUpdate;
 use super::senses::NameSenses;
 use super::{CERTAIN, ChainFeatures, News, Node};
@@ -55,6 +55,11 @@ impl News {
                 links.entry(link.to).or_default().insert(link.from, link.weight);
             }
         }
+        let by_inflection = |features: &&ChainFeatures| {
+            let node = nodes[&features.chain].key().name;
+            Some((features.name.id(), names.get(&node)?.clone()))
+        };
+        let names = all_features.iter().filter_map(by_inflection).collect();
         Trace { news: self, names, nodes, sides, links }
     }
 }
@@ -108,7 +113,9 @@ impl<'a> Trace<'a> {
 
     /// A name of which each entity holds another sense.
     pub fn namesakes(&self) -> Option<[&'a ChainFeatures; 2]> {
-        self.find_pair(|one, other| one.name == other.name && !self.share_a_sense([one, other]))
+        self.find_pair(|one, other| {
+            one.name.id() == other.name.id() && !self.share_a_sense([one, other])
+        })
     }
 
     fn find_pair(

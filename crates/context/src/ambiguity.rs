@@ -1,24 +1,24 @@
-//! How readily a name's chains are taken for several bearers.
+//! How readily a name's chains are taken for several senses.
 
 use serde::{Deserialize, Serialize};
 
 use super::Depth;
 use super::grouping::Weight;
 
-/// Between these values of commonness, a person's full name goes from one bearer to many.
+/// Between these values of commonness, a person's full name goes from one sense to many.
 const FULL_RARE: f32 = 100.0;
 const FULL_COMMON: f32 = 150.0;
-/// A name of one word mostly stands for whoever is famous, so it rises later and less far.
+/// A name of one word mostly stands for whoever is best known, so it rises later and less far.
 const LONE_RARE: f32 = 150.0;
 const LONE_COMMON: f32 = 210.0;
 const LONE_MOST: f32 = 0.6;
-/// How many full bags it takes to outweigh the doubt that the commonest name has a second bearer.
+/// How many full bags it takes to outweigh the doubt that the commonest name has a second sense.
 const LEAST_DOUBT: f32 = 0.2;
-/// So many stories that agree can be a second bearer of any name.
+/// So many stories that agree can be a second sense of any name.
 const KNIT_STORIES: f32 = 3.0;
 const KNIT_BAR: f32 = 0.5;
 
-/// From 0, the default, for a name that is expected to have one bearer in a feed, to 1.
+/// From 0, the default, for a name that is expected to have one sense in a feed, to 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Ambiguity(f32);
 
@@ -47,14 +47,15 @@ impl Ambiguity {
         self.0
     }
 
-    /// The share of the setting `affinity` below which two groups of chains are two bearers.
+    /// The share of the setting `affinity` below which two groups of chains are two senses.
     ///
-    /// One story can be a new bearer of the commonest names. Others need more evidence, and the
-    /// better known a bearer is, the likelier it is that an odd story is about them too.
+    /// One story can be a new sense of the commonest names. Others need more evidence, and the
+    /// better known an entity is, the likelier it is that an odd story is about them too.
     pub(super) fn bar(self, one: Weight, other: Weight) -> f32 {
         let rarity = 1.0 - self.0;
         let doubt = (LEAST_DOUBT + rarity) / one.evidence.min(other.evidence);
-        let by_name = self.0 * (1.0 - doubt).max(0.0) / (1.0 + rarity * one.fame_beside(other));
+        let by_name =
+            self.0 * (1.0 - doubt).max(0.0) / (1.0 + rarity * one.popularity_beside(other));
         if one.stories.min(other.stories) < KNIT_STORIES {
             return by_name;
         }

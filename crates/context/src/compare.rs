@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::{Bag, Contexts, Depth, Reading};
+use super::{Bag, Contexts, Depth};
+use crate::reading::Reading;
 use coreflow_core::document::{Chain, Document};
 
 const MOST_WORDS: usize = 10;

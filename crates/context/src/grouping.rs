@@ -26,11 +26,11 @@ impl Weight {
     }
 
     /// How well known the larger of two groups is: 0 for one story, 3 for sixteen.
-    pub fn fame_beside(self, other: Self) -> f32 {
+    pub fn popularity_beside(self, other: Self) -> f32 {
         self.stories.max(other.stories).sqrt() - 1.0
     }
 
-    /// What the mean affinity to this group is multiplied by. A bearer in the news for many reasons
+    /// What the mean affinity to this group is multiplied by. An entity in the news for many reasons
     /// shares few words with each story, and would otherwise fall apart.
     pub fn allowance(self) -> f32 {
         self.cohesion.sqrt().sqrt().recip()

@@ -31,6 +31,17 @@ fn log_quarters(number: u32) -> u32 {
     u128::from(number).pow(4).ilog2()
 }
 
+impl Contexts {
+    /// One bag for each of `chains`, which are chains of `document`.
+    pub fn read(&self, document: &Document, chains: &[&Chain], depth: Depth) -> Vec<Bag> {
+        if chains.is_empty() {
+            return Vec::new();
+        }
+        let mut reading = Reading::new(self, document, depth);
+        chains.iter().map(|chain| reading.bag(chain)).collect()
+    }
+}
+
 pub struct Reading<'document> {
     contexts: &'document Contexts,
     text: &'document str,

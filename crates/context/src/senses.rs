@@ -1,4 +1,4 @@
-//! Parting the bearers of one name by their contexts.
+//! Parting the senses of one name by their contexts.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use super::{Ambiguity, Bag, Settings};
 const CHANCE: f32 = 0.005;
 const SENSE_WORDS: usize = 124;
 
-/// The bearers of one name, in the order of their first bags in the sample.
+/// The senses of one name, in the order of their first bags in the sample.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Senses {
     senses: Box<[Sense]>,
@@ -49,12 +49,12 @@ impl Senses {
         });
         let mut found = Self { senses: senses.collect(), sampled: [].into(), ambiguity, affinity };
         if found.len() > 1 {
-            let famous = found.nearest(&Sense::of(Bag::default())).0;
+            let largest = found.nearest(&Sense::of(Bag::default())).0;
             let mut grouped = 0..bags.len();
             let sense_of = |bag: &&Bag| {
                 let position = if bag.words().is_empty() { None } else { grouped.next() };
                 let group = position.map(|position| grouping.group_of(position));
-                group.map_or(famous, |group| groups.partition_point(|&other| other < group)) as u16
+                group.map_or(largest, |group| groups.partition_point(|&other| other < group)) as u16
             };
             found.sampled = sample.iter().map(sense_of).collect();
         }
@@ -65,11 +65,17 @@ impl Senses {
         self.senses.len()
     }
 
+    /// The mean affinity of two stories of a sense; 0 if it has only one.
+    pub fn cohesion(&self, sense: usize) -> f32 {
+        let Weight { stories, cohesion, .. } = self.senses[sense].weight;
+        ((cohesion * stories - 1.0) / (stories - 1.0).max(1.0)).max(0.0)
+    }
+
     pub fn of_sample(&self, position: usize) -> usize {
         self.sampled.get(position).map_or(0, |&sense| usize::from(sense))
     }
 
-    /// The sense of a bag outside the sample; `None` if it is a bearer of its own.
+    /// The sense of a bag outside the sample; `None` if it is an entity of its own.
     pub fn place(&self, bag: &Bag) -> Option<usize> {
         let (sense, affinity) = self.nearest(&Sense::of(bag.clone()));
         let bar = self.ambiguity.bar(self.senses[sense].weight, Weight::of(bag));
@@ -87,7 +93,7 @@ impl Senses {
     }
 }
 
-/// Of the candidates with their affinities, the likeliest: fame decides where context cannot.
+/// Of the candidates with their affinities, the likeliest: popularity decides where context cannot.
 fn likeliest(candidates: impl Iterator<Item = (usize, (f32, Weight))>) -> Option<(usize, f32)> {
     let appeal =
         |(affinity, weight): (f32, Weight)| (affinity + CHANCE) * weight.stories.sqrt().sqrt();

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::Ambiguity;
 use coreflow_lexicon as lexicon;
 
-/// The sample of a name that is unlikely to have several bearers.
+/// The sample of a name that is unlikely to have several senses.
 const SMALLEST_SAMPLE: usize = 16;
 const AFFINITY: f32 = 0.09;
 

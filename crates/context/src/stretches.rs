@@ -1,6 +1,6 @@
 //! Which parts of a text are read for context.
 //!
-//! Reading is the dearest step, and most names have one bearer, for whom a rough idea of the story
+//! Reading is the dearest step, and most names have one sense, for whom a rough idea of the story
 //! will do. The lead and the other names give that.
 
 use std::ops::Range;

@@ -18,7 +18,7 @@ use super::link::{Worker, worker_of};
 use super::{Note, Stream, stage};
 use coreflow_cluster::blocks::Posting;
 use coreflow_cluster::graph::Revision;
-use coreflow_cluster::senses::{AnalysedName, NameSenses, SamplePriority};
+use coreflow_cluster::senses::{NameSenses, SamplePriority};
 use coreflow_cluster::{ChainFeatures, News, Node};
 use coreflow_core::keys::ChainKey;
 use coreflow_core::shared::Shared;
@@ -76,7 +76,7 @@ impl Names {
         let id = changes[0].0;
         let position =
             |features: &ChainFeatures| (id, SamplePriority::of(features), features.chain);
-        let (old, threshold) = match self.names.get(&id) {
+        let (mut old, threshold) = match self.names.get(&id) {
             Some(name) => (Some(name.senses.clone()), name.threshold),
             None => (None, SamplePriority::LAST),
         };
@@ -93,14 +93,26 @@ impl Names {
 
         let (mut new, mut priorities) = (old.clone(), Vec::new());
         if sample_changed {
-            let analysed = || self.news.analyse(&changes[0].1.name);
-            let analysed = old.as_ref().map_or_else(analysed, |old| old.analysed.clone());
-            let sample = self.sample(&analysed);
+            let first = self.sample(id, self.news.least_sample_size());
+            let usual = self.news.usual_name(first.iter().map(|(_, features)| *features));
+            let analysed = match (&old, usual) {
+                (Some(old), Some(usual)) if old.analysed.id == usual.spelling_id() => {
+                    old.analysed.clone()
+                }
+                (_, Some(usual)) => self.news.analyse(usual),
+                (Some(old), None) => old.analysed.clone(),
+                (None, None) => return,
+            };
+            if old.as_ref().is_some_and(|old| old.analysed.id != analysed.id) {
+                // To the blocks, another spelling is another name.
+                self.revise(id, old.take().as_ref(), None, threshold, out);
+            }
+            let sample = self.sample(id, analysed.sample_size);
             new = (!sample.is_empty()).then(|| self.news.senses(&analysed, &sample));
             priorities = sample.into_iter().map(|(priority, _)| priority).collect();
             let threshold =
                 priorities.get(analysed.sample_size - 1).copied().unwrap_or(SamplePriority::LAST);
-            self.revise(old.as_ref(), new.as_ref(), threshold, out);
+            self.revise(id, old.as_ref(), new.as_ref(), threshold, out);
         }
         let Some(new) = new else { return };
 
@@ -124,10 +136,10 @@ impl Names {
         }
     }
 
-    fn sample(&self, analysed: &AnalysedName) -> Vec<(SamplePriority, &ChainFeatures)> {
-        let mut chains = self.chains.range(all_of(analysed.id));
+    fn sample(&self, id: u64, size: usize) -> Vec<(SamplePriority, &ChainFeatures)> {
+        let mut chains = self.chains.range(all_of(id));
         let mut sample: Vec<(SamplePriority, &ChainFeatures)> = Vec::new();
-        while sample.len() < analysed.sample_size
+        while sample.len() < size
             && let Some((&(id, priority, _), (features, _))) = chains.next()
         {
             if sample.last().is_some_and(|(last, _)| *last == priority) {
@@ -144,6 +156,7 @@ impl Names {
     /// Keeps a name's new senses, and tells the workers that list it or did.
     fn revise(
         &mut self,
+        id: u64,
         old: Option<&Shared<NameSenses>>,
         new: Option<&Shared<NameSenses>>,
         threshold: SamplePriority,
@@ -157,7 +170,7 @@ impl Names {
         let own =
             if old.and(new).is_none() { self.news.name_postings(analysed) } else { Vec::new() };
 
-        let name = self.names.entry(analysed.id).or_insert_with(|| {
+        let name = self.names.entry(id).or_insert_with(|| {
             let mut homes: SmallVec<_> = own.iter().map(worker).collect();
             homes.sort_unstable();
             homes.dedup();
@@ -167,7 +180,7 @@ impl Names {
         (name.senses, name.threshold) = (senses.clone(), threshold);
         let mut audience = name.homes.clone();
         if new.is_none() {
-            self.names.remove(&analysed.id);
+            self.names.remove(&id);
         }
         if old == new {
             return;

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::hungarian::assign;
-use super::model::Model;
-use super::name::{Name, Word};
-use super::sounds::{LONGEST_WORD, Writing};
-use super::spelling::{Spelt, UNIT};
-use super::tokens::{Kind, MOST_WORDS};
+use crate::hungarian::assign;
+use crate::model::Model;
+use crate::name::{Name, NameWord};
+use crate::sounds::{LONGEST_WORD, Writing};
+use crate::spelling::{Spelt, UNIT};
+use crate::tokens::{Kind, MOST_WORDS};
 
 /// Words that score less are not paired.
 pub const FLOOR: i16 = -4 * UNIT;
@@ -25,28 +25,30 @@ pub enum Reason {
     Clipped,
     Slip,
     Acronym,
+    /// The gazetteer has the one as a name of the other.
+    Listed,
 }
 
 /// One or more words of each name.
 #[derive(Clone)]
-pub struct Bond {
+pub struct WordPair {
     pub words: [Range<usize>; 2],
     pub logit: i16,
     pub reason: Reason,
 }
 
-pub type Bonds = SmallVec<[Bond; 4]>;
+pub type Alignment = SmallVec<[WordPair; 4]>;
 
 impl Name {
     /// Neighbouring words as one.
-    pub(super) fn joined(&self, words: Range<usize>) -> Spelt<'_> {
+    pub(crate) fn joined(&self, words: Range<usize>) -> Spelt<'_> {
         let (first, last) = (self.words[words.start], self.words[words.end - 1]);
-        self.spelt(&Word { end: last.end, endings: last.endings, ..first })
+        self.spelt(&NameWord { end: last.end, endings: last.endings, ..first })
     }
 }
 
 impl Model<'_> {
-    pub fn align(&self, one: &Name, other: &Name) -> Bonds {
+    pub fn align(&self, one: &Name, other: &Name) -> Alignment {
         let mut scores = [[(FLOOR, Reason::Sound); MOST_WORDS]; MOST_WORDS];
         let mut any = false;
         for (row, word) in scores.iter_mut().zip(&one.words) {
@@ -55,23 +57,27 @@ impl Model<'_> {
                 any |= score.0 > FLOOR;
             }
         }
-        let mut bonds = Bonds::new();
+        let mut pairs = Alignment::new();
         if any {
             let weight = |i: usize, j: usize| i32::from(scores[i][j].0.max(FLOOR));
             for (i, j) in assign(one.words.len(), other.words.len(), &weight) {
                 let (logit, reason) = scores[i][j];
                 if logit > FLOOR {
-                    bonds.push(Bond { words: [i..i + 1, j..j + 1], logit, reason });
+                    pairs.push(WordPair { words: [i..i + 1, j..j + 1], logit, reason });
                 }
             }
         }
         if one.words.len() != other.words.len() {
-            self.join([one, other], &mut bonds);
+            self.join([one, other], &mut pairs);
         }
-        bonds
+        pairs
     }
 
-    fn liken(&self, (one, word): (&Name, &Word), (other, theirs): (&Name, &Word)) -> (i16, Reason) {
+    fn liken(
+        &self,
+        (one, word): (&Name, &NameWord),
+        (other, theirs): (&Name, &NameWord),
+    ) -> (i16, Reason) {
         let (a, b) = (one.spelt(word), other.spelt(theirs));
         let kinds = [word.kind, theirs.kind];
 
@@ -80,7 +86,7 @@ impl Model<'_> {
         }
         // Leon of Tarsa is not Tarsa of Leon.
         let is_misplaced =
-            |word: &Word, theirs: &Word| word.kind == Kind::Epithet && theirs.start == 0;
+            |word: &NameWord, theirs: &NameWord| word.kind == Kind::Epithet && theirs.start == 0;
         if one.is_person
             && (is_misplaced(word, theirs) && other.has_epithet()
                 || is_misplaced(theirs, word) && one.has_epithet())
@@ -135,6 +141,14 @@ impl Model<'_> {
             };
             consider((self.spelling(a, b) - doubt).min(SAME - UNIT), Reason::Sound);
         }
+        if word.stock_start > 0 && theirs.stock_start > 0 && best.1 == Reason::Sound {
+            return (best.0.min(self.liken_ends([a, b], [word, theirs])), Reason::Sound);
+        }
+        let mut consider = |logit: i16, reason| {
+            if logit > best.0 {
+                best = (logit, reason);
+            }
+        };
         if is_slip(a, b) {
             consider(UNIT * 3 / 2, Reason::Slip);
         }
@@ -154,26 +168,38 @@ impl Model<'_> {
         best
     }
 
+    /// The most that two words with a stock first part may score, by what follows it.
+    fn liken_ends(&self, spelts: [Spelt; 2], words: [&NameWord; 2]) -> i16 {
+        let [a, b] = [0, 1].map(|side| spelts[side].after(words[side].stock_start.into()));
+        let left = [0, 1]
+            .map(|side| spelts[side].stem_end().saturating_sub(words[side].stock_start.into()));
+        match (left[0].min(left[1]), left[0].max(left[1])) {
+            (3.., _) => self.spelling(a, b) + 2 * UNIT,
+            (_, ..=3) => SAME,
+            _ => FLOOR,
+        }
+    }
+
     /// Lets one word stand for several: a compound written apart, or an acronym spelt out.
-    fn join(&self, names: [&Name; 2], bonds: &mut Bonds) {
+    fn join(&self, names: [&Name; 2], pairs: &mut Alignment) {
         let many = usize::from(names[1].words.len() > names[0].words.len());
         let (longer, shorter) = (names[many], names[1 - many]);
         for (at, word) in shorter.words.iter().enumerate() {
-            let own = |bond: &Bond| bond.words[1 - many].start == at;
-            let held = bonds.iter().find(|bond| own(bond)).map_or(0, |bond| bond.logit.max(0));
+            let own = |pair: &WordPair| pair.words[1 - many].start == at;
+            let held = pairs.iter().find(|pair| own(pair)).map_or(0, |pair| pair.logit.max(0));
             if held >= SAME - UNIT || word.kind == Kind::Initial {
                 continue;
             }
-            let overlaps = |bond: &Bond, span: &Range<usize>| {
-                bond.words[many].start < span.end && span.start < bond.words[many].end
+            let overlaps = |pair: &WordPair, span: &Range<usize>| {
+                pair.words[many].start < span.end && span.start < pair.words[many].end
             };
             let spelt = shorter.spelt(word);
             let mut best = (held, 0..0, Reason::Sound);
             for start in 0..longer.words.len() {
                 for span in (start + 2..=longer.words.len().min(start + 4)).map(|end| start..end) {
-                    if bonds
+                    if pairs
                         .iter()
-                        .any(|bond| !own(bond) && bond.logit > 0 && overlaps(bond, &span))
+                        .any(|pair| !own(pair) && pair.logit > 0 && overlaps(pair, &span))
                     {
                         break;
                     }
@@ -185,18 +211,18 @@ impl Model<'_> {
             }
             let (logit, span, reason) = best;
             if !span.is_empty() {
-                bonds.retain(|bond| !own(bond) && !overlaps(bond, &span));
+                pairs.retain(|pair| !own(pair) && !overlaps(pair, &span));
                 let mut words = [span, at..at + 1];
                 words.rotate_left(many);
-                bonds.push(Bond { words, logit, reason });
+                pairs.push(WordPair { words, logit, reason });
             }
         }
-        bonds.sort_unstable_by_key(|bond| bond.words[0].start);
+        pairs.sort_unstable_by_key(|pair| pair.words[0].start);
     }
 
     fn liken_joined(
         &self,
-        (word, spelt): (&Word, Spelt),
+        (word, spelt): (&NameWord, Spelt),
         name: &Name,
         span: Range<usize>,
     ) -> (i16, Reason) {
@@ -243,7 +269,7 @@ fn is_slip(a: Spelt, b: Spelt) -> bool {
 }
 
 /// The least sum of the ranks at which the words have one meaning.
-fn shared_meaning(word: &Word, theirs: &Word) -> Option<i16> {
+fn shared_meaning(word: &NameWord, theirs: &NameWord) -> Option<i16> {
     let meanings = word.meanings.iter().take_while(|meaning| **meaning != 0).enumerate();
     let ranks = meanings.filter_map(|(rank, meaning)| {
         Some(rank + theirs.meanings.iter().position(|theirs| theirs == meaning)?)
@@ -251,7 +277,7 @@ fn shared_meaning(word: &Word, theirs: &Word) -> Option<i16> {
     ranks.min().map(|rank| rank as i16)
 }
 
-fn initials_agree(word: &Word, theirs: &Word) -> bool {
+fn initials_agree(word: &NameWord, theirs: &NameWord) -> bool {
     const ALIKE: [&[u8]; 7] = [b"ck", b"cs", b"ijye", b"djg", b"ghk", b"aeiou", b"bpfv"];
     let [one, other] = [word, theirs].map(|word| word.initial | 0x60);
     let alike = |letters: &&[u8]| letters.contains(&one) && letters.contains(&other);

@@ -1,192 +1,68 @@
 //! From a name as written to its words' sounds, cuts, rarities and meanings.
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use coreflow_core::document::Lang;
+use coreflow_core::text::Gender;
 
-use super::key::{NameKey, type_seed};
-use super::model::{DESCRIPTOR, Meanings, Model, UNSEEN, phrase_key, rarity_key, word_key};
-use super::name::{Name, Word};
-use super::sounds::{LONGEST_WORD, Sounds, Writing, classes, initial_of, sounds_of};
-use super::spelling::Spelt;
-use super::tokens::{Kind, MOST_WORDS, Token, Tokens};
-use super::traits::Traits;
-use super::vocabulary::{endings, english_root};
-use coreflow_core::document::{EntityType, Lang};
+use crate::key::{Implied, NameKey, type_seed};
+use crate::model::{DESCRIPTOR, Meanings, Model, UNSEEN, phrase_key, rarity_key, word_key};
+use crate::name::{Name, NameWord};
+use crate::reading::{Reading, stems_key};
+use crate::sounds::{LONGEST_WORD, Writing, classes, initial_of, is_thai};
+use crate::tokens::{Kind, MOST_WORDS, Token, Tokens};
+use crate::traits::Traits;
+use crate::vocabulary::{FIRST_COUNTRY, Grammar, countries};
+use crate::{organisation, person};
 
-/// The most Han characters in a word of the model.
-const LONGEST_HAN_WORD: usize = 5;
+/// The most letters in a word that is sought in a name without spaces.
+const LONGEST_SYLLABIC_WORD: usize = 8;
+const LONGEST_THAI_WORD: usize = 20;
 
-/// A word with what the word lists say of it.
-pub struct Reading {
-    pub token: Token,
-    pub sounds: Sounds,
-    prefixes: u8,
-    endings: u8,
-    pub lang: Lang,
-}
-
-impl Reading {
-    pub fn new(token: Token, is_first: bool, is_person: bool, lang: Lang) -> Self {
-        let mut sounds = sounds_of(&token.lower);
-        if token.kind == Kind::Acronym && token.letters() < 4 {
-            sounds = token
-                .lower
-                .chars()
-                .map(initial_of)
-                .filter(|letter| *letter != 0)
-                .map(|letter| letter | 0x60)
-                .collect();
-        }
-        if sounds.is_empty() {
-            // Digits and letters without a reading still tell one name from another.
-            let hash = xxh3_64(token.lower.as_bytes()).to_le_bytes();
-            sounds.extend(hash.iter().map(|byte| b"bdklmnrs"[usize::from(byte % 8)]));
-        }
-        let lang = language_of(token.writing, lang);
-        let (mut prefixes, mut cuts) = (0, 0);
-        if !matches!(token.kind, Kind::Acronym | Kind::Initial) {
-            cuts = endings(&sounds, lang, is_person);
-            let stem = sounds.len() - cuts.checked_ilog2().unwrap_or(0) as usize;
-            for &(prefix, length) in prefixes_of(token.writing, is_first, is_person) {
-                if token.lower.starts_with(prefix) && length + 2 + usize::from(length < 2) <= stem {
-                    prefixes |= 1 << length;
-                }
-            }
-        }
-        Self { token, sounds, prefixes, endings: cuts, lang }
-    }
-
-    /// With the articles and endings of a common word.
-    fn as_thing(&self, is_first: bool) -> Self {
-        Self::new(self.token.clone(), is_first, false, self.lang)
-    }
-
-    pub fn spelt(&self) -> Spelt<'_> {
-        let Self { prefixes, endings, .. } = *self;
-        Spelt { writing: self.token.writing, sounds: &self.sounds, prefixes, endings }
-    }
-
-    /// The form under which the word is counted: without an article, but with its ending.
-    pub fn bare_form(&self) -> &[u8] {
-        match self.token.writing {
-            Writing::Han => self.token.lower.as_bytes(),
-            _ => Spelt { endings: 0, ..self.spelt() }.stem(),
+/// The words of a name, with those that its document implies.
+pub fn tokens_of(key: &NameKey) -> Tokens {
+    let read = if key.is_person() { person::read } else { organisation::read };
+    let mut tokens = read(key.text(), key.lang());
+    match key.implied() {
+        Implied::Nothing => {}
+        Implied::Woman => tokens.gender = Some(Gender::Feminine),
+        Implied::Country(country) => {
+            let name = countries().get(usize::from(country.wrapping_sub(FIRST_COUNTRY)));
+            tokens.words.truncate(MOST_WORDS - 1);
+            tokens.words.extend(name.map(|name| Token::new(name, Lang::ENGLISH)));
         }
     }
-
-    /// The forms under which the model may know the word, the fullest first.
-    pub fn forms(&self) -> impl Iterator<Item = &[u8]> {
-        let spelt = self.spelt();
-        let cuts = spelt.ends().flat_map(move |end| spelt.starts().map(move |start| start..end));
-        cuts.map(|cut| match self.token.writing {
-            Writing::Han => self.token.lower.as_bytes(),
-            _ => &self.sounds[cut],
-        })
-    }
+    tokens
 }
 
-/// Articles and clitics, with the number of their sounds.
-fn prefixes_of(
-    writing: Writing,
-    is_first: bool,
-    is_person: bool,
-) -> &'static [(&'static str, usize)] {
-    match writing {
-        Writing::Arabic if is_first || !is_person => &[
-            ("ال", 2),
-            ("وال", 3),
-            ("بال", 3),
-            ("لل", 2),
-            ("ولل", 3),
-            ("و", 1),
-            ("ب", 1),
-            ("ل", 1),
-        ],
-        Writing::Arabic => &[("ال", 2)],
-        Writing::Hebrew if !is_person => &[("ה", 1), ("ל", 1), ("ב", 1), ("ו", 1)],
-        _ => &[],
-    }
+pub fn readings_of(words: impl IntoIterator<Item = Token>, is_person: bool) -> Vec<Reading> {
+    words.into_iter().enumerate().map(|(at, word)| Reading::new(word, at == 0, is_person)).collect()
 }
 
-/// The language of a word, which its script tells if the document does not.
-fn language_of(writing: Writing, lang: Lang) -> Lang {
-    let code = match (writing, lang.as_str()) {
-        (Writing::Latin, "ru" | "uk" | "bg" | "ar" | "fa" | "he" | "el" | "zh" | "ja" | "ko") => {
-            "en"
-        }
-        (Writing::Cyrillic, "und" | "en") => "ru",
-        (Writing::Arabic, "und" | "en") => "ar",
-        (Writing::Han, "und" | "en") => "zh",
-        (Writing::Other, "und" | "en") => "hi",
-        (Writing::Greek, _) => "el",
-        (Writing::Hebrew, _) => "he",
-        (Writing::Kana, _) => "ja",
-        (Writing::Hangul, _) => "ko",
-        _ => return lang,
-    };
-    Lang::from_code(code).unwrap_or(lang)
-}
-
-/// Languages whose words may serve where a language's own are not known.
-fn kindred(lang: &str) -> &'static [&'static str] {
-    match lang {
-        "ru" | "be" => &["uk", "bg", "ru"],
-        "uk" | "bg" | "mk" | "sr" => &["ru", "bg"],
-        "sl" | "hr" | "bs" | "sk" => &["cs", "sl", "bg", "ru"],
-        "fa" | "ur" => &["ar", "fa"],
-        "ar" => &["fa"],
-        "zh" => &["ja"],
-        "ja" => &["zh"],
-        "it" | "pt" | "ca" => &["es", "fr"],
-        "nl" | "sv" | "da" | "no" => &["de"],
-        "und" => &["fr", "de", "es", "pl", "cs", "ro", "sl"],
-        _ => &[],
-    }
-}
-
-fn only_land(classes: impl Iterator<Item = u8>) -> u8 {
-    let mut lands = classes.filter(|class| *class > DESCRIPTOR);
-    lands.next().filter(|first| lands.all(|land| land == *first)).unwrap_or(0)
-}
-
-/// A hash of a name's stems, the same for its inflected forms.
-pub fn stems_key(readings: &[Reading], is_person: bool) -> u32 {
-    let hash = readings.iter().fold(u64::from(is_person), |hash, reading| {
-        let is_han = reading.token.writing == Writing::Han;
-        xxh3_64_with_seed(if is_han { reading.bare_form() } else { reading.spelt().stem() }, hash)
-    });
-    hash as u32
-}
-
-/// The form under which the model knows an English word.
-pub fn english_form(reading: &Reading, is_person: bool) -> Sounds {
-    if is_person {
-        Sounds::from_slice(reading.token.lower.as_bytes())
-    } else {
-        english_root(&reading.token.lower)
-    }
+fn only_country(classes: impl Iterator<Item = u8>) -> u8 {
+    let mut countries = classes.filter(|class| *class >= FIRST_COUNTRY);
+    countries.next().filter(|first| countries.all(|country| country == *first)).unwrap_or(0)
 }
 
 impl Model<'_> {
-    pub fn read(&self, key: &NameKey) -> (Vec<Reading>, Traits) {
-        let is_person = *key.entity_type() == EntityType::Person;
-        let mut tokens = Tokens::of(key.text(), is_person, key.lang());
-        let mut words = std::mem::take(&mut tokens.words);
-        if !is_person && words.iter().any(|word| word.writing == Writing::Han) {
-            words =
-                words.into_iter().flat_map(|word| self.segment(word)).take(MOST_WORDS).collect();
+    /// The words that are compared. Those of an organisation without spaces are found here.
+    pub fn read(&self, words: Vec<Token>, is_person: bool) -> Vec<Reading> {
+        if is_person || words.iter().all(|word| word.writing < Writing::Han) {
+            return readings_of(words, is_person);
         }
-        let words = words.into_iter().enumerate();
-        let readings: Vec<_> =
-            words.map(|(at, token)| Reading::new(token, at == 0, is_person, key.lang())).collect();
-        let traits = Traits::of(&readings, is_person, &tokens);
-        (readings, traits)
+        readings_of(words.into_iter().flat_map(|word| self.segment(word)).take(MOST_WORDS), false)
     }
 
+    /// A name by this model alone, without the gazetteer.
     pub fn analyse(&self, key: &NameKey) -> Name {
-        let is_person = *key.entity_type() == EntityType::Person;
-        let (readings, mut traits) = self.read(key);
+        let mut tokens = tokens_of(key);
+        let readings = self.read(std::mem::take(&mut tokens.words), key.is_person());
+        self.name_of(key, &readings, &tokens)
+    }
+
+    pub(crate) fn name_of(&self, key: &NameKey, readings: &[Reading], tokens: &Tokens) -> Name {
+        let is_person = key.is_person();
+        let mut traits = Traits::of(readings, is_person, tokens);
         let (mut sounds, mut words) = (Vec::new(), Vec::with_capacity(readings.len()));
-        for reading in &readings {
+        for reading in readings {
             if sounds.len() + reading.sounds.len() > u8::MAX.into() {
                 break;
             }
@@ -194,17 +70,18 @@ impl Model<'_> {
             sounds.extend_from_slice(&reading.sounds);
         }
         let pack = |letters: u64, letter: u8| letters << 5 | u64::from(letter);
-        let letters = match &readings[..] {
+        let letters = match readings {
             [word] => word.token.lower.chars().take(MOST_WORDS).map(initial_of).fold(0, pack),
             _ => words.iter().map(|word| word.initial).fold(0, pack),
         };
         if is_person {
-            traits.land = self.gloss(&readings, &mut words);
+            traits.country = self.gloss(readings, &mut words);
+            traits.set_gender(self.gender(readings));
         } else {
-            self.join_lands(&readings, &mut words);
-            traits.land = self.mark_classes(&mut words);
+            self.join_countries(readings, &mut words);
+            traits.country = self.mark_classes(&mut words);
         }
-        let stems = stems_key(&readings, is_person);
+        let stems = stems_key(readings, is_person) as u32;
         Name {
             words: words.into(),
             sounds: sounds.into(),
@@ -212,26 +89,32 @@ impl Model<'_> {
             is_person,
             seed: type_seed(key.entity_type()) as u32,
             traits,
-            identity: self.translations.get(stems).map_or(stems, u32::from_le_bytes),
+            stems: [stems, self.translations.get(stems).map_or(0, u32::from_le_bytes)],
             letters,
+            has_title: tokens.has_title,
+            has_lineage: tokens.has_lineage,
+            is_generic: false,
+            given_share: 0,
+            other_reading: None,
+            is_listed: false,
         }
     }
 
-    /// Translates the words of a person's name, and gives the land of its epithet, if it has one.
-    fn gloss(&self, readings: &[Reading], words: &mut [Word]) -> u8 {
+    /// Translates the words of a person's name, and gives the country of its epithet, if it has one.
+    fn gloss(&self, readings: &[Reading], words: &mut [NameWord]) -> u8 {
         if words.len() < 2 {
             return 0;
         }
         for (at, (word, reading)) in words.iter_mut().zip(readings).enumerate() {
-            let [first, second, ..] = self.meanings(&reading.as_thing(at == 0), false);
+            let [first, second, ..] = self.meanings(&reading.as_common_word(at == 0), false);
             word.glosses = [first, second];
         }
         let epithets = words.iter().filter(|word| word.kind == Kind::Epithet);
-        only_land(epithets.map(|word| self.english(word.glosses[0]).class))
+        only_country(epithets.map(|word| self.english(word.glosses[0]).class))
     }
 
     /// Makes one word of the likes of "United Kingdom".
-    fn join_lands(&self, readings: &[Reading], words: &mut Vec<Word>) {
+    fn join_countries(&self, readings: &[Reading], words: &mut Vec<NameWord>) {
         for at in (1..words.len()).rev() {
             let key = phrase_key([at - 1, at].map(|at| readings[at].spelt().stem()));
             let (first, second) = (words[at - 1], words[at]);
@@ -240,37 +123,33 @@ impl Model<'_> {
             {
                 let (needs, offers) = (first.needs | second.needs, first.offers | second.offers);
                 let rarity = self.english(meanings[0]).rarity;
-                words[at - 1] = Word {
-                    end: second.end,
-                    endings: second.endings,
-                    needs,
-                    offers,
-                    meanings,
-                    rarity,
-                    ..first
-                };
+                let (end, endings) = (second.end, second.endings);
+                words[at - 1] = NameWord { end, endings, needs, offers, meanings, rarity, ..first };
                 words.remove(at);
             }
         }
     }
 
-    /// Marks the descriptors, and gives the land, if the words name just one.
-    fn mark_classes(&self, words: &mut [Word]) -> u8 {
-        let class = |word: &Word| self.english(word.meanings[0]).class;
-        if words.iter().any(|word| class(word) == 0) {
-            let descriptors = words.iter_mut().filter(|word| class(word) == DESCRIPTOR);
-            descriptors.for_each(|word| word.kind = Kind::Epithet);
+    /// Marks the descriptors and countries, and gives the country if the words name just one.
+    fn mark_classes(&self, words: &mut [NameWord]) -> u8 {
+        let class = |word: &NameWord| self.english(word.meanings[0]).class;
+        let has_proper_word = words.iter().any(|word| class(word) == 0);
+        for word in words.iter_mut() {
+            word.is_country = class(word) >= FIRST_COUNTRY;
+            if has_proper_word && class(word) == DESCRIPTOR {
+                word.kind = Kind::Epithet;
+            }
         }
-        if words.len() > 1 { only_land(words.iter().map(class)) } else { 0 }
+        if words.len() > 1 { only_country(words.iter().map(class)) } else { 0 }
     }
 
-    fn word(&self, reading: &Reading, start: usize, is_person: bool) -> Word {
+    fn word(&self, reading: &Reading, start: usize, is_person: bool) -> NameWord {
         let (spelt, writing) = (reading.spelt(), reading.token.writing);
         let mut meanings = self.meanings(reading, is_person);
-        // A land has no synonyms: its other meanings were learnt from the words beside it.
-        let is_land = |id: u16| self.english(id).class > DESCRIPTOR;
+        // A country has no synonyms: its other meanings were learnt from the words beside it.
+        let is_country = |id: u16| self.english(id).class >= FIRST_COUNTRY;
         if let Some(end) =
-            (1..meanings.len()).find(|&at| is_land(meanings[0]) != is_land(meanings[at]))
+            (1..meanings.len()).find(|&at| is_country(meanings[0]) != is_country(meanings[at]))
         {
             meanings[end..].fill(0);
         }
@@ -288,15 +167,17 @@ impl Model<'_> {
                 [needs | u16::from(one == other) << one, offers | 1 << one | 1 << other]
             })
         };
-        Word {
+        NameWord {
             writing,
             start: start as u8,
             end: (start + spelt.sounds.len()) as u8,
             prefixes: spelt.prefixes,
             endings: spelt.endings,
+            stock_start: if is_person { reading.stock_start() as u8 } else { 0 },
             kind: reading.token.kind,
             rarity,
             initial: reading.token.lower.chars().next().map_or(0, initial_of),
+            is_country: false,
             needs: classes(spelt.stem())[0] & !1,
             offers: classes(spelt.sounds)[1],
             meanings,
@@ -309,44 +190,53 @@ impl Model<'_> {
         }
     }
 
-    fn meanings(&self, reading: &Reading, is_person: bool) -> Meanings {
-        let lang = reading.lang.as_str();
-        let in_lang = |lang: &str| {
-            reading.forms().find_map(|form| self.meanings_of(word_key(form, lang, is_person)))
+    pub(crate) fn meanings(&self, reading: &Reading, is_person: bool) -> Meanings {
+        let Token { lang, kind, writing, .. } = reading.token;
+        let in_lang = |lang: Lang| {
+            let key = |form| word_key(form, lang.as_str(), is_person);
+            reading.forms().find_map(|form| self.meanings_of(key(form)))
         };
         let in_english = || {
-            let form =
-                (reading.token.writing == Writing::Latin).then(|| english_form(reading, is_person));
+            let form = (writing == Writing::Latin).then(|| reading.english_form(is_person));
             self.meanings_of(word_key(&form?, "en", is_person))
         };
+        let in_kindred = || {
+            let is_borrowed = writing == Writing::Han || !is_person && kind != Kind::Acronym;
+            Grammar::of(lang).kindred.iter().filter(|_| is_borrowed).find_map(|&it| in_lang(it))
+        };
         let found = match lang {
-            _ if reading.token.kind == Kind::Initial => None,
-            "en" => in_english(),
-            _ => in_lang(lang).or_else(in_english).or_else(|| {
-                let kindred = kindred(lang)
-                    .iter()
-                    .filter(|_| !is_person && reading.token.kind != Kind::Acronym);
-                kindred.into_iter().find_map(|lang| in_lang(lang))
-            }),
+            _ if kind == Kind::Initial => None,
+            Lang::ENGLISH => in_english(),
+            _ => in_lang(lang).or_else(in_english).or_else(in_kindred),
         };
         found.unwrap_or_default()
     }
 
-    /// Parts Han text into the longest known words, and the stretches between them.
+    /// Parts text without spaces into the longest known words, and the stretches between them.
     fn segment(&self, token: Token) -> Vec<Token> {
-        if token.writing != Writing::Han {
-            return vec![token];
-        }
+        let (shortest, longest) = match token.writing {
+            Writing::Han | Writing::Hangul => (2, LONGEST_SYLLABIC_WORD),
+            Writing::Kana => (4, 2 * LONGEST_SYLLABIC_WORD),
+            _ if token.lower.starts_with(is_thai) => (3, LONGEST_THAI_WORD),
+            _ => return vec![token],
+        };
+        let langs = || [token.lang].into_iter().chain(Grammar::of(token.lang).kindred.clone());
         let is_known = |word: &str| {
-            let key = |lang| word_key(word.as_bytes(), lang, false);
-            ["zh", "ja"].into_iter().any(|lang| self.meanings.get(key(lang)).is_some())
+            let sounds = (token.writing != Writing::Han).then(|| crate::sounds::sounds_of(word));
+            let form = sounds.as_deref().unwrap_or(word.as_bytes());
+            langs().any(|lang| self.meanings.get(word_key(form, lang.as_str(), false)).is_some())
         };
         let text = &token.lower;
-        let bounds: Vec<_> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
+        let bounds = text.char_indices().map(|(at, _)| at).take(4 * LONGEST_WORD);
+        let bounds: Vec<_> = bounds.chain([text.len()]).collect();
         let (mut words, mut done, mut at) = (Vec::new(), 0, 0);
         while at + 1 < bounds.len() {
-            let mut ends = (at + 2..bounds.len().min(at + LONGEST_HAN_WORD + 1)).rev();
-            match ends.find(|&end| is_known(&text[bounds[at]..bounds[end]])) {
+            let mut ends = (at + shortest..bounds.len().min(at + longest + 1)).rev();
+            // Syllables spell foreign names too, so a word is cut from them only at either end.
+            let is_free = |end: usize| {
+                token.writing == Writing::Han || bounds[at] == done || end + 1 == bounds.len()
+            };
+            match ends.find(|&end| is_free(end) && is_known(&text[bounds[at]..bounds[end]])) {
                 Some(end) => {
                     words.extend([&text[done..bounds[at]], &text[bounds[at]..bounds[end]]]);
                     (done, at) = (bounds[end], end);
@@ -355,6 +245,7 @@ impl Model<'_> {
             }
         }
         words.push(&text[done..]);
-        words.into_iter().filter(|word| !word.is_empty()).map(Token::new).collect()
+        let words = words.into_iter().filter(|word| !word.is_empty());
+        words.map(|word| Token::new(word, token.lang)).collect()
     }
 }

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::model::Model;
-use super::name::{Name, Word};
-use super::sounds::{Writing, skeleton};
-use super::spelling::Spelt;
-use super::tokens::Kind;
+use crate::model::Model;
+use crate::name::{Name, NameWord};
+use crate::sounds::{Writing, skeleton};
+use crate::spelling::Spelt;
+use crate::tokens::Kind;
 
 /// A word of a longer name must be this rare to be sought as a name of its own.
 const DISTINCTIVE: u8 = 44;
@@ -40,11 +40,18 @@ type Skeletons = SmallVec<[u16; 8]>;
 impl Model<'_> {
     pub fn blocking_keys(&self, name: &Name) -> Vec<(u64, Role)> {
         let mut keys = Vec::with_capacity(32);
+        name.readings().for_each(|reading| self.add_keys(reading, &mut keys));
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    fn add_keys(&self, name: &Name, keys: &mut Vec<(u64, Role)>) {
         let mut add = |family: Family, value: u64, role| {
             let seed = u64::from(name.seed) << 8 | family as u64;
             keys.push((xxh3_64_with_seed(&value.to_le_bytes(), seed), role));
         };
-        add(Family::Identity, name.identity.into(), Role::Peer);
+        add(Family::Identity, name.stems[usize::from(name.stems[1] != 0)].into(), Role::Peer);
         if name.is_acronym() {
             add(Family::Letters, name.letters, Role::Seeks);
         } else if !name.is_person && (2..=6).contains(&name.words.len()) {
@@ -52,6 +59,10 @@ impl Model<'_> {
         }
 
         let words = telling_words(name);
+        // "Senate" seeks "US Senate".
+        let is_body = |word: &NameWord| {
+            !word.is_country && words.len() == 2 && words.iter().any(|other| other.is_country)
+        };
         let skeletons: SmallVec<[_; 4]> =
             words.iter().map(|word| self.skeletons(name, word)).collect();
         for (at, (word, own)) in words.iter().zip(&skeletons).enumerate() {
@@ -72,7 +83,7 @@ impl Model<'_> {
                 if words.len() == 1 {
                     add(Family::Whole, u64::from(skeleton) ^ name.traits.numbers << 16, Role::Peer);
                     add(Family::Word, skeleton.into(), Role::Seeks);
-                } else if name.is_person || at < 2 && word.rarity >= DISTINCTIVE {
+                } else if name.is_person || at < 2 && word.rarity >= DISTINCTIVE || is_body(word) {
                     add(Family::Word, skeleton.into(), Role::Offers);
                     // Syllables garble consonants, so one word in common must do.
                     if word.writing >= Writing::Han {
@@ -98,14 +109,11 @@ impl Model<'_> {
             let joined = name.joined(0..name.words.len());
             add(Family::Word, skeleton(joined.stem(), joined.writing, 0).into(), Role::Offers);
         }
-        keys.sort_unstable();
-        keys.dedup();
-        keys
     }
 
     /// By each reading of the word, with and without its ending, and of what it means.
-    fn skeletons(&self, name: &Name, word: &Word) -> Skeletons {
-        let spelt = name.spelt(word);
+    fn skeletons(&self, name: &Name, word: &NameWord) -> Skeletons {
+        let spelt = name.telling(word);
         let whole = Spelt { endings: 0, ..spelt };
         let mut all = Skeletons::new();
         let translated = !name.is_person && word.meanings[0] != 0 && word.rarity < DISTINCTIVE;
@@ -127,7 +135,7 @@ impl Model<'_> {
 }
 
 /// Up to three words: a person's first two and last, and the rarest of anything else.
-fn telling_words(name: &Name) -> SmallVec<[&Word; 12]> {
+fn telling_words(name: &Name) -> SmallVec<[&NameWord; 12]> {
     let mut words: SmallVec<[_; 12]> =
         name.words.iter().filter(|word| word.kind != Kind::Initial).collect();
     if !name.is_person {

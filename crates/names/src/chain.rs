@@ -1,27 +1,26 @@
 //! Which of a chain's mentions stands for it, and which spelling is best to show.
 
 use std::cmp::Reverse;
-use std::sync::LazyLock;
 
-use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use super::key::{NameKey, form_of, is_plain_letter, tidy};
-use super::sounds::sounds_of;
-use super::vocabulary::{Part, Roles, endings};
 use coreflow_core::document::{Chain, EntityType, Lang};
-use coreflow_core::memo::Memo;
-use coreflow_core::shared::hash_under;
+use smallvec::SmallVec;
+
+use crate::inflection::{baseness, is_acronym};
+use crate::key::{NameKey, is_plain_letter, stem_form_of, tidy};
+use crate::vocabulary::{Part, Roles};
 
 const MOST_SPELLINGS: usize = 32;
 const MOST_ALIASES: usize = 6;
+
+/// A text and how many mentions have it.
+type Spellings<'a> = SmallVec<[(&'a str, u32); 8]>;
 
 /// The names that one document gives to one entity.
 pub struct ChainNames<'a> {
     /// The fullest mention, in its base form if the chain has that.
     pub own: &'a str,
     pub key: NameKey,
-    /// The forms of the chain's other distinct names.
+    /// The stem forms of the chain's other distinct names.
     pub aliases: SmallVec<[u64; 3]>,
 }
 
@@ -29,7 +28,8 @@ impl<'a> ChainNames<'a> {
     /// `None` for a chain of pronouns and common nouns alone.
     pub fn of(chain: &'a Chain, lang: Lang) -> Option<Self> {
         let entity_type = &chain.entity_type;
-        let mut spellings = SmallVec::<[(&str, u32); 8]>::new();
+        let is_person = *entity_type == EntityType::Person;
+        let mut spellings = Spellings::new();
         for mention in chain.names() {
             match spellings.iter().position(|spelling| spelling.0 == mention.text) {
                 Some(known) => spellings[known].1 += 1,
@@ -38,15 +38,17 @@ impl<'a> ChainNames<'a> {
             }
         }
         spellings.sort_by_key(|spelling| Reverse(spelling.1));
-        let own = fullest(&spellings, *entity_type == EntityType::Person, lang)?;
+        if is_person && spellings.len() > 2 {
+            drop_second_person(&mut spellings);
+        }
+        let own = fullest(&spellings, is_person, lang)?;
         let key = NameKey::new(own, entity_type, lang);
         let mut aliases = SmallVec::new();
         if spellings.len() > 1 {
-            let own_form = key.form();
+            let own_form = key.stem_form();
             let others = spellings.iter().filter(|other| other.0 != own).map(|other| tidy(other.0));
-            for form in
-                others.filter(|text| !text.is_empty()).map(|text| form_of(&text, entity_type))
-            {
+            let others = others.filter(|text| !text.is_empty());
+            for form in others.map(|text| stem_form_of(&text, entity_type, lang)) {
                 if aliases.len() < MOST_ALIASES && !aliases.contains(&form) && form != own_form {
                     aliases.push(form);
                 }
@@ -54,6 +56,26 @@ impl<'a> ChainNames<'a> {
         }
         Some(Self { own, key, aliases })
     }
+}
+
+/// A span that runs over two full names draws the mentions of both people into one chain. The chain
+/// then stands for the one who is named more often, and the other's names are no aliases.
+fn drop_second_person(spellings: &mut Spellings) {
+    let halves = |joined: &str| {
+        let mut full_names = spellings.iter().filter(|(text, _)| text.contains(' '));
+        full_names.find_map(|&(first, _)| {
+            let second = joined.strip_prefix(first)?.trim_start_matches([' ', ',']);
+            let second =
+                spellings.iter().find(|(text, _)| *text == second && text.contains(' '))?;
+            Some([first, second.0])
+        })
+    };
+    let Some(halves) = spellings.iter().find_map(|(text, _)| halves(text)) else { return };
+    let uses = |half: &&str| -> u32 {
+        spellings.iter().filter(|(text, _)| half.contains(text)).map(|(_, uses)| uses).sum()
+    };
+    let Some(kept) = halves.into_iter().rev().max_by_key(uses) else { return };
+    spellings.retain(|(text, _)| kept.contains(*text));
 }
 
 /// Of spellings sorted by their uses. Each test is asked only where the cheaper ones leave a tie.
@@ -64,10 +86,8 @@ fn fullest<'a>(spellings: &[(&'a str, u32)], is_person: bool, lang: Lang) -> Opt
             words(text).take(2).count()
                 + usize::from(!is_acronym(text)) * 2 * words(text).take(1).count()
         },
-        &|text| {
-            if is_person { words(text).filter(|word| is_name_word(word)).count().min(3) } else { 0 }
-        },
-        &|text| baseness(text, is_person, lang).into(),
+        &|text| if is_person { name_words(text, lang).min(3) } else { 0 },
+        &|text| baseness(words(text), is_person, lang).into(),
     ];
     for test in tests {
         if texts.len() > 1 {
@@ -79,16 +99,32 @@ fn fullest<'a>(spellings: &[(&'a str, u32)], is_person: bool, lang: Lang) -> Opt
     texts.first().copied()
 }
 
+/// Of several inflections of one name, the one to compare with other names: the base form, with
+/// capitals and without breaks. How often each is used plays no part, so that the choice seldom changes.
+pub fn usual_spelling<'a>(keys: impl Iterator<Item = &'a NameKey>) -> Option<&'a NameKey> {
+    let merit = |key: &NameKey| {
+        let text = key.text();
+        let is_capitalised =
+            !text.starts_with(char::is_lowercase) && text.contains(char::is_lowercase);
+        (baseness(words(text), key.is_person(), key.lang()), is_capitalised, Reverse(text.len()))
+    };
+    keys.reduce(|best, next| {
+        let is_better = next != best && (merit(next), next) > (merit(best), best);
+        if is_better { next } else { best }
+    })
+}
+
 /// How well a spelling serves as an entity's display name. Eight more are worth twice the uses.
 pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
     let is_person = *entity_type == EntityType::Person;
-    let fullness = match words(text).filter(|word| is_name_word(word)).count() {
+    let fullness = match name_words(text, lang) {
         _ if !is_person => 32 * u8::from(!is_acronym(text)),
         0 | 1 => 0,
         _ => 96,
     };
-    let is_bare = !is_person || words(text).next().is_some_and(is_name_word) && !is_acronym(text);
-    fullness + 24 * baseness(text, is_person, lang) + 16 * u8::from(is_bare)
+    let starts_well = words(text).next().is_some_and(|word| is_name_word(word, lang));
+    let is_bare = !is_person || starts_well && !is_acronym(text);
+    fullness + 6 * baseness(words(text), is_person, lang) + 16 * u8::from(is_bare)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -100,34 +136,16 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn is_acronym(text: &str) -> bool {
-    text.len() <= 12 && !text.contains(char::is_lowercase) && text.contains(char::is_uppercase)
+fn name_words(text: &str, lang: Lang) -> usize {
+    words(text).filter(|word| is_name_word(word, lang)).count()
 }
 
 /// Neither a title, an initial nor a word in lower case.
-fn is_name_word(word: &str) -> bool {
-    word.len() > 1
-        && !word.starts_with(char::is_lowercase)
-        && !Roles::of(&word.to_lowercase()).has(Part::Title)
-}
-
-/// 2 for a name without a case ending, 1 if its endings may be those of the nominative, else 0.
-/// The words after the first of a thing's name often keep one case, and have no say.
-fn baseness(text: &str, is_person: bool, lang: Lang) -> u8 {
-    const NOMINATIVE: [&str; 14] =
-        ["a", "á", "ý", "ski", "cki", "ki", "а", "я", "ий", "ый", "эй", "ей", "ς", "as"];
-    static JUDGED: LazyLock<Memo> = LazyLock::new(Memo::default);
-    let seed = hash_under(is_person.into(), lang.as_str().as_bytes());
-    let judge = |word: &str| {
-        JUDGED.get_or(xxh3_64_with_seed(word.as_bytes(), seed), || {
-            let lower = word.to_lowercase();
-            match endings(&sounds_of(&lower), lang, is_person) {
-                0 => 2,
-                _ => NOMINATIVE.iter().any(|ending| lower.ends_with(ending)).into(),
-            }
-        }) as u8
+fn is_name_word(word: &str, lang: Lang) -> bool {
+    let is_title = |roles: Roles| {
+        (roles.has(Part::Title) || roles.has(Part::Office)) && !roles.has(Part::GivenName)
     };
-    let judged = words(text).take(if is_person { 3 } else { 1 }).map(judge);
-    let (count, sum) = judged.fold((0, 0), |(count, sum), mark| (count + 1, sum + mark));
-    (sum + count / 2).checked_div(count).unwrap_or(0)
+    word.chars().nth(1).is_some()
+        && !word.starts_with(char::is_lowercase)
+        && !is_title(Roles::of(&word.to_lowercase(), lang))
 }

@@ -1,21 +1,18 @@
-//! The verdict on two names.
+//! Whether two names can be one, and how likely that is.
 
 use serde::{Deserialize, Serialize};
 
-use super::align::{Bond, Bonds, Reason};
-use super::caution::{as_short_name, ceiling};
-use super::features::features;
-use super::logistic::sigmoid;
-use super::model::Model;
-use super::name::Name;
+use crate::align::{Alignment, Reason, WordPair};
+use crate::classifier::classifier_features;
+use crate::link_features::{Emit, NameFeature, Overlap};
+use crate::logistic::sigmoid;
+use crate::model::Model;
+use crate::name::Name;
 
-/// Lower scores are not worth a link.
-const FAINTEST: f32 = 0.2;
-const KNOWN_TRANSLATION: f32 = 0.99;
-/// The training pairs are mostly false ones.
-const BIAS: f32 = 1.0;
+/// The classifier's training pairs are mostly false ones.
+const CLASSIFIER_BIAS: f32 = 1.0;
 
-/// Scores run to 1000 and read as a probability.
+/// A score is the probability, in thousandths, that two such names in one feed stand for one entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Verdict {
     Match(u16),
@@ -32,115 +29,132 @@ impl Verdict {
             Self::Unrelated | Self::Conflict => 0,
         }
     }
+}
 
-    fn of(kind: fn(u16) -> Self, probability: f32) -> Self {
-        if probability < FAINTEST { Self::Unrelated } else { kind((probability * 1000.0) as u16) }
+/// How two names relate, before any weight is applied.
+pub enum Relation<'a> {
+    Conflict,
+    Unrelated,
+    /// One spells the other's initials: how many, and whether both are of one language.
+    Initials(u32, bool),
+    /// The readings that fit best, and their words.
+    Aligned([&'a Name; 2], Alignment),
+}
+
+impl Relation<'_> {
+    /// Emits the link model's features; false if the names cannot be one.
+    pub fn describe(&self, emit: &mut Emit) -> bool {
+        match *self {
+            Self::Conflict | Self::Unrelated => false,
+            Self::Initials(letters, in_one_language) => {
+                emit(NameFeature::Initials, 1.0);
+                emit(NameFeature::InitialsBeyondTwo, letters.clamp(2, 4) as f32 - 2.0);
+                emit(NameFeature::InitialsInOneLanguage, in_one_language.into());
+                true
+            }
+            Self::Aligned(names, ref pairs) => {
+                let is_possible = Overlap::of(names, pairs).describe(emit);
+                if is_possible && is_listed(names, pairs) {
+                    emit(NameFeature::Listed, 1.0);
+                }
+                is_possible
+            }
+        }
     }
 }
 
-/// What is known of two names before the classifier is asked.
-pub enum Finding {
-    Settled(f32),
-    Open(Bonds),
+/// Whether the names meet, word for word, through a list of whole names.
+fn is_listed(names: [&Name; 2], pairs: &[WordPair]) -> bool {
+    let is_whole = |pair: &WordPair| matches!(pair.reason, Reason::Listed | Reason::Same);
+    let words = |side: usize| pairs.iter().map(|pair| pair.words[side].len()).sum::<usize>();
+    (names.iter().any(|name| name.is_listed) || pairs[0].reason == Reason::Listed)
+        && pairs.iter().all(is_whole)
+        && (0..2).all(|side| words(side) == names[side].words.len())
 }
 
 impl Model<'_> {
-    pub fn compare(&self, one: &Name, other: &Name) -> Verdict {
-        self.compare_above(one, other, FAINTEST)
-    }
-
-    pub fn compare_above(&self, one: &Name, other: &Name, least: f32) -> Verdict {
+    /// The same whichever name comes first.
+    pub fn relate<'a>(&self, one: &'a Name, other: &'a Name) -> Relation<'a> {
         if one.traits.conflicts(&other.traits) {
-            return Verdict::Conflict;
+            return Relation::Conflict;
         }
-        let names = [one.min(other), one.max(other)];
-        let kind = if one.fullness() == other.fullness() { Verdict::Match } else { Verdict::Part };
-        match self.examine(names) {
-            Finding::Settled(probability) => Verdict::of(kind, probability),
-            Finding::Open(bonds) => match ceiling(names, &bonds) {
-                ceiling if ceiling < least => Verdict::Unrelated,
-                ceiling => Verdict::of(kind, self.classify(names, &bonds).min(ceiling)),
-            },
+        if one.seed != other.seed || one.words.is_empty() || other.words.is_empty() {
+            return Relation::Unrelated;
         }
+        let (one, other) = (one.min(other), one.max(other));
+        let (mut best, mut covered) = (Relation::Unrelated, 0.0);
+        let mut initials = None;
+        for names in one.readings().flat_map(|one| other.readings().map(move |other| [one, other]))
+        {
+            if names[0].traits.conflicts(&names[1].traits) {
+                continue;
+            }
+            if let Some(letters) = spelt_initials(names) {
+                initials.get_or_insert(Relation::Initials(letters, names[0].lang == names[1].lang));
+                continue;
+            }
+            let pairs = self.pair_words(names);
+            if pairs.is_empty() {
+                continue;
+            }
+            let overlap = Overlap::of(names, &pairs);
+            if overlap.breaks_lineage() {
+                return Relation::Conflict;
+            }
+            if overlap.covered() > covered {
+                covered = overlap.covered();
+                best = Relation::Aligned(names, pairs);
+            }
+            if covered >= 2.0 {
+                break;
+            }
+        }
+        initials.filter(|_| covered < 1.8).unwrap_or(best)
     }
 
-    pub fn examine(&self, names: [&Name; 2]) -> Finding {
+    fn pair_words(&self, names: [&Name; 2]) -> Alignment {
         let [one, other] = names;
-        if one.seed != other.seed || one.words.is_empty() || other.words.is_empty() {
-            return Finding::Settled(0.0);
-        }
-        if one.sounds == other.sounds
-            && one.letters == other.letters
-            && one.traits.numbers == other.traits.numbers
-            && !one.traits.conflicts(&other.traits)
+        let whole = |reason| {
+            let words = names.map(|name| 0..name.words.len());
+            Alignment::from_iter([WordPair { words, logit: crate::align::SAME, reason }])
+        };
+        let same_numbers = one.traits.numbers == other.traits.numbers;
+        let translates =
+            |one: &Name, other: &Name| one.stems[1] != 0 && other.stems.contains(&one.stems[1]);
+        if same_numbers
+            && one.sounds != other.sounds
+            && (translates(one, other) || translates(other, one))
         {
-            return Finding::Settled(1.0);
+            return whole(Reason::Listed);
         }
-        if one.identity == other.identity && one.traits.numbers == other.traits.numbers {
-            return Finding::Settled(KNOWN_TRANSLATION);
-        }
-        if let Some(probability) = by_letters(names) {
-            return Finding::Settled(probability);
-        }
-        let bonds = self.align(one, other);
-        let has_initials = |name: &&Name| name.fullness() == 0 && name.words.len() > 1;
-        if bonds.iter().all(|bond| bond.reason == Reason::Initial) {
-            Finding::Settled(0.0)
-        } else if one.is_person
-            && (one.fullness() != other.fullness() || names.iter().any(has_initials))
-        {
-            Finding::Settled(as_short_name(names, &bonds))
-        } else {
-            Finding::Open(bonds)
+        match names.map(Name::is_acronym) {
+            // "G7" is no "G", nor "NSG24" the "NSG".
+            [true, true] if !same_numbers => Alignment::new(),
+            [true, _] | [_, true]
+                if one.letters == other.letters && one.words.len() == other.words.len() =>
+            {
+                whole(Reason::Same)
+            }
+            _ => self.align(one, other),
         }
     }
 
     /// The probability that two names are one, given that half of all pairs asked about are.
-    pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
-        let names = [one.min(other), one.max(other)];
-        match self.examine(names) {
-            _ if one.traits.conflicts(&other.traits) => 0.0,
-            Finding::Settled(probability) => probability,
-            Finding::Open(bonds) => self.classify(names, &bonds),
-        }
-    }
-
-    fn classify(&self, names: [&Name; 2], bonds: &[Bond]) -> f32 {
-        let mut logit = 0.0;
-        features(names, bonds, &mut |feature, value| logit += self.weight(feature) * value);
-        sigmoid(logit + BIAS)
+    pub fn classify(&self, names: [&Name; 2], pairs: &[WordPair]) -> f32 {
+        let mut logit = CLASSIFIER_BIAS;
+        classifier_features(names, pairs, &mut |feature, value| {
+            logit += self.weight(feature) * value
+        });
+        sigmoid(logit)
     }
 }
 
-/// For an acronym: whether the other name spells it, as an acronym or by its initials.
-fn by_letters(names: [&Name; 2]) -> Option<f32> {
+/// The number of an acronym's letters, if they are the initials of the other name's words.
+fn spelt_initials(names: [&Name; 2]) -> Option<u32> {
     let [one, other] = names;
-    let letters = one.letters.checked_ilog2()? / 5 + 1;
-    let same = one.letters == other.letters;
-    match names.map(Name::is_acronym) {
-        [false, false] => None,
-        // "G7" is no "G", nor "NSG24" the "NSG".
-        [true, true] if one.traits.numbers != other.traits.numbers => Some(0.0),
-        [true, true] if same => {
-            Some(if one.lang == other.lang || letters > 2 { 0.95 } else { 0.7 })
-        }
-        [true, true] => Some(
-            if one.words[0].meanings[0] != 0
-                && one.words[0].meanings[0] == other.words[0].meanings[0]
-            {
-                0.7
-            } else {
-                0.0
-            },
-        ),
-        _ if !same => None,
-        _ if one.words.len() == other.words.len() => Some(0.95),
-        _ => Some(match (letters, one.lang == other.lang) {
-            (..=2, true) => 0.45,
-            (..=2, false) => 0.25,
-            (3, true) => 0.65,
-            (3, false) => 0.45,
-            _ => 0.8,
-        }),
-    }
+    let spells = one.letters == other.letters
+        && one.words.len() != other.words.len()
+        && one.traits.numbers == other.traits.numbers
+        && names.iter().any(|name| name.is_acronym());
+    spells.then(|| one.letters.checked_ilog2().map(|bits| bits / 5 + 1))?
 }

@@ -6,6 +6,9 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::shared::hash_under;
+
+use crate::inflection::hash_stems;
 
 /// A name as written, less what never matters: quotes, vowel marks, odd spaces and letter shapes.
 ///
@@ -15,17 +18,59 @@ pub struct NameKey {
     text: Box<str>,
     entity_type: EntityType,
     lang: Lang,
+    implied: Implied,
+    id: u64,
+}
+
+/// What a document says of a name that the name itself leaves open.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub enum Implied {
+    #[default]
+    Nothing,
+    /// It is a woman's name, and not an inflection of a man's.
+    Woman,
+    /// It is the ministry, court or army of the country with this number.
+    Country(u8),
 }
 
 impl NameKey {
     pub fn new(text: &str, entity_type: &EntityType, lang: Lang) -> Self {
-        Self { text: tidy(text).into(), entity_type: entity_type.clone(), lang }
+        let (text, entity_type) = (tidy(text).into(), entity_type.clone());
+        Self { text, entity_type, lang, implied: Implied::Nothing, id: 0 }.identified()
+    }
+
+    pub(crate) fn implying(self, implied: Implied) -> Self {
+        Self { implied, ..self }.identified()
+    }
+
+    fn identified(self) -> Self {
+        Self { id: xxh3_64_with_seed(&self.stem_form().to_le_bytes(), self.seed()), ..self }
+    }
+
+    fn seed(&self) -> u64 {
+        let implied = match self.implied {
+            Implied::Nothing => 0,
+            Implied::Woman => 1,
+            Implied::Country(country) => u64::from(country) << 1,
+        };
+        hash_under(implied, self.lang.as_str().as_bytes()) ^ type_seed(&self.entity_type)
+    }
+
+    /// A stable hash that the inflections of one name share, within a language.
+    pub fn id(&self) -> u64 {
+        self.id
     }
 
     /// A stable hash of the whole key.
-    pub fn id(&self) -> u64 {
-        let seed = xxh3_64_with_seed(self.lang.as_str().as_bytes(), type_seed(&self.entity_type));
-        xxh3_64_with_seed(self.text.as_bytes(), seed)
+    pub fn spelling_id(&self) -> u64 {
+        xxh3_64_with_seed(self.text.as_bytes(), self.seed())
+    }
+
+    /// As [`Self::form`], but also whatever the accents and case endings.
+    pub fn stem_form(&self) -> u64 {
+        stem_form_of(&self.text, &self.entity_type, self.lang)
     }
 
     /// A stable hash of the type and the letters, whatever the language, case and punctuation.
@@ -45,7 +90,15 @@ impl NameKey {
         self.lang
     }
 
-    /// False for a name without a letter or digit, which says nothing of its bearer.
+    pub fn is_person(&self) -> bool {
+        self.entity_type == EntityType::Person
+    }
+
+    pub fn implied(&self) -> Implied {
+        self.implied
+    }
+
+    /// False for a name without a letter or digit, which says nothing of who is meant.
     pub fn is_readable(&self) -> bool {
         !self.text.is_empty()
     }
@@ -55,8 +108,12 @@ pub(super) fn type_seed(entity_type: &EntityType) -> u64 {
     xxh3_64(entity_type.as_str().as_bytes())
 }
 
-/// The form of a text that is already tidy.
-pub(super) fn form_of(tidy_text: &str, entity_type: &EntityType) -> u64 {
+/// The stem form of a text that is already tidy.
+pub(crate) fn stem_form_of(tidy_text: &str, entity_type: &EntityType, lang: Lang) -> u64 {
+    hash_stems(tidy_text, *entity_type == EntityType::Person, lang, type_seed(entity_type))
+}
+
+fn form_of(tidy_text: &str, entity_type: &EntityType) -> u64 {
     let mut bytes = SmallVec::<[u8; 96]>::new();
     for letter in tidy_text.chars() {
         match letter {

@@ -1,20 +1,29 @@
 //! Names: their normal form, and whether two of them can be one name. See `docs/names.md`.
+//!
+//! [`Matcher`] is all that most callers need. The public modules are there for the trainers.
 
 mod align;
 pub mod analyse;
 mod blocking;
-mod caution;
 mod chain;
-pub mod compare;
-pub mod features;
+pub mod classifier;
+mod compare;
+pub mod country;
+mod explain;
+pub mod gazetteer;
+mod gender;
 pub mod hungarian;
+mod inflection;
 mod key;
+pub mod latin;
+mod link_features;
 pub mod logistic;
-pub mod lookup;
 mod matcher;
 pub mod model;
 mod name;
+mod organisation;
 mod person;
+pub mod reading;
 pub mod sounds;
 pub mod spelling;
 pub mod table2;
@@ -22,11 +31,15 @@ pub mod tokens;
 mod traits;
 mod unspaced;
 pub mod vocabulary;
+mod weights;
 
 pub use blocking::Role;
-pub use chain::{ChainNames, display_quality};
-pub use compare::Verdict;
+pub use chain::{ChainNames, display_quality, usual_spelling};
+pub use compare::{Relation, Verdict};
+pub use explain::AlignedWords;
 pub use key::NameKey;
-pub use matcher::{AlignedWords, Matcher};
+pub use link_features::NameFeature;
+pub use matcher::Matcher;
 pub use name::Name;
 pub use traits::Traits;
+pub use weights::Weights;

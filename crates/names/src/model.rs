@@ -3,18 +3,20 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::lookup::Lookup;
-use super::sounds::Writing;
-use super::spelling::{self, Spelt};
+use crate::sounds::Writing;
+use crate::spelling::{self, Spelt};
 use coreflow_core::memo::Memo;
 use coreflow_core::model_file::Format;
 use coreflow_core::shared::hash_under;
+use coreflow_core::static_table::{Sorted32, StaticTable};
 
 pub const FORMAT: Format = Format { kind: "names", version: 1 };
 pub const MEANINGS: usize = 4;
 /// The rarity of a word that the name lists do not hold. A word in every name would have 0, and
 /// each halving of its share adds 4.
 pub const UNSEEN: u8 = 68;
+
+pub type Table<'a, const WIDTH: usize> = StaticTable<'a, Sorted32, WIDTH>;
 
 /// Ids of English words, the likeliest first, filled up with 0.
 pub type Meanings = [u16; MEANINGS];
@@ -25,15 +27,15 @@ pub struct Model<'a> {
     pub letters: &'a [u8],
     /// By [`word_key`], with the script for a language.
     #[serde(borrow)]
-    pub rarities: Lookup<'a, 1>,
+    pub rarities: Table<'a, 1>,
     /// By [`word_key`].
     #[serde(borrow)]
-    pub meanings: Lookup<'a, { 2 * MEANINGS }>,
+    pub meanings: Table<'a, { 2 * MEANINGS }>,
     /// An [`English`] for each meaning, in six bytes.
     pub english: &'a [u8],
-    /// From a whole name's stems to the identity of its English name.
+    /// From a whole name's stems to those of its English name, where its words do not lead there.
     #[serde(borrow)]
-    pub translations: Lookup<'a, 4>,
+    pub translations: Table<'a, 4>,
     /// The classifier's weights, for persons and then for the rest.
     pub weights: &'a [u8],
     /// Only once the weights are final.
@@ -45,7 +47,7 @@ pub struct Model<'a> {
 pub struct English {
     pub skeleton: u16,
     pub rarity: u8,
-    /// [`DESCRIPTOR`], a greater number for each land, or else 0.
+    /// [`DESCRIPTOR`], a greater number for each country, or else 0.
     pub class: u8,
     /// The meaning that it shares with words that another language may put for it, or 0.
     pub kin: u16,
@@ -55,7 +57,7 @@ pub const DESCRIPTOR: u8 = 1;
 /// The record of the meaning 0.
 pub const NO_ENGLISH: [u8; 6] = [0, 0, UNSEEN, 0, 0, 0];
 
-/// For the name of a land in two words.
+/// For the name of a country in two words.
 pub fn phrase_key(stems: [&[u8]; 2]) -> u32 {
     xxh3_64_with_seed(stems[1], xxh3_64_with_seed(stems[0], 0)) as u32
 }

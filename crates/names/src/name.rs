@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::model::Meanings;
-use super::sounds::{Writing, consonant, skeleton};
-use super::spelling::Spelt;
-use super::tokens::Kind;
-use super::traits::Traits;
+use crate::model::Meanings;
+use crate::sounds::{Writing, consonant, skeleton};
+use crate::spelling::Spelt;
+use crate::tokens::Kind;
+use crate::traits::Traits;
 use coreflow_core::document::Lang;
 
 /// Rarities: below the first a word is in many things' names; from the second it is seldom in a
@@ -17,55 +17,80 @@ const NO_NAME: u8 = 60;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
-    pub words: Box<[Word]>,
+    pub(crate) words: Box<[NameWord]>,
     /// The sounds of all words, end to end.
     pub sounds: Box<[u8]>,
-    pub lang: Lang,
-    pub(super) is_person: bool,
+    pub(crate) lang: Lang,
+    pub(crate) is_person: bool,
     /// Tells the entity type.
     pub seed: u32,
-    pub(super) traits: Traits,
-    /// A hash of the sounds, or of those of the name's known English translation.
-    pub(super) identity: u32,
+    pub(crate) traits: Traits,
+    /// A hash of its stems, and of those of its English name if the model lists one, or else 0.
+    pub(crate) stems: [u32; 2],
     /// Five bits a letter: an acronym's own, or the initials of several words.
-    pub(super) letters: u64,
+    pub(crate) letters: u64,
+    pub(crate) has_title: bool,
+    pub(crate) has_lineage: bool,
+    /// Whether every country has a body of this name, and the name says nothing of whose it is.
+    pub(crate) is_generic: bool,
+    /// How often its first word is a given name where it is in a full name, from 0 to 255.
+    pub(crate) given_share: u8,
+    /// Another way to read it: its English name, or the Japanese reading of its characters.
+    pub(crate) other_reading: Option<Box<Name>>,
+    /// Whether this is such a reading, and comes from the gazetteer.
+    pub(crate) is_listed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Word {
+pub(crate) struct NameWord {
     pub writing: Writing,
     pub start: u8,
     pub end: u8,
     pub prefixes: u8,
     pub endings: u8,
+    /// The length of a stock first part such as "Abdul", or 0.
+    pub stock_start: u8,
     pub kind: Kind,
     pub rarity: u8,
     pub initial: u8,
+    /// Whether it is a country's name or adjective.
+    pub is_country: bool,
     /// A bit for each consonant class that the word must have, and for each that it may have.
     pub needs: u16,
     pub offers: u16,
     pub meanings: Meanings,
-    /// See [`super::model::English::kin`].
+    /// See [`crate::model::English::kin`].
     pub kin: u16,
     /// What a word of a person's name means as a common word, for the likes of "the Wise".
     pub glosses: [u16; 2],
 }
 
 impl Name {
-    /// 0 for a name that many may share: a lone name, one with initials, an acronym, or one common
-    /// word such as "Ministry". Else 1.
+    /// 0 for a name that many may share: a lone name, one with initials, an acronym, one common word
+    /// such as "Ministry", or a body that every country has. Else 1.
     pub fn fullness(&self) -> u8 {
         let spelt_out = self.words.iter().filter(|word| word.kind != Kind::Initial);
-        u8::from(match &*self.words {
-            [word] if self.is_person => word.writing == Writing::Han && self.traits.numbers == 0,
-            [word] => word.kind != Kind::Acronym && word.rarity >= COMMON_WORD,
+        u8::from(match (&*self.words, &self.other_reading) {
+            _ if self.is_generic => false,
+            ([_], Some(other)) if self.is_person => other.fullness() > 0,
+            ([_], _) if self.is_person => false,
+            ([word], _) => word.kind != Kind::Acronym && word.rarity >= COMMON_WORD,
             _ => !self.is_person || spelt_out.count() > 1,
         })
     }
 
-    /// How likely the name is to have several bearers: 0 for a unique name, 255 for the commonest.
+    pub fn word_count(&self) -> usize {
+        self.words.len()
+    }
+
+    /// The name itself, then its other reading if it has one.
+    pub(crate) fn readings(&self) -> impl Iterator<Item = &Self> + Clone {
+        std::iter::once(self).chain(self.other_reading.as_deref())
+    }
+
+    /// How likely the name is to stand for several entities: 0 for a unique name, 255 for the commonest.
     pub fn commonness(&self) -> u8 {
-        let rarity = |word: &Word| if word.kind == Kind::Initial { 12 } else { word.rarity };
+        let rarity = |word: &NameWord| if word.kind == Kind::Initial { 12 } else { word.rarity };
         let rarity: i32 = self.words.iter().map(|word| i32::from(rarity(word))).sum();
         let commonness = match (self.is_person, self.is_acronym()) {
             (true, _) => 2 * (140 - rarity),
@@ -86,6 +111,14 @@ impl Name {
     /// Similar names are near each other in this order.
     pub fn order(&self) -> u64 {
         let mut words: Vec<_> = self.words.iter().rev().collect();
+        if !self.is_person && words.iter().all(|word| word.meanings[0] != 0) {
+            // Translations sound unlike. Rarer meanings have higher numbers.
+            let telling = words.iter().filter(|word| word.kind != Kind::Epithet);
+            let mut meanings: Vec<_> = telling.map(|word| word.meanings[0]).collect();
+            meanings.sort_unstable();
+            let rarest = meanings.into_iter().rev().chain([0; 4]).take(4);
+            return rarest.fold(0, |order, meaning| order << 16 | u64::from(meaning));
+        }
         if !self.is_person {
             words.sort_by_key(|word| std::cmp::Reverse(word.rarity));
         } else {
@@ -96,17 +129,18 @@ impl Name {
                 rest.reverse();
             }
         }
-        let skeletons = words.iter().map(|word| skeleton(self.spelt(word).stem(), word.writing, 0));
+        let skeletons =
+            words.iter().map(|word| skeleton(self.telling(word).stem(), word.writing, 0));
         let order =
             skeletons.chain([0; 3]).take(3).fold(0, |all, next| all << 16 | u64::from(next));
-        let first = words.first().map_or(&[][..], |word| self.spelt(word).stem());
+        let first = words.first().map_or(&[][..], |word| self.telling(word).stem());
         let consonants = first.iter().filter_map(|&sound| consonant(sound)).chain([0; 4]);
         consonants.take(4).fold(order, |all, consonant| all << 4 | u64::from(consonant))
     }
 
     /// Whether a word of a person's name may be translated: it is an epithet or hardly a name, or the
     /// whole name is a phrase like "Iron Duke". A Mr Weiss is no Mr White.
-    pub(super) fn describes(&self, word: &Word) -> bool {
+    pub(crate) fn describes(&self, word: &NameWord) -> bool {
         let is_phrase = || {
             self.words[0].rarity >= UNUSUAL_NAME
                 && self.words.iter().all(|word| word.glosses[0] != 0)
@@ -115,16 +149,21 @@ impl Name {
         word.glosses[0] != 0 && (word.kind == Kind::Epithet || is_no_name || is_phrase())
     }
 
-    pub(super) fn has_epithet(&self) -> bool {
+    pub(crate) fn has_epithet(&self) -> bool {
         self.words.iter().any(|word| word.kind == Kind::Epithet)
     }
 
-    pub(super) fn is_acronym(&self) -> bool {
+    pub(crate) fn is_acronym(&self) -> bool {
         matches!(&*self.words, [word] if word.kind == Kind::Acronym)
     }
 
-    pub(super) fn spelt(&self, word: &Word) -> Spelt<'_> {
+    pub(crate) fn spelt(&self, word: &NameWord) -> Spelt<'_> {
         let sounds = &self.sounds[word.start.into()..word.end.into()];
         Spelt { writing: word.writing, sounds, prefixes: word.prefixes, endings: word.endings }
+    }
+
+    /// A word without its stock first part, if enough is left.
+    pub(crate) fn telling(&self, word: &NameWord) -> Spelt<'_> {
+        self.spelt(word).after(word.stock_start.into())
     }
 }

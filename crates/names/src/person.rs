@@ -1,39 +1,61 @@
 //! Reading a person's name: titles, numbers, compounds, order and the part that each word plays.
 
+use std::sync::LazyLock;
+
+use coreflow_core::document::Lang;
+use coreflow_core::languages;
+use coreflow_core::text::{Affixes, Gender, Side};
 use smallvec::SmallVec;
 
-use super::sounds::Writing;
-use super::tokens::{Case, Kind, Token, Tokens};
-use super::vocabulary::{Part, Roles, is_family_name};
-use coreflow_core::document::Lang;
+use crate::sounds::Writing;
+use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
+use crate::unspaced::spaced;
+use crate::vocabulary::{
+    FILE, Grammar, Part, Roles, affixes_of_all, is_family_name, letter_named, ordinal,
+};
 
 const JUNIOR: u8 = 1;
 const SENIOR: u8 = 2;
 
+/// The words of a tidy text that tell one person from another, the given name first.
+pub fn read(text: &str, lang: Lang) -> Tokens {
+    let mut tokens = Tokens::split(&spaced(text), true, lang);
+    if let [_, .., last] = &tokens.words[..]
+        && (last.is(Part::Junior) || last.is(Part::Senior))
+    {
+        tokens.generation = if last.is(Part::Junior) { JUNIOR } else { SENIOR };
+        tokens.words.pop();
+    }
+    tokens.drop(|at, word| at == 0 && word.is(Part::Of));
+    tokens.drop_titles();
+    tokens.take_regnal_number(Grammar::of(lang));
+    tokens.mark_epithets(Grammar::of(lang));
+    tokens.put_given_name_first();
+    tokens.join_compounds();
+    tokens.mark_fathers();
+    tokens.drop_particles();
+    tokens.mark_initials();
+    tokens.mark_patronymic();
+    tokens.split_family_name();
+    tokens.words.truncate(MOST_WORDS);
+    tokens
+}
+
 impl Token {
-    fn arabic_ordinal(&self) -> Option<u32> {
-        const ORDINALS: [&str; 10] =
-            ["اول", "ثاني", "ثالث", "رابع", "خامس", "سادس", "سابع", "ثامن", "تاسع", "عاشر"];
-        let bare = self.lower.strip_prefix("ال")?.trim_end_matches(['ة', 'ى']);
-        ORDINALS.iter().position(|ordinal| *ordinal == bare).map(|position| position as u32 + 1)
-    }
-
+    /// The mark may be followed by a case ending of up to two letters.
     fn is_patronymic(&self) -> bool {
-        const MARKS: [&str; 19] = [
-            "ович", "евич", "овн", "евн", "івн", "ївн", "ичн", "ьич", "ovich", "evich", "ovych",
-            "ovič", "evič", "ovn", "evn", "ivn", "witsch", "yich", "ilich",
-        ];
-        let ending =
-            |mark: &&str| self.lower.rfind(mark).map(|at| self.lower.len() - at - mark.len());
-        MARKS.iter().filter_map(ending).any(|bytes| bytes <= 4)
+        static MARKS: LazyLock<Affixes> = LazyLock::new(|| affixes_of_all("patronymic", Side::End));
+        let cuts = self.lower.char_indices().rev().take(2).map(|(cut, _)| cut);
+        cuts.chain([self.lower.len()]).any(|cut| MARKS.strip(&self.lower[..cut], 1).is_some())
     }
 
-    /// A title that takes the words before it along, as in "Foreign Minister".
+    /// A title that takes the words before it along, as in "Foreign Minister" and "Außenminister".
     fn is_office(&self) -> bool {
-        const COMPOUNDED: [&str; 6] =
-            ["minister", "präsident", "kanzler", "sekretär", "marschall", "general"];
-        self.is(Part::Office)
-            || self.lower.len() > 10 && COMPOUNDED.iter().any(|office| self.lower.contains(office))
+        let is_compound = || {
+            let mut heads = languages::list(self.lang, FILE, "compound-office");
+            heads.any(|head| self.lower.contains(head))
+        };
+        self.is(Part::Office) || self.lower.len() > 10 && is_compound()
     }
 
     fn is_title(&self) -> bool {
@@ -43,41 +65,33 @@ impl Token {
 }
 
 impl Tokens {
-    pub(super) fn read_person(&mut self, lang: Lang) {
-        if let [_, .., last] = &self.words[..]
-            && (last.is(Part::Junior) || last.is(Part::Senior))
-        {
-            self.generation = if last.is(Part::Junior) { JUNIOR } else { SENIOR };
-            self.words.pop();
-        }
-        self.drop(|at, word| at == 0 && word.lower == "the");
-        self.drop_titles(lang);
-        self.take_regnal_number(lang);
-        self.mark_epithets(lang);
-        self.put_given_name_first();
-        self.join_compounds();
-        self.mark_fathers();
-        self.drop_particles();
-        self.mark_initials();
-        self.mark_patronymic();
-        self.split_family_name();
-    }
-
-    fn drop_titles(&mut self, lang: Lang) {
+    fn drop_titles(&mut self) {
         let end = self.words.iter().position(|word| word.after_comma).unwrap_or(self.words.len());
         let before = &self.words[..end.saturating_sub(1)];
         let office =
-            before.iter().rposition(|word| word.is_office() && word.case != Case::Caseless);
+            before.iter().rposition(|word| word.case != Case::Caseless && word.is_office());
         let office =
             office.filter(|&at| !self.words[at + 1].is(Part::Particle)).map_or(0, |at| at + 1);
-        let is_monsieur = |word: &Token| lang.as_str() == "fr" && word.lower == "m";
-        let leads = |word: &&Token| word.is_title() || word.case == Case::Lower || word.is_letter();
-        let run = before[office..].iter().take_while(leads);
-        let titles =
-            run.enumerate().filter(|(at, word)| word.is_title() || *at == 0 && is_monsieur(word));
-        let count = office + titles.last().map_or(0, |(at, _)| at + 1);
+        let is_title = |at: usize| {
+            let word = &self.words[at];
+            // Earl Dunmore and سلطان بن ناصر bear those names; Earl of Dunmore does not.
+            let starts_name = self.words.len() == at + 2 || self.words[at + 1].is(Part::Son);
+            let is_given = word.is(Part::GivenName) && word.case != Case::Lower && starts_name;
+            word.is_title() && !is_given && (at == office || !word.is_letter())
+        };
+        let leads = |&at: &usize| {
+            is_title(at) || self.words[at].case == Case::Lower || self.words[at].is_letter()
+        };
+        let run = (office..before.len()).take_while(leads);
+        let count = run.filter(|&at| is_title(at)).last().map_or(office, |at| at + 1);
+
         let has = |part| self.words[..count].iter().any(|word| word.is(part));
-        self.sex = (u8::from(has(Part::Male)) + 2 * u8::from(has(Part::Female))) % 3;
+        self.gender = match (has(Part::Male), has(Part::Female)) {
+            (true, false) => Some(Gender::Masculine),
+            (false, true) => Some(Gender::Feminine),
+            _ => None,
+        };
+        self.has_title = count > 0;
         self.words.drain(..count);
         if self.words.iter().all(|word| word.writing == Writing::Hangul) {
             self.drop(|at, word| at > 0 && word.is_title());
@@ -85,55 +99,53 @@ impl Tokens {
     }
 
     /// Takes the number of "Henry VIII", and makes what follows it an epithet.
-    fn take_regnal_number(&mut self, lang: Lang) {
+    fn take_regnal_number(&mut self, grammar: &Grammar) {
         let number = |at: usize| {
             let (word, next) = (&self.words[at], self.words.get(at + 1));
-            // A lone I, V or X before a further name is an initial, but Turkish puts numbers first.
+            // A lone I, V or X before a further name is an initial.
             let closes = next.is_none_or(|next| next.after_comma || next.is(Part::Particle));
-            let placed = if at == 0 { lang.as_str() == "tr" } else { closes };
-            let roman = word.roman_number().filter(|_| word.letters() > 1 || placed);
-            let ordinal =
-                word.arabic_ordinal().or(matches!(&*word.lower, "ier" | "ire").then_some(1));
-            word.number().filter(|number| *number < 100).or(roman).or(ordinal.filter(|_| at > 0))
+            let placed = if at == 0 { grammar.puts_number_first } else { closes };
+            let roman = || word.roman_number().filter(|_| word.letters() > 1 || placed);
+            let spelt_out = || (at > 0).then(|| ordinal(&word.lower))?;
+            word.number().filter(|number| *number < 100).or_else(roman).or_else(spelt_out)
         };
         if let Some((at, number)) = (0..self.words.len()).find_map(|at| Some((at, number(at)?))) {
             self.numbers.push(number);
             if at > 0 {
                 self.words[at..].iter_mut().for_each(|word| word.kind = Kind::Epithet);
             }
-            self.drop(|position, word| position == at || matches!(&*word.lower, "세" | "世"));
+            self.drop(|position, word| position == at || word.is(Part::Reign));
         }
     }
 
-    fn mark_epithets(&mut self, lang: Lang) {
+    fn mark_epithets(&mut self, grammar: &Grammar) {
+        let has_article =
+            |word: &Token| grammar.article.is_some_and(|it| word.lower.starts_with(it));
         let opens = |word: &Token| match word.case {
-            _ if matches!(&*word.lower, "of" | "the" | "من") => true,
-            Case::Caseless => word.is_title() && !word.lower.starts_with("ال"),
+            _ if word.is(Part::Of) => true,
+            Case::Caseless => word.is_title() && !word.is(Part::GivenName) && !has_article(word),
             Case::Lower if word.after_comma => !word.is(Part::Particle),
             _ => word.after_comma && word.is_title(),
         };
         let count = self.words.len();
         let opens_at =
-            |&at: &usize| opens(&self.words[at]) && (at + 1 < count || self.words[at].after_comma);
+            |&at: &usize| (at + 1 < count || self.words[at].after_comma) && opens(&self.words[at]);
         if let Some(start) = (1..count).find(opens_at) {
             self.words[start..].iter_mut().for_each(|word| word.kind = Kind::Epithet);
         }
-        // Korean and Turkish put the land first.
-        let is_land = |word: &Token| {
-            let ends = |ending| word.lower.ends_with(ending);
-            ends("의")
-                || lang.as_str() == "tr"
-                    && word.letters() > 5
-                    && ["lı", "li", "lu", "lü"].into_iter().any(ends)
+        let is_place = |word: &Token| {
+            let keep = if word.writing == Writing::Hangul { 1 } else { 4 };
+            grammar.place_first.strip(&word.lower, keep).is_some()
         };
-        if let Some(land) = self.words.iter().position(is_land)
-            && land + 1 < count
+        if let Some(place) = self.words.iter().position(is_place)
+            && place + 1 < count
         {
-            self.words[..=land].iter_mut().for_each(|word| word.kind = Kind::Epithet);
-            self.words.rotate_left(land + 1);
+            self.words[..=place].iter_mut().for_each(|word| word.kind = Kind::Epithet);
+            self.words.rotate_left(place + 1);
         }
         self.drop(|_, word| {
-            word.kind == Kind::Epithet && (word.is_title() || word.is(Part::Function))
+            word.kind == Kind::Epithet
+                && (word.is_title() || word.is(Part::Function) || word.is(Part::Of))
         });
     }
 
@@ -169,6 +181,7 @@ impl Tokens {
             if self.words[at - 1].is(Part::Son) {
                 let article = self.words[at].is(Part::Particle) && at + 1 < self.words.len();
                 self.words[at + usize::from(article)].kind = Kind::Father;
+                self.has_lineage = true;
             }
         }
     }
@@ -180,7 +193,7 @@ impl Tokens {
             .map(|next| self.words.get(next).is_some_and(|next| next.attached))
             .collect();
         self.drop(|at, word| {
-            let small = capitalised && word.case == Case::Lower;
+            let small = capitalised && word.case == Case::Lower && word.kind != Kind::Father;
             let particle = word.is(Part::Particle) && !word.is_letter() && (at > 0 || hyphened[at]);
             at + 1 < count && (small || particle || at > 0 && word.is(Part::Son))
         });
@@ -190,11 +203,11 @@ impl Tokens {
         let shouted = self.words.iter().all(|word| word.case == Case::Upper);
         let mut before_name = self.words.len().saturating_sub(1);
         for word in &mut self.words {
-            let spelt_out =
-                word.writing == Writing::Arabic && word.roles.letter != 0 && before_name > 0;
-            before_name = if spelt_out { before_name - 1 } else { 0 };
-            if spelt_out {
-                *word = Token::new(char::from(word.roles.letter).encode_utf8(&mut [0; 4]));
+            let may_be_spelt = word.writing == Writing::Arabic && before_name > 0;
+            let spelt_out = may_be_spelt.then(|| letter_named(&word.lower)).flatten();
+            before_name = if spelt_out.is_some() { before_name - 1 } else { 0 };
+            if let Some(letter) = spelt_out {
+                *word = Token::new(letter.encode_utf8(&mut [0; 4]), Lang::ENGLISH);
             }
             let initials = !shouted && word.case == Case::Upper && word.letters() == 2;
             if word.is_letter() || initials && !word.lower.contains(['a', 'e', 'i', 'o', 'u']) {
@@ -205,12 +218,12 @@ impl Tokens {
 
     fn mark_patronymic(&mut self) {
         let [_, middle, last] = &mut self.words[..] else { return };
-        if middle.is_patronymic() && last.kind == Kind::Plain {
+        if last.kind == Kind::Plain && middle.is_patronymic() {
             middle.kind = Kind::Father;
-        } else if last.is_patronymic()
-            && last.writing == Writing::Cyrillic
+        } else if last.writing == Writing::Cyrillic
             && middle.kind == Kind::Plain
             && !last.attached
+            && last.is_patronymic()
         {
             last.kind = Kind::Father;
             self.words.rotate_left(1);
@@ -228,7 +241,15 @@ impl Tokens {
         };
         if fits && is_family_name(first) && self.numbers.is_empty() {
             let (family, given) = word.lower.split_at(first.len_utf8());
-            self.words = vec![Token::new(family), Token::new(given)];
+            self.words = vec![Token::new(family, word.lang), Token::new(given, word.lang)];
+            self.is_split = true;
+        }
+    }
+
+    /// Undoes that, for a foreign surname that starts like such a name.
+    pub fn join_family_name(&mut self) {
+        if let [family, given] = &self.words[..] {
+            self.words = vec![Token::new(&[&*family.lower, &given.lower].concat(), family.lang)];
         }
     }
 }

@@ -5,7 +5,6 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::unspaced::{is_thai, thai_as_spoken};
 use coreflow_core::text::Script;
 
 pub const SH: u8 = b'{';
@@ -85,6 +84,7 @@ pub fn sounds_of(word: &str) -> Sounds {
             [b'k', b'h', ..] => (KH, 2),
             [b'p', b'h', ..] => (b'f', 2),
             [b'c', b'k', ..] => (b'k', 2),
+            [b'c', ..] if sounds[..] == *b"m" => (b'k', 1),
             [b'c', b'e' | b'i' | b'y', ..] => (SOFT_C, 1),
             [b'x', ..] if writing == Writing::Han => (SH, 1),
             [b'q', ..] if writing == Writing::Han => (CH, 1),
@@ -106,7 +106,7 @@ pub fn initial_of(letter: char) -> u8 {
     }
 }
 
-fn romanise(letter: char) -> &'static str {
+pub fn romanise(letter: char) -> &'static str {
     match letter {
         'š' | 'ş' | 'ș' | 'ś' | 'щ' | 'ش' | 'ש' => "sh",
         'č' | 'ć' | 'چ' => "ch",
@@ -162,6 +162,10 @@ pub fn classes(sound: u8, next: u8, writing: Writing) -> [u8; 2] {
         (b't' | b'd', _) => [T, T],
         (b'g', b'e' | b'i' | b'y') if latin => [K, S],
         (b'g', _) if writing == Writing::Cyrillic => [K, 0],
+        // Chinese has no syllable that ends in m, and writes ng or n for it.
+        (b'g', _) if writing == Writing::Han && !b"aeiou".contains(&next) => [K, 0],
+        (b'n', b'g') if writing == Writing::Han => [N, M],
+        (b'n', b'b' | b'p') if matches!(writing, Writing::Han | Writing::Kana) => [M, N],
         (b'g', b'h') if latin => [K, 0],
         (b'k' | b'q' | b'g' | b'x', _) => [K, K],
         (b'c', _) => [K, S],
@@ -230,4 +234,25 @@ pub fn spell(sounds: &[u8]) -> String {
         _ => char::from(sound),
     };
     sounds.iter().map(letter).collect()
+}
+
+pub fn is_thai(letter: char) -> bool {
+    ('\u{e01}'..='\u{e5b}').contains(&letter)
+}
+
+/// Thai letters in the order of their sounds: some vowels are written before their consonant.
+fn thai_as_spoken(word: &str) -> String {
+    let mut letters: Vec<_> = word.chars().collect();
+    let mut at = 0;
+    while at + 1 < letters.len() {
+        if ('เ'..='ไ').contains(&letters[at]) {
+            let cluster = letters.get(at + 2).is_some_and(|next| "รล".contains(*next))
+                && "กขคปพฟบดตท".contains(letters[at + 1]);
+            let end = at + 1 + usize::from(cluster);
+            letters[at..=end].rotate_left(1);
+            at = end;
+        }
+        at += 1;
+    }
+    letters.into_iter().collect()
 }

@@ -2,7 +2,7 @@
 //!
 //! Each pair of scripts has its own weights. The best path's sum is a logit, in 64ths.
 
-use super::sounds::{LONGEST_WORD, Writing};
+use crate::sounds::{LONGEST_WORD, Writing};
 use coreflow_core::shared::hash_under;
 
 pub const UNIT: i16 = 64;
@@ -58,6 +58,14 @@ impl<'a> Spelt<'a> {
     pub fn stem(&self) -> &'a [u8] {
         // A prefix of one letter is seldom one.
         &self.sounds[(self.prefixes & !2).checked_ilog2().unwrap_or(0) as usize..self.stem_end()]
+    }
+
+    /// Without its first sounds, unless fewer than three would be left.
+    pub fn after(self, start: usize) -> Self {
+        if start == 0 || start + 3 > self.stem_end() {
+            return self;
+        }
+        Self { sounds: &self.sounds[start..], prefixes: 0, ..self }
     }
 
     pub fn stem_end(&self) -> usize {

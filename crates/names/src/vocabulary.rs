@@ -1,26 +1,24 @@
-//! The word lists of `words/`.
+//! The word lists that name matching takes from `languages/`.
 
 use std::sync::LazyLock;
 
+use coreflow_core::document::Lang;
+use coreflow_core::languages::{self, PerLanguage, WordClasses};
+use coreflow_core::text::{Affixes, Side, stem};
 use hashbrown::HashMap;
 
-use super::sounds::{Sounds, sounds_of};
-use coreflow_core::document::Lang;
-use coreflow_core::text::stem;
+use crate::sounds::{Sounds, Writing, sounds_of};
 
-/// The parts that a word can play.
-#[derive(Clone, Copy, Default)]
-pub struct Roles {
-    bits: u16,
-    /// The Latin letter whose name it is, or 0.
-    pub letter: u8,
-}
+/// The file of each language that holds the parts of names.
+pub const FILE: &str = "names";
 
-/// As explained in `words/roles.txt`.
+/// What a word can be, other than a word of the name proper. `languages/README.md` explains each.
 #[derive(Clone, Copy)]
 pub enum Part {
     Title,
     Office,
+    Male,
+    Female,
     Particle,
     Son,
     Prefix,
@@ -29,144 +27,236 @@ pub enum Part {
     Senior,
     Function,
     Legal,
-    Male,
-    Female,
     Head,
+    /// A title that is also a given name.
+    GivenName,
+    /// Opens an epithet: "of", "the".
+    Of,
+    /// Follows a regnal number.
+    Reign,
 }
 
-const PARTS: [&str; 13] = [
-    "title", "office", "particle", "son", "prefix", "suffix", "junior", "senior", "function",
-    "legal", "male", "female", "head",
+const TITLE_KEYS: [&str; 4] = ["title", "office", "male", "female"];
+const PART_KEYS: [&str; 12] = [
+    "particle",
+    "son",
+    "prefix",
+    "suffix",
+    "junior",
+    "senior",
+    "function",
+    "legal",
+    "head",
+    "given-name",
+    "of",
+    "reign",
 ];
 
-fn lines(list: &'static str) -> impl Iterator<Item = &'static str> {
-    list.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
-}
-
-type RoleTable = HashMap<&'static str, Roles>;
-
-/// Whole words, and stems.
-static ROLES: LazyLock<[RoleTable; 2]> = LazyLock::new(|| {
-    let mut tables = [RoleTable::with_capacity(1024), RoleTable::new()];
-    for (role, words) in
-        lines(include_str!("words/roles.txt")).filter_map(|line| line.split_once(": "))
-    {
-        for word in words.split(' ') {
-            let table = &mut tables[usize::from(word.ends_with('*'))];
-            let roles = table.entry(word.trim_end_matches('*')).or_default();
-            match PARTS.iter().position(|part| *part == role) {
-                Some(part) => roles.bits |= 1 << part,
-                None => roles.letter = role.as_bytes()[0],
-            }
-        }
-    }
-    tables
-});
+/// The parts that one word can play.
+#[derive(Clone, Copy, Default)]
+pub struct Roles(u32);
 
 impl Roles {
-    pub fn of(lower: &str) -> Self {
-        let [words, stems] = &*ROLES;
-        let cuts = lower.char_indices().rev().take(3).map(|(cut, _)| cut);
-        let mut stems =
-            [lower.len()].into_iter().chain(cuts).filter_map(|cut| stems.get(&lower[..cut]));
-        words.get(lower).or_else(|| stems.next()).copied().unwrap_or_default()
+    /// A title counts only in its own language. The other parts travel with the name.
+    pub fn of(lower: &str, lang: Lang) -> Self {
+        static TITLES: PerLanguage<WordClasses> = PerLanguage::new(|lang| {
+            let is_own = |other: &Lang| [lang, languages::SHARED].contains(other);
+            let langs = languages::all().filter(|other| lang == Lang::UNKNOWN || is_own(other));
+            WordClasses::new(langs, "titles", &TITLE_KEYS, str::to_owned)
+        });
+        static PARTS: LazyLock<WordClasses> =
+            LazyLock::new(|| WordClasses::new(languages::all(), FILE, &PART_KEYS, str::to_owned));
+        Self(TITLES.get(lang).of(lower) | PARTS.of(lower) << TITLE_KEYS.len())
     }
 
     pub fn has(self, part: Part) -> bool {
-        self.bits >> part as u8 & 1 == 1
+        self.0 >> part as u8 & 1 == 1
     }
 }
 
-/// Its sounds packed from the last, its length, and whether persons take it.
-type Ending = (u64, u8, bool);
+/// The `word=value` items under one key, in all languages.
+fn definitions(key: &'static str) -> HashMap<&'static str, &'static str> {
+    languages::list_of_all(FILE, key).filter_map(|(_, item)| item.split_once('=')).collect()
+}
 
-/// By language.
-static ENDINGS: LazyLock<HashMap<&str, Vec<Ending>>> = LazyLock::new(|| {
-    let mut endings = HashMap::<_, Vec<_>>::new();
-    for (langs, list) in
-        lines(include_str!("words/endings.txt")).filter_map(|line| line.split_once(':'))
-    {
-        let (all, things) = list.split_once(';').unwrap_or((list, ""));
-        for (list, of_persons) in [(all, true), (things, false)] {
-            for sounds in list.split_whitespace().map(sounds_of) {
-                let ending = (tail(&sounds), sounds.len() as u8, of_persons);
-                langs.split(' ').for_each(|lang| endings.entry(lang).or_default().push(ending));
-            }
+/// The Latin letter that a word of another script is the name of, as "би" is of B.
+pub fn letter_named(lower: &str) -> Option<char> {
+    static LETTERS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| definitions("letter"));
+    (!lower.is_ascii() && lower.len() <= 12).then(|| LETTERS.get(lower)?.chars().next())?
+}
+
+/// How English spells a particle such as "بن".
+pub fn latin_particle(word: &str) -> Option<&'static str> {
+    static PARTICLES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| definitions("latin"));
+    PARTICLES.get(word).copied()
+}
+
+/// The regnal number that a word spells out, as "الثاني" does.
+pub fn ordinal(lower: &str) -> Option<u32> {
+    static ORDINALS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| definitions("ordinal"));
+    ORDINALS.get(lower)?.parse().ok()
+}
+
+/// How one language builds and inflects names.
+pub struct Grammar {
+    /// Case and number endings as sounds, each with whether people's names take it.
+    endings: Affixes<u8, bool>,
+    /// Endings that the base form of a name may have.
+    pub nominative: Affixes,
+    /// Endings of surnames that tell a man from a woman: see [`crate::gender`].
+    pub masculine: Affixes,
+    pub feminine: Affixes,
+    pub feminine_or_oblique: Affixes,
+    pub feminine_or_masculine: Affixes,
+    /// Endings of the verbs whose subject is a woman.
+    pub feminine_verb: Affixes,
+    /// Endings of a place that stands before a name, where English puts it after "of".
+    pub place_first: Affixes,
+    /// Proclitics that are far more often a name's own first letter.
+    pub rare_proclitics: Affixes,
+    /// Stock abbreviations of institutions, with their English words joined by `_`.
+    abbreviations: HashMap<&'static str, &'static str>,
+    /// Languages whose words may serve where this one's are not known.
+    pub kindred: Vec<Lang>,
+    /// The article, in a language that writes it as part of the next word.
+    pub article: Option<&'static str>,
+    /// The country that the language's news is mostly from.
+    pub home: u8,
+    pub writes_compounds: bool,
+    pub puts_number_first: bool,
+    /// The script that it is written in, if that is not Latin.
+    writing: Option<Writing>,
+}
+
+impl Grammar {
+    pub fn of(lang: Lang) -> &'static Self {
+        static GRAMMARS: PerLanguage<Grammar> = PerLanguage::new(Grammar::read);
+        GRAMMARS.get(lang)
+    }
+
+    fn read(lang: Lang) -> Self {
+        let list = |key| languages::list(lang, FILE, key);
+        let suffixes = |key| Affixes::suffixes(list(key));
+        let endings =
+            [("name", true), ("other", false)].into_iter().flat_map(|(key, of_people)| {
+                let endings = languages::list(lang, "endings", key);
+                endings.map(move |ending| (sounds_of(ending).to_vec(), of_people))
+            });
+        let kindred = match lang {
+            Lang::UNKNOWN => languages::list(languages::SHARED, FILE, "kindred").collect(),
+            _ => list("kindred").collect::<Vec<_>>(),
+        };
+        Self {
+            endings: Affixes::new(Side::End, endings),
+            nominative: suffixes("nominative"),
+            masculine: suffixes("masculine"),
+            feminine: suffixes("feminine"),
+            feminine_or_oblique: suffixes("feminine-or-oblique"),
+            feminine_or_masculine: suffixes("feminine-or-masculine"),
+            feminine_verb: suffixes("feminine-verb"),
+            place_first: suffixes("place-first"),
+            rare_proclitics: Affixes::prefixes(list("rare-proclitic")),
+            abbreviations: list("abbreviation").filter_map(|item| item.split_once('=')).collect(),
+            kindred: kindred.into_iter().filter_map(Lang::from_code).collect(),
+            article: list("name-article").next(),
+            home: list("home").find_map(country_named).unwrap_or(0),
+            writes_compounds: list("habits").any(|habit| habit == "compounds"),
+            puts_number_first: list("habits").any(|habit| habit == "number-first"),
+            writing: list("script").next().map(Writing::of_word),
         }
     }
-    endings
-});
 
-fn tail(sounds: &[u8]) -> u64 {
-    sounds.iter().fold(0, |tail, &sound| tail << 8 | u64::from(sound))
-}
-
-/// Bit n is set if the last n sounds are an ending, and leave three or more.
-pub fn endings(sounds: &[u8], lang: Lang, is_person: bool) -> u8 {
-    let (tail, mut found) = (tail(sounds), 0);
-    for &(ending, length, of_persons) in ENDINGS.get(lang.as_str()).into_iter().flatten() {
-        let fits = (1..8).contains(&length) && usize::from(length) + 3 <= sounds.len();
-        if fits && (of_persons || !is_person) && tail & ((1 << (8 * length)) - 1) == ending {
-            found |= 1 << length;
-        }
+    /// Bit n is set if the last n sounds are an ending, and leave three or more.
+    pub fn endings(&self, sounds: &[u8], is_person: bool) -> u8 {
+        let fits = |&(length, &of_people): &(usize, &bool)| {
+            (1..8).contains(&length) && length + 3 <= sounds.len() && (of_people || !is_person)
+        };
+        self.endings.matches(sounds).filter(fits).fold(0, |found, (length, _)| found | 1 << length)
     }
-    found
+
+    /// The English words of an abbreviation such as "Минздрав", which may have a case ending.
+    pub fn spell_out(&self, lower: &str) -> Option<impl Iterator<Item = &'static str> + use<>> {
+        if self.abbreviations.is_empty() {
+            return None;
+        }
+        let cuts = lower.char_indices().rev().take(2).map(|(cut, _)| cut);
+        let is_inflected = |&cut: &usize| {
+            let ending = sounds_of(&lower[cut..]);
+            lower[..cut].chars().count() > 2 && self.endings.contains(&ending)
+        };
+        let mut stems = cuts.filter(|&cut| self.abbreviations.contains_key(&lower[..cut]));
+        let stem = || stems.find(is_inflected).map(|cut| &self.abbreviations[&lower[..cut]]);
+        Some(self.abbreviations.get(lower).or_else(stem)?.split('_'))
+    }
 }
 
-/// Pairs of a short form and its given name.
-pub fn nicknames() -> impl Iterator<Item = (&'static str, &'static str)> {
-    variants(include_str!("words/nicknames.txt"))
+/// The language of a word: its document's, unless that is not written in the word's script.
+pub fn language_of(writing: Writing, lang: Lang) -> Lang {
+    static MAIN_LANGUAGES: LazyLock<[Option<Lang>; Writing::COUNT]> = LazyLock::new(|| {
+        let mut main = [None; Writing::COUNT];
+        let listed = languages::list(languages::SHARED, FILE, "main-language");
+        for (letter, code) in listed.filter_map(|item| item.split_once('=')) {
+            main[Writing::of_word(letter) as usize] = Lang::from_code(code);
+        }
+        main
+    });
+    let own = Grammar::of(lang).writing.unwrap_or(Writing::Latin);
+    let is_own = own == writing || (own, writing) == (Writing::Kana, Writing::Han);
+    if is_own { lang } else { MAIN_LANGUAGES[writing as usize].unwrap_or(lang) }
 }
 
-/// Pairs of a land's other name and its main one. `_` stands for a space.
-pub fn lands() -> impl Iterator<Item = (&'static str, &'static str)> {
-    variants(include_str!("words/lands.txt"))
+/// Pairs of a word and the key that it is listed under, from one of a language's files.
+pub fn variants(
+    lang: Lang,
+    file: &'static str,
+) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lines = languages::lines(lang, file);
+    lines.flat_map(|(main, others)| others.split_whitespace().map(move |other| (other, main)))
 }
 
-/// Pairs of a word and the first of its kin, which is among them: given names that translate each
-/// other, or else the words of things.
-pub fn kin(is_person: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let list =
-        if is_person { include_str!("words/cognates.txt") } else { include_str!("words/kin.txt") };
-    let pairs = |line: &'static str| line.split(' ').zip(line.split(' ').take(1).cycle());
-    lines(list).flat_map(pairs)
+/// The number of the first country. Model files hold these numbers, so the list only grows at its end.
+pub const FIRST_COUNTRY: u8 = 2;
+
+/// The English name of each country, in the order of their numbers.
+pub fn countries() -> &'static [&'static str] {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        languages::lines(Lang::ENGLISH, "countries").map(|(name, _)| name).collect()
+    });
+    &NAMES
 }
 
-/// Words of institutions' names, each with its language and its English word.
-pub fn glossary() -> impl Iterator<Item = (&'static str, Lang, &'static str)> {
-    let mut rows =
-        lines(include_str!("words/glossary.txt")).map(|row| row.split('|').map(str::trim));
-    let langs = rows.next().into_iter().flatten().skip(1).filter_map(Lang::from_code);
-    rows.flat_map(move |mut cells| {
-        let english = cells.next().unwrap_or_default();
-        cells.zip(langs.clone()).flat_map(move |(words, lang)| {
-            words.split_whitespace().map(move |word| (word, lang, english))
-        })
-    })
+/// The number of a country, by any of its English names or adjectives, with `_` for a space.
+pub fn country_named(lower: &str) -> Option<u8> {
+    static NUMBERS: LazyLock<HashMap<&str, u8>> = LazyLock::new(|| {
+        let lines = languages::lines(Lang::ENGLISH, "countries").zip(FIRST_COUNTRY..);
+        let names = lines.flat_map(|((main, others), number)| {
+            others.split_whitespace().chain([main]).map(move |name| (name, number))
+        });
+        names.collect()
+    });
+    NUMBERS.get(lower).copied()
 }
 
-pub fn descriptors() -> impl Iterator<Item = &'static str> {
-    lines(include_str!("words/descriptors.txt")).flat_map(|line| line.split(' '))
-}
-
-fn variants(list: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let lines = lines(list).filter_map(|line| line.split_once(' '));
-    lines.flat_map(|(main, others)| others.split(' ').map(move |other| (other, main)))
-}
-
-/// What an English word in the name of a thing shares with its derivatives: Asia and Asian.
+/// What an English word in an organisation's name shares with its derivatives: Asia and Asian.
 pub fn english_root(lower: &str) -> Sounds {
-    static MAIN_WORDS: LazyLock<HashMap<&str, &str>> =
-        LazyLock::new(|| variants(include_str!("words/synonyms.txt")).chain(lands()).collect());
+    static MAIN_WORDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        variants(Lang::ENGLISH, "synonyms").chain(variants(Lang::ENGLISH, "countries")).collect()
+    });
+    static DERIVING: LazyLock<Affixes> =
+        LazyLock::new(|| Affixes::suffixes(languages::list(Lang::ENGLISH, FILE, "deriving")));
     let stem = stem(MAIN_WORDS.get(lower).unwrap_or(&lower), Lang::ENGLISH);
-    let suffixes = ["iari", "ari", "ean", "ian", "an", "ia", "a", "i", "o"].iter();
-    let mut roots = suffixes.filter_map(|suffix| stem.strip_suffix(suffix));
-    roots.find(|root| root.len() >= 4).unwrap_or(&stem).bytes().collect()
+    DERIVING.strip(&stem, 4).unwrap_or(&stem).bytes().collect()
 }
 
 /// Whether a letter is one of the commonest Chinese or Korean family names.
 pub fn is_family_name(letter: char) -> bool {
-    "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何高林罗羅郑鄭梁谢謝宋唐许許韩韓冯馮邓鄧曹彭曾肖田董袁潘于蒋蔣蔡余杜叶葉程苏蘇魏吕呂丁任沈姚卢盧姜崔钟鍾谭譚陆陸汪范金石廖贾賈夏韦方白邹孟熊秦邱江尹薛段雷侯龙史陶黎贺顾毛郝龚邵万钱严武戴莫孔向汤习習温溫赖賴朴文\
-     김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민진지엄채원천방공현함변염여추도소석선설길연위표명기반왕금옥육인맹제모탁국"
-        .contains(letter)
+    static NAMES: LazyLock<String> =
+        LazyLock::new(|| languages::list_of_all(FILE, "family-name").map(|it| it.1).collect());
+    NAMES.contains(letter)
+}
+
+/// One key's items in all languages, as a table of prefixes or suffixes.
+pub fn affixes_of_all(key: &'static str, side: Side) -> Affixes {
+    let items = languages::list_of_all(FILE, key).map(|(_, item)| item);
+    if side == Side::Start { Affixes::prefixes(items) } else { Affixes::suffixes(items) }
 }

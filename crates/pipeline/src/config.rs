@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use coreflow_annotate::{self as annotate, Annotator};
+use coreflow_cluster::link_weights::LinkWeights;
 use coreflow_cluster::{self as cluster, News};
 use coreflow_context::{self as context, Contexts};
 use coreflow_core::memo::Memo;
 use coreflow_knowledge::{self as knowledge, Knowledge};
-use coreflow_names::Matcher;
+use coreflow_names::{Matcher, Weights};
 use coreflow_paper::{self as paper, Paper};
 
 /// Of the models that this build embeds.
@@ -127,10 +128,15 @@ impl Dataflow {
 
     fn load(file: File, origin: &Origin) -> Result<Self> {
         let folder = &origin.folder;
-        let matcher = Arc::new(match &file.names.model {
+        let matcher = match &file.names.model {
             Some(path) => Matcher::open(&folder.join(path))?,
             None => Matcher::shipped(),
-        });
+        };
+        let weights = match &file.cluster.model {
+            Some(path) => Weights::open(&folder.join(path))?,
+            None => Weights::shipped(),
+        };
+        let matcher = Arc::new(matcher.weighted(&weights));
         let knowledge = Arc::new(Knowledge::load(&file.knowledge, folder, &matcher)?);
         let annotator = Annotator::new(&file.annotate, folder)?;
         let method = match file.paper {
@@ -140,6 +146,7 @@ impl Dataflow {
                 knowledge: knowledge.clone(),
                 contexts: Contexts::new(&file.context, folder)?,
                 context: file.context,
+                link_weights: LinkWeights::of(&weights),
                 settings: file.cluster,
                 depths: Memo::default(),
             })),

@@ -8,8 +8,14 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::record::Label;
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::shared::digest;
+use coreflow_core::text::Script;
 use coreflow_knowledge::Knowledge;
-use coreflow_names::display_quality;
+use coreflow_names::{Matcher, display_quality};
+
+/// What it adds to a name's quality that an English article has it, or that it is in Latin letters.
+/// Eight are worth twice the uses.
+const IN_ENGLISH: u32 = 56;
+const IN_LATIN_LETTERS: u8 = 16;
 
 /// The distinct names of an entity's chains in each language, sorted by hash and language.
 #[derive(Default)]
@@ -25,13 +31,22 @@ pub struct Variant {
     watch: Option<Arc<str>>,
 }
 
+impl Variant {
+    /// A readable romanisation; `None` for a name in Latin letters.
+    pub fn latin(&self, matcher: &Matcher) -> Option<String> {
+        matcher.latin(&self.name, &self.entity_type, self.lang)
+    }
+}
+
 impl Variants {
     pub fn add(&mut self, label: &Label, lang: Lang, knowledge: &Knowledge) {
         let hash = hash(label);
         match self.find(hash, lang) {
             Ok(position) => self.0[position].chains += 1,
             Err(position) => {
-                let quality = display_quality(&label.name, &label.entity_type, lang);
+                let is_latin = Script::of_text(&label.name) == Some(Script::Latin);
+                let quality = display_quality(&label.name, &label.entity_type, lang)
+                    + IN_LATIN_LETTERS * u8::from(is_latin);
                 let watch = knowledge.watch(&label.name, &label.entity_type, lang);
                 let (name, entity_type) = (label.name.clone(), label.entity_type.clone());
                 // Most entities only ever have one name.
@@ -62,7 +77,7 @@ impl Variants {
             let chains: u32 = alike.iter().map(|variant| variant.chains).sum();
             let quality = alike.iter().map(|variant| variant.quality).max().unwrap_or(0);
             let english = alike.iter().any(|variant| variant.lang == Lang::ENGLISH);
-            u32::from(quality) + 8 * chains.ilog2() + 28 * u32::from(english)
+            u32::from(quality) + 8 * chains.ilog2() + IN_ENGLISH * u32::from(english)
         };
         self.0.chunk_by(|one, other| one.hash == other.hash).max_by_key(merit)?.first()
     }

@@ -75,8 +75,7 @@ pub struct Step {
 
 impl Step {
     pub(super) fn of_names(matcher: &Matcher, keys: [&NameKey; 2]) -> Self {
-        let [one, other] = keys.map(|key| matcher.analyse(key));
-        let compared = matcher.explain(&one, &other);
+        let compared = matcher.explain(keys);
         Self {
             names: keys.map(|key| key.text().to_owned()),
             verdict: match compared.verdict {

@@ -2,12 +2,11 @@
 
 use fastrand::Rng;
 
-use super::Row;
-use coreflow_names::Name;
-use coreflow_names::compare::Finding;
-use coreflow_names::features::{SIZE, features};
+use super::row::Row;
+use coreflow_names::classifier::{SIZE, applies, classifier_features};
 use coreflow_names::logistic::{Example, fit};
 use coreflow_names::model::Model;
+use coreflow_names::{Name, Relation};
 
 const L1: f32 = 1.0;
 const EPOCHS: usize = 3;
@@ -43,10 +42,14 @@ pub fn learn(model: &Model, rows: &[&Row]) -> Vec<u8> {
     let shelves = Shelves::new(&entries);
     let mut examples = Vec::new();
     let mut add = |one: &Entry, other: &Entry| {
-        let names = [(&one.name).min(&other.name), (&one.name).max(&other.name)];
-        if let Finding::Open(bonds) = model.examine(names) {
+        if let Relation::Aligned(names, pairs) = model.relate(&one.name, &other.name)
+            && applies(names, &pairs)
+            && one.name.sounds != other.name.sounds
+        {
             let mut found = Vec::new();
-            features(names, &bonds, &mut |feature, value| found.push((feature as u32, value)));
+            classifier_features(names, &pairs, &mut |feature, value| {
+                found.push((feature as u32, value))
+            });
             examples.push(Example { features: found, label: one.entity == other.entity });
         }
     };
@@ -79,7 +82,7 @@ impl Shelves {
             let mut sorted: Vec<_> = (0..entries.len()).collect();
             sorted.sort_by_cached_key(|&at| {
                 let name = &entries[at].name;
-                (name.seed, name.lang, name.words.len() > 1, key(name))
+                (name.seed, name.lang(), name.word_count() > 1, key(name))
             });
             sorted
         });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::Row;
+use super::row::Row;
 use coreflow_names::hungarian::assign;
 use coreflow_names::logistic::sigmoid;
 use coreflow_names::sounds::{Writing, classes};

@@ -4,20 +4,24 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Row;
 use super::lists::Translation;
+use super::row::Row;
 use coreflow_core::document::Lang;
-use coreflow_names::analyse::{Reading, english_form};
-use coreflow_names::lookup::Lookup;
+use coreflow_core::languages;
 use coreflow_names::model::{
-    DESCRIPTOR, MEANINGS, NO_ENGLISH, UNSEEN, phrase_key, rarity_key, word_key,
+    DESCRIPTOR, MEANINGS, NO_ENGLISH, Table, UNSEEN, phrase_key, rarity_key, word_key,
 };
+use coreflow_names::reading::Reading;
 use coreflow_names::sounds::{Sounds, Writing, skeleton, sounds_of};
 use coreflow_names::tokens::{Kind, Token};
-use coreflow_names::vocabulary::{descriptors, english_root, glossary, kin, lands, nicknames};
+use coreflow_names::vocabulary::{
+    FILE, FIRST_COUNTRY, countries, country_named, english_root, variants,
+};
 
 /// Enough to outweigh a lexicon, but not a meaning that many listed names attest.
 const GLOSSARY_VOTES: f32 = 6.0;
+/// Enough to outweigh the short form's own spelling in English.
+const NICKNAME_VOTES: f32 = 30.0;
 
 /// An English word's form, and whether it is from a person's name.
 type English = (Sounds, bool);
@@ -55,7 +59,7 @@ impl Census {
                     if key.lang() == row.source.english.lang() {
                         *census
                             .english
-                            .entry((english_form(word, is_person), is_person))
+                            .entry((word.english_form(is_person), is_person))
                             .or_default() += 1;
                     }
                 }
@@ -80,7 +84,7 @@ struct Votes {
 
 impl Votes {
     fn cast(&mut self, word: &Reading, english: &English, weight: f32) {
-        let key = |form| word_key(form, word.lang.as_str(), english.1);
+        let key = |form| word_key(form, word.token.lang.as_str(), english.1);
         let forms =
             [word.forms().next().unwrap_or_default(), word.bare_form(), word.spelt().stem()];
         let forms = if word.token.writing == Writing::Han { &forms[..1] } else { &forms };
@@ -112,9 +116,15 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
     let census = Census::take(rows);
     let mut votes = Votes::default();
     vote_by_lexicon(lexicon, &census, &mut votes);
-    for (word, lang, english) in glossary() {
-        let word = Reading::new(Token::new(word), false, false, lang);
-        votes.cast(&word, &(english_root(english), false), GLOSSARY_VOTES);
+    for lang in languages::all() {
+        for (word, english) in variants(lang, "institutions") {
+            let word = Reading::new(Token::new(word, lang), false, false);
+            votes.cast(&word, &(english_root(english), false), GLOSSARY_VOTES);
+        }
+        for (word, english) in variants(lang, "nicknames").filter(|_| lang != Lang::ENGLISH) {
+            let word = Reading::new(Token::new(word, lang), false, true);
+            votes.cast(&word, &(english.bytes().collect(), true), NICKNAME_VOTES);
+        }
     }
     vote_by_links(&rows.iter().copied().chain(phrases).collect::<Vec<_>>(), &mut votes);
 
@@ -126,12 +136,13 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
         }
     }
     let person = |name: &str| (Sounds::from_slice(name.as_bytes()), true);
-    let nicknames: Vec<_> =
-        nicknames().map(|(short, full)| (person(short), person(full))).collect();
+    let nicknames: Vec<_> = variants(Lang::ENGLISH, "nicknames")
+        .map(|(short, full)| (person(short), person(full)))
+        .collect();
     let thing = |word: &str| (english_root(word), false);
-    let kin: BTreeMap<_, _> = kin(true)
+    let kin: BTreeMap<_, _> = with_keys("cognates")
         .map(|(name, main)| (person(name), person(main)))
-        .chain(kin(false).map(|(word, main)| (thing(word), thing(main))))
+        .chain(with_keys("kindred-words").map(|(word, main)| (thing(word), thing(main))))
         .collect();
     let classes = classes();
     let nicknamed = nicknames.iter().flat_map(|(short, full)| [short, full]);
@@ -152,8 +163,8 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
         meanings.extend(nicknames.iter().filter(|pair| pair.0 == *own).map(|pair| &pair.1));
     }
 
-    for (key, land) in land_phrases(lexicon) {
-        entries.extend(classes.get_key_value(&land).map(|(land, _)| (key, vec![land])));
+    for (key, country) in country_phrases(lexicon) {
+        entries.extend(classes.get_key_value(&country).map(|(country, _)| (key, vec![country])));
     }
 
     let ids: HashMap<_, u16> = english.iter().copied().zip(1..=u16::MAX).collect();
@@ -172,32 +183,36 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
     let rarities =
         census.words.iter().map(|(&key, &(count, group))| (key, [census.rarity(count, group)]));
     Words {
-        rarities: Lookup::pack(rarities.filter(|entry| entry.1 != [UNSEEN])),
-        meanings: Lookup::<{ 2 * MEANINGS }>::pack(meanings),
+        rarities: Table::build(rarities.filter(|entry| entry.1 != [UNSEEN])),
+        meanings: Table::<{ 2 * MEANINGS }>::build(meanings),
         english: NO_ENGLISH.into_iter().chain(facts).collect(),
     }
 }
 
-/// The class of each descriptor and land.
+/// Each word of an English list with its key, and each key with itself.
+fn with_keys(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let keys = languages::lines(Lang::ENGLISH, file).map(|(key, _)| (key, key));
+    variants(Lang::ENGLISH, file).chain(keys)
+}
+
+/// The class of each descriptor and country.
 fn classes() -> BTreeMap<English, u8> {
-    let mut lands: Vec<_> = lands().map(|(_, land)| land).collect();
-    lands.dedup();
-    let descriptors = descriptors().map(|word| (word, DESCRIPTOR));
-    let classes = descriptors.chain(lands.into_iter().zip(DESCRIPTOR + 1..));
+    let descriptors = languages::list(Lang::ENGLISH, FILE, "descriptor").map(|it| (it, DESCRIPTOR));
+    let classes = descriptors.chain(countries().iter().copied().zip(FIRST_COUNTRY..));
     classes.map(|(word, class)| ((english_root(word), false), class)).collect()
 }
 
-/// The land that an English name of several words stands for.
-fn land_of(english: &str) -> Option<English> {
+/// The country that an English name of several words stands for.
+fn country_of(english: &str) -> Option<English> {
     let phrase = english.to_lowercase().replace(' ', "_");
-    lands().any(|(name, _)| name == phrase).then(|| (english_root(&phrase), false))
+    country_named(&phrase).map(|_| (english_root(&phrase), false))
 }
 
-/// The lands' names of two words, in English and in the lexicon.
-fn land_phrases(lexicon: &[Translation]) -> Vec<(u32, English)> {
+/// The countries' names of two words, in English and in the lexicon.
+fn country_phrases(lexicon: &[Translation]) -> Vec<(u32, English)> {
     let roots = classes();
-    let english =
-        lands().map(|(name, land)| (name.replace('_', " "), Lang::ENGLISH, land.to_owned()));
+    let english = with_keys("countries")
+        .map(|(name, country)| (name.replace('_', " "), Lang::ENGLISH, country.to_owned()));
     let proper =
         lexicon.iter().filter(|entry| entry.english.text().starts_with(char::is_uppercase));
     let foreign = proper.map(|entry| {
@@ -209,10 +224,10 @@ fn land_phrases(lexicon: &[Translation]) -> Vec<(u32, English)> {
     });
     let phrases = english.chain(foreign).filter_map(|(name, lang, english)| {
         let (first, second) = name.split_once(' ').filter(|(_, second)| !second.contains(' '))?;
-        let words = [first, second].map(|word| Reading::new(Token::new(word), false, false, lang));
-        let land = (english_root(&english), false);
-        let is_land = roots.get(&land).is_some_and(|class| *class > DESCRIPTOR);
-        is_land.then(|| (phrase_key(words.each_ref().map(|word| word.spelt().stem())), land))
+        let words = [first, second].map(|word| Reading::new(Token::new(word, lang), false, false));
+        let country = (english_root(&english), false);
+        let is_country = roots.get(&country).is_some_and(|class| *class > DESCRIPTOR);
+        is_country.then(|| (phrase_key(words.each_ref().map(|word| word.spelt().stem())), country))
     });
     phrases.collect()
 }
@@ -223,10 +238,10 @@ fn vote_by_lexicon(lexicon: &[Translation], census: &Census, votes: &mut Votes) 
         let keys = [&entry.name, &entry.english];
         let is_phrase = keys.map(|key| key.text().contains([' ', '-']));
         if let [false, true] = is_phrase
-            && let Some(land) = land_of(entry.english.text())
+            && let Some(country) = country_of(entry.english.text())
         {
-            let word = Reading::new(Token::new(entry.name.text()), false, false, entry.name.lang());
-            votes.cast(&word, &land, 3.0);
+            let word = Reading::new(Token::new(entry.name.text(), entry.name.lang()), false, false);
+            votes.cast(&word, &country, 3.0);
         }
         if is_phrase.contains(&true) {
             continue;
@@ -234,8 +249,8 @@ fn vote_by_lexicon(lexicon: &[Translation], census: &Census, votes: &mut Votes) 
         let is_proper = entry.english.text().starts_with(char::is_uppercase);
         for is_person in [false, true].into_iter().filter(|is_person| is_proper || !is_person) {
             let [word, english] =
-                keys.map(|key| Reading::new(Token::new(key.text()), false, is_person, key.lang()));
-            let english = (english_form(&english, is_person), is_person);
+                keys.map(|key| Reading::new(Token::new(key.text(), key.lang()), false, is_person));
+            let english = (english.english_form(is_person), is_person);
             let count = census.english.get(&english).copied().unwrap_or(0);
             if is_proper && english.0.len() > 2 || count > 1 {
                 votes.cast(&word, &english, 1.0 + (count as f32 + 1.0).log2() / 4.0);
@@ -248,8 +263,9 @@ fn vote_by_lexicon(lexicon: &[Translation], census: &Census, votes: &mut Votes) 
 fn vote_by_links(rows: &[&Row], votes: &mut Votes) {
     let keys_of = |row: &Row| -> [Vec<u32>; 2] {
         let (is_person, lang) = (row.source.is_person(), row.source.name.lang());
-        let key = |word: &Reading| word_key(word.bare_form(), word.lang.as_str(), is_person);
-        let english = |word| word_key(&english_form(word, is_person), lang.as_str(), is_person);
+        let key = |word: &Reading| word_key(word.bare_form(), word.token.lang.as_str(), is_person);
+        let english =
+            |word: &Reading| word_key(&word.english_form(is_person), lang.as_str(), is_person);
         [row.name.iter().map(key).collect(), row.english.iter().map(english).collect()]
     };
     let keys: Vec<_> = rows.iter().map(|row| keys_of(row)).collect();
@@ -299,7 +315,7 @@ fn vote_by_links(rows: &[&Row], votes: &mut Votes) {
         let (is_person, share) = (row.source.is_person(), count / counts[&word]);
         let is_attested = if is_person { count >= 3.0 } else { count >= 2.0 || forced };
         if is_attested && share >= 0.12 {
-            let english = (english_form(&row.english[j], is_person), is_person);
+            let english = (row.english[j].english_form(is_person), is_person);
             votes.cast(&row.name[i], &english, 2.5 * share * (count + 0.5).log2());
         }
     }

@@ -1,0 +1,136 @@
+//! What a feed says of two senses beyond their names: contexts, aliases, dates and counts.
+
+use coreflow_context::SensePair;
+
+use crate::link_weights::EdgeFeature;
+use crate::senses::{NameSenses, Sense};
+
+/// The logit of names that have nothing in common, and of names that are the same.
+const UNRELATED: f32 = -4.0;
+const SAME: f32 = 6.0;
+/// Below this logit, names are not alike.
+const UNLIKE: f32 = -1.0;
+/// After so many years a family name starts to be somebody else's, and after so many more it is.
+const GENERATION: [f32; 2] = [8.0, 30.0];
+
+/// A name, and one of its senses.
+pub type End<'a> = (&'a NameSenses, &'a Sense);
+
+#[derive(Clone, Copy)]
+pub struct Evidence {
+    agreement: f32,
+    disagreement: f32,
+    alias: Option<AliasUse>,
+    is_short: bool,
+    are_full_people: bool,
+    outnumbering: f32,
+    /// The doublings of the rarer one's stories, if both are short.
+    short_doublings: u8,
+    years: i16,
+    /// Whether the two are often separate chains of one document.
+    pub are_often_together: bool,
+}
+
+/// What the chains that use both names say.
+#[derive(Clone, Copy)]
+struct AliasUse {
+    /// False if it is a third name that both use.
+    is_direct: bool,
+    documents: u16,
+    /// One of those documents.
+    witness: u32,
+}
+
+/// The logit of a probability in thousandths, within the range that the model was fitted on.
+pub fn names_logit(score: i16) -> f32 {
+    let probability = (f32::from(score) + 0.5) / 1001.0;
+    (probability / (1.0 - probability)).ln().clamp(UNRELATED, SAME)
+}
+
+impl Evidence {
+    pub fn of(one: End, other: End, contexts: &SensePair) -> Self {
+        let ranks = [one, other].map(|(_, sense)| sense.node().rank);
+        let [short, full] = if ranks[0] < ranks[1] { ranks } else { [ranks[1], ranks[0]] };
+        let doublings = f32::from(short.doublings()) - f32::from(full.doublings());
+        let is_person = one.0.analysed.is_person;
+        Self {
+            agreement: contexts.agreement,
+            disagreement: contexts.disagreement,
+            alias: AliasUse::between(one, other),
+            is_short: !short.is_full(),
+            are_full_people: is_person && short.is_full(),
+            outnumbering: if short.is_full() == full.is_full() { 0.0 } else { doublings },
+            short_doublings: if full.is_full() { 0 } else { short.doublings() },
+            years: if is_person && !short.is_full() { one.1.years_from(other.1) } else { 0 },
+            are_often_together: often_together(one.1, other.1),
+        }
+    }
+
+    pub fn describe(&self, names_logit: f32, emit: &mut impl FnMut(EdgeFeature, f32)) {
+        use EdgeFeature::*;
+        emit(Edge, 1.0);
+        emit(Names, names_logit);
+        emit(ContextAgrees, self.agreement);
+        emit(ContextDisagrees, self.disagreement);
+        if self.is_short {
+            emit(ShortEdge, 1.0);
+            emit(BothShortStories, self.short_doublings.min(5).into());
+            emit(ShortContextAgrees, self.agreement);
+            emit(ShortContextDisagrees, self.disagreement);
+            emit(ShortOutnumbers, self.outnumbering.clamp(-4.0, 4.0));
+            emit(
+                YearsApart,
+                ((f32::from(self.years) - GENERATION[0]) / GENERATION[1]).clamp(0.0, 1.0),
+            );
+        }
+        if let Some(alias) = self.alias {
+            emit(if alias.is_direct { Alias } else { SharedAlias }, 1.0);
+            emit(AliasDocuments, f32::from(alias.documents.min(8)).ln());
+            emit(AliasOfUnlikePerson, (self.are_full_people && names_logit < UNLIKE).into());
+        }
+    }
+
+    pub fn has_alias(&self) -> bool {
+        self.alias.is_some()
+    }
+
+    /// The document, if just one is all that links two names that are not alike.
+    pub fn only_witness(&self, names_logit: f32) -> Option<u32> {
+        let alias = self.alias.filter(|alias| alias.documents == 1 && names_logit < UNLIKE);
+        alias.map(|alias| alias.witness)
+    }
+}
+
+impl AliasUse {
+    fn between(one: End, other: End) -> Option<Self> {
+        let direct = [(one.1, other.0), (other.1, one.0)]
+            .into_iter()
+            .filter_map(|(sense, name)| sense.alias(name.analysed.form))
+            .map(|alias| Self { is_direct: true, documents: alias.chains, witness: alias.witness })
+            .reduce(|forth, back| Self { documents: forth.documents + back.documents, ..forth });
+        let [ours, theirs] = [one, other].map(|(name, _)| &name.analysed);
+        // Two people who use one short name share a surname and no more. Within a language, two names
+        // with one acronym are more often two bodies.
+        if direct.is_some() || ours.is_person || ours.name.lang() == theirs.name.lang() {
+            return direct;
+        }
+        let shared = one.1.aliases.iter().filter_map(|&ours| {
+            let theirs = other.1.alias(ours.form)?;
+            let rarer = if ours.chains <= theirs.chains { ours } else { theirs };
+            Some(Self { is_direct: false, documents: rarer.chains, witness: rarer.witness })
+        });
+        shared.max_by_key(|shared| shared.documents)
+    }
+}
+
+/// Two chains of one document are two entities. But one document with a mistake must not keep two
+/// large senses apart, so a quarter of the smaller one's documents must have both.
+fn often_together(one: &Sense, other: &Sense) -> bool {
+    let (fewer, more) = if one.documents.len() <= other.documents.len() {
+        (&one.documents, &other.documents)
+    } else {
+        (&other.documents, &one.documents)
+    };
+    let shared = fewer.iter().filter(|document| more.binary_search(document).is_ok()).count();
+    shared > 0 && shared * 4 >= fewer.len()
+}

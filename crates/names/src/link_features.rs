@@ -1,0 +1,323 @@
+//! What the link model sees of two aligned names.
+//!
+//! In the name lists, a name that lacks a word of another is mostly the same name. In a feed it is as
+//! often a relative, a branch or a body of the same kind. So these features describe what two names
+//! share and what is left over, and their weights are fitted on the pairs that blocking proposes.
+
+use crate::align::{Reason, WordPair};
+use crate::classifier::Rest;
+use crate::features;
+use crate::model::UNSEEN;
+use crate::name::{Name, NameWord};
+use crate::sounds::Writing;
+use crate::spelling::UNIT;
+use crate::tokens::Kind;
+
+features! {
+    /// "Doubt" is that of the least alike pair of words: 0 for one stem, 1 for even odds.
+    NameFeature {
+        /// Two people's full names, or two lone ones.
+        Person,
+        PersonDoubt,
+        /// Doubt, where the other words are so common that many people share them.
+        DoubtAmongCommonWords,
+        /// Doubt within one language, which seldom spells a name in two ways.
+        DoubtInOneLanguage,
+        /// Doubt where a script of syllables garbles the sounds.
+        DoubtInSyllables,
+        /// The rarity of all that people's names share.
+        PersonShared,
+        BothLone,
+        BothLoneDoubt,
+        /// Names of several words that share only one.
+        OneWordShared,
+        /// One name has more words: before the shared ones, after them, or two and more.
+        ExtraFirstWord,
+        ExtraLastWord,
+        ExtraWords,
+        /// Each has a word that the other lacks.
+        PersonsDiffer,
+        /// Those words are epithets or common words, and the languages differ.
+        DifferByTranslation,
+        NumberInOne,
+        NumberInBoth,
+        /// The words stand in another order or play other parts.
+        Reordered,
+        /// A person's lone name or initials against a full name.
+        Short,
+        ShortDoubt,
+        /// The short name is not the other's family name.
+        ShortIsNoSurname,
+        /// It is a common given name, and no title sets its owner apart.
+        ShortIsGivenName,
+        ShortHasInitial,
+        /// Two names of organisations or places.
+        Organisation,
+        OrganisationDoubt,
+        OrganisationShared,
+        /// The share of a name's rarity that has no partner: in the one with more, and with less.
+        MoreUncovered,
+        LessUncovered,
+        /// One name has more words, or each has some that the other lacks.
+        OrganisationExtra,
+        OrganisationsDiffer,
+        /// The only further word is a country.
+        ExtraCountry,
+        /// The rarity of the rarest word that has no partner.
+        RarestUnshared,
+        /// The names share just one word, and only by its meaning.
+        OneWordByMeaning,
+        /// An acronym and a name with those initials.
+        Initials,
+        InitialsBeyondTwo,
+        InitialsInOneLanguage,
+        /// The names meet through the gazetteer or the model's list of whole names.
+        Listed,
+    }
+}
+
+pub type Emit<'a> = dyn FnMut(NameFeature, f32) + 'a;
+
+/// What two aligned names have in common, and what is left of each.
+pub struct Overlap<'a> {
+    names: [&'a Name; 2],
+    pairs: &'a [WordPair],
+    rests: [Rest; 2],
+}
+
+impl<'a> Overlap<'a> {
+    pub fn of(names: [&'a Name; 2], pairs: &'a [WordPair]) -> Self {
+        Self { names, pairs, rests: [0, 1].map(|side| Rest::of(names[side], side, pairs)) }
+    }
+
+    /// How much of the two names has a partner, from 0 to 2.
+    pub fn covered(&self) -> f32 {
+        self.rests[0].covered + self.rests[1].covered
+    }
+
+    /// Emits the features, or says that the names cannot be one and emits nothing.
+    pub fn describe(&self, emit: &mut Emit) -> bool {
+        let [one, other] = self.names;
+        let has_initials = |name: &&Name| name.fullness() == 0 && name.words.len() > 1;
+        if self.spelt_out().all(|pair| self.is_epithet(pair)) {
+            return false;
+        }
+        if !one.is_person {
+            self.describe_organisations(emit);
+        } else if self.is_joined() && self.rests.iter().all(|rest| rest.words + rest.minor == 0) {
+            self.describe_people(emit);
+        } else if one.fullness() != other.fullness() || self.names.iter().any(has_initials) {
+            return self.describe_short_name(emit);
+        } else {
+            self.describe_people(emit);
+        }
+        true
+    }
+
+    /// Whether the names give one word different places in a line of descent. Son, father and
+    /// grandfather often have the same few names, so their order is what tells them apart.
+    pub fn breaks_lineage(&self) -> bool {
+        let is_arabic = self.names.iter().all(|name| name.words[0].writing == Writing::Arabic);
+        let has_lineage = self.names.iter().any(|name| name.has_lineage);
+        let sure = || self.spelt_out().filter(|pair| pair.logit > 0);
+        let is_displaced = |side: usize| {
+            let (name, other) = (self.names[side], self.names[1 - side]);
+            let starts_with_given_name =
+                name.words[1].kind == Kind::Father || name.given_share > 127;
+            sure().any(|pair| match (pair.words[side].start, pair.words[1 - side].start) {
+                (1.., 0) => starts_with_given_name && name.words[0].kind != Kind::Initial,
+                // The other name's father is this one's grandfather.
+                (2.., 1) => {
+                    let words = &name.words[1..=pair.words[side].start];
+                    words.iter().all(|word| word.kind == Kind::Father)
+                        && other.words[1].prefixes & 4 == 0
+                }
+                _ => false,
+            })
+        };
+        self.names[0].is_person
+            && self.names.iter().all(|name| name.words.len() > 1)
+            && ((is_arabic || has_lineage) && self.is_crossed()
+                || (0..2).any(|side| self.names[side].has_lineage && is_displaced(side)))
+    }
+
+    fn describe_people(&self, emit: &mut Emit) {
+        use NameFeature::*;
+        let (less, more) = self.less_and_more();
+        let (doubt, evidence) = (self.doubt(), self.evidence());
+        let numbered = self.names.map(|name| name.traits.numbers != 0);
+        let is_lone =
+            |name: &Name| name.words.iter().filter(|it| it.kind != Kind::Epithet).count() == 1;
+        let are_lone = self.names.iter().all(|name| name.words.len() == 1);
+        let is_syllabic = self.names.iter().any(|name| name.words[0].writing >= Writing::Han);
+        let others = evidence - self.weakest().map_or(0.0, |pair| self.rarity(pair));
+        let is_respelt = self.weakest().is_some_and(|pair| pair.reason != Reason::Meaning);
+        let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
+
+        when(!are_lone, Person, 1.0);
+        when(!are_lone, PersonDoubt, doubt);
+        when(!are_lone, DoubtAmongCommonWords, doubt * (1.0 - others / 0.9).max(0.0));
+        when(!self.is_translation() && is_respelt, DoubtInOneLanguage, doubt);
+        when(is_syllabic, DoubtInSyllables, doubt);
+        when(!are_lone, PersonShared, evidence.min(1.8));
+        when(are_lone, BothLone, 1.0);
+        when(are_lone, BothLoneDoubt, doubt);
+        let shares_one = self.spelt_out().count() == 1 && !self.is_joined();
+        let has_rest = more.words + more.minor > 0;
+        when(shares_one && has_rest && !are_lone, OneWordShared, 1.0);
+        when(more.first || less.first, ExtraFirstWord, 1.0);
+        when(more.last || less.last, ExtraLastWord, 1.0);
+        when(more.words > 1, ExtraWords, 1.0);
+        let differ = less.words + less.minor > 0 && has_rest;
+        when(differ, PersonsDiffer, 1.0);
+        let are_words = self.rests_are_common_words() || self.names.iter().any(|it| is_lone(it));
+        when(differ && self.is_translation() && are_words, DifferByTranslation, 1.0);
+        when(numbered[0] != numbered[1], NumberInOne, 1.0);
+        when(numbered[0] && numbered[1], NumberInBoth, 1.0);
+        when(self.is_crossed() && !is_syllabic || self.has_father_as_family(), Reordered, 1.0);
+    }
+
+    /// All of the shorter name must be in the longer.
+    fn describe_short_name(&self, emit: &mut Emit) -> bool {
+        use NameFeature::*;
+        let size = |side: usize| (self.names[side].fullness(), self.names[side].words.len());
+        let (short, long) = if size(0) <= size(1) { (0, 1) } else { (1, 0) };
+        let (name, words) = (self.names[short], &self.names[long].words);
+        let numbered = [short, long].map(|side| self.names[side].traits.numbers != 0);
+        let holds = |at: usize| self.spelt_out().any(|pair| pair.words[long].contains(&at));
+        let family = words.iter().rposition(|word| word.kind != Kind::Epithet).unwrap_or(0);
+        let is_father = |at: usize| words[at].kind == Kind::Father;
+        let rests = [short, long].map(|side| &self.rests[side]);
+        if rests[0].words > 0
+            || !self.pairs.iter().any(|pair| pair.words[short].start == 0)
+            || numbered[0] && !numbered[1] && !self.names[long].has_epithet()
+            || rests[0].minor > 0 && rests[1].words + rests[1].minor > 0 && !numbered[0]
+            || (0..words.len()).filter(|&at| holds(at)).all(is_father)
+        {
+            return false;
+        }
+        let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
+        // Chinese and Korean put the family name first, and English may keep it there.
+        let is_surname = holds(family) && family > 0;
+        let is_bare = name.words.len() == 1 && !name.has_title && !numbered[0];
+        let commonness = 1.0 - f32::from(name.words[0].rarity) / f32::from(UNSEEN);
+        when(true, Short, 1.0);
+        when(true, ShortDoubt, self.doubt());
+        when(
+            words[0].writing.max(name.words[0].writing) >= Writing::Han,
+            DoubtInSyllables,
+            self.doubt(),
+        );
+        when(!is_surname, ShortIsNoSurname, 1.0);
+        when(is_bare, ShortIsGivenName, 2.0 * commonness * f32::from(name.given_share) / 255.0);
+        when(self.pairs.iter().any(|pair| pair.reason == Reason::Initial), ShortHasInitial, 1.0);
+        when(numbered[0] && numbered[1], NumberInBoth, 1.0);
+        true
+    }
+
+    fn describe_organisations(&self, emit: &mut Emit) {
+        use NameFeature::*;
+        let (less, more) = self.less_and_more();
+        let covered = [self.rests[0].covered, self.rests[1].covered];
+        let is_country = |word: &NameWord| word.is_country || word.kind == Kind::Epithet;
+        let only_country = more.words == 1
+            && less.words == 0
+            && (0..2).all(|side| self.unshared(side).all(is_country));
+        let by_meaning = self.pairs.iter().all(|pair| pair.reason == Reason::Meaning);
+        let numbered = self.names.map(|name| name.traits.numbers != 0);
+        let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
+
+        when(true, Organisation, 1.0);
+        when(true, OrganisationDoubt, self.doubt());
+        when(true, OrganisationShared, self.evidence().min(1.8));
+        when(true, MoreUncovered, 1.0 - covered[0].min(covered[1]));
+        when(true, LessUncovered, 1.0 - covered[0].max(covered[1]));
+        when(more.words > 0 && !only_country, OrganisationExtra, 1.0);
+        when(less.words > 0, OrganisationsDiffer, 1.0);
+        when(only_country, ExtraCountry, 1.0);
+        when(more.words > 0, RarestUnshared, more.rarest.max(less.rarest));
+        when(self.pairs.len() == 1 && by_meaning, OneWordByMeaning, 1.0);
+        when(numbered[0] != numbered[1], NumberInOne, 1.0);
+    }
+
+    fn less_and_more(&self) -> (&Rest, &Rest) {
+        let [one, other] = &self.rests;
+        if (one.words, one.minor) <= (other.words, other.minor) {
+            (one, other)
+        } else {
+            (other, one)
+        }
+    }
+
+    fn is_translation(&self) -> bool {
+        self.names[0].lang != self.names[1].lang
+    }
+
+    fn spelt_out(&self) -> impl Iterator<Item = &WordPair> {
+        self.pairs.iter().filter(|pair| pair.reason != Reason::Initial)
+    }
+
+    fn words(&self, pair: &WordPair, side: usize) -> &[NameWord] {
+        &self.names[side].words[pair.words[side].clone()]
+    }
+
+    fn unshared(&self, side: usize) -> impl Iterator<Item = &NameWord> {
+        let is_free = move |at: &usize| !self.pairs.iter().any(|it| it.words[side].contains(at));
+        (0..self.names[side].words.len()).filter(is_free).map(move |at| &self.names[side].words[at])
+    }
+
+    fn is_epithet(&self, pair: &WordPair) -> bool {
+        (0..2).all(|side| self.words(pair, side).iter().all(|word| word.kind == Kind::Epithet))
+    }
+
+    fn is_crossed(&self) -> bool {
+        self.pairs.windows(2).any(|two| two[0].words[1].start > two[1].words[1].start)
+    }
+
+    /// Whether one word of a name stands for several of the other.
+    fn is_joined(&self) -> bool {
+        self.pairs.iter().any(|pair| pair.words.iter().any(|words| words.len() > 1))
+    }
+
+    /// As in Khalid bin Faisal and Khalid al-Faisal.
+    fn has_father_as_family(&self) -> bool {
+        self.pairs.iter().any(|pair| {
+            (0..2).any(|side| {
+                let (ours, theirs) = (self.words(pair, side)[0], self.words(pair, 1 - side)[0]);
+                let is_last = pair.words[1 - side].end == self.names[1 - side].words.len();
+                self.names[side].has_lineage
+                    && ours.kind == Kind::Father
+                    && theirs.kind == Kind::Plain
+                    && is_last
+            })
+        })
+    }
+
+    /// Whether all that is left of one name is words of its language, which the other may have put
+    /// otherwise: "Mad Orvel" and "Orvel el Chiflado".
+    fn rests_are_common_words(&self) -> bool {
+        (0..2).any(|side| self.unshared(side).all(|word| self.names[side].describes(word)))
+    }
+
+    fn weakest(&self) -> Option<&WordPair> {
+        self.spelt_out().min_by_key(|pair| pair.logit)
+    }
+
+    fn doubt(&self) -> f32 {
+        let logit = self.weakest().map_or(0.0, |pair| f32::from(pair.logit) / f32::from(UNIT));
+        // Grows slowly at first: a word that is very likely the same leaves next to no doubt.
+        ((6.0 - logit) / 6.0).max(0.0).powi(2)
+    }
+
+    /// That of the commoner side of a pair; 1 for a word that the name lists do not hold.
+    fn rarity(&self, pair: &WordPair) -> f32 {
+        let of_side =
+            |side| self.words(pair, side).iter().map(|it| f32::from(it.rarity)).sum::<f32>();
+        of_side(0).min(of_side(1)) / f32::from(UNSEEN)
+    }
+
+    /// The rarity of all that the names share.
+    fn evidence(&self) -> f32 {
+        self.spelt_out().map(|pair| self.rarity(pair)).sum()
+    }
+}

@@ -1,0 +1,88 @@
+//! Reading the name of anything but a person: acronyms, compounds, numbers and legal forms.
+
+use coreflow_core::document::Lang;
+
+use crate::sounds::{LONGEST_WORD, Writing};
+use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
+use crate::vocabulary::{Grammar, Part, Roles, letter_named};
+
+/// The words of a tidy text that tell one organisation or place from another.
+pub fn read(text: &str, lang: Lang) -> Tokens {
+    let mut tokens = Tokens::split(text, false, lang);
+    join_letters(&mut tokens.words, lang);
+    spell_out_abbreviations(&mut tokens.words);
+    split_compounds(&mut tokens.words);
+
+    let count = tokens.words.len();
+    let number = |at: usize, word: &Token| {
+        let placed = count > 1 && (word.letters() > 1 || at + 1 == count);
+        word.number().or_else(|| word.roman_number().filter(|_| placed))
+    };
+    let words = tokens.words.iter().enumerate();
+    tokens.numbers = words.filter_map(|(at, word)| number(at, word)).collect();
+    tokens.drop(|at, word| number(at, word).is_some());
+
+    let shouted = tokens.words.iter().all(|word| word.case == Case::Upper);
+    let count = tokens.words.len();
+    tokens.drop(|at, word| {
+        let telling = word.case == Case::Upper && !shouted && (at > 0 || word.letters() > 1);
+        word.is(Part::Function) && !telling && at + 1 < count
+    });
+    let count = tokens.words.len();
+    tokens.drop(|at, word| word.is(Part::Legal) && (at == 0 || at + 2 >= count));
+    let longest = if shouted && tokens.words.len() > 1 { 3 } else { 5 };
+    for word in &mut tokens.words {
+        if word.case == Case::Upper && word.letters() <= longest {
+            word.kind = Kind::Acronym;
+        }
+    }
+    tokens.words.truncate(MOST_WORDS);
+    tokens
+}
+
+/// "B. B. C." and its spelling in the names of its letters become one word.
+fn join_letters(words: &mut Vec<Token>, lang: Lang) {
+    let letter = |word: &Token| match word.case {
+        Case::Upper if word.is_letter() => word.lower.chars().next(),
+        _ => letter_named(&word.lower),
+    };
+    let mut at = 0;
+    while at + 1 < words.len() {
+        let letters: String = words[at..].iter().map_while(letter).collect();
+        let count = letters.chars().count();
+        if count > 1 {
+            words.splice(at..at + count, [Token::new(&letters.to_uppercase(), lang)]);
+        }
+        at += 1;
+    }
+}
+
+/// "Минздрав" becomes "ministry" and "health".
+fn spell_out_abbreviations(words: &mut Vec<Token>) {
+    for at in (0..words.len()).rev() {
+        if let Some(english) = Grammar::of(words[at].lang).spell_out(&words[at].lower) {
+            words.splice(at..=at, english.map(|word| Token::new(word, Lang::ENGLISH)));
+        }
+    }
+}
+
+/// "Handelskammer" and "Еврокомиссия" are two words in most other languages.
+fn split_compounds(words: &mut Vec<Token>) {
+    for at in (0..words.len()).rev() {
+        let Token { lower, lang, case, writing, .. } = &words[at];
+        if *case == Case::Upper || lower.len() < 8 || *writing > Writing::Cyrillic {
+            continue;
+        }
+        let is_european = lower.starts_with("euro");
+        if !is_european && !Grammar::of(*lang).writes_compounds {
+            continue;
+        }
+        let mut cuts = lower.char_indices().skip(3).map(|(cut, _)| cut).take(LONGEST_WORD);
+        let is_head =
+            |cut: &usize| lower.len() - cut > 2 && Roles::of(&lower[*cut..], *lang).has(Part::Head);
+        if let Some(cut) = cuts.find(is_head).filter(|cut| is_european || *cut > 4) {
+            let parts = [&lower[..cut], &lower[cut..]].map(|part| Token::new(part, *lang));
+            words.splice(at..=at, parts);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! `coreflow train links`: fits the link model on labelled feeds.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use coreflow_cluster::News;
+use coreflow_cluster::examples::Examples;
+use coreflow_core::document::{ChainRef, EntityType, Lang};
+use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_formats::corpus::EntityTable;
+use coreflow_names::ChainNames;
+use coreflow_pipeline::config::{self, Dataflow, Method};
+use coreflow_train::names::links::learn;
+
+use super::Outcome;
+use super::gold::read_documents;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Folders with a docs.jsonl, whose chains are marked, and a gold.tsv
+    #[arg(required = true, value_name = "CORPUS")]
+    corpora: Vec<PathBuf>,
+    /// The dataflow whose name model, contexts and window propose the pairs
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
+    dataflow: String,
+    /// Where to write the model
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Also write into this folder, for each corpus, a model `without-CORPUS.txt` fitted on the others
+    #[arg(long, value_name = "DIR")]
+    leave_one_out: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    check_writable(&args.out)?;
+    let Method::News(news) = Dataflow::open(&args.dataflow)?.method else {
+        bail!("{} has a [paper] table; fit it with `tune` instead", args.dataflow);
+    };
+    let corpora =
+        args.corpora.iter().map(|folder| examples(&news, folder)).collect::<Result<Vec<_>>>()?;
+    let write = |path: &Path, left_out: Option<usize>| {
+        let kept = corpora.iter().enumerate().filter(|(at, _)| Some(*at) != left_out);
+        let weights = learn(&kept.map(|(_, examples)| examples).collect::<Vec<_>>());
+        write_atomically(path, |out| Ok(write!(out, "{weights}")?))
+    };
+    write(&args.out, None)?;
+    if let Some(folder) = &args.leave_one_out {
+        for (at, corpus) in args.corpora.iter().enumerate() {
+            let name =
+                corpus.file_name().with_context(|| format!("{} has no name", corpus.display()))?;
+            write(&folder.join(format!("without-{}.txt", name.display())), Some(at))?;
+        }
+    }
+    eprintln!(
+        "trained on {} pairs",
+        corpora.iter().map(|examples| examples.pairs.len()).sum::<usize>()
+    );
+    Ok(Outcome::Complete)
+}
+
+/// Of the people and organisations.
+fn examples(news: &News, folder: &Path) -> Result<Examples> {
+    let documents = read_documents(&folder.join("docs.jsonl"))?;
+    let key = EntityTable::read(&folder.join("gold.tsv"))?;
+    let (mut chains, mut entities, mut numbers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+    for document in documents.values() {
+        let lang = document.lang.unwrap_or(Lang::UNKNOWN);
+        let named =
+            document.chains.iter().flatten().filter_map(|it| Some((it, ChainNames::of(it, lang)?)));
+        let named: Vec<_> = named.collect();
+        let sources: Vec<_> = named.iter().map(|(chain, _)| *chain).collect();
+        for features in news.features_of(document, named) {
+            let chain = sources[features.chain.index as usize];
+            if !matches!(chain.entity_type, EntityType::Person | EntityType::Organisation) {
+                continue;
+            }
+            let reference = ChainRef { doc: document.id.clone(), chain: chain.id.clone() };
+            if let Some(row) = key.rows.get(&reference) {
+                let next = numbers.len() as u32;
+                entities.insert(features.chain, *numbers.entry(&row.entity).or_insert(next));
+            }
+            chains.push(features);
+        }
+    }
+    let examples =
+        news.examples(&chains.iter().map(|chain| &**chain).collect::<Vec<_>>(), &entities);
+    ensure!(!examples.pairs.is_empty(), "{}: no two names of gold.tsv are alike", folder.display());
+    Ok(examples)
+}
