@@ -49,6 +49,7 @@ struct Annotated {
 enum Output {
     Json(String),
     Rejected(Rejection),
+    Warning(input::Warning),
     /// It has its names, and waits for the rest of its pair.
     Half(Box<Document>, Arc<Frame>),
 }
@@ -77,11 +78,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     let dealer = thread::spawn(move || deal(source, &queues));
 
     let (mut untagged, mut held) = (BTreeMap::new(), Vec::new());
+    let mut warnings = input::WarningCounts::default();
     for batch in results.iter().cycle().map_while(|results| results.recv().ok()) {
         let mut lines = String::new();
         let taken = batch.into_iter().try_for_each(|annotated| {
             match annotated.output {
                 Output::Rejected(rejection) => return rejects.report(&rejection),
+                Output::Warning(warning) => {
+                    if let Some(message) = warnings.message(&warning) {
+                        let _ = writeln!(io::stderr(), "coreflow: {message}");
+                    }
+                }
                 Output::Json(json) if held.is_empty() => lines.extend([json.as_str(), "\n"]),
                 output => held.push(output),
             }
@@ -101,7 +108,7 @@ pub fn run(args: Args) -> Result<Outcome> {
                 writeln!(io::stdout(), "{json}").context("cannot write the documents")?;
             }
             Output::Rejected(rejection) => rejects.report(&rejection)?,
-            Output::Half(..) => unreachable!("every pair is resolved"),
+            Output::Half(..) | Output::Warning(_) => unreachable!("resolved or told by now"),
         }
     }
     if !untagged.is_empty() {
@@ -154,12 +161,12 @@ impl Worker {
     fn read(&self, frames: Vec<Frame>) -> Batch {
         let mut batch = Vec::with_capacity(frames.len());
         for frame in frames.into_iter().map(Arc::new) {
-            batch.extend(input::parse(&frame, &self.options, chain_names).into_iter().map(
-                |line| match line {
-                    Ok(line) => self.annotate(line, &frame),
-                    Err(rejection) => Output::Rejected(rejection).into(),
-                },
-            ));
+            let (lines, warnings) = input::parse_with_warnings(&frame, &self.options, chain_names);
+            batch.extend(warnings.into_iter().map(|warning| Output::Warning(warning).into()));
+            batch.extend(lines.into_iter().map(|line| match line {
+                Ok(line) => self.annotate(line, &frame),
+                Err(rejection) => Output::Rejected(rejection).into(),
+            }));
         }
         batch
     }

@@ -9,7 +9,7 @@ use super::rejects_file::RejectsFile;
 use super::{Outcome, output};
 use coreflow_core::document::Lang;
 use coreflow_formats::input::{
-    DateOrder, FieldNames, OffsetUnit, Options, Rejection, Source, parse_language,
+    DateOrder, FieldNames, InputFormat, OffsetUnit, Options, Rejection, Source, parse_language,
 };
 
 /// The help heading of these options.
@@ -17,9 +17,12 @@ const INPUT: &str = "Input";
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// Feeds in JSON Lines or JSON, plain, gzip or zstd [default: stdin]
+    /// Files or folders of JSON Lines, JSON, RSS, Atom, CSV, TSV or text, also gzip or zstd [default: stdin]
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// json, rss, csv or text [default: tell it from each input's content and name]
+    #[arg(long, help_heading = INPUT, value_name = "FORMAT", value_parser = input_format)]
+    input_format: Option<InputFormat>,
     /// What mentions' offsets count: chars (code points), bytes or utf16
     #[arg(long, help_heading = INPUT, value_name = "UNIT", default_value = "chars", value_parser = offset_unit)]
     offsets: OffsetUnit,
@@ -47,6 +50,15 @@ pub struct InputArgs {
     /// The field that holds the date
     #[arg(long, help_heading = INPUT, value_name = "FIELD")]
     date_field: Option<String>,
+    /// The field that holds the article's link
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    url_field: Option<String>,
+    /// The field that holds the outlet's name
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    source_field: Option<String>,
+    /// The field in which an API's reply lists its articles, such as response.hits
+    #[arg(long, help_heading = INPUT, value_name = "FIELD")]
+    list_field: Option<String>,
     /// Stop at the first bad line
     #[arg(long, help_heading = INPUT)]
     pub strict: bool,
@@ -58,6 +70,7 @@ pub struct InputArgs {
 impl InputArgs {
     pub fn options(&self) -> Options {
         Options {
+            format: self.input_format,
             offsets: self.offsets,
             fields: FieldNames {
                 id: self.id_field.clone(),
@@ -65,6 +78,9 @@ impl InputArgs {
                 title: self.title_field.clone(),
                 lang: self.lang_field.clone(),
                 date: self.date_field.clone(),
+                url: self.url_field.clone(),
+                source: self.source_field.clone(),
+                list: self.list_field.clone(),
             },
             id_prefixes: self.id_prefix.clone(),
             lang: self.lang,
@@ -134,6 +150,16 @@ impl Rejects {
     pub fn outcome(&self) -> Outcome {
         if self.count() == 0 { Outcome::Complete } else { Outcome::Rejected }
     }
+}
+
+fn input_format(name: &str) -> Result<InputFormat> {
+    Ok(match name.to_lowercase().as_str() {
+        "json" | "jsonl" => InputFormat::Json,
+        "rss" | "atom" => InputFormat::Rss,
+        "csv" | "tsv" => InputFormat::Table,
+        "text" | "txt" => InputFormat::Text,
+        _ => bail!("choose json, rss, csv or text"),
+    })
 }
 
 fn offset_unit(name: &str) -> Result<OffsetUnit> {

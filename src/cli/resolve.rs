@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use coreflow_core::document::Lang;
 use coreflow_core::files::{check_writable, write_atomically};
 use coreflow_engine::{Committer, Settings};
-use coreflow_formats::input::{Options, format_date};
+use coreflow_formats::input::{Options, WarningCounts, format_date};
 use coreflow_pipeline::reader::Diagnostic;
 use coreflow_pipeline::registry::{Changes, Registry, Settled};
 use coreflow_pipeline::retention::Advance;
@@ -62,6 +62,7 @@ pub struct Publisher<'a> {
     rejects: Rejects,
     untagged: BTreeMap<Lang, u64>,
     warned: BTreeSet<String>,
+    partly_read: WarningCounts,
     expired: u64,
     /// Of lines that were too old, and of all lines, as of the last epoch.
     counted: (u64, u64),
@@ -79,6 +80,7 @@ impl<'a> Publisher<'a> {
             rejects,
             untagged: BTreeMap::new(),
             warned: BTreeSet::new(),
+            partly_read: WarningCounts::default(),
             expired: 0,
             counted: (0, 0),
             has_told_time: false,
@@ -90,6 +92,11 @@ impl<'a> Publisher<'a> {
         match diagnostic {
             Diagnostic::Rejected(rejection) => {
                 self.progress.aside(|| self.rejects.report(rejection))?
+            }
+            Diagnostic::PartlyRead(warning) => {
+                if let Some(message) = self.partly_read.message(warning) {
+                    self.progress.warn(message);
+                }
             }
             Diagnostic::Expired => self.expired += 1,
             Diagnostic::Damaged(cause) | Diagnostic::Untranslated(cause) => bail!("{cause}"),

@@ -1,5 +1,7 @@
 //! The layouts of news feeds and of other taggers' output.
 
+mod formats;
+
 use serde_json::{Value, json};
 
 use crate::support::{arg, coreflow, fixture, json_lines};
@@ -28,6 +30,15 @@ fn each_feed_gives_its_id_text_language_and_date() {
         ("webz.jsonl", "a77e", &titled),
         ("feedparser.jsonl", "tag:example.org,2026:1", &titled),
         ("mastodon.jsonl", "113990", STORY),
+        ("event-registry-stream.json", "8812", &titled),
+        ("guardian.json", "world/port", &titled),
+        ("json-feed.json", "p1", &titled),
+        ("rss.xml", "port-1", &titled),
+        ("rdf.xml", URL, &titled),
+        ("atom.xml", "tag:example.org,2026:1", &titled),
+        ("articles.csv", "p1", &titled),
+        ("new-york-times.json", "article/7", &titled),
+        ("telegram.json", "5", STORY),
     ] {
         let document = &read_fixture(name)[0];
         let found = ["id", "text", "lang", "date"].map(|field| document[field].as_str());
@@ -49,13 +60,9 @@ fn each_taggers_spans_become_the_same_chains() {
         "hugging-face.jsonl",
         "hugging-face-tokens.jsonl",
         "label-studio.json",
+        "flair.jsonl",
     ] {
-        let document = &read_fixture(name)[0];
-        let describe = |chain: &Value| {
-            let mentions = chain["mentions"].as_array().unwrap().iter();
-            json!([chain["type"], mentions.map(|mention| &mention["text"]).collect::<Vec<_>>()])
-        };
-        let chains: Value = document["chains"].as_array().unwrap().iter().map(describe).collect();
+        let chains = chains(&read_fixture(name)[0]);
         let expected = json!([
             ["PER", ["Ingrid Valdemar", "Valdemar"]],
             ["PER", ["Tomas Okoro"]],
@@ -111,4 +118,195 @@ fn mastodons_stream_adds_edits_and_deletes() {
     let assigns = events.iter().filter(|event| event["event"] == "assign");
     let live: Value = assigns.map(|event| json!([event["doc"], event["name"]])).collect();
     assert_eq!(live, json!([["1", "Tomas Okoro"]]));
+}
+
+/// The documents that `annotate` makes of this input, and what it says on stderr.
+fn read_all(options: &[&str], input: impl AsRef<[u8]>) -> (Vec<Value>, String) {
+    let ran = coreflow(&[&["annotate", "--names-only"], options].concat(), input);
+    assert_eq!(ran.status, 0, "{}", ran.stderr);
+    (json_lines(&ran.stdout), ran.stderr)
+}
+
+/// Each chain as its type and then its mentions.
+fn chains(document: &Value) -> Value {
+    let describe = |chain: &Value| {
+        let mentions = chain["mentions"].as_array().unwrap().iter();
+        json!([chain["type"], mentions.map(|mention| &mention["text"]).collect::<Vec<_>>()])
+    };
+    document["chains"].as_array().unwrap().iter().map(describe).collect()
+}
+
+#[test]
+fn each_feed_gives_its_link_and_outlet() {
+    for (name, source) in [
+        ("newsapi.json", "Example"),
+        ("gdelt.json", "example.org"),
+        ("cc-news.jsonl", "example.org"),
+        ("media-cloud.jsonl", "example.org"),
+        ("event-registry.json", "example.org"),
+        ("event-registry-stream.json", "Harbour Post"),
+        ("guardian.json", "Harbour Post"),
+        ("new-york-times.json", "Harbour Post"),
+        ("json-feed.json", "Harbour Post"),
+        ("rss.xml", "Harbour Post"),
+        ("rdf.xml", "Harbour Post"),
+        ("atom.xml", "Harbour Post"),
+        ("articles.csv", "Harbour Post"),
+    ] {
+        let document = &read_fixture(name)[0];
+        assert_eq!([&document["url"], &document["source"]], [URL, source], "{name}");
+    }
+    for name in ["news-please.jsonl", "webz.jsonl", "feedparser.jsonl", "mastodon.jsonl"] {
+        assert_eq!(read_fixture(name)[0]["url"], URL, "{name}");
+    }
+    let line = json!({"text": STORY, "url": 7, "at": [URL], "by": {"desk": "Ports"}});
+    let document = read(&["--url-field", "at.0", "--source-field", "by.desk"], line);
+    assert_eq!([&document["url"], &document["source"]], [URL, "Ports"]);
+}
+
+#[test]
+fn an_option_names_the_list_in_any_reply() {
+    let reply =
+        json!({"page": {"found": [{"id": "a", "text": STORY}, {"id": "b", "text": STORY}]}});
+    let refused = coreflow(&["batch"], reply.to_string());
+    assert!(refused.stderr.contains("--list-field page.found"), "{}", refused.stderr);
+    let feed = format!("{reply}\n{}\n", json!({"id": "a", "delete": true}));
+    let (lines, _) = read_all(&["--list-field", "page.found"], feed);
+    assert_eq!(lines.iter().map(|line| &line["id"]).collect::<Vec<_>>(), ["a", "b", "a"]);
+}
+
+#[test]
+fn a_body_that_is_not_found_is_told_but_not_for_every_line() {
+    let line =
+        |id| json!({"id": id, "title": "Talks", "story": {"words": STORY}}).to_string() + "\n";
+    for command in ["annotate", "batch", "run"] {
+        let ran = coreflow(&[command], (0..12).map(line).collect::<String>());
+        let told: Vec<_> = ran.stderr.lines().filter(|line| line.contains("no body")).collect();
+        assert_eq!((ran.status, told.len()), (0, 4), "{}", ran.stderr);
+        assert!(told[0].contains("stdin:1: ") && told[0].contains("\"story.words\""), "{told:?}");
+        assert!(told[3].contains("10 such so far"), "{told:?}");
+    }
+    for (line, is_told) in [
+        (json!({"title": "Talks", "content": null}), true),
+        (json!({"id": "a", "text": ""}), true),
+        (json!({"summary": "Talks go on.", "story": STORY}), true),
+        (json!({"story": STORY, "chains": []}), true),
+        (json!({"title": "Talks", "summary": STORY, "author": "Ann Roe"}), false),
+        (json!({"text": STORY, "story": STORY}), false),
+    ] {
+        assert_eq!(read_all(&[], line.to_string()).1.contains("no body"), is_told, "{line}");
+    }
+}
+
+#[test]
+fn gdelts_faults_cost_no_article() {
+    let reply = "{\"articles\": [\
+        {\"url\": \"a\", \"title\": \"Fares \\ ferries\tand Roe\\'s plan\"},\
+        {\"url\": \"b\", \"title\": \"Anne - Marie Dea , 61\", \"language\": \"English\"}]}\n{}";
+    let (documents, said) = read_all(&[], reply);
+    let titles: Vec<_> = documents.iter().map(|document| &document["title"]).collect();
+    assert_eq!(titles, ["Fares \\ ferries and Roe's plan", "Anne-Marie Dea, 61"]);
+    assert!(said.contains("stdin:1: stray backslashes"), "{said}");
+}
+
+#[test]
+fn a_feeds_unreadable_date_costs_only_the_date() {
+    let line = json!({"summary": STORY, "published": "Montag, früh", "published_parsed": null});
+    let (documents, said) = read_all(&[], line.to_string());
+    assert_eq!((&documents[0]["text"], &documents[0]["date"]), (&json!(STORY), &Value::Null));
+    assert!(said.contains("stdin:1: taken without a date") && said.contains("früh"), "{said}");
+}
+
+#[test]
+fn a_name_that_runs_into_a_cut_is_dropped_whole() {
+    let line = json!({
+        "content": "The talks began with Tomas Ok... [980 chars]",
+        "description": "Tomas Okoro met the minister, Ingrid Va…",
+    });
+    assert_eq!(read(&[], line)["text"], "The talks began with\n\nTomas Okoro met the minister,");
+}
+
+#[test]
+fn pieces_of_one_name_are_joined_and_two_names_are_not() {
+    let group =
+        |word, start, end| json!({"entity_group": "PER", "word": word, "start": start, "end": end});
+    let token = |tag, start, end| json!({"entity": tag, "word": "", "start": start, "end": end});
+    for (text, spans, names) in [
+        ("Tomas Okoro left", [group("To", 0, 2), group("mas Okoro", 2, 11)], &["Tomas Okoro"][..]),
+        ("林小雨周大海", [group("林小雨", 0, 3), group("周大海", 3, 6)], &["林小雨", "周大海"]),
+        ("Tomas\r\nOkoro", [token("B-PER", 0, 5), token("I-PER", 7, 12)], &["Tomas\r\nOkoro"]),
+        ("Tomas\n\nIngrid", [token("B-PER", 0, 5), token("I-PER", 7, 13)], &["Tomas", "Ingrid"]),
+    ] {
+        let expected: Value = names.iter().map(|name| json!(["PER", [name]])).collect();
+        assert_eq!(chains(&read(&[], json!({"text": text, "entities": spans}))), expected);
+    }
+}
+
+#[test]
+fn label_studios_spans_fit_as_it_writes_them() {
+    let task = |text: &str, value: Value| {
+        let data = json!({"text": text, "date": "2021-05-04"});
+        let attempts = json!([{"result": [{"value": value}]}]);
+        read(&[], json!({"created_at": "2026-03-02", "data": data, "annotations": attempts}))
+    };
+    let wrapped = json!({"start": 0, "end": 12, "text": "Tomas\\nOkoro", "labels": ["PER"]});
+    assert_eq!(chains(&task("Tomas \nOkoro left", wrapped)), json!([["PER", ["Tomas \nOkoro"]]]));
+    let document = task("🚢 Tomas Okoro left", json!({"start": 2, "end": 13, "labels": ["PER"]}));
+    assert_eq!(chains(&document), json!([["PER", ["Tomas Okoro"]]]));
+    assert_eq!(document["date"], "2021-05-04");
+}
+
+#[test]
+fn prodigys_questions_about_one_text_each_count() {
+    let task = |start, end, answer| {
+        let spans = json!([{"start": start, "end": end, "label": "BOAT"}]);
+        json!({"text": STORY, "_task_hash": start, "spans": spans, "answer": answer})
+    };
+    let tasks = json!([task(0, 15, "accept"), task(20, 31, "accept"), task(58, 64, "ignore")]);
+    let events = json_lines(&coreflow(&["batch"], tasks.to_string()).ok());
+    let boats = events.iter().filter(|event| event["event"] == "assign" && event["type"] == "BOAT");
+    let mut names: Vec<_> = boats.map(|event| event["name"].as_str().unwrap()).collect();
+    names.sort();
+    assert_eq!(names, ["Ingrid Valdemar", "Tomas Okoro"]);
+}
+
+#[test]
+fn labels_of_other_languages_models_mean_the_same() {
+    let labels = ["PS", "OG", "LC", "GPE_ORG", "DT", "QT", "NUMERIC_VALUE", "TME", "NORP"];
+    let span = |(at, label)| json!({"start": 3 * at, "end": 3 * at + 2, "label": label});
+    let spans: Vec<_> = labels.iter().enumerate().map(span).collect();
+    let document = read(&[], json!({"text": "Ab Cd Ef Gh Ij Kl Mn Op Qr", "ents": spans}));
+    let types = document["chains"].as_array().unwrap().iter().map(|chain| &chain["type"]);
+    assert_eq!(types.collect::<Vec<_>>(), ["PER", "ORG", "LOC", "LOC", "NORP"]);
+}
+
+#[test]
+fn server_sent_events_follow_the_standard() {
+    let feed = format!(
+        "event: story\ndata: {{\"id\": \"a\",\ndata: \"text\":\ndata: \"{STORY}\"}}\n\n\
+         event: ping\ndata: 17\n\n\
+         event: update\ndata: {}\n\n\
+         data: a\nevent: delete\n\n\
+         event: delete\ndata: {{\"id\": \"b\", \"text\": \"gone\"}}\n\n",
+        json!({"id": "boost", "content": "", "reblog": {"id": "b", "content": STORY}})
+    );
+    let (lines, _) = read_all(&[], feed);
+    let found: Value = lines.iter().map(|line| json!([line["id"], line["text"]])).collect();
+    assert_eq!(found, json!([["a", STORY], ["b", STORY], ["a", null], ["b", null]]));
+}
+
+#[test]
+fn a_blank_mention_costs_only_itself_and_a_repeated_span_counts_once() {
+    let mentions = json!([
+        {"text": " "},
+        {"start": 6, "end": 7},
+        {"start": 3, "end": 3},
+        {"start": 0, "end": 15, "kind": "NOM"},
+        {"start": 0, "end": 15},
+    ]);
+    let line =
+        json!({"text": STORY, "chains": [{"id": "c1", "type": "PER", "mentions": mentions}]});
+    let ran = coreflow(&["batch", "--mentions"], line.to_string());
+    assert!(ran.stderr.contains("chain \"c1\": a blank mention is left out"), "{}", ran.stderr);
+    assert!(ran.ok().contains(r#""mentions":[[0,15]]"#));
 }

@@ -60,6 +60,7 @@ fn a_bad_line_is_named_with_its_cause_and_the_rest_goes_on() {
         (r#"{"id":"d1","story":"Ann Roe"}"#, "--text-field (found: id, story)"),
         (r#"{"id":"d1","text":7}"#, "in \"text\""),
         (r#"{"id":"d1","text":"x","date":"01/02/2026"}"#, "--date-order"),
+        (r#"{"id":" ","text":"Ann Roe"}"#, "the id is empty"),
         (r#"{"delete":true}"#, "a delete needs an id"),
         (r#"{"id":"a","delete":"no"}"#, "not true or false"),
         (r#"{"id":"r","same":[{"doc":"a","chain":"c1"}]}"#, "two or more chains"),
@@ -68,7 +69,7 @@ fn a_bad_line_is_named_with_its_cause_and_the_rest_goes_on() {
     }
     for (mention, cause) in [
         (json!({"start": 4, "end": 99}), "outside the text, which has 7 code points"),
-        (json!({"start": 4, "end": 4}), "do not end after they start"),
+        (json!({"start": 4, "end": 2}), "do not end after they start"),
         (json!({"start": -1, "end": 4}), "a whole number from 0"),
         (json!({"start": 0}), "both start and end"),
         (json!({"start": 0, "end": 3, "text": "Roe"}), "it has \"Ann\" there, not \"Roe\""),

@@ -100,7 +100,10 @@ fn send_stored(store: &Store, workers: &Workers) -> Result<()> {
 fn check_restored(diagnostic: &Diagnostic, store: &Store) -> Result<()> {
     let folder = store.view().folder().display();
     match diagnostic {
-        Diagnostic::Untagged(_) | Diagnostic::Warning(_) | Diagnostic::Expired => Ok(()),
+        Diagnostic::PartlyRead(_)
+        | Diagnostic::Untagged(_)
+        | Diagnostic::Warning(_)
+        | Diagnostic::Expired => Ok(()),
         Diagnostic::Untranslated(cause) => bail!("state folder {folder}: {cause}"),
         Diagnostic::Damaged(cause) => {
             bail!("state folder {folder}: it is damaged: {cause}")

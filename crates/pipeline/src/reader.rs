@@ -30,6 +30,8 @@ pub struct Reader {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Diagnostic {
     Rejected(Rejection),
+    /// The line was taken, but not all of it could be read.
+    PartlyRead(input::Warning),
     Untagged(Lang),
     /// Older than the retention window when it came.
     Expired,
@@ -59,7 +61,11 @@ impl Reader {
 
     pub fn read(&self, sequence: u64, frame: &Frame) -> Results {
         let mut results = Vec::with_capacity(1);
-        for line in input::parse(frame, &self.input, chain_names) {
+        let (lines, warnings) = input::parse_with_warnings(frame, &self.input, chain_names);
+        results.extend(
+            warnings.into_iter().map(|warning| Err(Diagnostic::PartlyRead(warning).into())),
+        );
+        for line in lines {
             let result = match line {
                 Ok(Line::Document(document)) => self
                     .document(sequence, document, &mut results)

@@ -1,77 +1,66 @@
-//! A document from an object in any known layout. Each table lists a part's names, best first.
+//! A document from an object in any known layout.
 
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail, ensure};
+use coreflow_core::document::{Document, Lang};
+use coreflow_core::language_tag::parse_language;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::body::{caution_unread, fill_text, has_body, take_body};
 use super::chains::check_chains;
 use super::date::parse_date;
-use super::html::plain_text;
+use super::fields::{DATES, IDS, LANGUAGES, PERMALINKS, SOURCES, TITLES, URLS, names};
+use super::options::Options;
 use super::record::{Field, Record};
+use super::reply::Inherited;
 use super::spans::{Chainer, Spans};
-use super::{Options, parse_language};
-use coreflow_core::document::{Document, Lang};
+use super::warning::{Cautions, Kind};
 
-const IDS: &[&str] = &["id", "uuid", "uri", "url", "link", "guid", "_id", "meta.id"];
-const TITLES: &[&str] = &["title", "headline", "spoiler_text", "data.title"];
-/// After `text`, which a `Record` holds apart.
-const BODIES: &[&str] = &["maintext", "body", "content", "content.0.value", "data.text"];
-const SUMMARIES: &[&str] = &["description", "summary"];
-const LANGUAGES: &[&str] = &["lang", "language", "content.0.language", "meta.lang", "data.lang"];
-/// When it was published, or failing that when it was changed or seen.
-const DATES: &[&str] = &[
-    "dateTimePub",
-    "dateTime",
-    "date",
-    "date_publish",
-    "publishedAt",
-    "publish_date",
-    "published_parsed",
-    "published",
-    "published_at",
-    "pubDate",
-    "created_at",
-    "seendate",
-    "updated_parsed",
-    "updated",
-    "date_modify",
-    "date_download",
-    "indexed_date",
-    "crawled",
-];
-
-pub fn read(mut record: Record, options: &Options, chainer: Chainer) -> Result<Document> {
+pub fn read(
+    mut record: Record,
+    inherited: &Inherited,
+    options: &Options,
+    chainer: Chainer,
+    cautions: &mut Cautions,
+) -> Result<Document> {
     let given_chains = record.chains.take();
     let spans = if given_chains.is_some() { None } else { Spans::find(&record)? };
-    let (given_id, lang) = (id(&record, options)?, language(&record, options)?);
+    let (given_id, lang) = (id(&record, options)?, language(&record, inherited, options)?);
+    let source = record.first_text(names(&options.fields.source, SOURCES))?;
     let mut document = Document {
         lang,
-        date: date(&record, options, given_chains.is_some())?,
-        title: first_text(&record, names(&options.fields.title, TITLES))?,
-        url: first_text(&record, ["url"].into_iter())?,
-        source: first_text(&record, ["source", "source.name"].into_iter())?,
-        translation: own_field(&record, "translation")?,
-        pair: own_field(&record, "pair")?.filter(|pair| !pair.is_empty()),
+        date: date(&record, options, given_chains.is_some(), cautions)?,
+        title: record.first_text(names(&options.fields.title, TITLES))?,
+        url: url(&record, options)?,
+        source: source.or_else(|| inherited.source.clone()).filter(|name| !is_missing(name)),
+        translation: record.text_of("translation")?,
+        pair: record.text_of("pair")?.filter(|pair| !pair.is_empty()),
         ..Document::default()
     };
     let body = take_body(&mut record, options)?;
     if given_chains.is_none() && spans.is_none() && !record.flag("verbatim")? {
-        fill_text(&mut document, body, &record, options)?;
+        fill_text(&mut document, body, &record, options, cautions)?;
     } else {
+        if body.is_none() {
+            caution_unread(&record, options, cautions);
+        }
         // Offsets refer to the text as it was given, so it is not tidied.
         document.text = body.or_else(|| document.title.clone()).unwrap_or_default();
     }
+    let question = spans.as_ref().and_then(|spans| spans.question(&record));
     if let Some(given) = given_chains {
-        document.chains = Some(check_chains(given, &document.text, options.offsets)?);
+        document.chains = Some(check_chains(given, &document.text, options.offsets, cautions)?);
     } else if let Some(spans) = spans {
-        document.chains =
-            Some(spans.into_chains(&mut document.text, lang, options.offsets, chainer)?);
+        let chains = spans.into_chains(&mut document.text, lang, options.offsets, chainer)?;
+        document.chains = Some(chains);
     }
     if let (None, Some(name)) = (&given_id, &options.fields.id) {
         bail!("no id in the field \"{name}\"");
     }
     document.id = given_id.unwrap_or_else(|| content_id(&document));
+    // Prodigy asks about each span of a text in a task of its own, and none may replace another.
+    document.id.extend(question.filter(|_| record.get("id").is_none()));
     Ok(document)
 }
 
@@ -80,19 +69,19 @@ pub fn from_bare_spans(items: &[Field], options: &Options, chainer: Chainer) -> 
     let mut document = Document { lang: options.lang, ..Document::default() };
     let spans = Spans::from_items(items)?;
     document.id = hash_id(spans.content().as_bytes());
-    document.chains =
-        Some(spans.into_chains(&mut document.text, options.lang, options.offsets, chainer)?);
+    let chains = spans.into_chains(&mut document.text, options.lang, options.offsets, chainer)?;
+    document.chains = Some(chains);
     Ok(document)
 }
 
 pub fn id(record: &Record, options: &Options) -> Result<Option<String>> {
     // Deletes and rulings say `id`, whatever the feed's documents call it.
     let is_command = || {
-        ["delete", "same", "different", "known", "ignore"]
-            .iter()
-            .any(|name| record.get(name).is_some())
+        let commands = ["delete", "same", "different", "known", "ignore"];
+        commands.iter().any(|name| record.get(name).is_some())
     };
     let own = (options.fields.id.is_some() && is_command()).then_some("id");
+    let mut is_blank = false;
     for name in names(&options.fields.id, IDS).chain(own) {
         let Some(field) = record.get(name) else { continue };
         let id = match field.word() {
@@ -102,8 +91,15 @@ pub fn id(record: &Record, options: &Options) -> Result<Option<String>> {
         if !id.trim().is_empty() {
             return Ok(Some(id.into()));
         }
+        is_blank |= name == "id";
     }
+    ensure!(!is_blank, "the id is empty; give one or leave the field out");
     Ok(None)
+}
+
+pub fn has_text_or_title(record: &Record, options: &Options) -> bool {
+    let mut titles = names(&options.fields.title, TITLES).filter_map(|name| record.get(name));
+    has_body(record, options) || titles.any(Field::is_string)
 }
 
 /// Sending the same article again then changes nothing, as if it had an id.
@@ -121,97 +117,52 @@ fn hash_id(content: &[u8]) -> String {
     format!("doc-{:024x}", xxh3_128(content) >> 32)
 }
 
-pub fn has_body(record: &Record, options: &Options) -> bool {
-    let mut bodies = names(&options.fields.text, BODIES).filter_map(|name| record.get(name));
-    record.text.is_some() || bodies.any(Field::is_string)
+fn language(record: &Record, inherited: &Inherited, options: &Options) -> Result<Option<Lang>> {
+    let tag = record.first_text(names(&options.fields.lang, LANGUAGES))?;
+    let tag = tag.as_deref().or(inherited.language.as_deref());
+    Ok(tag.and_then(parse_language).or(options.lang))
 }
 
-pub fn has_text_or_title(record: &Record, options: &Options) -> bool {
-    let mut titles = names(&options.fields.title, TITLES).filter_map(|name| record.get(name));
-    has_body(record, options) || titles.any(Field::is_string)
-}
-
-/// The first body that is not blank, or else a blank one if there is one.
-fn take_body(record: &mut Record, options: &Options) -> Result<Option<String>> {
-    let has_one = has_body(record, options);
-    match record.text.take() {
-        Some(text) if !text.trim_start().is_empty() => Ok(Some(text)),
-        blank => {
-            let body = first_text(record, names(&options.fields.text, BODIES))?;
-            Ok(body.or(blank).or_else(|| has_one.then(String::new)))
-        }
+fn url(record: &Record, options: &Options) -> Result<Option<String>> {
+    let link = record.first_text(names(&options.fields.url, URLS))?;
+    if link.is_some() || options.fields.url.is_some() {
+        return Ok(link.filter(|link| !is_missing(link)));
     }
+    let permalink = record.first_text(PERMALINKS.iter().copied())?;
+    Ok(permalink.filter(|id| id.starts_with("http://") || id.starts_with("https://")))
 }
 
-/// Makes the text that the annotator will read: the body without markup, then the summary if the
-/// body is missing or cut, then the title. What is added comes last, so that offsets into a plain
-/// body stay true of the feed's own copy.
-fn fill_text(
-    document: &mut Document,
-    body: Option<String>,
+/// What a serialiser that turns all into strings makes of Python's `None`.
+fn is_missing(value: &str) -> bool {
+    matches!(value.trim(), "" | "None")
+}
+
+/// Only `date`, or the user's own field, must be a date: feeds pass on what they could not read.
+fn date(
     record: &Record,
     options: &Options,
-) -> Result<()> {
-    document.title = document.title.take().map(plain_text).filter(|title| !title.trim().is_empty());
-    let has_body = body.is_some();
-    let text = &mut document.text;
-    *text = plain_text(body.unwrap_or_default());
-    if text.trim_start().is_empty() {
-        text.clear();
-    }
-    if document.translation.is_some() && !text.is_empty() {
-        // It must stay line for line with its translation.
-        return Ok(());
-    }
-    let is_partial = remove_cut_end(text) || text.is_empty();
-    let summaries = SUMMARIES.iter().copied().filter(|_| is_partial);
-    let summary = first_text(record, summaries)?.map(plain_text);
-    for part in [&summary, &document.title].into_iter().flatten().map(|part| part.trim()) {
-        if !text.contains(part) {
-            text.extend([if text.is_empty() { "" } else { "\n\n" }, part]);
-        }
-    }
-    if !has_body && text.is_empty() {
-        let is_span = record.get("start").is_some() && record.get("end").is_some();
-        ensure!(!is_span, "a span without its document; keep a tagger's list on one line");
-        let found = record.names().collect::<Vec<_>>().join(", ");
-        match &options.fields.text {
-            Some(name) => bail!("no text in the field \"{name}\" (the fields are: {found})"),
-            None => bail!("no text or title; name its field with --text-field (found: {found})"),
-        }
-    }
-    Ok(())
-}
-
-/// Removes the end of `Ann Roe told the Minis… [+2140 chars]`, with its part of a word.
-fn remove_cut_end(text: &mut String) -> bool {
-    let cut = text.strip_suffix(" chars]").and_then(|rest| rest.rsplit_once("[+"));
-    let Some((kept, _)) = cut.filter(|(_, count)| count.parse::<u64>().is_ok()) else {
-        return false;
-    };
-    let kept = kept.trim_end();
-    let in_word = kept.strip_suffix('…').and_then(|kept| kept.rsplit_once(char::is_whitespace));
-    text.truncate(in_word.map_or(kept, |(whole_words, _)| whole_words).len());
-    true
-}
-
-fn language(record: &Record, options: &Options) -> Result<Option<Lang>> {
-    let tag = first_text(record, names(&options.fields.lang, LANGUAGES))?;
-    Ok(tag.as_deref().and_then(parse_language).or(options.lang))
-}
-
-/// A document with chains is in our own layout, where only `date` must be a date.
-fn date(record: &Record, options: &Options, has_chains: bool) -> Result<Option<i64>> {
+    has_chains: bool,
+    cautions: &mut Cautions,
+) -> Result<Option<i64>> {
+    // Around Label Studio's `data` stand the dates of the task.
+    let task = record.get("data").filter(|_| options.fields.date.is_none());
+    let task = task.and_then(Field::object).filter(|data| data.get("text").is_some());
+    let record = task.as_ref().unwrap_or(record);
+    let mut unread = None;
     for name in names(&options.fields.date, DATES) {
         let Some(field) = record.get(name) else { continue };
         let is_own = name == "date" || options.fields.date.is_some();
         let read = || parse_date(&date_spelling(record, name, field)?, options.date_order);
-        match read() {
+        match read().with_context(|| format!("in \"{name}\"")) {
             Ok(None) => {}
+            // With chains, a document is in our own layout, where other fields may hold anything.
             Err(_) if !is_own && (has_chains || !field.is_string()) => {}
-            date => return date.with_context(|| format!("in \"{name}\"")),
+            Err(cause) if !is_own => unread = unread.or(Some(cause)),
+            date => return date,
         }
     }
+    let undated = |cause| (Kind::UnreadDate, format!("taken without a date: {cause:#}"));
+    cautions.extend(unread.map(undated));
     Ok(None)
 }
 
@@ -228,27 +179,4 @@ fn date_spelling<'a>(record: &Record, name: &str, field: Field<'a>) -> Result<Co
         Some(time) => format!("{spelling} {time}").into(),
         None => spelling,
     })
-}
-
-/// The user's name for a part if there is one, or else the usual names.
-fn names<'a>(chosen: &'a Option<String>, usual: &'a [&'a str]) -> impl Iterator<Item = &'a str> {
-    chosen.as_deref().into_iter().chain(usual.iter().copied().filter(|_| chosen.is_none()))
-}
-
-/// Feeds use these names for other things too, so a field that is no string is passed over.
-fn first_text<'a>(record: &Record, names: impl Iterator<Item = &'a str>) -> Result<Option<String>> {
-    for name in names {
-        if record.get(name).is_some_and(Field::is_string) {
-            let text = own_field(record, name)?.filter(|text| !text.trim_start().is_empty());
-            if text.is_some() {
-                return Ok(text);
-            }
-        }
-    }
-    Ok(None)
-}
-
-fn own_field(record: &Record, name: &str) -> Result<Option<String>> {
-    let word = record.get(name).map(|field| field.word().map(Cow::into_owned));
-    word.transpose().with_context(|| format!("in \"{name}\""))
 }

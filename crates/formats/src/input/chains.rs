@@ -4,12 +4,14 @@ use anyhow::{Context, Result, bail, ensure};
 use hashbrown::HashSet;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer};
+use serde_json::value::RawValue;
 
 use super::frame::quote;
+use super::json::{Word, capped, checked};
 use super::limits;
 use super::locate::locate_mentions;
 use super::offsets::{self, Claim, Offset, OffsetUnit};
-use super::record::{Word, capped, checked};
+use super::warning::{Cautions, Kind};
 use coreflow_core::document::{Chain, EntityType, Mention, MentionKind};
 
 pub struct GivenChains<'a>(pub Vec<GivenChain<'a>>);
@@ -23,6 +25,11 @@ pub struct GivenChain<'a> {
     label: Word<'a>,
     #[serde(borrow, deserialize_with = "read_mentions")]
     mentions: Vec<GivenMention<'a>>,
+    /// The annotator's notes. Other tools use these names too, so another value is passed over.
+    #[serde(borrow)]
+    score: Option<&'a RawValue>,
+    #[serde(borrow)]
+    boilerplate: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -58,8 +65,31 @@ fn read_mentions<'de: 'a, 'a, Reader: Deserializer<'de>>(
     capped(limits::MENTIONS, MENTIONS).deserialize(reader)
 }
 
-pub fn check_chains(given: Vec<GivenChain>, text: &str, unit: OffsetUnit) -> Result<Vec<Chain>> {
+impl GivenMention<'_> {
+    /// Whether it says that it holds nothing. Offsets may also turn out to cover only spaces.
+    fn is_blank(&self) -> bool {
+        let is_blank_text = self.text.as_ref().map(|Word(text)| text.trim_start().is_empty());
+        match (self.start, self.end) {
+            (Some(start), Some(end)) if start.0 == end.0 => is_blank_text.unwrap_or(true),
+            (None, None) => is_blank_text.unwrap_or(false),
+            _ => false,
+        }
+    }
+}
+
+pub fn check_chains(
+    mut given: Vec<GivenChain>,
+    text: &str,
+    unit: OffsetUnit,
+    cautions: &mut Cautions,
+) -> Result<Vec<Chain>> {
     check_ids(&given)?;
+    let mut with_blank = None;
+    for chain in given.iter_mut().filter(|chain| chain.mentions.iter().any(GivenMention::is_blank))
+    {
+        with_blank.get_or_insert_with(|| quote(&chain.id.0));
+        chain.mentions.retain(|mention| !mention.is_blank());
+    }
     let spans = offsets::to_bytes(text, unit, &claims(&given))?;
     // Each span is about to be copied, and they may overlap.
     let copied = spans.iter().map(|span| span.len()).sum();
@@ -75,7 +105,6 @@ pub fn check_chains(given: Vec<GivenChain>, text: &str, unit: OffsetUnit) -> Res
             (None, None, Some(Word(text))) => (None, text.into_owned()),
             _ => bail!("a mention needs both start and end, or else text alone"),
         };
-        ensure!(!text.trim_start().is_empty(), "a mention is blank");
         let kind = given.kind.map_or(Ok(MentionKind::Name), |kind| parse_kind(&kind.0))?;
         if kind == MentionKind::Name {
             limits::check_name(&text)?;
@@ -83,13 +112,43 @@ pub fn check_chains(given: Vec<GivenChain>, text: &str, unit: OffsetUnit) -> Res
         Ok(Mention { span, text, kind })
     };
     let mut chains = Vec::with_capacity(given.len());
-    for GivenChain { id: Word(id), label, mentions } in given {
+    for GivenChain { id: Word(id), label, mentions, score, boilerplate } in given {
         let mentions: Result<_> = mentions.into_iter().map(&mut check_mention).collect();
-        let mentions = mentions.with_context(|| format!("chain {}", quote(&id)))?;
-        chains.push(Chain::new(id.into(), entity_type(&label.0)?, mentions));
+        let mut mentions: Vec<_> = mentions.with_context(|| format!("chain {}", quote(&id)))?;
+        if mentions.extract_if(.., |mention| mention.text.trim_start().is_empty()).count() > 0 {
+            with_blank.get_or_insert_with(|| quote(&id));
+        }
+        drop_repeated_spans(&mut mentions);
+        let share = score.and_then(|score| score.get().parse::<f32>().ok());
+        let share = share.filter(|share| (0.0..=1.0).contains(share));
+        chains.push(Chain {
+            score: share.map(|share| (share * 100.0).round() as u8),
+            boilerplate: boilerplate.is_some_and(|flag| flag.get() == "true"),
+            ..Chain::new(id.into(), entity_type(&label.0)?, mentions)
+        });
     }
+    let left_out = |id| (Kind::BlankMention, format!("chain {id}: a blank mention is left out"));
+    cautions.extend(with_blank.map(left_out));
     locate_mentions(&mut chains, text);
     Ok(chains)
+}
+
+/// The first stays, and is a name if any of them is.
+fn drop_repeated_spans(mentions: &mut Vec<Mention>) {
+    let start = |mention: &Mention| mention.span.as_ref().map(|span| span.start);
+    if mentions.windows(2).all(|pair| start(&pair[0]) < start(&pair[1])) {
+        return;
+    }
+    let names = mentions.iter().filter(|mention| mention.kind == MentionKind::Name);
+    let names: HashSet<_> = names.filter_map(|mention| mention.span.clone()).collect();
+    let mut seen = HashSet::new();
+    mentions.retain_mut(|mention| {
+        let Some(span) = mention.span.clone() else { return true };
+        if names.contains(&span) {
+            mention.kind = MentionKind::Name;
+        }
+        seen.insert(span)
+    });
 }
 
 /// Holds chains that a tagger found to the limits of given ones, so that they can be read back.

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::chains::entity_type;
 use super::frame::quote;
-use super::record::{Field, Record, Word};
+use super::json::Word;
+use super::record::{Field, Record};
 use super::{Options, article, limits};
 
 const KNOWN_FIELDS: &[&str] = &["type", "name", "names", "about", "watch", "chains"];

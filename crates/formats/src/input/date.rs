@@ -44,6 +44,11 @@ pub fn parse_date(spelling: &str, order: Option<DateOrder>) -> Result<Option<i64
     if MISSING.iter().any(|word| word.eq_ignore_ascii_case(spelling)) {
         return Ok(None);
     }
+    // As seconds since 1970 these are in 2033 or later; as an hour, they are of this century.
+    let is_hour = || spelling.starts_with("20") && from_digits(spelling).is_some();
+    if spelling.len() == 10 && is_hour() {
+        bail!("the date {} is ambiguous; write it like 2026-03-01T09:00:00Z", quote(spelling));
+    }
     let seconds = match from_standard(spelling) {
         Some(seconds) => Some(seconds),
         None => from_everyday(spelling, order)?,
@@ -60,7 +65,9 @@ fn from_standard(spelling: &str) -> Option<i64> {
         // The length tells the unit, for dates from 1973 on.
         let seconds = match whole.len() {
             8 => return from_iso(whole),
-            14 => return from_iso(&format!("{}T{}", &whole[..8], &whole[8..])),
+            14 => return from_digits(whole),
+            // As milliseconds, these would be in the one year 1976.
+            12 if whole.starts_with("19") || whole.starts_with("20") => return from_digits(whole),
             9 | 10 => count,
             12 | 13 => count / 1_000,
             16 => count / 1_000_000,
@@ -75,6 +82,12 @@ fn from_standard(spelling: &str) -> Option<i64> {
         // most, and dates serve to tell days apart.
         Some(parser.parse_timestamp(spelling).ok()?.as_second())
     })
+}
+
+/// A day and a time with nothing between their digits.
+fn from_digits(digits: &str) -> Option<i64> {
+    let (day, time) = digits.split_at_checked(8)?;
+    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| from_iso(&format!("{day}T{time}")))?
 }
 
 fn from_iso(spelling: &str) -> Option<i64> {
@@ -172,7 +185,16 @@ mod tests {
     }
 
     #[test]
+    fn digits_to_the_minute_are_no_count_of_milliseconds() {
+        assert_eq!(read("202603251506", None), "2026-03-25T15:06:00Z");
+        assert_eq!(read("199803251506", None), "1998-03-25T15:06:00Z");
+        assert_eq!(read("946684800000", None), "2000-01-01");
+        assert!(read("202613251506", None).starts_with("cannot read the date"));
+    }
+
+    #[test]
     fn a_date_is_never_guessed() {
+        assert!(read("2026032515", None).contains("ambiguous"));
         assert!(read("01/02/2026", None).contains("ambiguous"));
         assert_eq!(read("01/02/2026", Some(DateOrder::DayFirst)), "2026-02-01");
         assert_eq!(read("01/02/2026", Some(DateOrder::MonthFirst)), "2026-01-02");

@@ -73,7 +73,7 @@ pub fn quote(value: &str) -> String {
     format!("\"{}\"", shorten(value, 60))
 }
 
-fn shorten(text: &str, characters: usize) -> String {
+pub fn shorten(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

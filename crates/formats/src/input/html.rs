@@ -1,5 +1,8 @@
 //! The text of a body that may be HTML.
 
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, State, Tokenizer};
+
 /// Tags that part paragraphs.
 const BLOCKS: &[&str] = &[
     "p",
@@ -45,44 +48,71 @@ const HIDDEN: &[&str] = &["script", "style", "template", "svg"];
 /// Drops tags, keeps paragraphs as lines and decodes entities. Plain text comes back unchanged.
 pub fn plain_text(text: String) -> String {
     let is_html = text.match_indices('<').any(|(start, _)| {
-        tag_name(&text[start..])
-            .is_some_and(|name| [BLOCKS, INLINE, HIDDEN].iter().any(|names| is_among(name, names)))
+        tag_name(&text[start..]).is_some_and(|name| {
+            [BLOCKS, INLINE, HIDDEN].iter().any(|names| is_among(name.as_bytes(), names))
+        })
     });
     if is_html && text.contains('>') {
-        return htmlize::unescape(without_tags(&text)).into_owned();
+        return without_tags(&text);
     }
     // The rules for attributes leave `?a=1&copy=2` alone.
     htmlize::unescape_attribute(text).into_owned()
 }
 
 fn without_tags(html: &str) -> String {
-    let mut text = String::with_capacity(html.len());
-    let mut rest = html;
-    while let Some(start) = rest.find('<') {
-        push_prose(&mut text, &rest[..start]);
-        rest = &rest[start..];
-        rest = if let Some(comment) = rest.strip_prefix("<!--") {
-            comment.split_once("-->").map_or("", |(_, after)| after)
-        } else if let Some(data) = rest.strip_prefix("<![CDATA[") {
-            data
-        } else if let Some(name) = tag_name(rest) {
-            if is_among(name, BLOCKS) {
-                text.truncate(text.trim_end().len());
-                text.extend((!text.is_empty()).then_some('\n'));
-            }
-            let (tag, after) = split_tag(rest);
-            let opens = !tag.starts_with("</") && !tag.ends_with("/>");
-            if opens && is_among(name, HIDDEN) { skip_element(after, name) } else { after }
-        } else if rest.starts_with("<!") || rest.starts_with("<?") {
-            split_tag(rest).1
-        } else {
-            text.push('<');
-            &rest[1..]
-        };
+    // Feeds that were converted from XML keep this wrapper, which in HTML would be a comment.
+    let html = html.replace("<![CDATA[", "").replace("]]>", "");
+    let mut prose = Prose::default();
+    let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| prose.take(event));
+    let mut tokenizer = Tokenizer::new_with_emitter(html.as_str(), emitter);
+    while let Some(Ok(state)) = tokenizer.next() {
+        tokenizer.set_state(state);
     }
-    push_prose(&mut text, rest.trim_end().trim_end_matches("]]>"));
-    text.truncate(text.trim_end().len());
-    text
+    drop(tokenizer);
+    prose.text.truncate(prose.text.trim_end().len());
+    prose.text
+}
+
+#[derive(Default)]
+struct Prose {
+    text: String,
+    /// The name of the start tag that is being read.
+    tag: Vec<u8>,
+    /// That of the element whose content is being passed over.
+    hidden: Option<Vec<u8>>,
+}
+
+impl Prose {
+    /// Gives the state that the tokeniser must switch to, if any.
+    fn take(&mut self, event: CallbackEvent) -> Option<State> {
+        match event {
+            CallbackEvent::String { value } if self.hidden.is_none() => {
+                push_prose(&mut self.text, &String::from_utf8_lossy(value));
+            }
+            CallbackEvent::OpenStartTag { name } => {
+                name.clone_into(&mut self.tag);
+                self.part_paragraphs(name);
+            }
+            CallbackEvent::CloseStartTag { self_closing: false } if is_among(&self.tag, HIDDEN) => {
+                self.hidden.get_or_insert_with(|| self.tag.clone());
+                // In code, a `<` opens no tag.
+                return is_among(&self.tag, &["script", "style"]).then_some(State::RawText);
+            }
+            CallbackEvent::EndTag { name } => {
+                self.hidden.take_if(|hidden| hidden == name);
+                self.part_paragraphs(name);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn part_paragraphs(&mut self, tag: &[u8]) {
+        if is_among(tag, BLOCKS) {
+            self.text.truncate(self.text.trim_end().len());
+            self.text.extend((!self.text.is_empty()).then_some('\n'));
+        }
+    }
 }
 
 /// As in a browser, a run of white space is one space. A blank line is kept as a line break, for
@@ -115,30 +145,8 @@ fn tag_name(html: &str) -> Option<&str> {
     is_tag.then_some(&inner[..end])
 }
 
-/// The tag with which `html` starts and what follows it. A quoted value may hold a `>`.
-fn split_tag(html: &str) -> (&str, &str) {
-    let (mut quote, mut previous) = (None, 0);
-    let end = html.bytes().position(|byte| {
-        match (quote, byte) {
-            (None, b'"' | b'\'') if previous == b'=' => quote = Some(byte),
-            (Some(open), _) if open == byte => quote = None,
-            _ => {}
-        }
-        previous = byte;
-        quote.is_none() && byte == b'>'
-    });
-    html.split_at(end.map_or(html.len(), |end| end + 1))
-}
-
-fn skip_element<'a>(content: &'a str, name: &str) -> &'a str {
-    let mut closing_tags = content.match_indices("</").map(|(start, _)| &content[start..]);
-    closing_tags
-        .find(|rest| tag_name(rest).is_some_and(|found| is_among(found, &[name])))
-        .unwrap_or("")
-}
-
-fn is_among(name: &str, names: &[&str]) -> bool {
-    names.iter().any(|known| known.eq_ignore_ascii_case(name))
+fn is_among(name: &[u8], names: &[&str]) -> bool {
+    names.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(name))
 }
 
 #[cfg(test)]
@@ -153,6 +161,10 @@ mod tests {
             ("<!DOCTYPE html><script>a<b</script>Ann<!-- <p> --> <o:p>Roe", "Ann Roe"),
             ("<i>One</i>\r\n\r\nTwo: 1 < 2 <img src=\"cut", "One\nTwo: 1 < 2"),
             ("<![CDATA[<p>Ann</p>]]>", "Ann"),
+            (
+                "<script src='a'/>Ann <svg><title>Logo</title></svg><style>a<b{}</style>Roe",
+                "Ann Roe",
+            ),
         ] {
             assert_eq!(plain_text(html.into()), text);
         }

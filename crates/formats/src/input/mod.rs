@@ -1,16 +1,23 @@
 //! From a feed's bytes to checked [`Line`](coreflow_core::document::Line)s, in two steps.
 //!
-//! A [`Source`] only cuts the bytes into numbered [`Frame`]s, so one thread keeps up with many
-//! workers. [`parse`] is pure and does the rest: JSON, layouts, offsets and limits. [`to_json`]
+//! A [`Source`] only cuts the bytes into numbered [`Frame`]s of JSON, whatever their format, so one
+//! thread keeps up with many workers.
+//! [`parse`] is pure and does the rest: JSON, layouts, offsets and limits. [`to_json`]
 //! is its inverse.
 
 mod article;
-mod assemble;
+mod body;
 mod chains;
 mod corrections;
 mod date;
+mod excerpt;
+mod fields;
 mod frame;
+mod framing;
+pub mod fuzz;
+mod gdelt;
 mod html;
+mod json;
 mod limits;
 mod locate;
 mod nesting;
@@ -18,20 +25,24 @@ mod offsets;
 mod options;
 mod parse;
 mod record;
+mod reply;
 mod source;
 mod spans;
 mod stream;
+mod warning;
 mod write;
 
-pub use assemble::Assembler;
 pub use chains::{check_found, kind_label, parse_kind};
 pub use coreflow_core::language_tag::parse_language;
 pub use corrections::correction_json;
 pub use date::{DateOrder, format_date, parse_date};
+pub use fields::field_of_column;
 pub use frame::{Frame, Place, Rejection, quote};
+pub use framing::Assembler;
 pub use offsets::{OffsetUnit, Ruler};
-pub use options::{FieldNames, Options};
-pub use parse::parse;
-pub use source::Source;
+pub use options::{FieldNames, InputFormat, Options};
+pub use parse::{parse, parse_with_warnings};
+pub use source::{Source, TooLarge, files_of};
 pub use spans::Chainer;
+pub use warning::{Warning, WarningCounts};
 pub use write::to_json;

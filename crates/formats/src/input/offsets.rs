@@ -115,6 +115,8 @@ impl<'a> Ruler<'a> {
 
     fn explain(&self, claim: &Claim) -> String {
         let length = self.offset(self.text.len());
+        // A line break is shown as `\n`, and must not look like those two characters.
+        let show = |text: &str| quote(&text.replace('\\', "\\\\"));
         let fault = match (self.byte(claim.start), self.byte(claim.end)) {
             _ if claim.start >= claim.end => "do not end after they start".into(),
             _ if claim.end > length => {
@@ -122,8 +124,8 @@ impl<'a> Ruler<'a> {
             }
             (Some(start), Some(end)) => format!(
                 "disagree with the text: it has {} there, not {}",
-                quote(&self.text[start..end]),
-                quote(claim.text.unwrap_or_default())
+                show(&self.text[start..end]),
+                show(claim.text.unwrap_or_default())
             ),
             _ => "cut a character in two".into(),
         };

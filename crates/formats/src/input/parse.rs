@@ -7,18 +7,24 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
-use super::frame::quote;
-use super::record::{Field, Record, Typed, bare_message};
-use super::{Chainer, Frame, Options, Rejection, article, corrections, limits, nesting, spans};
+use super::frame::{Frame, Rejection, quote};
+use super::json::bare_message;
+use super::options::Options;
+use super::record::{Field, Record, Typed};
+use super::reply::{self, Inherited};
+use super::spans::{self, Chainer};
+use super::warning::{Cautions, Kind, Warning};
+use super::{article, body, corrections, limits, nesting};
 use coreflow_core::document::Line;
 
-/// Where an API's reply keeps its articles.
-const LIST_FIELDS: &[&str] =
-    &["articles", "articles.results", "posts", "stories", "entries", "items", "results"];
 /// Lists, replies and events hold one another no deeper than this.
 const WRAPPERS: usize = 3;
-/// Mastodon's events that are about no post.
+/// Events that are about no article: signs of life, and then Mastodon's.
 const IDLE_EVENTS: &[&str] = &[
+    "ping",
+    "heartbeat",
+    "keepalive",
+    "keep-alive",
     "notification",
     "notifications_merged",
     "filters_changed",
@@ -32,11 +38,24 @@ pub type Parsed = SmallVec<[Result<Line, Rejection>; 1]>;
 
 /// One result for a line, one an item for a list or an API's reply, and none for a blank frame.
 pub fn parse(frame: &Frame, options: &Options, chainer: Chainer) -> Parsed {
-    let mut parser = Parser { frame, options, chainer, parsed: Parsed::new() };
+    parse_with_warnings(frame, options, chainer).0
+}
+
+/// As [`parse`], with what the user should know about the lines that were taken.
+pub fn parse_with_warnings(
+    frame: &Frame,
+    options: &Options,
+    chainer: Chainer,
+) -> (Parsed, Vec<Warning>) {
+    let (parsed, cautions, inherited) = Default::default();
+    let mut parser = Parser { frame, options, chainer, parsed, cautions, inherited };
     if let Err(cause) = parser.read_frame() {
+        parser.cautions.clear();
         parser.reject(&frame.bytes, &cause);
     }
-    parser.parsed
+    let warnings = parser.cautions.iter();
+    let warnings = warnings.map(|(kind, cause)| Warning::new(&frame.place, *kind, cause));
+    (parser.parsed, warnings.collect())
 }
 
 struct Parser<'a> {
@@ -44,6 +63,9 @@ struct Parser<'a> {
     options: &'a Options,
     chainer: Chainer,
     parsed: Parsed,
+    cautions: Cautions,
+    /// From the reply whose items are being read.
+    inherited: Inherited,
 }
 
 impl Parser<'_> {
@@ -62,13 +84,21 @@ impl Parser<'_> {
         let json = simdutf8::compat::from_utf8(bytes).map_err(|error| {
             anyhow!("invalid UTF-8 at byte {}; save the feed as UTF-8", error.valid_up_to() + 1)
         })?;
-        if nesting::is_deeper_than(bytes, limits::NESTING) {
-            bail!("JSON nested deeper than the limit of {}", limits::NESTING);
-        }
+        check_nesting(bytes)?;
         self.read_value(json, 0).or_else(|cause| match values_in_a_row(json) {
             Some(values) => self.read_items(&values, 0),
-            None => Err(cause),
+            None => self.read_mended_reply(json).unwrap_or(Err(cause)),
         })
+    }
+
+    /// One stray backslash would cost a whole reply. A line of one document is left to its sender.
+    fn read_mended_reply(&mut self, json: &str) -> Option<Result<()>> {
+        let mended = Some(reply::mend_strings(json)).filter(|mended| mended != json)?;
+        let record = Record::parse(&mended, Typed::TextAndChains).ok()?;
+        let list = self.list_of(&record)?;
+        let cause = "stray backslashes or control characters in the reply were mended";
+        self.cautions.push((Kind::MendedJson, cause.into()));
+        Some(self.read_reply(&record, list, 0))
     }
 
     fn read_value(&mut self, json: &str, depth: usize) -> Result<()> {
@@ -100,8 +130,13 @@ impl Parser<'_> {
             bail!("expected a JSON object, found a list of plain values");
         }
         for (number, item) in (1..).zip(items) {
+            let earlier = self.cautions.len();
             if let Err(cause) = self.read_value(item.0, depth + 1) {
+                self.cautions.truncate(earlier);
                 self.reject(item.0.as_bytes(), &cause.context(format!("item {number}")));
+            }
+            for (_, cause) in &mut self.cautions[earlier..] {
+                cause.insert_str(0, &format!("item {number}: "));
             }
         }
         Ok(())
@@ -115,28 +150,63 @@ impl Parser<'_> {
         if let Some(correction) = corrections::read(&record, self.options, &self.frame.id_prefix)? {
             return self.take(Line::Correction(correction));
         }
-        if record.chains.is_none() && !article::has_body(&record, self.options) {
-            let mut lists = LIST_FIELDS.iter().filter_map(|name| record.get(name));
-            if let Some(list) = lists.find(|field| field.is_list()) {
-                return self.read_items(&list.items()?, depth);
-            }
-            if let Some(event) = record.get("event").filter(|_| record.get("title").is_none()) {
-                return self.read_event(&event.word()?, record.get("payload"), depth);
-            }
+        if let Some(list) = self.list_of(&record) {
+            return self.read_reply(&record, list, depth);
         }
-        self.take(Line::Document(article::read(record, self.options, self.chainer)?))
+        if self.is_bodiless(&record)
+            && let Some(event) = record.get("event").filter(|_| record.get("title").is_none())
+        {
+            return self.read_event(&event.word()?, record.get("payload"), depth);
+        }
+        // In Mastodon, a boost has no text of its own.
+        if let Some(post) = record.get("reblog").filter(|post| post.get("content").is_some()) {
+            return self.read_value(post.0, depth + 1);
+        }
+        if reply::holds_no_article(&record, depth == 0) {
+            return Ok(());
+        }
+        let (options, cautions) = (self.options, &mut self.cautions);
+        let document = article::read(record, &self.inherited, options, self.chainer, cautions)?;
+        self.take(Line::Document(document))
     }
 
-    /// An event of Mastodon's stream. Its payload is JSON, as a rule within a string.
+    fn is_bodiless(&self, record: &Record) -> bool {
+        record.chains.is_none() && !body::has_body(record, self.options)
+    }
+
+    fn list_of<'j>(&self, record: &Record<'j>) -> Option<Field<'j>> {
+        let usual = || self.is_bodiless(record).then(|| reply::usual_list(record))?;
+        reply::chosen_list(record, self.options).or_else(usual)
+    }
+
+    fn read_reply(&mut self, reply: &Record, list: Field, depth: usize) -> Result<()> {
+        let outer = std::mem::replace(&mut self.inherited, Inherited::of(reply));
+        let read = list.items().and_then(|items| self.read_items(&items, depth));
+        self.inherited = outer;
+        read
+    }
+
+    /// A named event of a stream, such as Mastodon's. Its payload is JSON, as a rule in a string.
     fn read_event(&mut self, event: &str, payload: Option<Field>, depth: usize) -> Result<()> {
-        match (event, payload) {
-            ("update" | "status.update", Some(post)) => {
-                let json = if post.is_string() { post.word()? } else { Cow::from(post.0) };
+        if IDLE_EVENTS.contains(&event) {
+            return Ok(());
+        }
+        let unknown = || anyhow!("expected a document, found the event {}", quote(event));
+        let payload = payload.ok_or_else(unknown)?;
+        let is_word = payload.is_string() || payload.is_number();
+        let json = if is_word { payload.word()? } else { Cow::from(payload.0) };
+        match (event, json.starts_with(['{', '['])) {
+            ("delete", false) => self.take(Line::Delete { id: json.into() }),
+            ("delete", true) => {
+                let record = Field(&json).object().unwrap_or_default();
+                let id = article::id(&record, self.options)?.context("a delete needs an id")?;
+                self.take(Line::Delete { id })
+            }
+            (_, true) => {
+                check_nesting(json.as_bytes())?;
                 self.read_value(&json, depth + 1)
             }
-            ("delete", Some(id)) => self.take(Line::Delete { id: id.word()?.into() }),
-            _ if IDLE_EVENTS.contains(&event) => Ok(()),
-            _ => bail!("expected a document, found the event {}", quote(event)),
+            (_, false) => Err(unknown()),
         }
     }
 
@@ -176,6 +246,12 @@ impl Parser<'_> {
             _ => anyhow!("in \"{field}\"{position}: {message}"),
         }
     }
+}
+
+fn check_nesting(json: &[u8]) -> Result<()> {
+    let limit = limits::NESTING;
+    ensure!(!nesting::is_deeper_than(json, limit), "JSON nested deeper than the limit of {limit}");
+    Ok(())
 }
 
 /// The values of a line that holds several, as when replies are joined without line breaks.

@@ -3,15 +3,15 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::marker::PhantomData;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
 use super::chains::{GivenChain, GivenChains};
+use super::json::{Text, Word, bare_message, capped};
 use super::limits;
 
 #[derive(Default)]
@@ -51,6 +51,22 @@ impl<'a> Record<'a> {
         (field.0 != "null").then_some(field)
     }
 
+    pub fn text_of(&self, name: &str) -> Result<Option<String>> {
+        let word = self.get(name).map(|field| field.word().map(Cow::into_owned));
+        word.transpose().with_context(|| format!("in \"{name}\""))
+    }
+
+    /// Feeds use these names for other things too, so a field that is no string is passed over.
+    pub fn first_text<'n>(&self, names: impl Iterator<Item = &'n str>) -> Result<Option<String>> {
+        for name in names.filter(|name| self.get(name).is_some_and(Field::is_string)) {
+            let text = self.text_of(name)?.filter(|text| !text.trim_start().is_empty());
+            if text.is_some() {
+                return Ok(text);
+            }
+        }
+        Ok(None)
+    }
+
     pub fn flag(&self, name: &str) -> Result<bool> {
         match self.get(name).map(|flag| flag.0) {
             None | Some("false") => Ok(false),
@@ -86,7 +102,7 @@ impl<'de> Visitor<'de> for RecordVisitor<'_> {
             match name.as_ref() {
                 "text" if self.typed == Typed::TextAndChains => {
                     *self.field = "text";
-                    record.text = map.next_value()?;
+                    record.text = map.next_value::<Option<Text>>()?.map(|text| text.0);
                 }
                 "chains" if self.typed != Typed::Nothing => {
                     *self.field = "chains";
@@ -149,96 +165,5 @@ impl<'a> Field<'a> {
         let (index, rest) = path.split_once('.').unwrap_or((path, ""));
         let item = *self.items().ok()?.get(index.parse::<usize>().ok()?)?;
         if rest.is_empty() { Some(item) } else { item.get(rest) }
-    }
-}
-
-/// serde_json's message without its position, which counts from the start of the piece parsed.
-pub fn bare_message(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    let position = format!(" at line {} column {}", error.line(), error.column());
-    message.strip_suffix(&position).unwrap_or(&message).to_owned()
-}
-
-/// A string, borrowed where it has no escapes, or a whole number as its digits.
-pub struct Word<'a>(pub Cow<'a, str>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Word<'a> {
-    fn deserialize<Reader: Deserializer<'de>>(reader: Reader) -> Result<Self, Reader::Error> {
-        reader.deserialize_any(WordVisitor)
-    }
-}
-
-struct WordVisitor;
-
-impl<'de> Visitor<'de> for WordVisitor {
-    type Value = Word<'de>;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a string")
-    }
-
-    fn visit_borrowed_str<Error>(self, text: &'de str) -> Result<Word<'de>, Error> {
-        Ok(Word(text.into()))
-    }
-
-    fn visit_str<Error>(self, text: &str) -> Result<Word<'de>, Error> {
-        Ok(Word(text.to_owned().into()))
-    }
-
-    fn visit_u64<Error>(self, number: u64) -> Result<Word<'de>, Error> {
-        Ok(Word(number.to_string().into()))
-    }
-
-    fn visit_i64<Error>(self, number: i64) -> Result<Word<'de>, Error> {
-        Ok(Word(number.to_string().into()))
-    }
-}
-
-/// Reads a list, and stops at the first item that `admit` refuses, before the rest takes memory.
-pub struct Checked<Item, Admit>(Admit, PhantomData<Item>);
-
-/// `admit` is given each item and how many came before it.
-pub fn checked<Item, Admit: FnMut(&Item, usize) -> Result<()>>(
-    admit: Admit,
-) -> Checked<Item, Admit> {
-    Checked(admit, PhantomData)
-}
-
-pub fn capped<Item>(
-    limit: usize,
-    what: &'static str,
-) -> Checked<Item, impl FnMut(&Item, usize) -> Result<()>> {
-    checked(move |_: &Item, before| limits::check(before + 1, limit, what))
-}
-
-impl<'de, Item: Deserialize<'de>, Admit: FnMut(&Item, usize) -> Result<()>> DeserializeSeed<'de>
-    for Checked<Item, Admit>
-{
-    type Value = Vec<Item>;
-
-    fn deserialize<Reader: Deserializer<'de>>(
-        self,
-        reader: Reader,
-    ) -> Result<Vec<Item>, Reader::Error> {
-        reader.deserialize_seq(self)
-    }
-}
-
-impl<'de, Item: Deserialize<'de>, Admit: FnMut(&Item, usize) -> Result<()>> Visitor<'de>
-    for Checked<Item, Admit>
-{
-    type Value = Vec<Item>;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a list")
-    }
-
-    fn visit_seq<List: SeqAccess<'de>>(mut self, mut list: List) -> Result<Vec<Item>, List::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = list.next_element()? {
-            self.0(&item, items.len()).map_err(de::Error::custom)?;
-            items.push(item);
-        }
-        Ok(items)
     }
 }

@@ -1,46 +1,81 @@
-//! The inputs of a run, one after another, cut into lines and then frames.
+//! The inputs of a run, one after another, cut into frames.
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io;
-use std::mem::take;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
 
 use anyhow::{Context, Error, Result, ensure};
-use serde::de::IgnoredAny;
-
-use super::assemble::Assembler;
-use super::stream::{Chunk, Stream};
-use super::{Frame, Options, limits};
 use coreflow_core::table::terminal_text;
+use walkdir::WalkDir;
+
+use super::frame::Frame;
+use super::framing::{Arrival, Detector, Framer, Origin, Outbox};
+use super::options::Options;
+use super::stream::{Chunk, Stream};
 
 pub struct Source {
-    /// Paths with their id prefixes. Each is opened in its turn: there may be thousands.
-    waiting: VecDeque<(PathBuf, String)>,
+    options: Arc<Options>,
+    /// Each is opened in its turn: there may be thousands.
+    waiting: VecDeque<Input>,
     current: Option<Reader>,
     frames: VecDeque<Frame>,
     /// Met while looking ahead, and due after the frames before it.
     failure: Option<Error>,
 }
 
+struct Input {
+    path: PathBuf,
+    id_prefix: String,
+    is_in_folder: bool,
+}
+
+/// The input, once unpacked, has passed the size given to [`Source::at_most`].
+#[derive(Debug)]
+pub struct TooLarge;
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("it is too large once unpacked")
+    }
+}
+
+impl std::error::Error for TooLarge {}
+
 impl Source {
-    /// No path, or `-`, is stdin. A path that cannot be read fails here, before any work is done.
+    /// No path, or `-`, is stdin, and a folder stands for the files below it. A path that cannot be
+    /// read fails here, before any work is done.
     pub fn open(paths: &[PathBuf], options: &Options) -> Result<Self> {
         let stdin = [PathBuf::from("-")];
         let paths = if paths.is_empty() { &stdin } else { paths };
-        for path in paths.iter().filter(|path| !is_stdin(path)) {
-            check_readable(path).with_context(|| format!("cannot read {}", name_of(path)))?;
+        let mut prefixes = options.id_prefixes.iter().cycle();
+        let mut waiting = VecDeque::new();
+        for given in paths {
+            let id_prefix = prefixes.next().cloned().unwrap_or_default();
+            for path in files_of(given).with_context(|| cannot_read(given))? {
+                check_readable(&path).with_context(|| cannot_read(&path))?;
+                let is_in_folder = path != *given;
+                waiting.push_back(Input { path, id_prefix: id_prefix.clone(), is_in_folder });
+            }
         }
-        let prefixes = options.id_prefixes.iter().cloned().cycle();
-        let prefixes = prefixes.chain(std::iter::repeat(String::new()));
-        let waiting = paths.iter().cloned().zip(prefixes).collect();
-        Ok(Self { waiting, current: None, frames: VecDeque::new(), failure: None })
+        let options = Arc::new(options.clone());
+        Ok(Self { options, waiting, current: None, frames: VecDeque::new(), failure: None })
     }
 
     /// Input that has arrived whole, such as a request's body.
-    pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
-        let current = Some(Reader::new(Stream::direct(io::Cursor::new(bytes))?, name, ""));
-        Ok(Self { waiting: VecDeque::new(), current, frames: VecDeque::new(), failure: None })
+    pub fn of_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self> {
+        let (stream, options) = (Stream::direct(io::Cursor::new(bytes))?, Arc::default());
+        let detector = Detector::new(Outbox::new(name, ""), Origin::Unnamed, Arc::clone(&options));
+        let current = Some(Reader::new(stream, detector));
+        let (waiting, frames) = Default::default();
+        Ok(Self { options, waiting, current, frames, failure: None })
+    }
+
+    /// Makes a source [of bytes](Self::of_bytes) fail with [`TooLarge`] once it has unpacked more.
+    pub fn at_most(mut self, bytes: usize) -> Self {
+        self.current.iter_mut().for_each(|reader| reader.allowance = bytes);
+        self
     }
 
     /// Waits for the next frame. `None` is the end of the last input.
@@ -63,23 +98,41 @@ impl Source {
     }
 
     fn read_ahead(&mut self, wait: bool) -> Result<()> {
+        let mut must_wait = false;
         while self.frames.is_empty() {
             let Some(reader) = &mut self.current else {
-                let Some((path, prefix)) = self.waiting.pop_front() else { break };
-                let name = name_of(&path);
-                let stream = open_stream(path).with_context(|| format!("cannot read {name}"))?;
-                self.current = Some(Reader::new(stream, &name, &prefix));
+                let Some(input) = self.waiting.pop_front() else { break };
+                let reader = input.open(&self.options);
+                self.current = Some(reader.with_context(|| cannot_read(&input.path))?);
                 continue;
             };
-            let progress = reader.advance(wait, &mut self.frames);
-            match progress.with_context(|| format!("cannot read {}", reader.assembler.name()))? {
-                Progress::More => {}
-                Progress::Ended => self.current = None,
-                Progress::Paused if wait => {}
-                Progress::Paused => break,
+            let arrival = reader.advance(must_wait);
+            let outbox = reader.framer.outbox();
+            self.frames.extend(outbox.frames.drain(..));
+            // A framer holds some things back until it is told of a pause, so one is looked for
+            // before each wait.
+            must_wait = false;
+            match arrival.with_context(|| format!("cannot read {}", outbox.name()))? {
+                Arrival::More => {}
+                Arrival::Ended => self.current = None,
+                Arrival::Paused if wait => must_wait = true,
+                Arrival::Paused => break,
             }
         }
         Ok(())
+    }
+}
+
+impl Input {
+    fn open(&self, options: &Arc<Options>) -> io::Result<Reader> {
+        let origin = match &self.path {
+            path if is_stdin(path) || !path.is_file() => Origin::Unnamed,
+            path if self.is_in_folder => Origin::InFolder(path),
+            path => Origin::File(path),
+        };
+        let outbox = Outbox::new(&name_of(&self.path), &self.id_prefix);
+        let detector = Detector::new(outbox, origin, options.clone());
+        Ok(Reader::new(open_stream(self.path.clone())?, detector))
     }
 }
 
@@ -91,10 +144,28 @@ fn name_of(path: &Path) -> String {
     if is_stdin(path) { "stdin".into() } else { terminal_text(&path.to_string_lossy()).into() }
 }
 
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name_of(path))
+}
+
+/// The path itself or, for a folder, the files at any depth that are not hidden, by name.
+pub fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
+    if is_stdin(path) || !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let walk = WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
+        let entry = entry?;
+        files.extend(entry.file_type().is_file().then(|| entry.into_path()));
+    }
+    ensure!(!files.is_empty(), "the folder holds no files");
+    Ok(files)
+}
+
 fn check_readable(path: &Path) -> Result<()> {
-    let kind = path.metadata()?.file_type();
-    ensure!(!kind.is_dir(), "it is a folder; name the files in it");
-    if kind.is_file() {
+    if !is_stdin(path) && path.metadata()?.is_file() {
         File::open(path)?;
     }
     Ok(())
@@ -113,93 +184,40 @@ fn open_stream(path: PathBuf) -> io::Result<Stream> {
     }
 }
 
-enum Progress {
-    More,
-    Paused,
-    Ended,
-}
-
-/// Cuts one stream into lines, and holds no more of a line than the limit allows.
+/// Hands one stream's bytes to the framer of its format.
 struct Reader {
     stream: Stream,
-    assembler: Assembler,
-    /// The number of the line being read.
-    number: u64,
-    line: Vec<u8>,
-    oversize: bool,
+    framer: Box<dyn Framer>,
+    /// The bytes that may yet be read.
+    allowance: usize,
 }
 
 impl Reader {
-    fn new(stream: Stream, name: &str, id_prefix: &str) -> Self {
-        let assembler = Assembler::new(name, id_prefix);
-        Self { stream, assembler, number: 1, line: Vec::new(), oversize: false }
+    fn new(stream: Stream, detector: Detector) -> Self {
+        Self { stream, framer: Box::new(detector), allowance: usize::MAX }
     }
 
-    fn advance(&mut self, wait: bool, frames: &mut VecDeque<Frame>) -> io::Result<Progress> {
-        let progress = match self.stream.next_chunk(wait)? {
+    fn advance(&mut self, wait: bool) -> Result<Arrival> {
+        let chunk = self.stream.next_chunk(wait)?;
+        let arrival = match &chunk {
             Some(Chunk::Bytes(bytes)) => {
-                self.split(&bytes);
-                Progress::More
+                self.allowance = self.allowance.checked_sub(bytes.len()).ok_or(TooLarge)?;
+                self.framer.push(bytes);
+                Arrival::More
             }
-            Some(Chunk::End) => {
-                if self.oversize || !self.line.is_empty() {
-                    self.pass_line();
-                }
-                self.assembler.finish();
-                Progress::Ended
-            }
-            Some(Chunk::Damaged(cause)) => {
-                if self.line_is_whole() {
-                    self.pass_line();
-                }
-                self.assembler.reject(self.number, take(&mut self.line), cause);
-                Progress::Ended
-            }
-            None => {
-                // An API's reply has no line break at its end, and the next may be an hour away.
-                if self.line_is_whole() {
-                    self.pass_line();
-                }
-                self.assembler.count_blank_lines();
-                Progress::Paused
-            }
+            Some(Chunk::End | Chunk::Damaged(_)) => Arrival::Ended,
+            None => Arrival::Paused,
         };
-        frames.extend(self.assembler.take_frames());
-        Ok(progress)
-    }
-
-    fn split(&mut self, bytes: &[u8]) {
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', bytes) {
-            self.extend_line(&bytes[start..end]);
-            self.pass_line();
-            self.number += 1;
-            start = end + 1;
+        while let Some(successor) = self.framer.successor(arrival) {
+            self.framer = successor;
         }
-        self.extend_line(&bytes[start..]);
-    }
-
-    fn extend_line(&mut self, bytes: &[u8]) {
-        let counted = bytes.strip_suffix(b"\r").unwrap_or(bytes);
-        self.oversize |= self.line.len() + counted.len() > limits::LINE_BYTES;
-        if self.oversize {
-            self.line = Vec::new();
-        } else {
-            self.line.extend_from_slice(bytes);
+        match chunk {
+            _ if self.framer.has_given_up() => return Ok(Arrival::Ended),
+            Some(Chunk::Bytes(_)) => {}
+            Some(Chunk::End) => self.framer.finish(None),
+            Some(Chunk::Damaged(cause)) => self.framer.finish(Some(&cause)),
+            None => self.framer.pause(),
         }
-    }
-
-    fn line_is_whole(&self) -> bool {
-        !self.assembler.is_within_value()
-            && matches!(self.line.last(), Some(b'}' | b']'))
-            && serde_json::from_slice::<IgnoredAny>(&self.line).is_ok()
-    }
-
-    fn pass_line(&mut self) {
-        if take(&mut self.oversize) {
-            self.assembler.push_oversize(self.number);
-        } else {
-            self.assembler.push(self.number, take(&mut self.line));
-        }
+        Ok(arrival)
     }
 }

@@ -1,8 +1,9 @@
-//! Names that another tagger has found: spaCy, Hugging Face, Prodigy, Label Studio, doccano.
+//! Names that another tagger has found: spaCy, Hugging Face, Flair, Prodigy, Label Studio.
 
 use std::ops::Range;
 
 use anyhow::{Context, Result};
+use coreflow_core::text::Script;
 use serde::Deserialize;
 
 use super::chains::{check_found, entity_type};
@@ -17,23 +18,36 @@ const SURE_LISTS: &[&str] = &["ents", "spans"];
 const OTHER_LISTS: &[&str] = &["entities", "ner", "label", "labels"];
 /// Label Studio's lists of attempts at a task: people's before a model's.
 const ATTEMPTS: &[&str] = &["annotations", "completions", "predictions"];
-/// Labels of what is no name.
-const NOT_NAMES: &[&str] =
-    &["O", "DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"];
+/// What the published models of these tools call dates, numbers and all else that is no name.
+const NOT_NAMES: &str = "O DATE TIME DATETIME DATE_TIME PERIOD DURATION TIMEX DT TI TME DAT TIM \
+    PERCENT PERCENTAGE MONEY QUANTITY ORDINAL CARDINAL NUMBER NUMERIC_VALUE NUMEX NUM QT MSR AGE \
+    PHONE PHONE_NUMBER TITLE_AFFIX";
 
 /// Groups the typed names of a text, given as byte ranges, into chains.
 pub type Chainer = fn(&str, Option<Lang>, Vec<(Range<usize>, EntityType)>) -> Vec<Chain>;
 
+/// A label, or Flair's object of a label and its confidence.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a label")]
+enum Label {
+    Plain(String),
+    Scored {
+        #[serde(alias = "_value")]
+        value: String,
+    },
+}
+
 #[derive(Default, Deserialize)]
 struct Span {
-    #[serde(alias = "start_char", alias = "start_offset")]
+    #[serde(alias = "start_char", alias = "start_offset", alias = "start_pos")]
     start: Option<Offset>,
-    #[serde(alias = "end_char", alias = "end_offset")]
+    #[serde(alias = "end_char", alias = "end_offset", alias = "end_pos")]
     end: Option<Offset>,
     label: Option<String>,
-    labels: Option<Vec<String>>,
+    labels: Option<Vec<Label>>,
     entity_group: Option<String>,
     entity: Option<String>,
+    entity_type: Option<String>,
     #[serde(rename = "type")]
     kind: Option<String>,
     /// The text between the offsets.
@@ -53,7 +67,8 @@ impl Span {
 
     fn label(&self) -> Option<&str> {
         let listed = self.labels.as_ref().and_then(|labels| labels.first());
-        let named = [&self.entity_group, &self.label, &self.entity, &self.kind];
+        let listed = listed.map(|(Label::Plain(value) | Label::Scored { value })| value);
+        let named = [&self.entity_group, &self.label, &self.entity, &self.entity_type, &self.kind];
         listed.or_else(|| named.into_iter().flatten().next()).map(String::as_str)
     }
 
@@ -82,15 +97,15 @@ pub fn is_span(item: Field) -> bool {
 
 pub struct Spans {
     spans: Vec<Span>,
-    /// Label Studio has counted in JavaScript's units, and gives the text to check them by.
-    may_be_utf16: bool,
+    is_label_studio: bool,
 }
 
 impl Spans {
     /// `None` if no tagger has been over the document.
     pub fn find(record: &Record) -> Result<Option<Self>> {
-        // In Prodigy, these are spans that a person has found to be wrong.
-        if record.get("answer").is_some_and(|answer| answer.0 == "\"reject\"") {
+        // In Prodigy, these are spans that a person has found to be wrong, or would not judge.
+        let answer = record.get("answer").map(|answer| answer.0);
+        if matches!(answer, Some("\"reject\"" | "\"ignore\"")) {
             return Ok(None);
         }
         let mut found_none = false;
@@ -119,7 +134,7 @@ impl Spans {
                 // Beside the spans are relations and choices about the whole text.
                 let values = result.items()?.into_iter().filter_map(|region| region.get("value"));
                 let items: Vec<_> = values.filter(|value| value.get("labels").is_some()).collect();
-                return Ok(Some(Self { may_be_utf16: true, ..Self::from_items(&items)? }));
+                return Ok(Some(Self { is_label_studio: true, ..Self::from_items(&items)? }));
             }
         }
         found_none.then(|| Self::from_items(&[])).transpose()
@@ -127,8 +142,18 @@ impl Spans {
 
     pub fn from_items(items: &[Field]) -> Result<Self> {
         limits::check(items.len(), limits::MENTIONS, "spans in a document")?;
-        let spans = items.iter().map(|item| Span::read(*item)).collect::<Result<_>>()?;
-        Ok(Self { spans, may_be_utf16: false })
+        let mut spans: Vec<_> =
+            items.iter().map(|item| Span::read(*item)).collect::<Result<_>>()?;
+        spans.retain(|span| span.start.zip(span.end).is_none_or(|(start, end)| start.0 != end.0));
+        Ok(Self { spans, is_label_studio: false })
+    }
+
+    /// The span, as `#0-15`, if this is Prodigy's yes-or-no question about one span.
+    pub fn question(&self, record: &Record) -> Option<String> {
+        let [Span { start: Some(start), end: Some(end), .. }] = self.spans[..] else { return None };
+        let is_manual = record.get("_view_id").is_some_and(|view| view.0 != "\"ner\"");
+        let is_task = record.get("_task_hash").and(record.get("answer")).is_some();
+        (is_task && !is_manual).then(|| format!("#{}-{}", start.0, end.0))
     }
 
     /// What tells one list from another, however it was written: the words and their offsets.
@@ -148,9 +173,10 @@ impl Spans {
         unit: OffsetUnit,
         chain_names: Chainer,
     ) -> Result<Vec<Chain>> {
-        let places = if text.is_empty() { self.spell_out(text)? } else { self.place(text, unit)? };
+        let is_spelled_out = text.is_empty();
+        let places = if is_spelled_out { self.spell_out(text)? } else { self.place(text, unit)? };
         let mut names = Vec::new();
-        for (place, label) in join_tokens(self.spans.iter().zip(places), text) {
+        for (place, label) in join_tokens(self.spans.iter().zip(places), text, is_spelled_out) {
             limits::check_name(&text[place.clone()])?;
             if let Some(entity_type) = name_type(label)? {
                 names.push((place, entity_type));
@@ -167,9 +193,19 @@ impl Spans {
             Ok(Claim { chain: None, start: start.0, end: end.0, text: span.text.as_deref() })
         });
         let claims = claims.collect::<Result<Vec<_>>>()?;
-        let as_utf16 =
-            self.may_be_utf16.then(|| offsets::to_bytes(text, OffsetUnit::Utf16, &claims));
-        as_utf16.and_then(Result::ok).map_or_else(|| offsets::to_bytes(text, unit, &claims), Ok)
+        if !self.is_label_studio {
+            return offsets::to_bytes(text, unit, &claims);
+        }
+        // It once counted UTF-16 units, which the text of its spans shows where it is given.
+        let unchecked: Vec<_> = claims.iter().map(|claim| Claim { text: None, ..*claim }).collect();
+        let fitting = [unit, OffsetUnit::Utf16].into_iter().find_map(|unit| {
+            let places = offsets::to_bytes(text, unit, &unchecked).ok()?;
+            let agrees = |(place, claim): (&Range<usize>, &Claim)| {
+                claim.text.is_none_or(|shown| reads_as(&text[place.clone()], shown))
+            };
+            places.iter().zip(&claims).all(agrees).then_some(places)
+        });
+        fitting.map_or_else(|| offsets::to_bytes(text, unit, &claims), Ok)
     }
 
     /// Writes the words out, and gives their places. Those that were not neighbours get a line each.
@@ -195,6 +231,11 @@ impl Spans {
     }
 }
 
+/// Label Studio writes a line break as `\n`, and folds spaces as a browser does.
+fn reads_as(text: &str, shown: &str) -> bool {
+    text == shown || text.split_whitespace().eq(shown.replace("\\n", " ").split_whitespace())
+}
+
 fn grouped_items(groups: Field<'_>) -> Result<Vec<Field<'_>>> {
     let groups = groups.object().unwrap_or_default();
     let lists = groups.values().filter(|list| list.is_list()).map(Field::items);
@@ -206,6 +247,7 @@ fn grouped_items(groups: Field<'_>) -> Result<Vec<Field<'_>>> {
 fn join_tokens<'a>(
     spans: impl Iterator<Item = (&'a Span, Range<usize>)>,
     text: &str,
+    is_spelled_out: bool,
 ) -> Vec<(Range<usize>, &'a str)> {
     let mut spans: Vec<_> = spans.collect();
     spans.sort_by_key(|(_, place)| (place.start, std::cmp::Reverse(place.end)));
@@ -221,8 +263,14 @@ fn join_tokens<'a>(
         let joins = |(last, last_label): &&mut (Range<usize>, &str)| {
             let gap = &text[last.end..start];
             let is_token = span.word.is_some() && *last_label == label;
-            gap.is_empty() && (span.is_piece() || is_token && span.entity.is_some())
-                || goes_on && *last_label == label && matches!(gap, "" | " " | "\u{a0}")
+            // Grouping stops at a piece that is tagged as a start, even within a word. But without
+            // spaces, two names may touch.
+            let is_one_word = span.entity.is_some() || !text[start..].starts_with(is_unspaced);
+            // A name may be wrapped, but does not go on into the next paragraph.
+            let line_breaks = usize::from(!is_spelled_out);
+            let is_space = gap.trim_start().is_empty() && gap.matches('\n').count() <= line_breaks;
+            gap.is_empty() && (span.is_piece() || is_token && is_one_word)
+                || goes_on && *last_label == label && is_space
         };
         if start < end {
             match names.last_mut().filter(joins) {
@@ -234,12 +282,18 @@ fn join_tokens<'a>(
     names
 }
 
+fn is_unspaced(letter: char) -> bool {
+    Script::of_char(letter).is_some_and(Script::is_unspaced)
+}
+
 fn name_type(label: &str) -> Result<Option<EntityType>> {
     Ok(match label.to_uppercase().as_str() {
-        "PERSNAME" | "PRS" | "PEOPLE" => Some(EntityType::Person),
-        "ORGNAME" | "COMPANY" => Some(EntityType::Organisation),
-        "GPE" | "PLACE" | "PLACENAME" | "GEOGNAME" => Some(EntityType::Location),
-        other if NOT_NAMES.contains(&other) => None,
+        "PERSNAME" | "PRS" | "PS" | "PEOPLE" => Some(EntityType::Person),
+        "ORGNAME" | "OG" | "COMPANY" => Some(EntityType::Organisation),
+        "GPE" | "GPE_LOC" | "GPE_ORG" | "LC" | "PLACE" | "PLACENAME" | "GEOGNAME" => {
+            Some(EntityType::Location)
+        }
+        other if NOT_NAMES.split(' ').any(|known| known == other) => None,
         _ => Some(entity_type(label)?),
     })
 }

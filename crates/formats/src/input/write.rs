@@ -38,6 +38,10 @@ struct ChainJson<'a> {
     #[serde(rename = "type")]
     entity_type: &'a str,
     mentions: Vec<MentionJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    boilerplate: bool,
 }
 
 #[derive(Serialize)]
@@ -82,6 +86,8 @@ fn chain_json<'a>(chain: &'a Chain, ruler: &Ruler) -> ChainJson<'a> {
         id: &chain.id,
         entity_type: chain.entity_type.as_str(),
         mentions: chain.mentions.iter().map(mention_json).collect(),
+        score: chain.score.map(|percent| f32::from(percent) / 100.0),
+        boilerplate: chain.boilerplate,
     }
 }
 
@@ -117,7 +123,9 @@ mod tests {
             given["date"] = json!(random.choice(["None", "2026-03-01", "1969-07-20T20:17:40Z"]));
             given["language"] = json!(random.choice(["", "English", "ceb"]));
             let mentions = json!([{"text": "Ann"}, {"text": "Рой", "kind": "NOM"}]);
-            let chains = json!([{"id": 1, "type": "gpe", "mentions": mentions}]);
+            let mut chains = json!([{"id": 1, "type": "gpe", "mentions": mentions}]);
+            chains[0]["score"] = json!(random.f32() * 2.0);
+            chains[0]["boilerplate"] = json!(random.bool());
             given["chains"] = json!(random.choice([json!(null), json!([]), chains]));
             let document = read(given.to_string());
             assert_eq!(read(to_json(&document)), document, "{given}");

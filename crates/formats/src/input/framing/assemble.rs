@@ -5,29 +5,20 @@
 //! while the next line is indented further or starts with a key or a closing bracket. A line of
 //! JSON Lines does neither, so a broken line cannot swallow the good one after it.
 
-use std::sync::Arc;
-
-use serde_json::json;
-
-use super::frame::{Frame, Place};
-use super::limits::LINE_BYTES;
-use super::nesting::Brackets;
-
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+use super::framer::{BYTE_ORDER_MARK, Outbox};
+use super::server_events::ServerEvents;
+use crate::input::frame::Frame;
+use crate::input::limits::{self, LINE_BYTES};
+use crate::input::nesting::Brackets;
 
 pub struct Assembler {
-    name: Arc<str>,
-    id_prefix: Arc<str>,
-    frames: Vec<Frame>,
-    /// The last line seen, and the last that a frame has accounted for.
+    outbox: Outbox,
+    /// The last line seen.
     line: u64,
-    counted: u64,
     value: Option<OpenValue>,
     /// The line that opened the top-level array whose items are being read.
     array: Option<u64>,
-    /// The name of the server-sent event whose data comes next.
-    event: Option<String>,
-    has_events: bool,
+    events: ServerEvents,
 }
 
 #[derive(Default)]
@@ -70,21 +61,15 @@ impl OpenValue {
 
 impl Assembler {
     pub fn new(name: &str, id_prefix: &str) -> Self {
-        Self {
-            name: name.into(),
-            id_prefix: id_prefix.into(),
-            frames: Vec::new(),
-            line: 0,
-            counted: 0,
-            value: None,
-            array: None,
-            event: None,
-            has_events: false,
-        }
+        Self::with_outbox(Outbox::new(name, id_prefix))
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
+    pub(super) fn with_outbox(outbox: Outbox) -> Self {
+        Self { outbox, line: 0, value: None, array: None, events: ServerEvents::default() }
+    }
+
+    pub(super) fn outbox(&mut self) -> &mut Outbox {
+        &mut self.outbox
     }
 
     pub fn is_within_value(&self) -> bool {
@@ -92,7 +77,7 @@ impl Assembler {
     }
 
     pub fn take_frames(&mut self) -> impl Iterator<Item = Frame> {
-        self.frames.drain(..)
+        self.outbox.frames.drain(..)
     }
 
     pub fn push(&mut self, number: u64, mut line: Vec<u8>) {
@@ -112,23 +97,27 @@ impl Assembler {
                 Some(_) => self.close_value(),
             }
         }
-        let frames_before = self.frames.len();
+        let frames_before = self.outbox.frames.len();
         if let Some(value) = &mut self.value {
             value.extend(b"\n");
             if let Some(rest) = value.read(&line) {
                 self.close_value();
                 self.open_values(rest, indent);
             }
+        } else if let Some(is_complete) = self.events.read(number, body) {
+            if is_complete {
+                self.dispatch_event();
+            }
         } else {
+            self.dispatch_event();
             match body {
                 [] => {}
                 [b'{', .., b'}'] => self.emit(number, line, None),
                 [b'[', .., b']'] if self.array.is_none() => self.emit(number, line, None),
-                _ if self.read_event(body) => {}
                 _ => self.open_values(body, indent),
             }
         }
-        if self.value.is_none() && self.frames.len() > frames_before {
+        if self.outbox.frames.len() > frames_before {
             self.count_blank_lines();
         }
     }
@@ -138,33 +127,32 @@ impl Assembler {
             (value.oversize, value.depth_is_lost, self.line) = (true, true, number);
         } else {
             let advice = "if it is a list, give each item a line (jq -c '.[]')";
-            self.reject(number, Vec::new(), format!("{}; {advice}", over_limit("line")));
+            self.reject(
+                number,
+                Vec::new(),
+                format!("{}; {advice}", limits::too_long("line", LINE_BYTES)),
+            );
         }
     }
 
     pub fn reject(&mut self, number: u64, bytes: Vec<u8>, cause: String) {
         self.line = number;
         self.close_value();
+        self.dispatch_event();
         self.emit(number, bytes, Some(cause));
         self.count_blank_lines();
     }
 
     /// Accounts for the lines since the last frame, with an empty frame if need be.
     pub fn count_blank_lines(&mut self) {
-        if self.value.is_some() || self.counted == self.line {
-            return;
+        if self.value.is_none() && !self.events.is_open() {
+            self.outbox.count_through(self.line);
         }
-        if self.frames.is_empty() {
-            self.emit(self.line, Vec::new(), None);
-        }
-        if let Some(last) = self.frames.last_mut() {
-            last.lines += self.line - self.counted;
-        }
-        self.counted = self.line;
     }
 
     pub fn finish(&mut self) {
         self.close_value();
+        self.dispatch_event();
         if let Some(line) = self.array.take() {
             let cause = "broken JSON: the list that starts here is never closed";
             self.emit(line, Vec::new(), Some(cause.into()));
@@ -205,45 +193,23 @@ impl Assembler {
         }
     }
 
-    /// Joins an `event:` line and its `data:` line into the object that a WebSocket would carry.
-    fn read_event(&mut self, line: &[u8]) -> bool {
-        let Some(colon) = memchr::memchr(b':', line) else { return false };
-        let value = line[colon + 1..].trim_ascii();
-        match &line[..colon] {
-            b"event" => self.event = Some(String::from_utf8_lossy(value).into_owned()),
-            b"data" => {
-                let event = self.event.take().filter(|event| event != "message");
-                let bytes = match (event, std::str::from_utf8(value)) {
-                    (Some(event), Ok(payload)) => {
-                        json!({"event": event, "payload": payload}).to_string().into()
-                    }
-                    _ => value.to_vec(),
-                };
-                self.emit(self.line, bytes, None);
-            }
-            // Elsewhere, these would be the remains of a broken line.
-            b"" | b"id" | b"retry" if self.has_events || self.line == 1 => {}
-            _ => return false,
+    fn dispatch_event(&mut self) {
+        if let Some(event) = self.events.dispatch() {
+            let fault = event.bytes.is_none().then(|| limits::too_long("event", LINE_BYTES));
+            self.emit(event.line, event.bytes.unwrap_or_default(), fault);
         }
-        self.has_events = true;
-        true
     }
 
     fn close_value(&mut self) {
         if let Some(value) = self.value.take() {
-            self.emit(value.line, value.bytes, value.oversize.then(|| over_limit("value")));
+            let fault = value.oversize.then(|| limits::too_long("value", LINE_BYTES));
+            self.emit(value.line, value.bytes, fault);
         }
     }
 
     /// The frame accounts for the lines before the current one, which may hold more.
     fn emit(&mut self, line: u64, bytes: Vec<u8>, fault: Option<String>) {
-        let lines = (self.line - 1).saturating_sub(self.counted);
-        self.counted += lines;
-        let place = Place { source: self.name.clone(), line };
-        self.frames.push(Frame { place, bytes, lines, id_prefix: self.id_prefix.clone(), fault });
+        self.outbox.emit(line, bytes, fault);
+        self.outbox.count_through(self.line - 1);
     }
-}
-
-fn over_limit(what: &str) -> String {
-    format!("the {what} is longer than the limit of {} MiB", LINE_BYTES >> 20)
 }
