@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod alert_filter;
 mod annotate;
 mod annotate_anaphora;
 mod answers;

@@ -14,6 +14,7 @@ use coreflow_pipeline::registry::{Changes, Registry, Settled};
 use coreflow_pipeline::retention::Advance;
 use coreflow_store::Draft;
 
+use super::alert_filter::AlertFilter;
 use super::input::Rejects;
 use super::output::Stdout;
 use super::progress::Progress;
@@ -43,6 +44,8 @@ pub struct ResolveArgs {
 enum Format {
     /// JSON Lines, as things happen
     Events,
+    /// Only the alert events
+    Alerts,
     /// The people and organisations, for a person to read, when the input ends
     Entities,
 }
@@ -76,7 +79,10 @@ impl<'a> Publisher<'a> {
         Ok(Self {
             args,
             committer,
-            out: Stdout { outlives_reader: args.clusters.is_some() },
+            out: Stdout {
+                outlives_reader: args.clusters.is_some(),
+                alerts: (args.format == Format::Alerts).then_some(AlertFilter::AT_START),
+            },
             rejects,
             untagged: BTreeMap::new(),
             warned: BTreeSet::new(),
@@ -84,7 +90,7 @@ impl<'a> Publisher<'a> {
             expired: 0,
             counted: (0, 0),
             has_told_time: false,
-            progress: Progress::start(args.format == Format::Events),
+            progress: Progress::start(args.format != Format::Entities),
         })
     }
 
@@ -116,7 +122,7 @@ impl<'a> Publisher<'a> {
 
     /// Where events go, unless something else is printed in their place.
     pub fn event_stream(&self) -> Option<Stdout> {
-        (self.args.format == Format::Events).then_some(self.out)
+        (self.args.format != Format::Entities).then_some(self.out)
     }
 
     /// Closes an epoch, stores it and prints it.

@@ -17,6 +17,10 @@ pub struct Consumer {
     pub mentions: BTreeMap<Chain, Value>,
     /// Display names, by entity.
     pub names: BTreeMap<String, String>,
+    /// The ids of known entities, by entity.
+    pub known: BTreeMap<String, String>,
+    /// Watched id and document.
+    pub alerts: BTreeSet<(String, String)>,
     pub lines: u64,
     pub epoch: u64,
     ended: BTreeSet<String>,
@@ -46,7 +50,20 @@ impl Consumer {
                 let known = self.table.remove(&chain);
                 assert!(known.is_some(), "never assigned: {event}");
             }
-            "entity" => drop(self.names.insert(text(event, "entity"), text(event, "name"))),
+            "entity" => {
+                let entity = text(event, "entity");
+                self.known.remove(&entity);
+                self.known.extend(event["known"].as_str().map(|id| (entity.clone(), id.into())));
+                self.names.insert(entity, text(event, "name"));
+            }
+            "alert" => {
+                let is_first = self.alerts.insert((text(event, "watch"), text(event, "doc")));
+                assert!(is_first, "an alert came twice: {event}");
+                assert_eq!(
+                    self.entity(&text(event, "doc"), &text(event, "chain")),
+                    event["entity"]
+                );
+            }
             "merge" => {
                 assert!(self.live.contains(&text(event, "entity")), "not live: {event}");
                 self.ended.insert(text(event, "entity"));
@@ -85,6 +102,16 @@ impl Consumer {
 
     pub fn partition(&self) -> Partition {
         self.entities().into_values().collect()
+    }
+
+    /// The chains of each known entity, which must be one entity.
+    pub fn known_chains(&self) -> BTreeMap<&str, BTreeSet<Chain>> {
+        let mut known = BTreeMap::new();
+        for (entity, chains) in self.entities() {
+            let Some(id) = self.known.get(entity) else { continue };
+            assert!(known.insert(id.as_str(), chains).is_none(), "{id} is two entities");
+        }
+        known
     }
 
     pub fn entity(&self, doc: &str, chain: &str) -> &str {

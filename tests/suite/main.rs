@@ -1,5 +1,6 @@
 //! Tests of the real binary, one module a topic.
 
+mod alerts;
 mod anaphora;
 mod annotate;
 mod cases;
@@ -16,6 +17,7 @@ mod fuzz;
 mod hosts;
 mod input;
 mod knowledge;
+mod known;
 mod lexicon;
 mod links;
 mod names;

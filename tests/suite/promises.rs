@@ -15,8 +15,24 @@ pub fn stream(args: &[&str], lines: &[String], workers: u64, epoch_docs: usize) 
 pub fn assert_equals_batch(args: &[&str], lines: &[String], states: &[Consumer], seed: u64) {
     assert_eq!(states.last().unwrap().lines, lines.len() as u64);
     for state in states {
-        let expected = from_scratch(args, &lines[..state.lines as usize]).partition();
-        assert_eq!(state.partition(), expected, "seed {seed}, after line {}", state.lines);
+        let expected = from_scratch(args, &lines[..state.lines as usize]);
+        assert_eq!(
+            state.partition(),
+            expected.partition(),
+            "seed {seed}, after line {}",
+            state.lines
+        );
+        assert_eq!(
+            state.known_chains(),
+            expected.known_chains(),
+            "seed {seed}, after line {}",
+            state.lines
+        );
+        assert!(
+            state.alerts.is_superset(&expected.alerts),
+            "seed {seed}, after line {}",
+            state.lines
+        );
     }
 }
 
@@ -26,6 +42,21 @@ fn the_stream_equals_batch_after_every_epoch() {
         let lines = feed(seed, 120, 40, seed >= 4);
         let states = epochs(&stream(&[], &lines, 1 + seed % 4, [1, 3, 7][seed as usize % 3]));
         assert_equals_batch(&[], &lines, &states, seed);
+    }
+}
+
+#[test]
+fn the_stream_equals_batch_under_many_corrections() {
+    for seed in 40..46 {
+        let lines = feed(seed, 500, [12, 30, 400][seed as usize % 3], true);
+        let states = epochs(&stream(&[], &lines, 1 + seed % 2, 1));
+        assert!(states.iter().any(|state| state.known_chains().len() > 1), "seed {seed}");
+        assert_equals_batch(
+            &[],
+            &lines,
+            &Vec::from_iter(states.into_iter().skip(24).step_by(25)),
+            seed,
+        );
     }
 }
 

@@ -1,6 +1,7 @@
-//! Seeded feeds of adds, replacements, deletes and rulings over a few confusable names.
+//! Seeded feeds of adds, replacements, deletes and corrections over a few confusable names.
 
 use fastrand::Rng;
+use serde_json::json;
 
 use crate::consumer::{delete, document, ruling};
 
@@ -52,6 +53,9 @@ pub fn dated_feed(seed: u64, lines: usize, ids: usize) -> Vec<String> {
 }
 
 fn line(random: &mut Rng, ids: usize, with_rulings: bool) -> String {
+    if with_rulings && random.usize(..7) == 0 {
+        return correction(random, ids);
+    }
     let mut doc = || format!("d{}", random.usize(..ids));
     let (id, other) = (doc(), doc());
     let rule = format!("r{}", random.usize(..8));
@@ -63,6 +67,31 @@ fn line(random: &mut Rng, ids: usize, with_rulings: bool) -> String {
         12 => ruling(&rule, "different", &chains),
         13 => delete(&rule),
         _ => article(random, &id),
+    }
+}
+
+/// A known entity, an `ignore` line, a ruling with a name and a doubt, or the delete of one.
+fn correction(random: &mut Rng, ids: usize) -> String {
+    let id = format!("k{}", random.usize(..6));
+    let (entity_type, names) = NAMES[random.usize(..NAMES.len())];
+    let name = names[random.usize(..names.len())];
+    let first = random.usize(..ids);
+    let references = [first, (first + 1) % ids].map(|doc| {
+        let (name, chain) = (random.choice([None, None, Some(name)]), random.choice(["c1", "c2"]));
+        json!({"doc": format!("d{doc}"), "chain": chain, "name": name, "doubt": random.bool()})
+    });
+    let known = json!({
+        "type": random.bool().then_some(entity_type),
+        "name": name,
+        "about": TOPICS.get(random.usize(..2 * TOPICS.len())),
+        "watch": random.bool(),
+        "chains": references[..random.usize(..3)],
+    });
+    match random.usize(..10) {
+        0 => delete(&id),
+        1 => json!({"id": id, "ignore": [name]}).to_string(),
+        2 => json!({"id": id, "different": references}).to_string(),
+        _ => json!({"id": id, "known": known}).to_string(),
     }
 }
 

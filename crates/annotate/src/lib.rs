@@ -14,6 +14,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::chains::chain_names;
+pub use self::language::identify as identify_language;
 use self::tagger::Tagger;
 use self::tagger::arabic::is_arabic;
 use self::tokens::{Shape, Tokens};

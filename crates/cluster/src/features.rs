@@ -15,7 +15,7 @@ use coreflow_names::{ChainNames, NameKey};
 /// In seconds.
 const YEAR: i64 = 31_556_952;
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChainFeatures {
     pub chain: ChainKey,
     /// Equal for copies of one story. All names sample their chains by it, so two names that

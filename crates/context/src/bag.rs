@@ -59,6 +59,10 @@ impl Bag {
         Self { words: words.collect(), lang }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
     pub fn fingerprint(&self) -> u64 {
         digest(self.words.iter().map(|word| u64::from(word.0)))
     }

@@ -89,6 +89,12 @@ impl Grouping {
         self.means[one * self.size + other] * (self.allowances[one] * self.allowances[other])
     }
 
+    /// No later `agglomerate` joins the two, whatever else each has taken in.
+    pub fn keep_apart(&mut self, one: usize, other: usize) {
+        self.means[one * self.size + other] = f32::NEG_INFINITY;
+        self.means[other * self.size + one] = f32::NEG_INFINITY;
+    }
+
     /// Joins the closest two groups for as long as their affinity is at least `least`.
     pub fn agglomerate(&mut self, least: f32) {
         let mut nearest = vec![(0.0, 0); self.size];

@@ -5,6 +5,7 @@
 //! Unlike the Jensen-Shannon divergence it is a dot product, so a group is compared by its sum.
 
 mod ambiguity;
+mod anchors;
 mod bag;
 mod compare;
 mod contexts;
@@ -16,6 +17,7 @@ mod settings;
 mod stretches;
 
 pub use ambiguity::Ambiguity;
+pub use anchors::Anchoring;
 pub use bag::Bag;
 pub use compare::Comparison;
 pub use contexts::Contexts;

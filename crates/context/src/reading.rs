@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::bag::{CHAIN_WORDS, Word};
 use super::stretches::{Depth, stretches};
 use super::{Bag, Contexts};
-use coreflow_core::document::{Chain, Document, Lang};
+use coreflow_core::document::{Chain, Document, EntityType, Lang, Mention, MentionKind};
 use coreflow_core::text::sentences;
 use coreflow_lexicon::Mapped;
 
@@ -32,6 +32,16 @@ fn log_quarters(number: u32) -> u32 {
 }
 
 impl Contexts {
+    /// The bag of a user's few words about someone.
+    pub fn describe(&self, name: &str, about: &str, lang: Lang) -> Bag {
+        let mention =
+            Mention { span: Some(0..name.len()), text: name.into(), kind: MentionKind::Name };
+        let chain = Chain::new(String::new(), EntityType::Person, vec![mention]);
+        let document =
+            Document { lang: Some(lang), text: format!("{name}, {about}"), ..Document::default() };
+        Reading::new(self, &document, Depth(100)).bag(&chain)
+    }
+
     /// One bag for each of `chains`, which are chains of `document`.
     pub fn read(&self, document: &Document, chains: &[&Chain], depth: Depth) -> Vec<Bag> {
         if chains.is_empty() {

@@ -126,11 +126,11 @@ fn absorb_doubtful(grouping: &mut Grouping, ambiguity: Ambiguity, settings: &Set
 }
 
 impl Sense {
-    fn of(bag: Bag) -> Self {
+    pub fn of(bag: Bag) -> Self {
         Self { weight: Weight::of(&bag), model: bag, scale: 1.0 }
     }
 
-    fn estimate(bags: &[&Bag], weight: Weight) -> Self {
+    pub fn estimate(bags: &[&Bag], weight: Weight) -> Self {
         if let [only] = bags {
             return Self::of((*only).clone());
         }

@@ -4,7 +4,7 @@
 use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
 use differential_dataflow::trace::implementations::{ValBuilder, ValSpine};
 
-use super::{Collection, Epoch};
+use crate::message::{Collection, Epoch};
 use coreflow_cluster::rounds::{self, GraphUpdate, Outcome, Proposal, REACH, Round};
 use coreflow_cluster::{Cluster, Node, Settings};
 use coreflow_core::shared::Shared;

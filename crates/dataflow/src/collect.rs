@@ -8,18 +8,7 @@ use crossbeam_channel::Sender;
 use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Concatenate, Operator};
 
-use super::{Epoch, Note, Report, Stream};
-use coreflow_pipeline::reader::Diagnostic;
-use coreflow_pipeline::registry::Changes;
-use coreflow_pipeline::retention::Advance;
-
-#[derive(Default)]
-pub struct Closed {
-    pub changes: Changes,
-    /// With their lines' positions in the input, in no order.
-    pub diagnostics: Vec<(u64, Box<Diagnostic>)>,
-    pub advance: Advance,
-}
+use crate::message::{Closed, Epoch, Note, Report, Stream};
 
 /// Worker 0 reports every epoch, in order, empty ones too. Each gets to see the first unfinished one.
 pub fn collect(notes: Vec<Stream<'_, Note>>, reports: Sender<Report>) -> Rc<Cell<Epoch>> {

@@ -16,7 +16,7 @@ use crossbeam_channel::Sender;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Report;
+use crate::message::Report;
 
 const RETRY: Duration = Duration::from_millis(20);
 const GREETING: Duration = Duration::from_secs(5);

@@ -3,19 +3,20 @@
 //! Differential's own `upsert` would give ties within an epoch to the greatest value, where the
 //! contract gives them to the last line.
 
-use std::sync::Arc;
-
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::vec::Map;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Note, Stream, stage};
+use crate::message::{Note, Stream};
+use crate::screen::Revision;
+use crate::stage;
 use coreflow_core::keys::DocKey;
 use coreflow_pipeline::pairs::PairUpdate;
 use coreflow_pipeline::reader::Diagnostic;
-use coreflow_pipeline::record::{Entry, Record, Update};
+use coreflow_pipeline::record::{Entry, Update};
 use coreflow_pipeline::retention::{Advance, Retention, Vote, Window};
+use coreflow_pipeline::screen::Screen;
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Arrival {
@@ -30,13 +31,12 @@ enum Arrival {
 
 #[derive(Clone)]
 pub enum Change {
-    /// A document's record comes (+1) or goes (-1).
-    Record(Arc<Record>, isize),
+    Revision(Revision),
     PairSide(PairUpdate),
     Note(Note),
 }
 
-/// Gives the documents that come and go, and a note for each id whose meaning changed.
+/// Gives an update for each id whose meaning changed.
 pub fn latest<'s>(lines: Stream<'s, Update>, retention: Option<Retention>) -> Stream<'s, Change> {
     let scope = lines.scope();
     let listeners = if retention.is_some() { scope.peers() as u64 } else { 0 };
@@ -146,23 +146,27 @@ impl Latest {
             }
         }
         match old {
-            Some(Entry::Document(record)) => changes.push(Change::Record(record, -1)),
+            Some(Entry::Correction(correction)) if Screen::needs(&correction) => {
+                changes.push(Change::Revision(Revision::Correction(correction, -1)));
+            }
             Some(Entry::PairSide(document)) => {
                 changes.push(Change::PairSide(PairUpdate { document, time: None, joins: false }))
             }
             _ => {}
         }
         match &update.entry {
-            Entry::Document(record) => changes.push(Change::Record(record.clone(), 1)),
-            // Its note comes from `pair`, with its record.
+            Entry::Correction(correction) if Screen::needs(correction) => {
+                changes.push(Change::Revision(Revision::Correction(correction.clone(), 1)));
+            }
+            // Its update comes from `pair`, with its record.
             Entry::PairSide(document) => {
                 let pair_update =
                     PairUpdate { document: document.clone(), time: update.time, joins: true };
                 return changes.push(Change::PairSide(pair_update));
             }
-            Entry::Correction(_) | Entry::Absent => {}
+            _ => {}
         }
-        changes.push(Change::Note(Note::Updated(update)));
+        changes.push(Change::Revision(Revision::Update(update)));
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use differential_dataflow::AsCollection;
 
-use super::{Collection, Stream, stage};
+use crate::message::{Collection, Stream};
+use crate::stage;
 use coreflow_cluster::blocks::Posting;
 use coreflow_cluster::graph::{Graph, Revision};
 use coreflow_cluster::rounds::GraphUpdate;

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::Concat;
 use timely::dataflow::operators::vec::Map;
 
-use super::{Collection, Stream, stage};
+use crate::message::{Collection, Stream};
+use crate::stage;
 use coreflow_cluster::Cluster;
 use coreflow_core::shared::Shared;
 use coreflow_paper::{Match, Name, Pairs, Paper, PaperChain, Partition, Share};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use timely::dataflow::operators::vec::Map;
 
-use super::{Item, Note, Numbered, Stream, stage};
+use crate::message::{Item, Note, Numbered, Stream};
+use crate::stage;
 use coreflow_pipeline::reader::Reader;
 use coreflow_pipeline::record::Update;
 

@@ -14,8 +14,9 @@ use smallvec::SmallVec;
 use timely::dataflow::operators::OkErr;
 use timely::dataflow::operators::vec::Map;
 
-use super::link::{Worker, worker_of};
-use super::{Note, Stream, stage};
+use crate::link::{Worker, worker_of};
+use crate::message::{Note, Stream};
+use crate::stage;
 use coreflow_cluster::blocks::Posting;
 use coreflow_cluster::graph::Revision;
 use coreflow_cluster::senses::{NameSenses, SamplePriority};

@@ -7,7 +7,7 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::vec::Map;
 use timely::dataflow::operators::{Capability, OkErr, Operator};
 
-use super::{Epoch, Stream};
+use crate::message::{Epoch, Stream};
 
 /// Routes records to workers, and calls `logic` with each epoch's records once all are there.
 pub fn per_epoch<'s, In: ExchangeData + Clone, Out: Clone + 'static>(

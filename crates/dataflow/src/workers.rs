@@ -19,8 +19,9 @@ use timely::dataflow::operators::Exchange;
 use timely::worker::Worker;
 use timely::{CommunicationConfig, WorkerConfig};
 
-use super::hosts::{Hosts, Line, Mesh};
-use super::{Closed, Epoch, Numbered, collect};
+use crate::collect;
+use crate::hosts::{Hosts, Line, Mesh};
+use crate::message::{Closed, Epoch, Numbered, Report};
 use coreflow_formats::input::Options;
 use coreflow_pipeline::config::Dataflow;
 use coreflow_pipeline::reader::Reader;
@@ -33,15 +34,6 @@ const LAST_WORDS: Duration = Duration::from_secs(1);
 /// An epoch passes between the workers dozens of times, and waking a thread costs more than most
 /// steps do. So they stay awake for this long after it closes, unless it is finished.
 const SPIN_TIME: Duration = Duration::from_millis(10);
-
-pub(super) enum Report {
-    Closed(Closed),
-    Failed(String),
-    /// Another process is gone.
-    Lost(String),
-    /// Process 0 has ended the run.
-    Done,
-}
 
 /// How a run is to go. In a cluster, process 0 decides it for all.
 #[derive(Clone, Serialize, Deserialize)]
@@ -247,7 +239,7 @@ impl Shift {
             if scope.peers() > self.plan.workers {
                 items = items.exchange(|(sequence, _)| *sequence);
             }
-            let notes = super::build(items, &self.reader, self.plan.retention.clone());
+            let notes = crate::steps::build(items, &self.reader, self.plan.retention.clone());
             collect::collect(notes, self.report.clone())
         });
         let mut closed_at = Instant::now();

@@ -54,7 +54,7 @@ impl Setup {
         } else {
             (None, reader(None)?, retain.map(fresh_retention))
         };
-        let registry = Registry::new(reader.dataflow.knowledge.clone());
+        let registry = Registry::new(&reader.dataflow);
         let (committer, plan) = (Committer { registry, store }, Plan::new(workers, retention));
         Ok(Self { reader: Arc::new(reader), committer, plan, notices })
     }

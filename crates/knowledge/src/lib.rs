@@ -1,6 +1,10 @@
-//! What users know and the feed does not say: aliases, names to ignore, and a watchlist.
+//! What users know and the feed does not say: known entities, aliases, names to ignore, and a
+//! watchlist.
 
 mod directory;
+mod known_file;
+mod listed;
+mod matching;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,9 +12,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use hashbrown::{HashMap, HashSet};
 use serde::Deserialize;
-use unicode_normalization::UnicodeNormalization;
 
 use self::directory::Directory;
+use self::listed::{UNTYPED, parse_type};
+pub use self::matching::{Fit, Matching, spelling_id};
+use coreflow_core::correction::KnownEntity;
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::table::Table;
 use coreflow_names::{Matcher, NameKey};
@@ -22,16 +28,19 @@ pub struct Settings {
     pub aliases: Option<PathBuf>,
     ignore: Option<PathBuf>,
     watchlist: Option<PathBuf>,
+    known: Option<PathBuf>,
+    watch_known: bool,
 }
 
 pub struct Knowledge {
     aliases: Directory<Declared>,
     ignored: HashSet<u64>,
     watchlist: Directory<Arc<str>>,
+    known: Vec<Arc<KnownEntity>>,
 }
 
 /// A name that the user's table ties to others.
-#[derive(Clone, Copy, Debug, serde::Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, Deserialize)]
 pub struct Declared {
     /// The form of the name that they all stand for.
     pub main: u64,
@@ -51,11 +60,25 @@ impl Knowledge {
             watched.push((key(name, entity_type), id.into()));
             Ok(())
         })?;
+        let known = path(&settings.known).map(|path| known_file::read(&path)).transpose()?;
+        let known = known.into_iter().flatten().map(|entity| {
+            Arc::new(KnownEntity { watch: entity.watch || settings.watch_known, ..entity })
+        });
         Ok(Self {
+            known: known.collect(),
             aliases: Directory::new(matcher.clone(), read_aliases(path(&settings.aliases))?),
             ignored,
             watchlist: Directory::new(matcher.clone(), watched),
         })
+    }
+
+    /// Those of the table. A line with the same id takes the place of one.
+    pub fn known(&self) -> &[Arc<KnownEntity>] {
+        &self.known
+    }
+
+    pub fn has_watchlist(&self) -> bool {
+        !self.watchlist.is_empty()
     }
 
     pub fn ignores(&self, name: &NameKey) -> bool {
@@ -63,7 +86,7 @@ impl Knowledge {
     }
 
     pub fn declared(&self, name: &NameKey) -> Option<Declared> {
-        self.aliases.find(name).copied()
+        self.aliases.find(name).map(|(declared, _)| *declared)
     }
 
     /// The watchlist's id for a name.
@@ -71,7 +94,21 @@ impl Knowledge {
         if self.watchlist.is_empty() {
             return None;
         }
-        self.watchlist.find(&NameKey::new(name, entity_type, lang)).cloned()
+        self.watchlist.find(&NameKey::new(name, entity_type, lang)).map(|(id, _)| id.clone())
+    }
+
+    /// The id that a name surely matches, or else `entity`'s if the name is a short form or a near
+    /// match of one listed under that; with the score.
+    pub fn watched(
+        &self,
+        name: &str,
+        entity_type: &EntityType,
+        lang: Lang,
+        entity: &Arc<str>,
+    ) -> Option<(Arc<str>, u16)> {
+        let key = NameKey::new(name, entity_type, lang);
+        let found = self.watchlist.find(&key).or_else(|| self.watchlist.score(&key, entity));
+        found.map(|(id, score)| (id.clone(), score))
     }
 }
 
@@ -108,7 +145,7 @@ fn main_form(stands_for: &HashMap<u64, u64>, mut form: u64) -> u64 {
     form
 }
 
-/// Calls `take` for each row: with its `type`, or else once for people, bodies and places.
+/// Calls `take` for each row: with its `type`, or else once for people, organisations and places.
 fn read<const COLUMNS: usize>(
     path: Option<PathBuf>,
     headings: [&str; COLUMNS],
@@ -124,11 +161,8 @@ fn read<const COLUMNS: usize>(
         if let Some(empty) = fields.iter().position(|field| field.is_empty()) {
             return Err(table.error(&row, format!("the {} is empty", headings[empty])));
         }
-        let types = match type_column.map_or("", |column| row.get(column)) {
-            "" => vec![EntityType::Person, EntityType::Organisation, EntityType::Location],
-            // Any label is a type, so a slip would silently match nothing.
-            label => vec![EntityType::parse(String::from_iter(label.nfkc()).trim_end_matches('.'))],
-        };
+        let given = parse_type(type_column.map_or("", |column| row.get(column)));
+        let types = given.map_or(UNTYPED.to_vec(), |given| vec![given]);
         for entity_type in &types {
             take(fields, entity_type).map_err(|cause| table.error(&row, cause))?;
         }

@@ -17,7 +17,7 @@ use super::translation::Untranslatable;
 use coreflow_core::document::{Chain, Document};
 use coreflow_core::keys::{ChainKey, DocKey};
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PaperChain {
     pub key: ChainKey,
     /// A hash of the document's and the chain's ids. It settles ties.

@@ -1,6 +1,7 @@
 //! The steps from an input line to an event that the dataflow and `batch` share.
 
 pub mod batch;
+mod citation;
 pub mod config;
 pub mod packing;
 pub mod pairs;
@@ -8,4 +9,5 @@ pub mod reader;
 pub mod record;
 pub mod registry;
 pub mod retention;
+pub mod screen;
 pub mod sketch;

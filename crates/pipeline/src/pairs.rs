@@ -24,12 +24,6 @@ pub struct PairUpdate {
     pub joins: bool,
 }
 
-/// A side's record is withdrawn, or made anew.
-pub enum Outcome {
-    Withdrawn(Arc<Record>),
-    Read(Update),
-}
-
 struct PairSide {
     pair_update: PairUpdate,
     record: Option<Arc<Record>>,
@@ -46,15 +40,15 @@ impl PairUpdate {
 }
 
 impl Pairs {
-    pub fn update(&mut self, mut pair_updates: Vec<PairUpdate>, reader: &Reader) -> Vec<Outcome> {
+    /// Gives the sides whose records are new or have changed.
+    pub fn update(&mut self, mut pair_updates: Vec<PairUpdate>, reader: &Reader) -> Vec<Update> {
         pair_updates.sort_by(|a, b| (a.pair(), a.joins).cmp(&(b.pair(), b.joins)));
-        let mut outcomes = Vec::new();
+        let mut updates = Vec::new();
         for pair_updates in pair_updates.chunk_by(|a, b| a.pair() == b.pair()) {
             let sides = self.0.entry_ref(pair_updates[0].pair()).or_default();
             for pair_update in pair_updates {
                 let id = &pair_update.document.id;
-                outcomes
-                    .extend(sides.remove(id).and_then(|old| old.record).map(Outcome::Withdrawn));
+                sides.remove(id);
                 if pair_update.joins {
                     sides.insert(
                         id.clone(),
@@ -69,17 +63,17 @@ impl Pairs {
             let sides_count = sides.len();
             let mut all: Vec<_> = sides.values_mut().collect();
             let (together, others) = all.split_at_mut(MOST_TOGETHER.min(sides_count));
-            read(together, true, reader, &mut outcomes);
+            read(together, true, reader, &mut updates);
             for other in others.chunks_mut(1) {
                 if other[0].was_together || other[0].record.is_none() {
-                    read(other, false, reader, &mut outcomes);
+                    read(other, false, reader, &mut updates);
                 }
             }
             if sides.is_empty() {
                 self.0.remove(pair_updates[0].pair());
             }
         }
-        outcomes
+        updates
     }
 }
 
@@ -87,7 +81,7 @@ fn read(
     sides: &mut [&mut PairSide],
     are_together: bool,
     reader: &Reader,
-    outcomes: &mut Vec<Outcome>,
+    updates: &mut Vec<Update>,
 ) {
     let mut documents: Vec<_> =
         sides.iter().map(|side| Document::clone(&side.pair_update.document)).collect();
@@ -104,8 +98,8 @@ fn read(
             _ => None,
         };
         if record.is_none() || record != side.record {
-            outcomes.extend(std::mem::replace(&mut side.record, record).map(Outcome::Withdrawn));
-            outcomes.push(Outcome::Read(Update { time: side.pair_update.time, ..update }));
+            side.record = record;
+            updates.push(Update { time: side.pair_update.time, ..update });
         }
     }
 }

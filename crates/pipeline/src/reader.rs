@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::citation::Citation;
 use crate::config::{Dataflow, Method};
 use crate::packing::{self, Guessed, Packed, Stored};
 use crate::record::Update;
@@ -161,21 +162,23 @@ impl Reader {
             name: name.into(),
             mentions: starts.as_ref().map(|starts| offsets(chain, starts)).unwrap_or_default(),
         };
-        let (chains, evidence) = match &self.dataflow.method {
+        let (chains, citation, evidence) = match &self.dataflow.method {
             Method::News(news) => {
                 let named: Vec<_> = named.collect();
                 let labels = named.iter().map(|(chain, names)| label(chain, names.own));
-                (labels.collect(), Evidence::News(news.features_of(document, named)))
+                let citation = Citation::new(document, named.iter().map(|(chain, _)| *chain));
+                (labels.collect(), citation, Evidence::News(news.features_of(document, named)))
             }
             Method::Paper(paper) => {
                 let named: Vec<_> =
                     named.filter_map(|(chain, _)| Some((chain, first_name(chain)?))).collect();
                 let labels = named.iter().map(|(chain, name)| label(chain, name));
-                (labels.collect(), Evidence::Paper(paper.read(document, &named)?))
+                let citation = Citation::new(document, named.iter().map(|(chain, _)| *chain));
+                (labels.collect(), citation, Evidence::Paper(paper.read(document, &named)?))
             }
         };
         let id = document.id.as_str().into();
-        Ok(Record { id, lang, date: document.date, version: 0, chains, evidence })
+        Ok(Record { id, lang, date: document.date, version: 0, chains, evidence, citation })
     }
 }
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::citation::Citation;
 use crate::packing::Packed;
 use coreflow_cluster::ChainFeatures;
-use coreflow_core::correction::Correction;
+use coreflow_core::correction::{Correction, Reference};
 use coreflow_core::document::{Document, EntityType, Lang};
-use coreflow_core::keys::DocKey;
+use coreflow_core::keys::{ChainKey, DocKey};
 use coreflow_paper::PaperChain;
 
 /// What an id stands for, from its latest line on.
@@ -32,11 +33,13 @@ pub struct Update {
     pub time: Option<i64>,
     /// For the store, unless there is none or the document came from it unchanged.
     pub packed: Option<Box<Packed>>,
+    /// The document is as it was, but other chains of it are ignored now.
+    pub is_rescreened: bool,
 }
 
 impl Update {
     pub fn new(sequence: u64, key: DocKey, entry: Entry) -> Self {
-        Self { sequence, key, entry, time: None, packed: None }
+        Self { sequence, key, entry, time: None, packed: None, is_rescreened: false }
     }
 
     pub fn last_for_each_id(mut updates: Vec<Self>) -> Vec<Self> {
@@ -58,10 +61,11 @@ pub struct Record {
     /// The chains that have a name.
     pub chains: Box<[Label]>,
     pub evidence: Evidence,
+    pub citation: Citation,
 }
 
 /// A chain as events show it.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Label {
     pub id: Box<str>,
     pub entity_type: EntityType,
@@ -78,6 +82,35 @@ pub enum Evidence {
 }
 
 impl Record {
+    /// `None` if the reference, which must be to this document, is stale.
+    pub fn position_of(&self, reference: &Reference) -> Option<usize> {
+        reference.find(self.chains.iter().map(|label| (&*label.id, &*label.name)))
+    }
+
+    /// The record of only the chains at these positions, which are sorted.
+    pub fn keep(&self, positions: &[usize]) -> Self {
+        let renumbered = |chain: ChainKey| {
+            let index = positions.binary_search(&(chain.index as usize)).ok()? as u32;
+            Some(ChainKey { index, ..chain })
+        };
+        let evidence = match &self.evidence {
+            Evidence::News(all) => Evidence::News(Box::from_iter(all.iter().filter_map(|old| {
+                Some(Arc::new(ChainFeatures { chain: renumbered(old.chain)?, ..(**old).clone() }))
+            }))),
+            Evidence::Paper(all) => Evidence::Paper(Box::from_iter(all.iter().filter_map(|old| {
+                Some(Arc::new(PaperChain { key: renumbered(old.key)?, ..(**old).clone() }))
+            }))),
+        };
+        let chains = positions.iter().map(|&position| self.chains[position].clone()).collect();
+        Self {
+            id: self.id.clone(),
+            chains,
+            evidence,
+            citation: self.citation.keep(positions),
+            ..*self
+        }
+    }
+
     pub fn chain_features(&self) -> &[Arc<ChainFeatures>] {
         match &self.evidence {
             Evidence::News(all_features) => all_features,
@@ -94,6 +127,10 @@ impl Record {
 }
 
 impl Entry {
+    pub fn correction(&self) -> Option<&Correction> {
+        if let Self::Correction(correction) = self { Some(correction) } else { None }
+    }
+
     pub fn date(&self) -> Option<i64> {
         match self {
             Self::Document(record) => record.date,

@@ -30,6 +30,7 @@ impl Store {
             epoch.write_moves()?;
             if let Some(end) = draft.closing {
                 epoch.write_entities()?;
+                epoch.write_alerts()?;
                 epoch.write_events(&draft.events[..end])?;
             }
             set_meta(database, "epoch", draft.totals.epoch as i64)?;
@@ -85,6 +86,10 @@ impl<'a> EpochWriter<'a> {
         let mut has_rulings = self.database.prepare_cached("SELECT 1 FROM rulings")?.exists([])?;
         for (update, chains) in &self.draft.updates {
             if let Some(slot) = self.slot_of(update.key)? {
+                if update.is_rescreened {
+                    self.rewrite_chains(slot, chains)?;
+                    continue;
+                }
                 self.delete_document(slot)?;
             }
             let ruling = Ruling::of(&update.entry);
@@ -132,11 +137,7 @@ impl<'a> EpochWriter<'a> {
             packed.url.as_deref().into(),
             packed.title.as_deref().into(),
         ];
-        let mut checksum = Checksum::default();
-        checksum.add(&values);
-        for (chain, position) in chains.iter().zip(0..) {
-            checksum.add(&chain_values(chain, position));
-        }
+        let checksum = checksum_of(&values, chains);
         let [key, id, lang, date, source, url, title] = values;
         let (time, checksum) = (update.time, checksum.with_time(update.time));
         let row = (key, id, lang, date, source, url, title, time, checksum, packed.sketch);
@@ -145,6 +146,27 @@ impl<'a> EpochWriter<'a> {
         if let Some(record) = &packed.record {
             self.insert_record.execute((slot, record))?;
         }
+        self.insert_chains(slot, chains)
+    }
+
+    /// For a document of which other chains are ignored now.
+    fn rewrite_chains(&mut self, slot: i64, chains: &[NewChain]) -> Result<()> {
+        let select =
+            "SELECT key, id, lang, date, source, url, title, time FROM documents WHERE slot = ?";
+        let checksum = self.database.prepare_cached(select)?.query_row([slot], |row| {
+            let values = std::array::from_fn(|column| row.get_ref_unwrap(column));
+            Ok(checksum_of(&values, chains).with_time(row.get(7)?))
+        })?;
+        execute(
+            self.database,
+            "UPDATE documents SET checksum = ? WHERE slot = ?",
+            [checksum, slot],
+        )?;
+        execute(self.database, "DELETE FROM chains WHERE document = ?", [slot])?;
+        self.insert_chains(slot, chains)
+    }
+
+    fn insert_chains(&mut self, slot: i64, chains: &[NewChain]) -> Result<()> {
         for (chain, position) in chains.iter().zip(0..) {
             let [position, id, entity_type, name, mentions] = chain_values(chain, position);
             let (entity, confidence) = (chain.entity, chain.confidence);
@@ -217,6 +239,14 @@ impl<'a> EpochWriter<'a> {
         Ok(())
     }
 
+    fn write_alerts(&self) -> Result<()> {
+        for (watch, document, event) in &self.draft.alerts {
+            let row = (self.number, watch, document.bytes(), event);
+            execute(self.database, "INSERT INTO alerts VALUES (NULL, ?, ?, ?, ?)", row)?;
+        }
+        Ok(())
+    }
+
     fn write_events(&self, events: &[u8]) -> Result<()> {
         let Self { database, draft, .. } = *self;
         let mut last = database.prepare_cached("SELECT total FROM epochs ORDER BY epoch DESC")?;
@@ -228,6 +258,15 @@ impl<'a> EpochWriter<'a> {
         execute(database, trim, [total - LEAST_EVENTS.max(2 * draft.totals.chains) as i64])?;
         Ok(())
     }
+}
+
+fn checksum_of(document: &[ValueRef; 7], chains: &[NewChain]) -> Checksum {
+    let mut checksum = Checksum::default();
+    checksum.add(document);
+    for (chain, position) in chains.iter().zip(0..) {
+        checksum.add(&chain_values(chain, position));
+    }
+    checksum
 }
 
 /// The columns that a document's checksum covers.

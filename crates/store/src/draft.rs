@@ -22,6 +22,8 @@ pub struct Draft {
     pub(crate) updates: Vec<(Update, Vec<NewChain>)>,
     /// Chains of documents that stay: their position, new entity and confidence.
     pub(crate) moves: Vec<(DocKey, u32, EntityId, i16)>,
+    /// The watched id, the document, and the event as JSON.
+    pub(crate) alerts: Vec<(Box<str>, DocKey, String)>,
     pub(crate) history: Vec<(&'static str, EntityId, EntityId)>,
     pub(crate) entities: Vec<EntityRow>,
     pub(crate) ended: Vec<EntityId>,
@@ -106,6 +108,9 @@ impl Draft {
                     self.moves.push((key, position, entity, confidence.0));
                 }
             }
+            Event::Alert(alert) => {
+                self.alerts.push((alert.watch.into(), DocKey::of(alert.doc), json(event)))
+            }
             Event::Merge { entity, into, .. } => self.history.push(("merge", entity, into)),
             Event::Split { entity, from, .. } => self.history.push(("split", entity, from)),
             Event::Epoch { .. } => self.closing = Some(self.events.len()),
@@ -119,7 +124,9 @@ impl Draft {
 /// Takes the packed documents out of `updates`. A document without one came from the store.
 fn take_news(updates: &mut [Update]) -> Vec<Update> {
     let is_news = |update: &&mut Update| {
-        update.packed.is_some() || !matches!(update.entry, Entry::Document(_))
+        update.packed.is_some()
+            || update.is_rescreened
+            || !matches!(update.entry, Entry::Document(_))
     };
     let take = |update: &mut Update| Update { packed: update.packed.take(), ..update.clone() };
     let mut news: Vec<_> = updates.iter_mut().filter(is_news).map(take).collect();
@@ -156,8 +163,8 @@ impl EntityRow {
             entity_type: entity.entity_type.clone(),
             name: entity.name.into(),
             watch: entity.watch.map(Into::into),
-            known: None,
-            latin: None,
+            known: entity.known.map(Into::into),
+            latin: entity.latin.map(Into::into),
             chains: entity.chains,
             names: json(&names.collect::<Vec<_>>()),
         }

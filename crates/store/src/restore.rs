@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use crate::checksum::{Checksum, Visit, scan};
+use crate::log::each_entity;
 use crate::sql::{count, first};
 use crate::store::{Reuse, Store};
 
@@ -33,19 +34,15 @@ impl Store {
             ensure!(logged.unwrap_or(0) as u64 == epoch, "it is damaged: its epochs do not agree");
             let mut memory = Memory::new(epoch, last_entity);
             let mut unseen = HashMap::<u64, i64>::new();
-            let mut select =
-                database.prepare("SELECT id, type, name, watch, chains FROM entities")?;
-            let mut rows = select.query([])?;
-            while let Some(row) = rows.next()? {
-                let id = row.get::<_, i64>(0)? as u64;
-                let (entity_type, name) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
-                memory.add_entity(
-                    EntityId(id),
-                    entity_type,
-                    name,
-                    row.get_ref(3)?.as_str_or_null()?,
-                );
-                unseen.insert(id, row.get(4)?);
+            each_entity(database, |entity, heading, chains| {
+                memory.add_entity(entity, heading);
+                unseen.insert(entity.0, chains);
+                Ok(())
+            })?;
+            let mut select = database.prepare("SELECT watch, event ->> 'doc' FROM alerts")?;
+            for alert in select.query_map([], |row| row.try_into())? {
+                let (watch, doc): (String, String) = alert.context("it is damaged")?;
+                memory.add_alert(&watch, DocKey::of(&doc));
             }
             let (mut entities, mut labels) = (Vec::new(), Vec::new());
             scan(database, |item| {

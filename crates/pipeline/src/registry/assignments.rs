@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::rulings::Home;
-use super::{Assignment, At, Doc, EntityId, Group, Move, NOWHERE, NodeState, Registry, Slot, Work};
+use super::event::EntityId;
+use super::state::Registry;
+use super::table::{Assignment, At, Doc, Group, Move, NOWHERE, NodeState, Slot, Work};
+use super::verdict::Home;
 use crate::record::{Entry, Label, Record, Update};
 use coreflow_cluster::{CERTAIN, Node, Placement, Rank};
 use coreflow_core::keys::ChainKey;
@@ -24,16 +26,17 @@ impl Registry {
         let mut entered = Vec::new();
         for Update { key, entry, .. } in updates {
             self.rulings.update(key, &entry);
-            let old = self.doc_slots.remove(&key).map(|slot| self.remove(slot, work));
+            self.anchors.update(key, &entry);
+            let old = self.table.doc_slots.remove(&key).map(|slot| self.remove(slot, work));
             let mut slot = None;
             if let Entry::Document(record) = entry {
                 slot = Some(self.insert(record));
-                self.doc_slots.extend(slot.map(|slot| (key, slot)));
+                self.table.doc_slots.extend(slot.map(|slot| (key, slot)));
                 entered.extend(slot.map(|slot| (key, slot)));
             }
             if let Some(old) = old {
                 let entities =
-                    old.assignments.iter().map(|assignment| self.entity_of(assignment.group));
+                    old.assignments.iter().map(|assignment| self.table.entity_of(assignment.group));
                 self.succeed(&old.record.id, old.record.chains.iter().zip(entities), slot, work);
             } else if let Some(old) =
                 self.memory.as_mut().and_then(|old| old.documents.remove(&key))
@@ -43,16 +46,17 @@ impl Registry {
             }
         }
 
-        let at = |chain: ChainKey| (self.doc_slots[&chain.doc], chain.index);
+        let at = |chain: ChainKey| (self.table.doc_slots[&chain.doc], chain.index);
         let mut placements: Vec<_> = placements.iter().map(|to| (at(to.chain), to)).collect();
         placements.sort_unstable_by_key(|(at, _)| *at);
         for (at, placement) in placements {
-            self.rulings.notice(placement.chain.doc);
             self.place(at, placement.node, placement.confidence, work);
         }
+        work.entered = entered.iter().map(|&(_, slot)| slot).collect();
+        work.entered.sort_unstable();
         for (doc, slot) in entered {
-            for index in 0..self.docs[slot as usize].assignments.len() as u32 {
-                if self.assignment((slot, index)).node == NOWHERE {
+            for index in 0..self.table.docs[slot as usize].assignments.len() as u32 {
+                if self.table.assignment((slot, index)).node == NOWHERE {
                     self.place(
                         (slot, index),
                         Node::of_chain(ChainKey { doc, index }),
@@ -66,19 +70,29 @@ impl Registry {
 
     fn insert(&mut self, record: Arc<Record>) -> Slot {
         let rank = Rank::default();
-        let assignment =
-            Assignment { node: NOWHERE, position: 0, group: NOWHERE, rank, confidence: 0 };
+        let assignment = Assignment {
+            node: NOWHERE,
+            position: 0,
+            group: NOWHERE,
+            is_guest: false,
+            rank,
+            confidence: 0,
+        };
         self.chains += record.chains.len();
-        self.docs.insert(Doc { assignments: vec![assignment; record.chains.len()].into(), record })
+        self.table
+            .docs
+            .insert(Doc { assignments: vec![assignment; record.chains.len()].into(), record })
             as Slot
     }
 
     fn remove(&mut self, slot: Slot, work: &mut Work) -> Doc {
-        for index in 0..self.docs[slot as usize].assignments.len() as u32 {
+        for index in 0..self.table.docs[slot as usize].assignments.len() as u32 {
+            self.anchors.forget((slot, index), &self.table);
+            self.set_guest((slot, index), false);
             self.leave_node((slot, index), work);
             self.leave_group((slot, index), work);
         }
-        let doc = self.docs.remove(slot as usize);
+        let doc = self.table.docs.remove(slot as usize);
         self.chains -= doc.assignments.len();
         doc
     }
@@ -91,7 +105,7 @@ impl Registry {
         new: Option<Slot>,
         work: &mut Work,
     ) {
-        let labels = new.map_or(&[][..], |slot| &self.docs[slot as usize].record.chains);
+        let labels = new.map_or(&[][..], |slot| &self.table.docs[slot as usize].record.chains);
         let by_id: HashMap<_, _> = labels.iter().map(|label| &label.id).zip(0..).collect();
         let id = Arc::<str>::from(id);
         for (label, entity) in old {
@@ -107,98 +121,136 @@ impl Registry {
 
     fn place(&mut self, at: At, node: Node, confidence: i16, work: &mut Work) {
         let key = node.key();
-        let slot = *self.node_slots.entry(key).or_insert_with(|| {
+        let slot = *self.table.node_slots.entry(key).or_insert_with(|| {
             let chains = Vec::with_capacity(1);
             let state =
                 NodeState { key, cluster: None, group: NOWHERE, confidence: CERTAIN, chains };
-            let slot = self.nodes.insert(state) as Slot;
+            let slot = self.table.nodes.insert(state) as Slot;
             work.unsettled_nodes.push(slot);
             slot
         });
-        if self.assignment(at).node != slot {
+        if self.table.assignment(at).node != slot {
             self.leave_node(at, work);
-            let chains = &mut self.nodes[slot as usize].chains;
+            let chains = &mut self.table.nodes[slot as usize].chains;
             let position = chains.len() as u32;
             chains.push(at);
-            let assignment = self.assignment_mut(at);
+            let assignment = self.table.assignment_mut(at);
             (assignment.node, assignment.position) = (slot, position);
         }
-        let assignment = self.assignment_mut(at);
+        let assignment = self.table.assignment_mut(at);
         (assignment.rank, assignment.confidence) = (node.rank, confidence);
         work.unsettled_docs.push(at.0);
+        work.placed.push(at);
     }
 
     fn leave_node(&mut self, at: At, work: &mut Work) {
-        let Assignment { node, position, .. } = self.assignment(at);
-        let Some(state) = self.nodes.get_mut(node as usize) else { return };
+        let Assignment { node, position, .. } = self.table.assignment(at);
+        let Some(state) = self.table.nodes.get_mut(node as usize) else { return };
         state.chains.swap_remove(position as usize);
         if state.chains.is_empty() {
             work.unsettled_nodes.push(node);
         } else if let Some(&moved) = state.chains.get(position as usize) {
-            self.assignment_mut(moved).position = position;
+            self.table.assignment_mut(moved).position = position;
         }
     }
 
     fn leave_group(&mut self, (doc, index): At, work: &mut Work) {
-        let Doc { record, assignments } = &self.docs[doc as usize];
+        let Doc { record, assignments } = &self.table.docs[doc as usize];
         let slot = assignments[index as usize].group;
-        if let Some(group) = self.groups.get_mut(slot as usize) {
+        if let Some(group) = self.table.groups.get_mut(slot as usize) {
             group.chains -= 1;
             group.variants.remove(&record.chains[index as usize], record.lang);
             work.touched_groups.push(slot);
         }
     }
 
-    /// Moves the chains of unsettled documents to their nodes' groups. Where two chains of a
-    /// document would meet, the one with the stronger name stays and the other is set apart.
+    /// Moves the chains of unsettled documents to their homes. Where two chains of a document would
+    /// meet without the user's word, the one with the stronger name stays and the other is set apart.
     pub(super) fn reassign(&mut self, work: &mut Work) {
         let mut docs = std::mem::take(&mut work.unsettled_docs);
         docs.sort_unstable();
         docs.dedup();
         let mut wishes = Vec::new();
         for doc in docs {
-            let assignments = self.docs[doc as usize].assignments.iter().zip(0..);
             wishes.clear();
-            wishes.extend(assignments.map(|(assignment, index)| {
-                let ruled = self.rulings.assignments.get(&(doc, index));
-                let group = match *ruled.unwrap_or(&Home::WithNode(assignment.node)) {
-                    Home::WithNode(node) => self.nodes[node as usize].group,
-                    Home::Group(group) => group,
-                };
-                (group, ruled.is_none(), Reverse(assignment.rank), index)
-            }));
+            for chain in self.table.chains_in(doc) {
+                let (home, is_ruled) = self.home(chain);
+                let Assignment { node, rank, .. } = self.table.assignment(chain);
+                let group = self.group_of(home, work);
+                let is_guest = group != self.table.nodes[node as usize].group;
+                let fit = self.anchors.of(chain).map(|anchor| anchor.score);
+                wishes.push((group, !is_ruled, Reverse((fit, rank)), chain, is_guest));
+            }
             wishes.sort_unstable();
             let mut taken = NOWHERE;
-            for &(wish, unruled, _, index) in &wishes {
-                let group =
-                    if wish == taken && unruled { self.group_apart((doc, index)) } else { wish };
-                self.move_to((doc, index), group, work);
+            for &(wish, is_free, _, chain, is_guest) in &wishes {
+                let group = if wish == taken && is_free { self.group_apart(chain) } else { wish };
+                self.set_guest(chain, false);
+                self.move_to(chain, group, work);
+                self.set_guest(chain, is_guest || group != wish);
                 taken = wish;
             }
         }
     }
 
+    /// Also says whether the user put the chain there, by a pin or a ruling.
+    fn home(&self, chain: At) -> (Home, bool) {
+        match (self.anchors.of(chain), self.rulings.home(chain)) {
+            (Some(anchor), _) if anchor.is_pinned => (Home::Known(anchor.known), true),
+            (_, Some(home)) => (home, true),
+            (Some(anchor), None) => (Home::Known(anchor.known), false),
+            (None, None) => (Home::WithNode(self.table.assignment(chain).node), false),
+        }
+    }
+
+    fn group_of(&mut self, home: Home, work: &mut Work) -> Slot {
+        let known = match home {
+            Home::Group(group) => return group,
+            Home::Known(known) => known,
+            Home::WithNode(node) => match self.rulings.adopter(node) {
+                Some(known) => known,
+                None => return self.table.nodes[node as usize].group,
+            },
+        };
+        *self.table.known_groups.entry(known).or_insert_with(|| {
+            let known = Some(self.anchors.entity(known).clone());
+            let group = self.table.groups.insert(Group { known, ..Group::default() }) as Slot;
+            work.touched_groups.push(group);
+            group
+        })
+    }
+
+    fn set_guest(&mut self, chain: At, is_guest: bool) {
+        let assignment = self.table.assignment_mut(chain);
+        let entry = (assignment.group, chain);
+        match (std::mem::replace(&mut assignment.is_guest, is_guest), is_guest) {
+            (false, true) => _ = self.table.guests.insert(entry),
+            (true, false) => _ = self.table.guests.remove(&entry),
+            _ => {}
+        }
+    }
+
     fn group_apart(&mut self, at: At) -> Slot {
-        let slot = self.assignment(at).group;
-        if self.groups.get(slot as usize).is_some_and(|group| group.apart) {
+        let slot = self.table.assignment(at).group;
+        if self.table.groups.get(slot as usize).is_some_and(|group| group.apart) {
             return slot;
         }
-        self.groups.insert(Group { apart: true, ..Group::default() }) as Slot
+        self.table.groups.insert(Group { apart: true, ..Group::default() }) as Slot
     }
 
     fn move_to(&mut self, at: At, to: Slot, work: &mut Work) {
-        let old = self.assignment(at).group;
+        let old = self.table.assignment(at).group;
         if old == to {
             return;
         }
         let (from, alike) = match old {
             NOWHERE => work.successors.get(&at).copied().unwrap_or((None, false)),
-            _ => (self.entity_of(old), true),
+            _ => (self.table.entity_of(old), true),
         };
         self.leave_group(at, work);
-        self.assignment_mut(at).group = to;
-        let record = &self.docs[at.0 as usize].record;
-        let group = &mut self.groups[to as usize];
+        self.table.assignment_mut(at).group = to;
+        let record = &self.table.docs[at.0 as usize].record;
+        let group = &mut self.table.groups[to as usize];
         group.chains += 1;
         group.variants.add(&record.chains[at.1 as usize], record.lang, &self.knowledge);
         work.touched_groups.push(to);

@@ -7,10 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::record::Label;
 use coreflow_core::document::{EntityType, Lang};
-use coreflow_core::shared::digest;
 use coreflow_core::text::Script;
 use coreflow_knowledge::Knowledge;
-use coreflow_names::{Matcher, display_quality};
+use coreflow_names::display_quality;
 
 /// What it adds to a name's quality that an English article has it, or that it is in Latin letters.
 /// Eight are worth twice the uses.
@@ -29,13 +28,6 @@ pub struct Variant {
     pub chains: u32,
     quality: u8,
     watch: Option<Arc<str>>,
-}
-
-impl Variant {
-    /// A readable romanisation; `None` for a name in Latin letters.
-    pub fn latin(&self, matcher: &Matcher) -> Option<String> {
-        matcher.latin(&self.name, &self.entity_type, self.lang)
-    }
 }
 
 impl Variants {
@@ -96,11 +88,6 @@ impl Variants {
     fn find(&self, hash: u64, lang: Lang) -> Result<usize, usize> {
         self.0.binary_search_by_key(&(hash, lang), |variant| (variant.hash, variant.lang))
     }
-}
-
-/// A hash of what an `entity` event says.
-pub fn announcement(entity_type: &str, name: &str, watch: Option<&str>) -> u64 {
-    digest([entity_type, name, watch.unwrap_or("")].map(|text| xxh3_64(text.as_bytes())))
 }
 
 fn hash(label: &Label) -> u64 {

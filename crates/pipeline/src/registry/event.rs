@@ -6,6 +6,9 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use coreflow_cluster::CERTAIN;
+use coreflow_core::shared::digest;
+use coreflow_formats::input::format_date;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// An entity's lasting id, written as `e17`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +53,8 @@ pub enum Event<'a> {
         confidence: Confidence,
         #[serde(skip_serializing_if = "Option::is_none")]
         watch: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        known: Option<&'a str>,
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         mentions: &'a [[u32; 2]],
     },
@@ -65,7 +70,11 @@ pub enum Event<'a> {
         entity_type: &'a str,
         name: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
+        latin: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         watch: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        known: Option<&'a str>,
     },
     Merge {
         epoch: u64,
@@ -77,6 +86,7 @@ pub enum Event<'a> {
         entity: EntityId,
         from: EntityId,
     },
+    Alert(Alert<'a>),
     /// Only on request: the whole table follows, in place of whatever a consumer holds.
     Snapshot {
         epoch: u64,
@@ -85,6 +95,58 @@ pub enum Event<'a> {
         epoch: u64,
         lines: u64,
     },
+}
+
+/// A document names someone who is watched.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Alert<'a> {
+    pub epoch: u64,
+    pub watch: &'a str,
+    pub doc: &'a str,
+    pub chain: &'a str,
+    pub entity: EntityId,
+    pub name: &'a str,
+    pub score: Confidence,
+    pub sentence: &'a str,
+    pub title: Option<&'a str>,
+    pub url: Option<&'a str>,
+    pub source: Option<&'a str>,
+    pub date: Option<Date>,
+    /// The document came in an earlier epoch.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub late: bool,
+}
+
+/// In seconds since 1970; written as input dates are.
+#[derive(Clone, Copy, Debug)]
+pub struct Date(pub i64);
+
+impl Serialize for Date {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        format_date(self.0).serialize(serializer)
+    }
+}
+
+/// What an `entity` event says of its entity.
+#[derive(Clone, Copy)]
+pub struct Heading<'a> {
+    pub entity_type: &'a str,
+    pub name: &'a str,
+    pub latin: Option<&'a str>,
+    pub watch: Option<&'a str>,
+    pub known: Option<&'a str>,
+}
+
+impl<'a> Heading<'a> {
+    pub fn event(self, epoch: u64, entity: EntityId) -> Event<'a> {
+        let Self { entity_type, name, latin, watch, known } = self;
+        Event::Entity { epoch, entity, entity_type, name, latin, watch, known }
+    }
+
+    pub(super) fn digest(self) -> u64 {
+        let parts = [Some(self.entity_type), Some(self.name), self.latin, self.watch, self.known];
+        digest(parts.map(|text| xxh3_64(text.unwrap_or("").as_bytes())))
+    }
 }
 
 impl Event<'_> {

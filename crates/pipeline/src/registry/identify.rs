@@ -2,15 +2,13 @@
 
 use std::mem::{replace, take};
 
+use coreflow_core::keys::DocKey;
 use hashbrown::{HashMap, HashSet};
 
-use super::display::announcement;
+use super::event::{EntityId, Event};
 use super::inherit::{self, Overlap};
-use super::{Assignment, At, Confidence, Doc, EntityId, Event, Identity, Registry, Slot, Work};
-use coreflow_cluster::CERTAIN;
-
-/// The confidence of a chain that its name would have put elsewhere.
-const SET_APART: Confidence = Confidence(300);
+use super::state::Registry;
+use super::table::{At, Identity, Slot, Work};
 
 impl Registry {
     /// Gives the entities that ended.
@@ -29,19 +27,19 @@ impl Registry {
         let overlaps = self.overlaps(work);
         let (renamed, ended) = self.pass_ids_on(&work.touched_groups, &overlaps);
         for &slot in &work.touched_groups {
-            self.announce(slot, emit);
+            work.rewatched_groups.extend(self.announce(slot, emit).then_some(slot));
         }
         self.explain(&overlaps, emit);
 
         let mut assigned: Vec<At> = Vec::new();
         for step in &work.moves {
-            if step.relabelled || step.from != self.entity_of(step.to) {
+            if step.relabelled || step.from != self.table.entity_of(step.to) {
                 assigned.push(step.chain);
             }
         }
         if !renamed.is_empty() {
             let moved: HashSet<At> = work.moves.iter().map(|step| step.chain).collect();
-            let stayed = renamed.iter().flat_map(|&group| self.chains_of(group));
+            let stayed = renamed.iter().flat_map(|&group| self.table.chains_of(group));
             assigned.extend(stayed.filter(|chain| !moved.contains(chain)));
         }
         assigned.sort_unstable();
@@ -62,7 +60,7 @@ impl Registry {
         }
         let travelled: HashSet<EntityId> = overlaps.iter().map(|overlap| overlap.old).collect();
         for &slot in &work.touched_groups {
-            let group = &self.groups[slot as usize];
+            let group = &self.table.groups[slot as usize];
             let Some(Identity { id: old, .. }) = group.entity else { continue };
             let stayed = group.chains - arrivals.get(&slot).copied().unwrap_or(0);
             // A name whose documents were all replaced in one epoch keeps its entity too.
@@ -81,7 +79,7 @@ impl Registry {
         touched: &[Slot],
         overlaps: &[Overlap<EntityId>],
     ) -> (Vec<Slot>, Vec<EntityId>) {
-        let identities = touched.iter().filter_map(|&slot| self.groups[slot as usize].entity);
+        let identities = touched.iter().filter_map(|&slot| self.table.groups[slot as usize].entity);
         let mut old = self.memory.as_mut().map(|old| take(&mut old.identities)).unwrap_or_default();
         old.extend(identities.map(|identity| (identity.id, identity)));
         let heirs: HashMap<_, _> = inherit::heirs(overlaps)
@@ -89,14 +87,15 @@ impl Registry {
             .collect();
         let mut renamed = Vec::new();
         for &slot in touched {
-            let group = &mut self.groups[slot as usize];
+            let group = &mut self.table.groups[slot as usize];
             self.entities =
                 self.entities + usize::from(group.chains > 0) - usize::from(group.entity.is_some());
             if group.chains == 0 {
                 // Rulings may have taken away all the chains of nodes that live on.
                 group.entity = None;
                 if group.nodes.is_empty() {
-                    self.groups.remove(slot as usize);
+                    let known = self.table.groups.remove(slot as usize).known;
+                    known.and_then(|known| self.table.known_groups.remove(&DocKey::of(&known.id)));
                 }
                 continue;
             }
@@ -111,24 +110,20 @@ impl Registry {
         (renamed, old.into_keys().collect())
     }
 
-    fn announce(&mut self, slot: Slot, emit: &mut dyn FnMut(Event)) {
-        let Some(group) = self.groups.get_mut(slot as usize) else { return };
-        let (Some(identity), Some(shown)) = (&mut group.entity, group.variants.best()) else {
-            return;
-        };
-        group.watch = group.variants.watch();
-        let (entity_type, name) = (shown.entity_type.as_str(), &*shown.name);
-        let watch = group.watch.as_deref();
-        let announcement = announcement(entity_type, name, watch);
-        if replace(&mut identity.announced, announcement) != announcement {
-            emit(Event::Entity {
-                epoch: self.epoch,
-                entity: identity.id,
-                entity_type,
-                name,
-                watch,
-            });
+    /// Emits an `entity` event if one is due, and says whether the group's watchlist id changed.
+    fn announce(&mut self, slot: Slot, emit: &mut dyn FnMut(Event)) -> bool {
+        let Some(group) = self.table.groups.get_mut(slot as usize) else { return false };
+        let watch = group.variants.watch();
+        let is_rewatched = replace(&mut group.watch, watch) != group.watch;
+        let group = &self.table.groups[slot as usize];
+        let Some((entity, before)) = self.describe(group).zip(group.entity) else { return false };
+        let heading = entity.heading();
+        let announced = heading.digest();
+        if announced != before.announced {
+            emit(heading.event(self.epoch, entity.id));
+            self.table.groups[slot as usize].entity = Some(Identity { announced, ..before });
         }
+        is_rewatched
     }
 
     /// A new entity split from where most of its chains were; one that ended merged into where
@@ -138,7 +133,8 @@ impl Registry {
         let mut accounted: HashSet<EntityId> =
             inherit::heirs(overlaps).map(|heir| heir.old).collect();
         let flows = overlaps.iter().filter(|overlap| overlap.chains > 0);
-        let flows = flows.filter_map(|flow| Some((flow.old, self.entity_of(flow.new as Slot)?)));
+        let flows =
+            flows.filter_map(|flow| Some((flow.old, self.table.entity_of(flow.new as Slot)?)));
         for (from, entity) in flows.clone() {
             if accounted.insert(entity) {
                 emit(Event::Split { epoch, entity, from });
@@ -151,35 +147,20 @@ impl Registry {
         }
     }
 
-    fn chains_of(&self, group: Slot) -> impl Iterator<Item = At> {
-        let nodes = self.groups[group as usize].nodes.iter();
-        let chains = nodes.flat_map(|&node| &self.nodes[node as usize].chains).copied();
-        let guests = self.rulings.assignments.keys().copied();
-        chains.chain(guests).filter(move |&chain| self.assignment(chain).group == group)
-    }
-
-    pub(super) fn confidence(&self, assignment: Assignment) -> Confidence {
-        if self.groups[assignment.group as usize].apart {
-            return SET_APART;
-        }
-        let by_link = i32::from(self.nodes[assignment.node as usize].confidence);
-        Confidence((by_link * i32::from(assignment.confidence) / i32::from(CERTAIN)) as i16)
-    }
-
-    fn assign_event(&self, (doc, index): At) -> Event<'_> {
-        let Doc { record, assignments } = &self.docs[doc as usize];
-        let (label, assignment) = (&record.chains[index as usize], assignments[index as usize]);
-        let group = &self.groups[assignment.group as usize];
+    fn assign_event(&self, chain: At) -> Event<'_> {
+        let label = self.table.label(chain);
+        let group = &self.table.groups[self.table.assignment(chain).group as usize];
         Event::Assign {
             epoch: self.epoch,
-            doc: &record.id,
+            doc: &self.table.record(chain.0).id,
             chain: &label.id,
-            position: index,
+            position: chain.1,
             entity: group.entity.expect("a group with chains has been given an id").id,
             entity_type: label.entity_type.as_str(),
             name: &label.name,
-            confidence: self.confidence(assignment),
-            watch: group.watch.as_deref(),
+            confidence: self.confidence(chain),
+            watch: group.watch_id(),
+            known: group.known_id(),
             mentions: &label.mentions,
         }
     }

@@ -32,3 +32,25 @@ pub fn heirs<Old: Copy + Eq + Hash>(ranked: &[Overlap<Old>]) -> impl Iterator<It
         free && given.insert(overlap.old) && served.insert(overlap.new)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn passed_on(overlaps: &[(char, usize, usize)]) -> Vec<(char, usize)> {
+        let overlaps = overlaps.iter().map(|&(old, new, chains)| Overlap { old, new, chains });
+        let mut overlaps = overlaps.collect();
+        rank(&mut overlaps);
+        heirs(&overlaps).map(|heir| (heir.old, heir.new)).collect()
+    }
+
+    #[test]
+    fn the_larger_part_of_a_split_keeps_the_id_however_its_chains_are_counted() {
+        assert_eq!(passed_on(&[('a', 0, 3), ('a', 1, 2), ('a', 1, 2)]), [('a', 1)]);
+    }
+
+    #[test]
+    fn an_even_merge_keeps_the_older_id_and_the_other_may_go_to_its_remainder() {
+        assert_eq!(passed_on(&[('b', 0, 2), ('a', 0, 2), ('b', 1, 1)]), [('a', 0), ('b', 1)]);
+    }
+}

@@ -5,15 +5,17 @@
 
 use hashbrown::HashMap;
 
-use super::display::announcement;
-use super::{EntityId, Identity, Registry};
+use super::alerts::Alerts;
+use super::event::{EntityId, Heading};
+use super::table::Identity;
 use crate::record::Label;
 use coreflow_core::keys::DocKey;
 
 #[derive(Default)]
 pub struct Memory {
-    epoch: u64,
-    last_entity: u64,
+    pub(super) epoch: u64,
+    pub(super) last_entity: u64,
+    pub(super) alerts: Alerts,
     pub(super) identities: HashMap<EntityId, Identity>,
     pub(super) documents: HashMap<DocKey, Remembered>,
 }
@@ -30,21 +32,15 @@ impl Memory {
         Self { epoch, last_entity, ..Self::default() }
     }
 
-    pub fn add_entity(&mut self, id: EntityId, entity_type: &str, name: &str, watch: Option<&str>) {
-        self.identities
-            .insert(id, Identity { id, announced: announcement(entity_type, name, watch) });
+    pub fn add_entity(&mut self, id: EntityId, heading: Heading) {
+        self.identities.insert(id, Identity { id, announced: heading.digest() });
+    }
+
+    pub fn add_alert(&mut self, watch: &str, doc: DocKey) {
+        self.alerts.note(watch, doc);
     }
 
     pub fn add_document(&mut self, key: DocKey, document: Remembered) {
         self.documents.insert(key, document);
-    }
-}
-
-impl Registry {
-    /// For an empty registry, whose next epoch brings all the remembered documents. That epoch is
-    /// not counted unless it has something to say.
-    pub fn remember(&mut self, memory: Memory) {
-        (self.epoch, self.last_entity) = (memory.epoch, memory.last_entity);
-        self.memory = Some(memory);
     }
 }

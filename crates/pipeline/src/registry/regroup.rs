@@ -3,7 +3,8 @@
 use hashbrown::HashSet;
 
 use super::inherit::{self, Overlap};
-use super::{Group, NOWHERE, Registry, Slot, Work};
+use super::state::Registry;
+use super::table::{Group, NOWHERE, Slot, Work};
 use coreflow_cluster::{CERTAIN, Cluster};
 use coreflow_core::shared::Shared;
 
@@ -22,8 +23,8 @@ impl Registry {
         clusters.sort_by_key(|(_, diff)| *diff);
         for (cluster, diff) in clusters {
             for member in &cluster.members {
-                let slot = self.node_slots[&member.node.key()];
-                let node = &mut self.nodes[slot as usize];
+                let slot = self.table.node_slots[&member.node.key()];
+                let node = &mut self.table.nodes[slot as usize];
                 node.cluster = (diff > 0).then(|| cluster.clone());
                 node.confidence = if diff > 0 { member.confidence } else { CERTAIN };
                 work.unsettled_nodes.push(slot);
@@ -35,7 +36,7 @@ impl Registry {
         let parts = self.unsettled_parts(work);
         let mut overlaps = Vec::new();
         for (new, part) in parts.iter().enumerate() {
-            let nodes = part.iter().map(|&slot| &self.nodes[slot as usize]);
+            let nodes = part.iter().map(|&slot| &self.table.nodes[slot as usize]);
             overlaps.extend(nodes.filter(|node| node.group != NOWHERE).map(|node| Overlap {
                 old: node.group,
                 new,
@@ -49,14 +50,14 @@ impl Registry {
         }
 
         for (part, group) in parts.into_iter().zip(inherited) {
-            let group = group.unwrap_or_else(|| self.groups.insert(Group::default()) as Slot);
+            let group = group.unwrap_or_else(|| self.table.groups.insert(Group::default()) as Slot);
             for &slot in &part {
-                let node = &mut self.nodes[slot as usize];
+                let node = &mut self.table.nodes[slot as usize];
                 if std::mem::replace(&mut node.group, group) != group {
                     work.unsettled_docs.extend(node.chains.iter().map(|&(doc, _)| doc));
                 }
             }
-            self.groups[group as usize].nodes = part;
+            self.table.groups[group as usize].nodes = part;
             work.touched_groups.push(group);
         }
     }
@@ -72,17 +73,17 @@ impl Registry {
             if seen.contains(&slot) {
                 continue;
             }
-            let part = self.alliance_of(slot);
+            let part = self.union_of(slot);
             for &slot in &part {
                 seen.insert(slot);
-                let group = self.nodes[slot as usize].group;
+                let group = self.table.nodes[slot as usize].group;
                 if group != NOWHERE {
-                    pending.append(&mut self.groups[group as usize].nodes);
+                    pending.append(&mut self.table.groups[group as usize].nodes);
                     work.touched_groups.push(group);
                 }
             }
-            if self.nodes[slot as usize].chains.is_empty() {
-                self.node_slots.remove(&self.nodes.remove(slot as usize).key);
+            if self.table.nodes[slot as usize].chains.is_empty() {
+                self.table.node_slots.remove(&self.table.nodes.remove(slot as usize).key);
             } else {
                 parts.push(part);
             }
@@ -91,22 +92,23 @@ impl Registry {
     }
 
     /// The nodes of a node's cluster, and of those that rulings have united with it.
-    fn alliance_of(&self, slot: Slot) -> Vec<Slot> {
-        let mut nodes = self.cluster_of(slot);
+    fn union_of(&self, slot: Slot) -> Vec<Slot> {
+        let mut nodes = self.table.cluster_of(slot);
+        if nodes.iter().all(|&node| self.rulings.united_with(node).is_empty()) {
+            return nodes;
+        }
+        let mut seen: HashSet<_> = nodes.iter().copied().collect();
         let mut next = 0;
-        while !self.rulings.allies.is_empty() && next < nodes.len() {
-            for &ally in self.rulings.allies.get(&nodes[next]).into_iter().flatten() {
-                if !nodes.contains(&ally) {
-                    nodes.extend(self.cluster_of(ally));
+        while let Some(&node) = nodes.get(next) {
+            for other in self.rulings.united_with(node) {
+                if !seen.contains(other) {
+                    let cluster = self.table.cluster_of(*other);
+                    seen.extend(&cluster);
+                    nodes.extend(cluster);
                 }
             }
             next += 1;
         }
         nodes
-    }
-
-    fn cluster_of(&self, slot: Slot) -> Vec<Slot> {
-        let Some(cluster) = &self.nodes[slot as usize].cluster else { return vec![slot] };
-        cluster.members.iter().map(|member| self.node_slots[&member.node.key()]).collect()
     }
 }

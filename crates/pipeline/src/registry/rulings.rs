@@ -1,192 +1,194 @@
-//! Making the table obey users' rulings.
+//! Keeping users' rulings applied.
 //!
-//! `same` unites the whole clusters of its chains; where they differ in type, or hold chains that
-//! are ruled different, it moves only the chains that it names. `different` takes the chain with
-//! the weaker name out of the entity. All rulings are applied anew when one of them, or a cluster
-//! or document that one touches, has changed.
+//! Rulings bear on each other only through a document, a cluster or a known entity that they both
+//! touch. So a change has only the rulings that it reaches in that way judged anew.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
+use coreflow_core::correction::{Correction, Ruling};
+use coreflow_core::keys::DocKey;
 use hashbrown::{HashMap, HashSet};
 
-use super::must_link::{self, Contradiction, MustLinkGroup};
-use super::{At, Group, Registry, Slot, Work};
+use super::anchors::Anchors;
+use super::must_link::Contradiction;
+use super::table::{At, Slot, Table, Work};
+use super::verdict::{self, Home};
 use crate::record::Entry;
-use coreflow_core::correction::{Correction, Reference, Ruling};
-use coreflow_core::keys::DocKey;
+
+/// Something that a ruling touches.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Site {
+    Doc(DocKey),
+    Node(Slot),
+    Known(DocKey),
+}
+
+/// A ruling as it was last judged.
+#[derive(Default)]
+struct Applied {
+    sites: Vec<Site>,
+    chains: Vec<At>,
+    contradictions: Vec<Contradiction>,
+}
 
 #[derive(Default)]
 pub struct Rulings {
-    live: HashMap<DocKey, Arc<Ruling>>,
-    must_link_groups: Vec<MustLinkGroup>,
-    contradictions: BTreeSet<Contradiction>,
-    /// The documents that rulings name, live or not.
-    documents: HashSet<DocKey>,
-    rewritten: bool,
-    stale: bool,
-    /// Where the live ruled chains must sit.
-    pub(super) assignments: HashMap<At, Home>,
-    /// The nodes of those chains, with the nodes whose clusters a `same` has united with theirs.
-    pub(super) allies: HashMap<Slot, Vec<Slot>>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Home {
-    WithNode(Slot),
-    Group(Slot),
+    live: HashMap<DocKey, Ruling>,
+    applied: HashMap<DocKey, Applied>,
+    by_site: HashMap<Site, HashSet<DocKey>>,
+    stale: Vec<DocKey>,
+    homes: HashMap<At, Home>,
+    /// By node: the nodes whose clusters a `same` has united with its own.
+    unions: HashMap<Slot, Vec<Slot>>,
+    /// By node: the known entity that a `same` has put its cluster in.
+    adoptions: HashMap<Slot, DocKey>,
 }
 
 impl Rulings {
-    pub(super) fn update(&mut self, key: DocKey, entry: &Entry) {
-        self.stale |= self.documents.contains(&key);
-        self.rewritten |= self.live.remove(&key).is_some();
-        if let Entry::Correction(correction) = entry
-            && let Correction::Ruling(ruling) = &**correction
-        {
-            self.live.insert(key, Arc::new(ruling.clone()));
-            self.rewritten = true;
+    pub fn home(&self, chain: At) -> Option<Home> {
+        self.homes.get(&chain).copied()
+    }
+
+    pub fn united_with(&self, node: Slot) -> &[Slot] {
+        self.unions.get(&node).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn adopter(&self, node: Slot) -> Option<DocKey> {
+        self.adoptions.get(&node).copied()
+    }
+
+    /// Takes what an id now stands for.
+    pub fn update(&mut self, key: DocKey, entry: &Entry) {
+        self.stale.extend(self.by_site.get(&Site::Doc(key)).into_iter().flatten());
+        if self.live.remove(&key).is_some() {
+            self.stale.push(key);
+        }
+        if let Some(Correction::Ruling(ruling)) = entry.correction() {
+            self.live.insert(key, ruling.clone());
+            self.stale.push(key);
         }
     }
 
-    pub(super) fn notice(&mut self, doc: DocKey) {
-        self.stale |= !self.documents.is_empty() && self.documents.contains(&doc);
-    }
-
-    /// Gives the contradictions that are new.
-    fn reread(&mut self) -> Vec<Contradiction> {
-        let (must_link_groups, contradictions) =
-            must_link::groups(self.live.values().map(|ruling| &**ruling));
-        let new = contradictions.difference(&self.contradictions).cloned().collect();
-        let chains = must_link_groups.iter().flat_map(|group| &group.chains);
-        self.documents = chains.map(|chain| DocKey::of(&chain.doc)).collect();
-        (self.must_link_groups, self.contradictions) = (must_link_groups, contradictions);
-        new
-    }
-}
-
-/// Clusters, each named by its representative's slot, as `same` rulings unite them.
-#[derive(Default)]
-struct Alliances {
-    parent: HashMap<Slot, Slot>,
-    /// By alliance: the `different` rulings on the chains in it.
-    differences: HashMap<Slot, BTreeSet<DocKey>>,
-}
-
-impl Alliances {
-    fn find(&self, mut cluster: Slot) -> Slot {
-        while let Some(&parent) = self.parent.get(&cluster) {
-            cluster = parent;
+    /// Takes in an epoch's changes, and gives the contradictions that are new.
+    pub fn apply(
+        &mut self,
+        table: &mut Table,
+        anchors: &Anchors,
+        work: &mut Work,
+    ) -> Vec<Contradiction> {
+        if self.stale.is_empty() && self.applied.is_empty() {
+            return Vec::new();
         }
-        cluster
-    }
-
-    fn unite(&mut self, host: Slot, guest: Slot) -> bool {
-        let (host, guest) = (self.find(host), self.find(guest));
-        if host == guest || !self.differences[&host].is_disjoint(&self.differences[&guest]) {
-            return false;
+        let (keys, sites) = self.reach(table, anchors, work);
+        let mut told = BTreeSet::new();
+        for key in &keys {
+            told.extend(self.unapply(*key, table, work));
         }
-        self.parent.insert(guest, host);
-        let differences = self.differences.remove(&guest).unwrap_or_default();
-        self.differences.entry(host).or_default().extend(differences);
-        true
-    }
-}
-
-impl Registry {
-    pub(super) fn apply_rulings(&mut self, work: &mut Work) -> Vec<Contradiction> {
-        let rulings = &mut self.rulings;
-        let rewritten = std::mem::take(&mut rulings.rewritten);
-        let contradictions = if rewritten { rulings.reread() } else { Vec::new() };
-        let moved = !rulings.allies.is_empty()
-            && work.unsettled_nodes.iter().any(|node| rulings.allies.contains_key(node));
-        if std::mem::take(&mut rulings.stale) || rewritten || moved {
-            self.unsettle_ruled(work);
-            let must_link_groups = std::mem::take(&mut self.rulings.must_link_groups);
-            self.place_groups(&must_link_groups);
-            self.rulings.must_link_groups = must_link_groups;
-            self.unsettle_ruled(work);
-        }
-        contradictions
-    }
-
-    fn unsettle_ruled(&self, work: &mut Work) {
-        let docs = self.rulings.assignments.keys().map(|&(doc, _)| doc);
-        work.unsettled_docs.extend(docs.filter(|&doc| self.docs.contains(doc as usize)));
-        work.unsettled_nodes.extend(self.rulings.allies.keys());
-    }
-
-    fn place_groups(&mut self, must_link_groups: &[MustLinkGroup]) {
-        // In a group, and among must_link_groups, the strongest name comes first and decides.
-        let mut live: Vec<(&MustLinkGroup, Vec<At>)> = Vec::new();
-        for group in must_link_groups {
-            let mut chains: Vec<_> =
-                group.chains.iter().filter_map(|chain| self.locate(chain)).collect();
-            chains.sort_by_key(|&chain| Reverse(self.assignment(chain).rank));
-            live.extend((!chains.is_empty()).then_some((group, chains)));
-        }
-        live.sort_by_key(|(_, chains)| Reverse(self.assignment(chains[0]).rank));
-        let alliances = self.ally(&live);
-
-        self.rulings.assignments.clear();
-        let mut placed = HashMap::<Slot, BTreeSet<DocKey>>::new();
-        for (group, chains) in live {
-            // Like a ruling, a document that two must_link_groups share keeps them apart.
-            let mut marks = group.differences.clone();
-            marks.extend(
-                chains.iter().map(|&(doc, _)| DocKey::of(&self.docs[doc as usize].record.id)),
-            );
-            let present =
-                placed.entry(alliances.find(self.representative_of(chains[0]))).or_default();
-            let home = if present.is_disjoint(&marks) {
-                present.extend(marks);
-                Home::WithNode(self.assignment(chains[0]).node)
-            } else {
-                Home::Group(self.groups.insert(Group::default()) as Slot)
-            };
-            self.rulings.assignments.extend(chains.into_iter().map(|chain| (chain, home)));
-        }
-    }
-
-    fn ally(&mut self, live: &[(&MustLinkGroup, Vec<At>)]) -> Alliances {
-        let mut alliances = Alliances::default();
-        let mut allies = HashMap::<Slot, Vec<Slot>>::new();
-        for (group, chains) in live {
-            for &chain in chains {
-                alliances
-                    .differences
-                    .entry(self.representative_of(chain))
-                    .or_default()
-                    .extend(&group.differences);
-                allies.entry(self.assignment(chain).node).or_default();
+        for site in sites {
+            let Site::Node(node) = site else { continue };
+            if self.unions.remove(&node).is_some() {
+                work.unsettled_nodes.push(node);
+            }
+            if self.adoptions.remove(&node).is_some() {
+                unsettle_chains(node, table, work);
             }
         }
-        for (_, chains) in live {
-            let host = chains[0];
-            for &guest in &chains[1..] {
-                if self.label(host).entity_type == self.label(guest).entity_type
-                    && alliances.unite(self.representative_of(host), self.representative_of(guest))
-                {
-                    let (host, guest) = (self.assignment(host).node, self.assignment(guest).node);
-                    allies.entry(host).or_default().push(guest);
-                    allies.entry(guest).or_default().push(host);
+
+        let rulings: Vec<_> = keys.iter().filter_map(|key| self.live.get(key)).collect();
+        let verdict = verdict::judge(&rulings, table, anchors);
+        for ruling in rulings {
+            let key = DocKey::of(&ruling.id);
+            let chains = ruling.chains.iter().filter_map(|it| table.locate(it)).collect();
+            let sites = sites_of(ruling, table, anchors);
+            sites.iter().for_each(|&site| _ = self.by_site.entry(site).or_default().insert(key));
+            self.applied.insert(key, Applied { sites, chains, contradictions: Vec::new() });
+        }
+        work.unsettled_docs.extend(verdict.homes.iter().map(|((doc, _), _)| doc));
+        self.homes.extend(verdict.homes);
+        for (one, other) in verdict.unions {
+            self.unions.entry(one).or_default().push(other);
+            self.unions.entry(other).or_default().push(one);
+            work.unsettled_nodes.extend([one, other]);
+        }
+        for (node, known) in verdict.adoptions {
+            if !self.adoptions.contains_key(&node) {
+                for member in table.cluster_of(node) {
+                    self.adoptions.insert(member, known);
+                    unsettle_chains(member, table, work);
                 }
             }
         }
-        self.rulings.allies = allies;
-        alliances
+        let mut new = Vec::new();
+        for (key, contradiction) in verdict.contradictions {
+            new.extend((!told.contains(&contradiction)).then(|| contradiction.clone()));
+            self.applied.entry(key).or_default().contradictions.push(contradiction);
+        }
+        new.sort_unstable();
+        new
     }
 
-    fn locate(&self, chain: &Reference) -> Option<At> {
-        let doc = *self.doc_slots.get(&DocKey::of(&chain.doc))?;
-        let labels = &self.docs[doc as usize].record.chains;
-        Some((doc, chain.find(labels.iter().map(|label| (&*label.id, &*label.name)))? as u32))
+    /// The rulings that the epoch's changes bear on, and the sites that they touch or touched.
+    fn reach(&mut self, table: &Table, anchors: &Anchors, work: &Work) -> (Vec<DocKey>, Vec<Site>) {
+        let docs = work.unsettled_docs.iter().filter(|&&doc| table.docs.contains(doc as usize));
+        let mut pending: Vec<_> = docs.map(|&doc| Site::Doc(table.doc_key(doc))).collect();
+        pending.retain(|site| self.by_site.contains_key(site));
+        pending.extend(work.unsettled_nodes.iter().map(|&node| Site::Node(node)));
+        let mut queue = std::mem::take(&mut self.stale);
+        let (mut keys, mut sites, mut clusters) = (HashSet::new(), HashSet::new(), HashSet::new());
+        loop {
+            if let Some(key) = queue.pop() {
+                if keys.insert(key) {
+                    pending.extend(self.applied.get(&key).into_iter().flat_map(|old| &old.sites));
+                    let ruling = self.live.get(&key);
+                    pending.extend(ruling.into_iter().flat_map(|it| sites_of(it, table, anchors)));
+                }
+            } else if let Some(site) = pending.pop() {
+                if !sites.insert(site) {
+                    continue;
+                }
+                queue.extend(self.by_site.get(&site).into_iter().flatten());
+                if let Site::Node(node) = site
+                    && clusters.insert(table.representative_of(node))
+                {
+                    pending.extend(table.cluster_of(node).into_iter().map(Site::Node));
+                }
+            } else {
+                return (keys.into_iter().collect(), sites.into_iter().collect());
+            }
+        }
     }
 
-    fn representative_of(&self, chain: At) -> Slot {
-        let node = self.assignment(chain).node;
-        let cluster = self.nodes[node as usize].cluster.as_ref();
-        cluster.map_or(node, |cluster| self.node_slots[&cluster.representative().key()])
+    /// Gives the contradictions that the ruling had.
+    fn unapply(&mut self, key: DocKey, table: &Table, work: &mut Work) -> Vec<Contradiction> {
+        let Applied { sites, chains, contradictions } =
+            self.applied.remove(&key).unwrap_or_default();
+        for site in sites {
+            let rulings = self.by_site.entry(site).or_default();
+            rulings.remove(&key);
+            if rulings.is_empty() {
+                self.by_site.remove(&site);
+            }
+        }
+        for chain in chains {
+            self.homes.remove(&chain);
+            work.unsettled_docs.extend(table.docs.contains(chain.0 as usize).then_some(chain.0));
+        }
+        contradictions
     }
+}
+
+fn sites_of(ruling: &Ruling, table: &Table, anchors: &Anchors) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for reference in &ruling.chains {
+        sites.push(Site::Doc(DocKey::of(&reference.doc)));
+        sites.extend(table.locate(reference).map(|chain| match anchors.of(chain) {
+            Some(anchor) => Site::Known(anchor.known),
+            None => Site::Node(table.assignment(chain).node),
+        }));
+    }
+    sites
+}
+
+fn unsettle_chains(node: Slot, table: &Table, work: &mut Work) {
+    work.unsettled_docs.extend(table.nodes[node as usize].chains.iter().map(|&(doc, _)| doc));
 }

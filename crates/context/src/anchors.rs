@@ -1,0 +1,118 @@
+//! Sharing out the chains of a name among known entities, by their contexts.
+//!
+//! A known entity's own contexts are too few to judge single chains by. So they are clustered
+//! together with a sample of the chains, each entity apart from the others, and the groups that
+//! form around them do the judging.
+
+use super::grouping::Grouping;
+use super::senses::Sense;
+use super::{Ambiguity, Bag, Settings};
+
+/// The share of the setting `affinity` that a group needs with one of several entities of its name.
+const SHARED_NAME_BAR: f32 = 0.3;
+/// A group with less than so many full bags says too little to be somebody else.
+const LEAST_EVIDENCE: f32 = 0.15;
+
+/// The position of an anchor, or `None` for a namesake that fits none.
+pub type Choice = Option<usize>;
+
+pub struct Anchoring {
+    /// For each bag of the sample.
+    sampled: Vec<Choice>,
+    groups: Vec<(Sense, Choice)>,
+    /// For a chain without context.
+    usual: Choice,
+}
+
+impl Anchoring {
+    /// Each anchor has one or more bags that are not empty. No order may depend on arrival.
+    pub fn find(
+        anchors: &[Vec<Bag>],
+        sample: &[&Bag],
+        ambiguity: Ambiguity,
+        is_name_shared: bool,
+        settings: &Settings,
+    ) -> Self {
+        let telling = sample.iter().copied().filter(|bag| !bag.is_empty());
+        let bags: Vec<&Bag> = anchors.iter().flatten().chain(telling).collect();
+        let mut grouping = Grouping::new(&bags);
+        let seeds = seed(&mut grouping, anchors);
+        grouping.agglomerate(settings.affinity());
+
+        let anchored: Vec<_> = seeds.iter().map(|&seed| grouping.group_of(seed)).collect();
+        let choose = |group: usize| {
+            if let Some(anchor) = anchored.iter().position(|&other| other == group) {
+                return Some(anchor);
+            }
+            let affinities = anchored.iter().map(|&other| grouping.affinity(group, other));
+            let (anchor, affinity) = greatest(affinities)?;
+            let (weight, mut known) = (grouping.weight(group), grouping.weight(anchored[anchor]));
+            // The user chose these words, so a few count as a full context.
+            known.evidence = known.evidence.max(1.0);
+            let bar = match is_name_shared {
+                true if weight.evidence < LEAST_EVIDENCE => 0.0,
+                true => SHARED_NAME_BAR,
+                false => ambiguity.bar(known, weight).min(SHARED_NAME_BAR),
+            };
+            (affinity >= settings.affinity() * bar).then_some(anchor)
+        };
+        let groups = grouping.groups().iter().map(|&group| {
+            let members: Vec<_> = grouping.members(group).map(|member| bags[member]).collect();
+            (Sense::estimate(&members, grouping.weight(group)), choose(group))
+        });
+        let groups: Vec<_> = groups.collect();
+
+        let usual = greatest(anchored.iter().map(|&group| grouping.weight(group).stories));
+        let usual = usual.map(|(anchor, _)| anchor);
+        let mut positions = anchors.iter().map(Vec::len).sum::<usize>()..;
+        let sampled = sample.iter().map(|bag| {
+            let Some(position) = (!bag.is_empty()).then(|| positions.next()).flatten() else {
+                return usual;
+            };
+            let group = grouping.group_of(position);
+            groups[grouping.groups().partition_point(|&other| other < group)].1
+        });
+        Self { sampled: sampled.collect(), groups, usual }
+    }
+
+    pub fn of_sample(&self, position: usize) -> Choice {
+        self.sampled[position]
+    }
+
+    /// For a bag outside the sample.
+    pub fn place(&self, bag: &Bag) -> Choice {
+        let own = Sense::of(bag.clone());
+        let nearest = greatest(self.groups.iter().map(|(sense, _)| sense.affinity(&own)));
+        let nearest = nearest.filter(|&(_, affinity)| affinity > 0.0);
+        nearest.map_or(self.usual, |(group, _)| self.groups[group].1)
+    }
+}
+
+/// Makes one group of each anchor's bags, which can join no other anchor's. Gives a bag of each.
+fn seed(grouping: &mut Grouping, anchors: &[Vec<Bag>]) -> Vec<usize> {
+    let mut seeds: Vec<usize> = Vec::new();
+    let mut first = 0;
+    for bags in anchors {
+        // A bag may be a copy of an earlier anchor's, and then stays there.
+        let is_free = |bag: &usize| grouping.group_of(*bag) >= first;
+        let own: Vec<_> = (first..first + bags.len()).filter(is_free).collect();
+        let seed = own.first().copied().unwrap_or(first);
+        for &bag in &own {
+            let (group, other) = (grouping.group_of(seed), grouping.group_of(bag));
+            if group != other {
+                grouping.join(group, other);
+            }
+        }
+        for &earlier in &seeds {
+            grouping.keep_apart(grouping.group_of(earlier), grouping.group_of(seed));
+        }
+        seeds.push(seed);
+        first += bags.len();
+    }
+    seeds
+}
+
+/// The first of the greatest values, with its position.
+fn greatest(values: impl Iterator<Item = f32>) -> Option<(usize, f32)> {
+    values.enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best })
+}
