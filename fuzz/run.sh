@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 target=$1 seconds=$2 corpus=fuzz/corpus/$1
 mkdir -p "$corpus"
 case $target in
+  feed | html) cp -r fixtures/feeds/. fixtures/news.jsonl "$corpus" ;;
   sgm) for source in fixtures/ace/data/*/*/*/*.sgm; do
     cat "$source" "${source%.sgm}.apf.xml" > "$corpus/$(basename "$source")"
   done ;;

@@ -36,12 +36,21 @@ fn damaged_ace_files_never_misplace_a_mention() {
 /// Such files were once taken, and failed only when results were written back.
 #[test]
 fn apf_that_cannot_be_copied_is_refused_when_read() {
-    let apf =
-        std::fs::read_to_string(fixture("ace/data/English/nw/adj/wire.0001.apf.xml")).unwrap();
-    fuzz::sgm(format!("{apf}</entity>").as_bytes());
-    fuzz::sgm(
-        apf.replacen("<entity ", "<entity CDOCID='x' ID='e' TYPE='PER' CLASS ", 1).as_bytes(),
-    );
+    let stem = "ace/data/English/nw/adj/wire.0001";
+    let apf = std::fs::read_to_string(fixture(&format!("{stem}.apf.xml"))).unwrap();
+    let corpus = tempfile::tempdir().unwrap();
+    std::fs::copy(fixture(&format!("{stem}.sgm")), corpus.path().join("wire.0001.sgm")).unwrap();
+    let replay = |apf: &str| {
+        std::fs::write(corpus.path().join("wire.0001.apf.xml"), apf).unwrap();
+        coreflow(&["replay", arg(corpus.path())], "")
+    };
+    assert!(replay(&apf).ok().contains("assign"));
+    let bare_attribute = "<entity CDOCID='x' ID='e' TYPE='PER' CLASS ";
+    for broken in [format!("{apf}</entity>"), apf.replacen("<entity ", bare_attribute, 1)] {
+        let ran = replay(&broken);
+        assert_eq!((ran.status, ran.stdout.as_str()), (1, ""), "{}", ran.stderr);
+        assert!(ran.stderr.contains("wire.0001.apf.xml:"), "{}", ran.stderr);
+    }
 }
 
 #[test]
