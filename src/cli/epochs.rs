@@ -19,6 +19,20 @@ struct Job {
     ticket: Ticket,
 }
 
+/// Brings back what is stored, and publishes whatever that changes.
+pub fn restore(
+    stream: &mut Stream,
+    publisher: &mut Publisher,
+    server: Option<&Server>,
+) -> Result<()> {
+    let Some(closed) = stream.restore(&mut publisher.committer)? else { return Ok(()) };
+    let (draft, out) =
+        (publisher.draft(closed.changes, closed.advance, 0)?, publisher.event_stream());
+    write(&draft, publisher.committer.store.as_mut().context("the store is gone")?, out)?;
+    server.into_iter().for_each(|server| server.publish(0, &draft, &[]));
+    Ok(())
+}
+
 /// Returns once the stream has ended and its last epoch is printed.
 pub fn publish(
     stream: &mut Stream,
@@ -39,8 +53,12 @@ pub fn publish(
     std::thread::scope(|scope| {
         let writer =
             std::thread::Builder::new().name("store".into()).spawn_scoped(scope, move || {
-                let written = waiting.iter().try_for_each(|job| {
-                    write(job, &mut store, out, server)?;
+                let written = waiting.iter().try_for_each(|Job { draft, diagnostics, ticket }| {
+                    write(&draft, &mut store, out)?;
+                    server
+                        .into_iter()
+                        .for_each(|server| server.publish(ticket.epoch, &draft, &diagnostics));
+                    ticket.finish();
                     if output::is_closed() {
                         intake.end();
                     }
@@ -82,17 +100,8 @@ fn each_epoch(
     Ok(())
 }
 
-fn write(job: Job, store: &mut Store, out: Option<Stdout>, server: Option<&Server>) -> Result<()> {
-    let Job { draft, diagnostics, ticket } = job;
-    store.commit(&draft)?;
-    if let Some(mut out) = out {
-        out.write_all(&draft.events)
-            .and_then(|()| out.flush())
-            .context("cannot write the events")?;
-    }
-    if let Some(server) = server {
-        server.publish(ticket.epoch, &draft, &diagnostics);
-    }
-    ticket.finish();
-    Ok(())
+fn write(draft: &Draft, store: &mut Store, out: Option<Stdout>) -> Result<()> {
+    store.commit(draft)?;
+    let print = |mut out: Stdout| out.write_all(&draft.events).and_then(|()| out.flush());
+    out.map_or(Ok(()), print).context("cannot write the events")
 }

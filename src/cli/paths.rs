@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Arg, ArgMatches, Command};
+use coreflow_formats::input::files_of;
 
 /// A file by whatever name: through links, or as a redirected stream.
 #[derive(PartialEq)]
@@ -37,7 +38,7 @@ pub fn check_outputs(mut command: &Command, mut matches: &ArgMatches) -> Result<
         (command, matches) = (subcommand, inner);
     }
     let mut files: Vec<_> =
-        command.get_arguments().flat_map(|arg| files_of(arg, matches)).collect();
+        command.get_arguments().flat_map(|arg| files_named(arg, matches)).collect();
     files.extend(Used::stream(io::stdin(), "stdin", "an input", false));
     files.extend(Used::stream(io::stdout(), "stdout", "the standard output", true));
     for (index, output) in files.iter().enumerate().filter(|(_, file)| file.is_written) {
@@ -52,7 +53,7 @@ pub fn check_outputs(mut command: &Command, mut matches: &ArgMatches) -> Result<
     Ok(())
 }
 
-fn files_of(arg: &Arg, matches: &ArgMatches) -> Vec<Used> {
+fn files_named(arg: &Arg, matches: &ArgMatches) -> Vec<Used> {
     let id = arg.get_id().as_str();
     let values = matches.get_raw(id).into_iter().flatten().map(Path::new);
     if id == "dataflow" {
@@ -73,7 +74,12 @@ fn files_of(arg: &Arg, matches: &ArgMatches) -> Vec<Used> {
         Some(long) if is_written => format!("--{long}"),
         _ => "an input".to_owned(),
     };
-    values.filter_map(|path| Used::path(path, &role, is_written)).collect()
+    let files = values.flat_map(|path| {
+        // A folder of feeds stands for its files.
+        let within = if id == "files" { files_of(path).ok() } else { None };
+        within.unwrap_or_else(|| vec![path.to_owned()])
+    });
+    files.filter_map(|path| Used::path(&path, &role, is_written)).collect()
 }
 
 impl Used {

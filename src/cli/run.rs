@@ -15,7 +15,7 @@ use coreflow_pipeline::config::{self, Dataflow};
 use coreflow_pipeline::registry::Registry;
 use coreflow_pipeline::retention::{parse_retention, parse_span};
 use coreflow_server::{Listener, TOKEN_VARIABLE};
-use coreflow_store::catch_up;
+use coreflow_store::{Reuse, catch_up};
 
 use super::input::{InputArgs, Rejects};
 use super::producer::{Fed, Producer, feed};
@@ -153,22 +153,26 @@ pub fn stream(
     publisher.out.outlives_reader = args.keeps_results();
     notices.iter().for_each(|notice| publisher.progress.warn(notice));
     print_missed_events(args, &mut publisher)?;
-    let epoch_lines = args.epoch_docs.get();
-    let (stream, restored) =
-        Stream::start(reader.clone(), plan, hosts.as_ref(), epoch_lines, &mut publisher.committer)?;
+    let stream = Stream::open(reader.clone(), plan, hosts.as_ref(), args.epoch_docs.get())?;
     // The process ends with the run, so nothing waits for the workers to free their memory.
     let mut stream = ManuallyDrop::new(stream);
-    if let Some(restored) = restored {
-        publisher.epoch(restored.changes, restored.advance, 0)?;
-    }
     let intake = stream.intake();
+    // While the stored table holds, questions are answered from it during the restart.
+    let is_outdated =
+        publisher.committer.store.as_ref().is_some_and(|it| it.reuse() != Reuse::Records);
+    if is_outdated {
+        epochs::restore(&mut stream, &mut publisher, None)?;
+    }
     let signalled = Signalled::watch(intake.clone(), temporary.map(Path::to_owned))?;
-    let server = listener.zip(folder).map(|(listener, folder)| {
-        listener.serve(folder, reader, intake.clone(), &publisher.committer.registry, output::stall)
-    });
+    let server = listener
+        .zip(folder)
+        .map(|(listener, folder)| listener.serve(folder, reader, intake.clone(), output::stall));
     let server = server.transpose()?;
     if let Some(server) = &server {
         publisher.progress.warn(format_args!("serving on {}", server.url));
+    }
+    if !is_outdated {
+        epochs::restore(&mut stream, &mut publisher, server.as_ref())?;
     }
 
     let producer = Producer::start(intake.clone(), server.is_some(), produce);

@@ -84,6 +84,7 @@ fn no_output_may_be_an_input() {
     for args in [
         "run feed --clusters feed",
         "batch feed --clusters ./link",
+        "run . --clusters feed",
         "run feed --clusters out --rejects out",
         "run feed --dataflow d.toml --clusters a.tsv",
         "run feed --state . --clusters coreflow.sqlite",

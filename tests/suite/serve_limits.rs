@@ -108,3 +108,19 @@ fn events_open_with_an_id_and_ask_not_to_be_buffered() {
     let mut lines = lines.skip_while(|line| line != "x-accel-buffering: no");
     assert_eq!(lines.find(|line| line.starts_with("id:")), Some(format!("id: {epoch}")));
 }
+
+#[test]
+fn a_restart_serves_the_stored_table_less_what_it_expires() {
+    let state = tempfile::tempdir().unwrap();
+    let dated = |(id, date): (usize, &str)| {
+        let name = if id == 0 { "Ada Orrery" } else { "Lucia Fenmore" };
+        person(&id.to_string(), name).replacen('{', &format!(r#"{{"date":"{date}","#), 1)
+    };
+    let dates = ["2026-01-01"].into_iter().chain(["2026-01-20"; 6]);
+    crate::state::run(state.path(), &[], &Vec::from_iter(dates.enumerate().map(dated))).ok();
+    let served = Served::start(&["--state", state.path().to_str().unwrap(), "--retain", "5d"], "");
+    assert_eq!(served.get("/entities?q=fenmore")["entities"][0]["chains"], 6);
+    served.post(&[person("new", "Lucia Fenmore")]);
+    assert_eq!(served.get("/entities?q=orrery")["entities"], json!([]));
+    assert_eq!(served.get("/status")["documents"], 7);
+}

@@ -59,10 +59,13 @@ struct State {
     in_flight: VecDeque<InFlight>,
     /// The input has nothing more ready.
     paused: bool,
+    /// The stored documents are still on their way to the workers, and nothing may overtake them.
+    is_held: bool,
     ended: bool,
 }
 
 impl Intake {
+    /// Unless `first` is 0, it takes nothing until it is [released](Self::release).
     pub(super) fn new(
         feed: Feed,
         first: Epoch,
@@ -81,6 +84,7 @@ impl Intake {
             finished: Position::default(),
             in_flight: VecDeque::new(),
             paused: false,
+            is_held: first > 0,
             ended: false,
         };
         Self(Arc::new(Gate { state: Mutex::new(state), has_room: Condvar::new() }))
@@ -95,7 +99,10 @@ impl Intake {
         let mut epoch = state.open;
         let mut frames = frames.into_iter().peekable();
         while frames.peek().is_some() {
-            let wait = self.0.has_room.wait_while(state, |state| state.is_full() && !state.ended);
+            let wait = self
+                .0
+                .has_room
+                .wait_while(state, |state| (state.is_held || state.is_full()) && !state.ended);
             state = wait.unwrap_or_else(PoisonError::into_inner);
             if state.ended {
                 return None;
@@ -116,10 +123,22 @@ impl Intake {
     pub fn end(&self) {
         let mut state = self.lock();
         if !std::mem::replace(&mut state.ended, true) {
+            self.wake(&mut state);
+        }
+    }
+
+    pub(super) fn release(&self) {
+        let mut state = self.lock();
+        state.is_held = false;
+        self.wake(&mut state);
+    }
+
+    fn wake(&self, state: &mut State) {
+        if state.ended && !state.is_held {
             // Even an empty epoch, so that whoever waits for the next one wakes.
             state.close();
-            self.0.has_room.notify_all();
         }
+        self.0.has_room.notify_all();
     }
 
     /// The epochs that are closed but not yet finished.

@@ -21,7 +21,7 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// With a store, also gives the epoch that brings back its documents, and readies the registry.
+    /// [`open`](Self::open) and [`restore`](Self::restore) in one.
     pub fn start(
         reader: Arc<Reader>,
         plan: Plan,
@@ -29,20 +29,37 @@ impl Stream {
         epoch_lines: usize,
         committer: &mut Committer,
     ) -> Result<(Self, Option<Closed>)> {
+        let mut stream = Self::open(reader, plan, hosts, epoch_lines)?;
+        let restored = stream.restore(committer)?;
+        Ok((stream, restored))
+    }
+
+    /// Starts the workers. With a store, `restore` must come before any epoch.
+    pub fn open(
+        reader: Arc<Reader>,
+        plan: Plan,
+        hosts: Option<&Hosts>,
+        epoch_lines: usize,
+    ) -> Result<Self> {
+        let has_store = reader.storing;
         let workers = Workers::lead(reader, plan, hosts)?;
-        let mut restored = None;
-        if let Some(store) = &committer.store {
-            send_stored(store, &workers)?;
-            committer.registry.remember(store.memory()?);
-            let closed = workers.next()?.context("the workers stopped")?;
-            closed.diagnostics.iter().try_for_each(|(_, it)| check_restored(it, store))?;
-            restored = Some(closed);
-        }
-        let next = restored.is_some().into();
         // The workers, the registry and the store can each be at an epoch of their own.
-        let stages = 2 + usize::from(committer.store.is_some());
+        let (next, stages) = (has_store.into(), 2 + usize::from(has_store));
         let intake = Intake::new(workers.feed.clone(), next, epoch_lines, stages);
-        Ok((Self { intake, workers, next, lines: None, ticket: None }, restored))
+        Ok(Self { intake, workers, next, lines: None, ticket: None })
+    }
+
+    /// With a store, gives the epoch that brings back its documents, and readies the registry.
+    pub fn restore(&mut self, committer: &mut Committer) -> Result<Option<Closed>> {
+        let Some(store) = &committer.store else { return Ok(None) };
+        send_stored(store, &self.workers)?;
+        self.intake.release();
+        let mut memory = store.memory()?;
+        let closed = self.workers.next()?.context("the workers stopped")?;
+        closed.diagnostics.iter().try_for_each(|(_, it)| check_restored(it, store))?;
+        store.recall_labels(&mut memory, &closed.changes.entries)?;
+        committer.registry.remember(memory);
+        Ok(Some(closed))
     }
 
     pub fn intake(&self) -> Intake {

@@ -9,13 +9,13 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use coreflow_dataflow::Epoch;
 use coreflow_engine::{CHUNK_FRAMES, Intake};
-use coreflow_formats::input::{Frame, Source};
+use coreflow_formats::input::{Frame, Source, TooLarge};
 use serde_json::json;
 
 use crate::failure::{Answer, Failure, json};
 use crate::pool::Lane;
 use crate::shared::Shared;
-use crate::uploads::SMALL_BYTES;
+use crate::uploads::{BODY_BYTES, SMALL_BYTES, too_large};
 
 /// The epoch of a request's last line, and how many values it held.
 type Pushed = Result<(Epoch, usize), Failure>;
@@ -27,7 +27,7 @@ pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
     }
     let receipt = shared.receipts.issue();
     let (name, intake) = (receipt.source.clone(), shared.intake.clone());
-    let is_small = upload.length <= SMALL_BYTES;
+    let is_small = upload.length <= SMALL_BYTES && !unpacks_beyond(upload.read()?, SMALL_BYTES);
     let pushed = if is_small {
         shared.run(Lane::Writing, move |_| Ok(push(&name, upload.read()?, &intake))).await?
     } else {
@@ -35,7 +35,9 @@ pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
         let turn = shared.uploads.turn().await?;
         let pushing = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-
+            if unpacks_beyond(upload.read()?, BODY_BYTES) {
+                return Err(too_large("once decompressed, the body"));
+            }
             push(&name, upload.read()?, &intake)
         });
         pushing.await.map_err(anyhow::Error::from)?
@@ -55,6 +57,15 @@ pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
 
 pub async fn delete(shared: State<Arc<Shared>>, id: Result<Path<String>, PathRejection>) -> Answer {
     post(shared, json!({"id": *id?, "delete": true}).to_string().into()).await
+}
+
+/// Reads a body through without keeping it, so that none of one that is too large is taken.
+fn unpacks_beyond(bytes: Vec<u8>, limit: usize) -> bool {
+    let Ok(mut source) = Source::of_bytes("", bytes).map(|source| source.at_most(limit)) else {
+        return false;
+    };
+    let mut frames = std::iter::from_fn(|| source.next_frame().transpose());
+    frames.find_map(Result::err).is_some_and(|error| error.is::<TooLarge>())
 }
 
 /// A few frames at a time, since a body of short lines would take many times its size as frames.

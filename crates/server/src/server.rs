@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 use coreflow_dataflow::Epoch;
 use coreflow_engine::Intake;
 use coreflow_pipeline::reader::{Diagnostic, Reader};
-use coreflow_pipeline::registry::{EntityId, Registry};
+use coreflow_pipeline::registry::EntityId;
 use coreflow_store::query::Models;
-use coreflow_store::{Draft, Totals, View};
+use coreflow_store::{Draft, View};
 use crossbeam_channel::{Receiver, Sender};
 use tokio::sync::watch;
 
@@ -69,16 +69,17 @@ impl Listener {
         Ok(Self { socket, token })
     }
 
-    /// `folder` and `registry` must be at the same epoch. `stall` says why the feed stands still, if it does.
+    ///  `stall` says why the feed stands still, if it does.
     pub fn serve(
         self,
         folder: &Path,
         reader: Arc<Reader>,
         intake: Intake,
-        registry: &Registry,
+
         stall: fn() -> Option<String>,
     ) -> Result<Server> {
-        let (tally, indexed) = (watch::channel(Totals::of(registry).into()), watch::channel(None));
+        let view = View::open(folder)?;
+        let (tally, indexed) = (watch::channel(view.totals()?.into()), watch::channel(None));
         let shared = Arc::new(Shared {
             token: self.token,
             models: Models { reader, is_current: true },
@@ -92,7 +93,7 @@ impl Listener {
             tally: tally.1,
             indexed: indexed.1,
         });
-        let changed = indexer::start(shared.clone(), View::open(folder)?, indexed.0);
+        let changed = indexer::start(shared.clone(), view, indexed.0);
         let url = format!("http://{}", self.socket.local_addr()?);
         let stopped = Stopped(listen(self.socket, shared.clone())?);
         Ok(Server { url, shared, tally: tally.0, changed, _stopped: stopped })

@@ -83,7 +83,9 @@ impl Draft {
             (update, chains)
         };
         draft.updates = updates.into_iter().map(with_chains).collect();
-        draft.entities = registry.changed(&settled).map(EntityRow::of).collect();
+        if draft.closing.is_some() {
+            draft.entities = registry.changed(&settled).map(EntityRow::of).collect();
+        }
         draft.ended.clone_from(&settled.ended);
         (draft.totals, draft.last_entity) = (Totals::of(registry), registry.last_entity().0);
         (draft, settled)

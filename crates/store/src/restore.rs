@@ -1,12 +1,10 @@
 //! Reading everything back at a restart.
 
-use std::mem::take;
-
 use anyhow::{Context, Result, ensure};
 use coreflow_core::document::EntityType;
 use coreflow_core::keys::DocKey;
 use coreflow_pipeline::packing::{Guessed, Stored, unpack_correction};
-use coreflow_pipeline::record::Label;
+use coreflow_pipeline::record::{Entry, Label, Update};
 use coreflow_pipeline::registry::{EntityId, Memory, Remembered};
 use hashbrown::HashMap;
 use rusqlite::Connection;
@@ -25,7 +23,8 @@ impl Store {
         })
     }
 
-    /// The table as consumers last saw it.
+    /// The table as consumers last saw it. Labels are left out where cached records have them too,
+    /// so [`recall_labels`](Self::recall_labels) must follow.
     pub fn memory(&self) -> Result<Memory> {
         self.view.read(|database| {
             let (epoch, last_entity) = (count(database, "epoch")?, count(database, "last_entity")?);
@@ -45,22 +44,24 @@ impl Store {
                 memory.add_alert(&watch, DocKey::of(&doc));
             }
             let (mut entities, mut labels) = (Vec::new(), Vec::new());
+            let needs_labels = self.reuse != Reuse::Records;
             scan(database, |item| {
                 match item {
                     Visit::Chain(_, chain) => {
                         *unseen.entry(chain.entity).or_default() -= 1;
                         entities.push(EntityId(chain.entity));
-                        let mentions = chain.mentions.map(serde_json::from_str).transpose();
-                        labels.push(Label {
-                            id: chain.id.into(),
-                            entity_type: EntityType::parse(chain.entity_type),
-                            name: chain.name.into(),
-                            mentions: mentions.context("it is damaged")?.unwrap_or_default(),
-                        });
+                        if needs_labels {
+                            labels.push(label(
+                                chain.id,
+                                chain.entity_type,
+                                chain.name,
+                                chain.mentions,
+                            )?);
+                        }
                     }
                     Visit::Document(document, _) => {
-                        let (entities, labels) =
-                            (take(&mut entities).into(), take(&mut labels).into());
+                        let entities = entities.drain(..).collect();
+                        let labels = needs_labels.then(|| labels.drain(..).collect());
                         let remembered = Remembered { id: document.id.into(), entities, labels };
                         memory.add_document(DocKey::of(document.id), remembered);
                     }
@@ -72,6 +73,39 @@ impl Store {
             Ok(memory)
         })
     }
+
+    /// Adds the labels of the documents that have not come back as they were, such as expired ones.
+    pub fn recall_labels(&self, memory: &mut Memory, restored: &[Update]) -> Result<()> {
+        self.view.read(|database| {
+            let mut select = database.prepare(
+                "SELECT chains.id, type, name, mentions FROM documents JOIN chains ON document = slot
+                 WHERE key = ? ORDER BY position",
+            )?;
+            for Update { key, entry, packed, .. } in restored {
+                let Some(old) = memory.document_mut(*key).filter(|old| old.labels.is_none()) else { continue };
+                let has_as_many = matches!(entry, Entry::Document(new) if new.chains.len() == old.entities.len());
+                if has_as_many && packed.is_none() {
+                    continue;
+                }
+                let labels = select.query_and_then([key.bytes()], |row| {
+                    let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?);
+                    label(text(0)?, text(1)?, text(2)?, row.get_ref(3)?.as_str_or_null()?)
+                })?;
+                old.labels = Some(labels.collect::<Result<_>>()?);
+            }
+            Ok(())
+        })
+    }
+}
+
+fn label(id: &str, entity_type: &str, name: &str, mentions: Option<&str>) -> Result<Label> {
+    let mentions = mentions.map(serde_json::from_str).transpose().context("it is damaged")?;
+    Ok(Label {
+        id: id.into(),
+        entity_type: EntityType::parse(entity_type),
+        name: name.into(),
+        mentions: mentions.unwrap_or_default(),
+    })
 }
 
 fn replay_documents(

@@ -7,8 +7,9 @@ use anyhow::{Context, Error, Result};
 use rusqlite::{Connection, ErrorCode};
 use tempfile::SpooledTempFile;
 
+use crate::draft::Totals;
 use crate::folder::{self, Footing};
-use crate::sql::count;
+use crate::sql::{count, first};
 
 /// An answer beyond this size waits for its reader in a file.
 const SPOOL_BYTES: usize = 1 << 20;
@@ -32,6 +33,20 @@ impl View {
 
     pub fn epoch(&self) -> Result<u64> {
         self.read(|database| count(database, "epoch"))
+    }
+
+    pub fn totals(&self) -> Result<Totals> {
+        self.read(|database| {
+            let entities = database.query_row("SELECT count(*) FROM entities", [], first::<i64>)?;
+            let [epoch, documents, chains] =
+                ["epoch", "documents", "chains"].map(|key| count(database, key));
+            Ok(Totals {
+                epoch: epoch?,
+                documents: documents?,
+                chains: chains?,
+                entities: entities as u64,
+            })
+        })
     }
 
     /// Runs queries in one transaction, and names the folder if they fail. They must not wait for

@@ -42,7 +42,13 @@ impl Registry {
                 self.memory.as_mut().and_then(|old| old.documents.remove(&key))
             {
                 let entities = old.entities.iter().copied().map(Some);
-                self.succeed(&old.id, old.labels.iter().zip(entities), slot, work);
+                if let Some(labels) = &old.labels {
+                    self.succeed(&old.id, labels.iter().zip(entities), slot, work);
+                } else if let Some(slot) = slot {
+                    let unchanged =
+                        (0..).zip(entities).map(|(index, entity)| ((slot, index), (entity, true)));
+                    work.successors.extend(unchanged);
+                }
             }
         }
 

@@ -22,7 +22,8 @@ pub struct Memory {
 
 pub struct Remembered {
     pub id: Box<str>,
-    pub labels: Box<[Label]>,
+    /// `None` if they are those of the record that comes back.
+    pub labels: Option<Box<[Label]>>,
     /// One for each label.
     pub entities: Box<[EntityId]>,
 }
@@ -38,6 +39,10 @@ impl Memory {
 
     pub fn add_alert(&mut self, watch: &str, doc: DocKey) {
         self.alerts.note(watch, doc);
+    }
+
+    pub fn document_mut(&mut self, key: DocKey) -> Option<&mut Remembered> {
+        self.documents.get_mut(&key)
     }
 
     pub fn add_document(&mut self, key: DocKey, document: Remembered) {
