@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Measure `run --serve`: search while the feed runs, what clients cost it, and explain.
+"""Measure `run --serve`: answers while the feed runs, what clients cost it, and explain.
 
 After --size documents are loaded, further ones come as fast as they are taken, in turns without
-and with clients. Each client searches, reads the best entity and pauses; each also keeps the
-page's event stream open.
+and with clients. Each client pauses and then asks one kind of question, by turns.
 """
 
 import argparse
@@ -13,9 +12,9 @@ import random
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from time import perf_counter
 from urllib.parse import urlencode, urlsplit
@@ -23,11 +22,15 @@ from urllib.parse import urlencode, urlsplit
 from common import Json, markdown_table, percentile, read_jsonl
 
 CLIENTS = 50
+OUTLETS = 40
 PAIRS = 1000
 EXPLAINED_DOCUMENTS = 2000
 # Without clients and with them, in an order that cancels the growth of the state.
 TURNS = (False, True, True, False)
 JOINING = {"same_chain", "same_name", "linked", "ruled_same"}
+
+Question = tuple[str, str, dict[str, str]]
+"""Its kind, path and parameters."""
 
 
 class Server:
@@ -44,13 +47,10 @@ class Server:
         self.port = urlsplit(self.process.stderr.readline().split()[-1]).port
         self.lines = 0
 
-    async def open(self, path: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
-        writer.write(f"GET {path} HTTP/1.0\r\nHost: localhost\r\n\r\n".encode())
-        return reader, writer
-
     async def get(self, path: str, **values: str) -> Json:
-        reader, writer = await self.open(f"{path}?{urlencode(values)}")
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        head_line = f"GET {path}?{urlencode(values)} HTTP/1.0"
+        writer.write(f"{head_line}\r\nHost: localhost\r\n\r\n".encode())
         head, _, body = (await reader.read()).partition(b"\r\n\r\n")
         writer.close()
         # An entity may be merged between a search and its reading.
@@ -93,18 +93,38 @@ async def check_explanations(server: Server) -> tuple[int, Counter[str]]:
     return agreed, causes
 
 
-async def client(server: Server, names: list[str], pause: float, seconds: list[float]) -> None:
-    _, following = await server.open("/events?ticks=true")
-    try:
-        while True:
-            await asyncio.sleep(random.uniform(0, 2 * pause))
-            start = perf_counter()
-            found = await server.get("/entities", q=random.choice(names))
-            seconds.append(perf_counter() - start)
-            for best in found["entities"][:1]:
-                await server.get(f"/entities/{best['entity']}")
-    finally:
-        following.close()
+async def client(
+    server: Server, asked: Iterator[Question], pause: float, seconds: dict[str, list[float]]
+) -> None:
+    for kind, path, values in asked:
+        await asyncio.sleep(random.uniform(0, 2 * pause))
+        start = perf_counter()
+        await server.get(path, **values)
+        seconds[kind].append(perf_counter() - start)
+
+
+async def questions(server: Server, feed: Path) -> list[Question]:
+    """As the page asks them. The entities are those that searches find."""
+    top = (await server.get("/entities"))["entities"][0]
+    largest, days = f"/entities/{top['entity']}", [top["first_date"][:10], top["last_date"][:10]]
+    asked: list[Question] = []
+    for name in random.sample(queries(feed), 200):
+        outlet = {"source": f"Outlet {random.randrange(OUTLETS)}"}
+        period = {"since": days[0], "until": random.choice(days)}
+        narrowed = random.choice([period, outlet, {"new_since": days[1]}, period | outlet])
+        asked += [
+            ("Search", "/entities", {"q": name}),
+            ("Filtered list", "/entities", narrowed),
+            ("The largest entity", largest, {"fold": "true", **random.choice([{}, period])}),
+        ]
+        for best in (await server.get("/entities", q=name, limit="1"))["entities"]:
+            asked.append(("An entity", f"/entities/{best['entity']}", {"fold": "true"}))
+    return asked
+
+
+def with_outlets(lines: Iterator[bytes]) -> Iterator[bytes]:
+    for number, line in enumerate(lines):
+        yield b'{"source":"Outlet %d",%b' % (number % OUTLETS, line[1:])
 
 
 def queries(feed: Path) -> list[str]:
@@ -118,15 +138,17 @@ def queries(feed: Path) -> list[str]:
 
 
 async def measure(server: Server, feed: Path, args: argparse.Namespace) -> str:
-    with feed.open("rb") as lines:
+    with feed.open("rb") as file:
+        lines = with_outlets(file)
         explained = min(EXPLAINED_DOCUMENTS, args.size)
         await server.feed(lines, explained)
         agreed, causes = await check_explanations(server)
         await server.feed(lines, args.size - explained)
-        names, taken, searches = queries(feed), [0.0, 0.0], list[float]()
+        asked, taken = cycle(await questions(server, feed)), [0.0, 0.0]
+        answers = defaultdict[str, list[float]](list)
         for is_busy in TURNS:
             clients = [
-                asyncio.create_task(client(server, names, args.pause, searches))
+                asyncio.create_task(client(server, asked, args.pause, answers))
                 for _ in range(CLIENTS * is_busy)
             ]
             taken[is_busy] += await server.feed(lines, args.turn)
@@ -136,9 +158,12 @@ async def measure(server: Server, feed: Path, args: argparse.Namespace) -> str:
     alone, busy = (2 * args.turn / seconds for seconds in taken)
     rows = {
         "Documents loaded": f"{args.size:,}",
-        "Searches": f"{len(searches):,} ({len(searches) / taken[True]:.0f} a second)",
-        "Search, median": f"{1000 * percentile(searches, 50):.1f} ms",
-        "Search, 99th percentile": f"{1000 * percentile(searches, 99):.1f} ms",
+        "Questions": f"{sum(map(len, answers.values())) / taken[True]:.0f} a second",
+        **{
+            kind: f"median {1000 * percentile(seconds, 50):.0f} ms, "
+            f"99th percentile {1000 * percentile(seconds, 99):.0f} ms"
+            for kind, seconds in answers.items()
+        },
         "Intake alone": f"{alone:,.0f} documents a second",
         f"Intake with {CLIENTS} clients": f"{busy:,.0f} ({busy / alone - 1:+.0%})",
         "Explanations that agree": f"{agreed:,} of {PAIRS:,}",

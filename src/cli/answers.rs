@@ -3,35 +3,47 @@
 use std::collections::BTreeMap;
 
 use coreflow_context::Comparison;
+use coreflow_core::correction::Correction;
 use coreflow_pipeline::registry::Confidence;
-use coreflow_store::query::{Explanation, Hit, Listed, More, Passage, Profile, Step, Summary};
+use coreflow_store::query::{
+    Alerts, Article, Explanation, Heading, Hit, Listed, More, Passage, Profile, Ruled, Rulings,
+    ShownStep, Summary,
+};
 
 const MOST_PERIODS: usize = 16;
+const MOST_SOURCES: usize = 10;
 const BAR_WIDTH: u32 = 40;
 
 pub fn hits(listed: &Listed<Hit>) -> Vec<String> {
     if listed.entities.is_empty() {
         return vec!["No entity found.".into()];
     }
-    let mut lines = vec!["entity    type  chains  score  name".to_owned()];
+    let mut lines = vec!["entity    type  chains  stories  score  name".to_owned()];
     for Hit { summary, found } in &listed.entities {
-        let Summary { entity, entity_type, chains, name, .. } = summary;
+        let Summary { heading, chains, story_count: stories, .. } = summary;
         let score = found.as_ref().map_or(String::new(), |found| format!("{:.2}", found.score));
-        let matched = found.as_ref().map(|found| &found.matched).filter(|found| *found != name);
+        let matched = found.as_ref().map(|found| &*found.matched);
+        let matched = matched.filter(|name| ![&*heading.name, heading.readable()].contains(name));
         let matched = matched.map_or(String::new(), |matched| format!(" (as {matched})"));
-        let entity = entity.to_string();
-        lines
-            .push(format!("{entity:<9} {entity_type:<4} {chains:>7}  {score:>5}  {name}{matched}"));
+        let known = heading.known.as_ref().map_or(String::new(), |id| format!(" [{id}]"));
+        let (entity, entity_type) = (heading.entity.to_string(), &heading.entity_type);
+        let figures = format!("{entity:<9} {entity_type:<4} {chains:>7}  {stories:>7}  {score:>5}");
+        lines.push(format!("{figures}  {}{known}{matched}", name(heading)));
     }
     lines.extend(more(&listed.more));
     lines
 }
 
 pub fn profile(profile: &Profile) -> Vec<String> {
-    let Summary { entity, entity_type, name, chains, watch, names } = &profile.summary;
-    let plural = if *chains == 1 { "" } else { "s" };
-    let mut lines = vec![format!("{name} ({entity_type}, {entity}), {chains} chain{plural}")];
-    lines.extend(watch.iter().map(|id| format!("On the watchlist as {id}")));
+    let Summary { heading, document_count, story_count, names, .. } = &profile.summary;
+    let mut lines = vec![format!(
+        "{}, {}, {}",
+        identity(heading),
+        counted(*document_count as usize, "document", "documents"),
+        counted(*story_count as usize, "story", "stories"),
+    )];
+    lines.extend(heading.known.iter().map(|id| format!("Known as {id}")));
+    lines.extend(heading.watch.iter().map(|id| format!("On the watchlist as {id}")));
 
     let mut by_lang = BTreeMap::<_, Vec<_>>::new();
     for spelling in names {
@@ -41,11 +53,18 @@ pub fn profile(profile: &Profile) -> Vec<String> {
     let names = by_lang.iter().map(|(lang, names)| format!("{lang:<3} {}", names.join(", ")));
     section(&mut lines, "Names", names);
     section(&mut lines, "Over time", timeline(profile));
-    let documents = profile.documents.iter().flat_map(passage);
-    section(&mut lines, "Documents", documents.chain(more(&profile.more)));
-    let companions = profile.seen_with.iter().map(|other| {
-        format!("{:>5}  {} ({}, {})", other.documents, other.name, other.entity_type, other.entity)
+    let sources = profile.facets.sources.iter().take(MOST_SOURCES);
+    let sources = sources.map(|count| format!("{:>5}  {}", count.documents, count.source));
+    section(&mut lines, "Outlets", sources);
+    let documents = profile.documents.iter().flat_map(|shown| {
+        let copies = shown.folded.iter().map(|folded| folded.copy_count).filter(|count| *count > 0);
+        let copies = copies.map(|count| format!("    and {}", counted(count, "copy", "copies")));
+        passage(&shown.passage).into_iter().chain(copies)
     });
+    section(&mut lines, "Documents", documents.chain(more(&profile.more)));
+    let companions = profile.seen_with.iter();
+    let companions =
+        companions.map(|other| format!("{:>5}  {}", other.documents, identity(&other.heading)));
     section(&mut lines, "Seen with", companions);
     let history = profile.history.iter().map(|change| {
         let verb = if change.event == "merge" { "merged into" } else { "split from" };
@@ -67,17 +86,83 @@ pub fn explanation(explanation: &Explanation) -> Vec<String> {
         lines.push("coreflow or a model has changed since, and so may have the evidence.".into());
     }
     section(&mut lines, "Chains", explanation.chains.iter().flat_map(passage));
-    let rulings = explanation.rulings.iter().map(|ruling| {
-        let chains = ruling.chains.iter().map(|ruled| &ruled.chain);
-        let chains: Vec<_> = chains.map(|chain| format!("{} {}", chain.doc, chain.chain)).collect();
-        let kind = if ruling.same { "same" } else { "different" };
-        format!("{}: {kind} ({})", ruling.id, chains.join(", "))
-    });
-    section(&mut lines, "Rulings", rulings);
+    section(&mut lines, "Rulings", explanation.rulings.iter().map(ruling));
     section(&mut lines, "Document with both", explanation.shared_document.clone());
     section(&mut lines, "Names", explanation.steps.iter().flat_map(step));
     section(&mut lines, "Context", explanation.context.iter().flat_map(context));
     lines
+}
+
+pub fn article(article: &Article) -> Vec<String> {
+    let origin = &article.origin;
+    let byline =
+        [Some(&origin.id), Some(&origin.lang), origin.date.as_ref(), origin.source.as_ref()];
+    let mut lines = Vec::from_iter(article.title.clone());
+    lines.push(spaced(byline));
+    lines.extend(origin.url.clone());
+    section(&mut lines, "Text", article.text.lines().map(str::to_owned));
+    let chains = article.chains.iter().map(|chain| {
+        let (entity, name) =
+            (chain.entity, chain.entity_latin.as_ref().unwrap_or(&chain.entity_name));
+        format!("{}  {}: {name} ({}, {entity})", chain.id, chain.name, chain.entity_type)
+    });
+    section(&mut lines, "Chains", chains);
+    let copies = article.copies.iter();
+    let copies =
+        copies.map(|copy| spaced([Some(&copy.id), copy.source.as_ref(), copy.url.as_ref()]));
+    section(&mut lines, "Copies", copies);
+    lines
+}
+
+pub fn rulings(rulings: &Rulings) -> Vec<String> {
+    let none = rulings.rulings.is_empty().then(|| "No ruling found.".to_owned());
+    rulings.rulings.iter().map(ruling).chain(none).chain(more(&rulings.more)).collect()
+}
+
+pub fn alerts(alerts: &Alerts) -> Vec<String> {
+    let mut lines = Vec::from_iter(alerts.alerts.is_empty().then(|| "No alert found.".to_owned()));
+    for alert in &alerts.alerts {
+        let field = |name| Some(alert.event.get(name)?.as_str()?.to_owned());
+        let heading =
+            [field("watch"), field("doc"), field("date"), alert.source.clone(), field("title")];
+        lines.push(spaced(heading.each_ref().map(Option::as_ref)));
+        lines.extend(
+            [field("sentence"), field("url")].iter().flatten().map(|it| format!("    {it}")),
+        );
+    }
+    lines.extend(more(&alerts.more));
+    lines
+}
+
+fn ruling(ruled: &Ruled) -> String {
+    let names = match &ruled.line.0 {
+        Correction::Known(known) => vec![known.name.clone()],
+        Correction::Ignore(ignored) => ignored.names.clone(),
+        Correction::Ruling(_) => Vec::new(),
+    };
+    let chains =
+        ruled.chains.iter().map(|at| spaced([Some(&at.doc), Some(&at.chain), at.name.as_ref()]));
+    let subjects = names.into_iter().chain(chains).collect::<Vec<_>>().join(", ");
+    let overridden = if ruled.overridden { ", overridden" } else { "" };
+    let stale = if ruled.stale { ", stale" } else { "" };
+    format!("{}: {} ({subjects}){overridden}{stale}", ruled.id, ruled.kind)
+}
+
+/// With its romanisation, if it is in another script.
+fn name(heading: &Heading) -> String {
+    heading.latin.iter().fold(heading.name.clone(), |name, latin| format!("{latin} / {name}"))
+}
+
+fn identity(heading: &Heading) -> String {
+    format!("{} ({}, {})", name(heading), heading.entity_type, heading.entity)
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+fn spaced<const N: usize>(parts: [Option<&String>; N]) -> String {
+    parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("  ")
 }
 
 fn section(lines: &mut Vec<String>, heading: &str, body: impl IntoIterator<Item = String>) {
@@ -88,7 +173,7 @@ fn section(lines: &mut Vec<String>, heading: &str, body: impl IntoIterator<Item 
 }
 
 fn more(more: &More) -> Option<String> {
-    more.next.map(|offset| format!("More with --offset {offset}"))
+    more.next.map(|offset| format!("{} in all; more with --offset {offset}", more.total))
 }
 
 /// By day, month or year: the finest that gives a short list.
@@ -111,27 +196,26 @@ fn timeline(profile: &Profile) -> Vec<String> {
         .collect()
 }
 
-fn passage(passage: &Passage) -> [String; 2] {
-    let Passage { doc, chain, lang, date, title, .. } = passage;
-    let heading = [Some(&format!("{doc} {chain}")), Some(lang), date.as_ref(), title.as_ref()]
-        .into_iter()
-        .flatten()
-        .cloned()
-        .collect::<Vec<_>>()
-        .join("  ");
+fn passage(passage: &Passage) -> Vec<String> {
+    let Passage { doc, chain, lang, date, title, url, source, .. } = passage;
+    let reference = format!("{doc} {chain}");
+    let heading =
+        spaced([Some(&reference), Some(lang), date.as_ref(), source.as_ref(), title.as_ref()]);
     let pieces = passage
         .sentence
         .iter()
         .map(|piece| if piece.mention { format!("[{}]", piece.text) } else { piece.text.clone() });
-    [heading, format!("    {}", pieces.collect::<String>())]
+    let body = [pieces.collect::<String>()].into_iter().chain(url.clone());
+    [heading].into_iter().chain(body.map(|line| format!("    {line}"))).collect()
 }
 
-fn step(step: &Step) -> Vec<String> {
+fn step(ShownStep { step, weakest, .. }: &ShownStep) -> Vec<String> {
     let share = |score: Confidence| format!("{:.2}", f32::from(score.0) / 1000.0);
     let [one, other] = &step.names;
     let link = step.link_score.map_or(String::new(), |score| format!(", link {}", share(score)));
-    let mut lines =
-        vec![format!("{one} / {other}: {}, score {}{link}", step.verdict, share(step.name_score))];
+    let weakest = if *weakest { " (the weakest link)" } else { "" };
+    let (verdict, score) = (step.verdict, share(step.name_score));
+    let mut lines = vec![format!("{one} / {other}: {verdict}, score {score}{link}{weakest}")];
     lines.extend(step.aligned.iter().map(|pair| {
         let reason = format!("{:?}", pair.reason).to_lowercase();
         format!("    {} = {}  {:.2} ({reason})", pair.words[0], pair.words[1], pair.score)

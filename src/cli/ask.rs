@@ -1,15 +1,17 @@
-//! `coreflow search`, `show`, `explain` and `export`: questions to a state folder.
+//! `coreflow search`, `show`, `document`, `explain`, `rulings`, `alerts` and `export`: questions to a
+//! state folder.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use coreflow_core::document::{ChainRef, EntityType};
+use coreflow_core::table::terminal_text;
+use coreflow_store::View;
+use coreflow_store::query::{self, Catalog, Filter, Models, NameIndex, Page, RulingsQuery};
 use serde::Serialize;
 
 use super::{Outcome, answers};
-use coreflow_core::document::ChainRef;
-use coreflow_store::View;
-use coreflow_store::query::{self, Index, Models, Page};
 
 #[derive(clap::Args)]
 struct Asking {
@@ -32,14 +34,38 @@ struct Paging {
 }
 
 #[derive(clap::Args)]
-pub struct Search {
-    /// A name or its start, in any script [default: list the most mentioned]
-    name: Vec<String>,
-    /// Only this type, such as PER or ORG
+struct Filtering {
+    /// Only documents of this date or later, such as 2026-03-01
+    #[arg(long, value_name = "DATE", value_parser = query::parse_since)]
+    since: Option<i64>,
+    /// Only documents of this date or earlier
+    #[arg(long, value_name = "DATE", value_parser = query::parse_until)]
+    until: Option<i64>,
+    /// Only documents from this outlet
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// Only documents in this language, such as ar
+    #[arg(long, value_name = "CODE")]
+    lang: Option<String>,
+    /// Only entities of this type, such as PER or ORG; in show, of those seen with it
     #[arg(long = "type", value_name = "TYPE")]
     entity_type: Option<String>,
+    /// Only entities whose earliest document is no older than this date
+    #[arg(long, alias = "new_since", value_name = "DATE", value_parser = query::parse_since)]
+    new_since: Option<i64>,
+    /// Only documents that also name this entity
+    #[arg(long, value_name = "ENTITY")]
+    with: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Search {
+    /// A name or its start, in any script, or a known entity's id [default: list the most mentioned]
+    name: Vec<String>,
     #[command(flatten)]
     asking: Asking,
+    #[command(flatten)]
+    filtering: Filtering,
     #[command(flatten)]
     paging: Paging,
 }
@@ -48,13 +74,23 @@ pub struct Search {
 pub struct Show {
     /// An id such as e17; that of a merged entity leads to its successor
     entity: String,
-    /// Only documents in this language, such as ar
-    #[arg(long, value_name = "CODE")]
-    lang: Option<String>,
+    /// List each story once, with its copies
+    #[arg(long)]
+    fold: bool,
     #[command(flatten)]
     asking: Asking,
     #[command(flatten)]
+    filtering: Filtering,
+    #[command(flatten)]
     paging: Paging,
+}
+
+#[derive(clap::Args)]
+pub struct Document {
+    /// A document's id
+    id: String,
+    #[command(flatten)]
+    asking: Asking,
 }
 
 #[derive(clap::Args)]
@@ -72,6 +108,27 @@ pub struct Explain {
 }
 
 #[derive(clap::Args)]
+pub struct Rulings {
+    /// Only those with this in a name or id
+    text: Vec<String>,
+    #[command(flatten)]
+    asking: Asking,
+    #[command(flatten)]
+    paging: Paging,
+}
+
+#[derive(clap::Args)]
+pub struct Alerts {
+    /// Only those for this watched id
+    #[arg(long, value_name = "ID")]
+    watch: Option<String>,
+    #[command(flatten)]
+    asking: Asking,
+    #[command(flatten)]
+    paging: Paging,
+}
+
+#[derive(clap::Args)]
 pub struct Export {
     /// The state folder; a run may be writing to it
     #[arg(long, value_name = "DIR")]
@@ -79,6 +136,11 @@ pub struct Export {
     /// What to print
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Csv)]
     format: Format,
+    /// Only this entity
+    #[arg(long, value_name = "ENTITY")]
+    entity: Option<String>,
+    #[command(flatten)]
+    filtering: Filtering,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -87,46 +149,79 @@ enum Format {
     Csv,
     /// People and organisations as FollowTheMoney JSON Lines
     Ftm,
+    /// CSV with one row a mention, and its document's date, link and outlet
+    Mentions,
+    /// A graph of who appears with whom, for Gephi or networkx
+    Gexf,
 }
 
-pub fn search(args: Search) -> Result<Outcome> {
-    let found = View::open(&args.asking.state)?.read(|database| {
+pub fn search(args: Search, out: &mut dyn Write) -> Result<Outcome> {
+    let (name, filter, page) = (args.name.join(" "), args.filtering.filter()?, args.paging.page());
+    let found = args.asking.view()?.read(|database| {
+        let catalog = Catalog::load(database)?;
+        if name.trim().is_empty() {
+            return Ok(query::most_mentioned(&catalog, &filter, page));
+        }
         let models = Models::of_folder(database)?;
-        let index = Index::build(database, models.matcher())?;
-        let (name, entity_type) = (args.name.join(" "), args.entity_type.as_deref());
-        query::search(database, (&index, models.matcher()), &name, entity_type, args.paging.page())
+        let index = NameIndex::build(database, &catalog, &models)?;
+        Ok(query::search(&catalog, (&index, models.matcher()), &name, &filter, page))
     })?;
-    args.asking.print(&found, answers::hits)
+    args.asking.print(&found, answers::hits, out)
 }
 
-pub fn show(args: Show) -> Result<Outcome> {
-    let asked = query::parse_entity(&args.entity)?;
-    let profile = View::open(&args.asking.state)?.read(|database| {
+pub fn show(args: Show, out: &mut dyn Write) -> Result<Outcome> {
+    let (asked, filter) = (query::parse_entity(&args.entity)?, args.filtering.filter()?);
+    let profile = args.asking.view()?.read(|database| {
         let entity = query::successor(database, asked)?;
-        query::profile(database, entity, args.lang.as_deref(), args.paging.page())
+        let catalog = Catalog::around(database, entity)?;
+        query::profile(database, &catalog, entity, &filter, (args.paging.page(), args.fold))
     })?;
-    if profile.summary.entity != asked {
-        eprintln!("coreflow: {asked} has been merged into {}", profile.summary.entity);
+    if profile.summary.heading.entity != asked {
+        eprintln!("coreflow: {asked} has been merged into {}", profile.summary.heading.entity);
     }
-    args.asking.print(&profile, answers::profile)
+    args.asking.print(&profile, answers::profile, out)
 }
 
-pub fn explain(args: Explain) -> Result<Outcome> {
-    let chains = [
-        ChainRef { doc: args.doc, chain: args.chain },
-        ChainRef { doc: args.other_doc, chain: args.other_chain },
-    ];
-    let explanation = View::open(&args.asking.state)?
-        .read(|database| query::explain(database, &Models::of_folder(database)?, &chains))?;
-    args.asking.print(&explanation, answers::explanation)
+pub fn document(args: Document, out: &mut dyn Write) -> Result<Outcome> {
+    let view = args.asking.view()?;
+    let article =
+        view.read(|database| query::article(database, &Catalog::load(database)?, &args.id))?;
+    args.asking.print(&article, answers::article, out)
 }
 
-pub fn export(args: Export) -> Result<Outcome> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    View::open(&args.state)?.read(|database| match args.format {
-        Format::Csv => query::write_csv(database, &mut out),
-        Format::Ftm => query::write_follow_the_money(database, &mut out),
-    })?;
+pub fn explain(args: Explain, out: &mut dyn Write) -> Result<Outcome> {
+    let chains = [(args.doc, args.chain), (args.other_doc, args.other_chain)];
+    let chains = chains.map(|(doc, chain)| ChainRef { doc, chain });
+    let view = args.asking.view()?;
+    let explanation =
+        view.read(|database| query::explain(database, &Models::of_folder(database)?, &chains))?;
+    args.asking.print(&explanation, answers::explanation, out)
+}
+
+pub fn rulings(args: Rulings, out: &mut dyn Write) -> Result<Outcome> {
+    let asked = RulingsQuery { text: args.text.join(" "), ..RulingsQuery::default() };
+    let view = args.asking.view()?;
+    let rulings = view.read(|database| query::rulings(database, &asked, args.paging.page()))?;
+    args.asking.print(&rulings, answers::rulings, out)
+}
+
+pub fn alerts(args: Alerts, out: &mut dyn Write) -> Result<Outcome> {
+    let (view, watch) = (args.asking.view()?, args.watch.as_deref());
+    let alerts = view.read(|database| query::alerts(database, watch, 0, args.paging.page()))?;
+    args.asking.print(&alerts, answers::alerts, out)
+}
+
+pub fn export(args: Export, out: &mut dyn Write) -> Result<Outcome> {
+    let format = match args.format {
+        Format::Csv => query::Format::Csv,
+        Format::Ftm => query::Format::Ftm,
+        Format::Mentions => query::Format::Mentions,
+        Format::Gexf => query::Format::Gexf,
+    };
+    let only = args.entity.as_deref().map(query::parse_entity).transpose()?;
+    let narrowing = (&args.filtering.filter()?, only);
+    View::open(&args.state)?
+        .read_into(out, |database, out| query::export(database, format, narrowing, out))?;
     out.flush()?;
     Ok(Outcome::Complete)
 }
@@ -137,18 +232,38 @@ impl Paging {
     }
 }
 
+impl Filtering {
+    fn filter(&self) -> Result<Filter> {
+        Ok(Filter {
+            since: self.since,
+            until: self.until,
+            new_since: self.new_since,
+            source: self.source.clone(),
+            lang: self.lang.as_deref().map(query::parse_lang),
+            entity_type: self.entity_type.as_deref().map(EntityType::parse),
+            with: self.with.as_deref().map(query::parse_entity).transpose()?,
+            name: None,
+        })
+    }
+}
+
 impl Asking {
+    fn view(&self) -> Result<View> {
+        View::open(&self.state)
+    }
+
     fn print<Answer: Serialize>(
         &self,
         answer: &Answer,
         for_people: fn(&Answer) -> Vec<String>,
+        out: &mut dyn Write,
     ) -> Result<Outcome> {
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = BufWriter::new(out);
         if self.json {
             writeln!(out, "{}", serde_json::to_string(answer)?)?;
         } else {
             for line in for_people(answer) {
-                writeln!(out, "{}", coreflow_core::table::terminal_text(line.trim_end()))?;
+                writeln!(out, "{}", terminal_text(line.trim_end()))?;
             }
         }
         out.flush()?;

@@ -59,9 +59,15 @@ enum Command {
     Search(ask::Search),
     /// Show an entity's names, documents, companions and history
     Show(ask::Show),
+    /// Show a document with its link and the entities in it
+    Document(ask::Document),
     /// Say why two chains are one entity, or two
     Explain(ask::Explain),
-    /// Print a state folder's entities as CSV or FollowTheMoney
+    /// List the rulings, known entities and ignore lines in force
+    Rulings(ask::Rulings),
+    /// List the alerts that have been raised
+    Alerts(ask::Alerts),
+    /// Print a state folder's entities, mentions or graph for other tools
     Export(ask::Export),
     /// Add the language and chains to raw documents
     Annotate(annotate::Args),
@@ -120,10 +126,13 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Replay(args) => replay::run(args),
         Command::Annotate(args) => annotate::run(args),
         Command::Batch(args) => batch::run(args),
-        Command::Search(args) => ask::search(args),
-        Command::Show(args) => ask::show(args),
-        Command::Explain(args) => ask::explain(args),
-        Command::Export(args) => ask::export(args),
+        Command::Search(args) => ask::search(args, &mut io::stdout()),
+        Command::Show(args) => ask::show(args, &mut io::stdout()),
+        Command::Explain(args) => ask::explain(args, &mut io::stdout()),
+        Command::Document(args) => ask::document(args, &mut io::stdout()),
+        Command::Rulings(args) => ask::rulings(args, &mut io::stdout()),
+        Command::Alerts(args) => ask::alerts(args, &mut io::stdout()),
+        Command::Export(args) => ask::export(args, &mut io::stdout()),
         Command::Eval(subject) => eval::run(subject),
         Command::Convert(args) => convert::run(args),
         Command::Events(args) => events::run(args),

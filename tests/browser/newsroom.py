@@ -57,23 +57,37 @@ STORIES = [
 ]
 
 
-def line(id: str, lang: str, day: date, story: str, cast: list[str]) -> str:
+OUTLETS = {
+    "en": ("Harbour Post", "Tarsimar Times"),
+    "ar": ("Al Mina", "Al Bahr"),
+    "ru": ("Portovy Vestnik", "Morskie Novosti"),
+    "ro": ("Gazeta Portului", "Ziarul Mării"),
+}
+FIRST_DAY = date(2026, 3, 1)
+COPIED_SHARE = 0.15
+
+
+def line(id: str, story: str, cast: list[str], lang: str = "en", **fields: str) -> str:
     title, template = story.split("|")
     chains = [
         {"id": f"c{at}", "type": TYPES[at], "mentions": [{"text": cast[at]}]}
-        for at in map(int, re.findall(r"\d", template))
+        for at in map(int, re.findall(r"{(\d)}", template))
     ]
-    head = {"id": id, "lang": lang, "date": str(day), "title": title}
+    head = {"id": id, "lang": lang, "title": title, **fields}
     return json.dumps({**head, "text": template.format(*cast), "chains": chains})
 
 
 def feed() -> Iterator[str]:
     chance = random.Random(1)
-    first = date(2026, 3, 1)
-    yield line("hostile", "en", first, f"{HOSTILE}|{{0}} spoke.", [HOSTILE])
     for number, age in enumerate(sorted(chance.triangular(0, 30, 25) for _ in range(160))):
         (column,) = chance.choices(range(len(LANGUAGES)), [4, 3, 2, 1])
         (cast,) = chance.choices(CASTS, [5, 2, 3, age * age / 200])
         lang, story = LANGUAGES[column], chance.choice(STORIES)[column]
         names = [member.split("|")[column] for member in cast]
-        yield line(f"wire-{number}", lang, first + timedelta(int(age)), story, names)
+        # A paragraph of figures makes each article a story of its own.
+        story += "\n" + " ".join(str(chance.randrange(10**5)) for _ in range(40))
+        outlets = chance.sample(OUTLETS[lang], 2 if chance.random() < COPIED_SHARE else 1)
+        for copy, source in enumerate(outlets):
+            id, day = f"wire/{number}-{copy}", str(FIRST_DAY + timedelta(int(age)))
+            url = f"https://news.example/{id}"
+            yield line(id, story, names, lang, date=day, source=source, url=url)

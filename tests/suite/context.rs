@@ -6,12 +6,12 @@ use crate::support::coreflow;
 const COMMON: &str = "David Brown";
 const RARE: &str = "Ottavio Quillfeather";
 
-const PILOT: [&str; 3] = [
+pub const PILOT: [&str; 3] = [
     "en Pilot @ landed the airliner on a flooded runway after an engine fire, the airline told passengers at the airport.",
     "en The airline praised pilot @, whose airliner lost an engine before the runway; the crew led the passengers into the airport.",
     "en Passengers thanked @ at the airport, where the pilot and his crew inspected the burnt engine of the airliner.",
 ];
-const PIANIST: [&str; 3] = [
+pub const PIANIST: [&str; 3] = [
     "en Pianist @ performed a sonata and a concerto with the orchestra, and the festival audience applauded the conductor.",
     "en The orchestra recorded a concerto with pianist @, whose album won the festival prize for classical music.",
     "en A sonata by pianist @ opened the music festival, before the conductor and the orchestra played a symphony.",

@@ -7,6 +7,8 @@ mod cases;
 mod consumer;
 mod context;
 mod convert;
+mod corrections;
+mod coverage;
 mod durability;
 mod eval_chains;
 mod eval_entities;

@@ -64,6 +64,26 @@ fn search_crosses_scripts_and_forgives_spelling() {
 }
 
 #[test]
+fn search_puts_the_well_known_before_strays_and_lone_exact_names() {
+    let many = |prefix: &'static str, count, chain: (&'static str, &'static str)| {
+        (0..count).map(move |at| document(&format!("{prefix}{at}"), &format!("met {at}"), &[chain]))
+    };
+    let mut lines: Vec<_> = many("union", 40, ("ORG", "Tarsimar Union"))
+        .chain(many("states", 3, ("ORG", "Quorland Federation")))
+        .chain(many("man", 30, ("PER", "Anton Brezhnik")))
+        .chain(many("town", 1, ("LOC", "Brezhnik")))
+        .chain(many("stray", 1, ("ORG", "Quorland")))
+        .collect();
+    lines.push(json!({"id": "k", "known": {"type": "ORG", "name": "Tarsimar Union", "chains": [{"doc": "stray0", "chain": "c1"}]}}).to_string());
+    let folder = Folder::of(&[], &lines);
+    for (name, doc) in [("Quorland", "states0"), ("Brezhnik", "man0")] {
+        let found = folder.json(&["search", name]);
+        assert_eq!(found["entities"][0]["entity"], folder.table.entity(doc, "c1"), "{found}");
+        assert_eq!(found["total"], 2, "{found}");
+    }
+}
+
+#[test]
 fn show_gives_names_days_sentences_and_companions() {
     let folder = Folder::of(&[], &newsroom());
     let entity = folder.table.entity("d1", "c1");
@@ -109,7 +129,11 @@ fn explain_names_what_decided() {
             "{pair}"
         );
     }
-    assert_eq!(explain("d2 c1 d3 c1")["steps"][0]["aligned"].as_array().unwrap().len(), 2);
+    let aligned = &explain("d2 c1 d3 c1")["steps"][0]["aligned"];
+    assert_eq!(
+        json!([aligned[0]["words"], aligned[1]["words"][1]]),
+        json!([["Anton", "انطون"], "بريجنيك"])
+    );
     assert_eq!(explain("d1 c2 d7 c1")["steps"][0]["alias_documents"], json!(["d6"]));
     assert_eq!(explain("d1 c1 d8 c1")["rulings"][0]["id"], "r1");
     assert_eq!(

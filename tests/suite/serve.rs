@@ -22,10 +22,10 @@ pub struct Served {
     _stderr: BufReader<ChildStderr>,
 }
 
-struct Reply {
-    status: u16,
+pub struct Reply {
+    pub status: u16,
     head: String,
-    body: String,
+    pub body: String,
 }
 
 impl Served {
@@ -55,7 +55,7 @@ impl Served {
         BufReader::new(socket)
     }
 
-    fn send(&self, request: &str, headers: &[&str], body: &str) -> Reply {
+    pub fn send(&self, request: &str, headers: &[&str], body: &str) -> Reply {
         let mut text = String::new();
         self.open(request, headers, body).read_to_string(&mut text).unwrap();
         let (head, body) = text.split_once("\r\n\r\n").unwrap();

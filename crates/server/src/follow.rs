@@ -16,8 +16,8 @@ use tempfile::SpooledTempFile;
 use tokio::sync::watch;
 
 use super::failure::Answer;
+use super::parameters::Asked;
 use super::pool::Lane;
-use super::questions::Asked;
 use super::tally::Tally;
 use super::{Failure, Shared};
 

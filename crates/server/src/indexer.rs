@@ -1,25 +1,34 @@
-//! Keeping the search index up to date, on a thread of its own.
+//! Keeping the catalog and the index of names up to date, on a thread of its own.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use coreflow_dataflow::Epoch;
+use coreflow_pipeline::registry::EntityId;
+use coreflow_store::query::{Catalog, EntityNames, Key, NameIndex, Revision};
+use coreflow_store::{View, count};
 use crossbeam_channel::{Receiver, Sender};
 use tokio::sync::watch;
 
-use super::{Failure, Shared};
-use coreflow_dataflow::Epoch;
-use coreflow_pipeline::registry::EntityId;
-use coreflow_store::View;
-use coreflow_store::query::Index;
+use crate::failure::Failure;
+use crate::shared::Shared;
 
-/// How many entities are revised while searches wait.
+/// How many entities' names are revised while searches wait.
 const BATCH: usize = 64;
-/// How long a search waits for an epoch that is still on its way.
+/// How long a question waits for an epoch that is still on its way.
 const PATIENCE: Duration = Duration::from_millis(5);
 
-/// An epoch, and the entities that it changed.
-type Changed = (Epoch, Vec<EntityId>);
+/// What an epoch changed.
+pub struct Changed {
+    /// As the intake counts.
+    pub epoch: Epoch,
+    /// As the store counts.
+    pub stored: u64,
+    pub entities: Vec<EntityId>,
+    /// Of documents that came, went or had a chain moved, and of rulings and known entities.
+    pub keys: Vec<Key>,
+}
 
 pub fn start(
     shared: Arc<Shared>,
@@ -29,7 +38,7 @@ pub fn start(
     let (send, changes) = crossbeam_channel::unbounded();
     std::thread::spawn(move || {
         if let Err(error) = follow(&shared, &view, &changes, &indexed) {
-            eprintln!("coreflow: search has stopped: {error:#}");
+            eprintln!("coreflow: questions can no longer be answered: {error:#}");
         }
     });
     send
@@ -41,38 +50,73 @@ fn follow(
     changes: &Receiver<Changed>,
     indexed: &watch::Sender<Option<Epoch>>,
 ) -> Result<()> {
-    let matcher = shared.models.matcher();
-    let lock = || shared.index.write().unwrap_or_else(PoisonError::into_inner);
-    let built = view.read(|database| Index::build(database, matcher))?;
-    *lock() = built;
+    let catalog = view.read(Catalog::load)?;
+    let names = view.read(|database| NameIndex::build(database, &catalog, &shared.models))?;
+    *shared.index.catalog_mut() = catalog;
+    *shared.index.names_mut() = names;
     indexed.send_replace(Some(0));
-    while let Ok((mut epoch, mut entities)) = changes.recv() {
-        for (later, more) in changes.try_iter() {
-            epoch = later;
-            entities.extend(more);
+
+    let (mut entities, mut keys) = (Vec::new(), Vec::new());
+    while let Ok(first) = changes.recv() {
+        let (mut epoch, mut stored) = (first.epoch, first.stored);
+        for changed in [first].into_iter().chain(changes.try_iter()) {
+            (epoch, stored) = (changed.epoch, changed.stored);
+            entities.extend(changed.entities);
+            keys.extend(changed.keys);
         }
-        entities.sort_unstable();
-        entities.dedup();
-        for batch in entities.chunks(BATCH) {
-            let revisions: Vec<_> = view.read(|database| {
-                batch.iter().map(|&entity| Index::revision(database, entity)).collect()
-            })?;
-            let mut index = lock();
-            revisions.into_iter().for_each(|revision| index.apply(revision, matcher));
-        }
+        // If the store is an epoch ahead, that epoch's changes are about to come. Only with them
+        // is the catalog of one epoch again.
+        let revision = view.read(|database| {
+            let is_level = count(database, "epoch")? == stored;
+            is_level
+                .then(|| Revision::of(database, distinct(&mut keys), distinct(&mut entities)))
+                .transpose()
+        })?;
+        let Some(revision) = revision else { continue };
+        shared.index.catalog_mut().apply(revision);
+        let catalog = shared.index.catalog();
+        entities.extend(keys.drain(..).filter_map(|key| catalog.known_entity(&key)));
+        revise_names(shared, view, &catalog, &std::mem::take(&mut entities))?;
         indexed.send_replace(Some(epoch));
     }
     Ok(())
 }
 
+fn distinct<Item: Ord>(items: &mut Vec<Item>) -> &[Item] {
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+fn revise_names(
+    shared: &Shared,
+    view: &View,
+    catalog: &Catalog,
+    entities: &[EntityId],
+) -> Result<()> {
+    for batch in entities.chunks(BATCH) {
+        let revised: Vec<_> = view.read(|database| {
+            let read = |&entity| EntityNames::read(database, (catalog, &shared.models), entity);
+            batch.iter().map(read).collect()
+        })?;
+        let mut index = shared.index.names_mut();
+        revised.into_iter().for_each(|names| index.apply(names, shared.models.matcher()));
+    }
+    Ok(())
+}
+
 impl Shared {
+    pub fn indexed_epoch(&self) -> Epoch {
+        self.indexed.borrow().unwrap_or(0)
+    }
+
     pub async fn await_indexed(&self, epoch: Epoch) -> Result<(), Failure> {
         let mut indexed = self.indexed.clone();
         let reached = indexed.wait_for(|indexed| *indexed >= Some(epoch)).await;
         reached.map(drop).map_err(|_| Failure::stopping())
     }
 
-    /// When the feed is at rest, a search sees all of it. While it runs, the index may be behind.
+    /// When the feed is at rest, a question sees all of it. While it runs, the index may be behind.
     pub async fn await_index(&self) -> Result<(), Failure> {
         let unfinished = self.intake.unfinished();
         // A lone epoch may have been printed a moment ago, and its reader be the one who asks.

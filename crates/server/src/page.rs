@@ -4,20 +4,45 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
+/// A module of the page, with the path that it is served at.
+macro_rules! script {
+    ($name:literal) => {
+        (
+            concat!("/page/", $name, ".js"),
+            "text/javascript; charset=utf-8",
+            include_str!(concat!("page/", $name, ".js")),
+        )
+    };
+}
 
 const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("/openapi.json", "application/json", include_str!("openapi.json")),
     ("/page/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
     ("/page/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
-    ("/page/api.js", SCRIPT, include_str!("page/api.js")),
-    ("/page/app.js", SCRIPT, include_str!("page/app.js")),
-    ("/page/entity.js", SCRIPT, include_str!("page/entity.js")),
-    ("/page/explain.js", SCRIPT, include_str!("page/explain.js")),
-    ("/page/lists.js", SCRIPT, include_str!("page/lists.js")),
-    ("/page/parts.js", SCRIPT, include_str!("page/parts.js")),
-    ("/page/review.js", SCRIPT, include_str!("page/review.js")),
+    script!("alerts"),
+    script!("api"),
+    script!("app"),
+    script!("article"),
+    script!("correct"),
+    script!("dialog"),
+    script!("dom"),
+    script!("entity"),
+    script!("explain"),
+    script!("filters"),
+    script!("format"),
+    script!("history"),
+    script!("keys"),
+    script!("known"),
+    script!("lists"),
+    script!("notice"),
+    script!("parts"),
+    script!("passage"),
+    script!("review"),
+    script!("route"),
+    script!("screen"),
+    script!("selection"),
+    script!("timeline"),
 ];
 
 pub fn routes<State: Clone + Send + Sync + 'static>() -> Router<State> {

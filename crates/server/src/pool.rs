@@ -17,9 +17,13 @@ pub const PATIENT: i32 = 8;
 #[derive(Clone, Copy)]
 pub enum Lane {
     Search,
+    /// Lists that count over all documents.
+    Listing,
+    /// One entity or document.
     Reading,
-    /// Answers that read every chain.
+    /// Answers that may take a second.
     Scanning,
+    Exporting,
     Events,
     /// Waits for room in the intake.
     Writing,
@@ -28,7 +32,7 @@ pub enum Lane {
 pub struct Pool {
     folder: PathBuf,
     idle: Mutex<Vec<View>>,
-    lanes: [Arc<Semaphore>; 5],
+    lanes: [Arc<Semaphore>; 7],
 }
 
 impl Pool {
@@ -61,7 +65,7 @@ impl Shared {
             let _place = place;
             work(&shared)
         };
-        if !matches!(lane, Lane::Search) {
+        if !matches!(lane, Lane::Search | Lane::Listing | Lane::Reading) {
             return tokio::task::spawn_blocking(work).await?;
         }
         // A new thread is as prompt as this one, where the runtime's have become patient for good.

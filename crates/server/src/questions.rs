@@ -1,127 +1,259 @@
 //! The routes that read the state folder.
 
-use std::sync::{Arc, PoisonError};
+use std::io::{Read, Write};
+use std::sync::Arc;
 
-use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, RawQuery, State};
+use anyhow::Result;
+use axum::Router;
+use axum::body::Body;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, Query, State};
+use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use coreflow_core::document::ChainRef;
+use coreflow_pipeline::registry::EntityId;
+use coreflow_store::query::{self, Catalog, Format, RulingsQuery};
+use futures_util::stream;
 use rusqlite::Connection;
 use serde::Deserialize;
 
-use super::failure::{Answer, json};
-use super::pool::Lane;
-use super::{Failure, Shared};
-use coreflow_core::document::ChainRef;
-use coreflow_store::query::{self, Page};
+use crate::failure::{Answer, Failure, json};
+use crate::parameters::{Asked, Filtered, Paged, given, parsed};
+use crate::pool::Lane;
+use crate::shared::Shared;
 
-const USUAL_LIMIT: u32 = 20;
-const HIGHEST_LIMIT: u32 = 1000;
+const CHUNK_BYTES: u64 = 1 << 16;
 
-pub type Asked<Parameters> = Result<Query<Parameters>, QueryRejection>;
+type Server = State<Arc<Shared>>;
+type Id = Result<Path<String>, PathRejection>;
 
 #[derive(Deserialize)]
-pub struct Listing {
+struct Text {
     #[serde(default)]
     q: String,
-    #[serde(rename = "type")]
-    entity_type: Option<String>,
-    lang: Option<String>,
-    #[serde(default)]
-    offset: u32,
-    limit: Option<u32>,
 }
 
 #[derive(Deserialize)]
-pub struct Pair {
+struct Folding {
+    #[serde(default)]
+    fold: bool,
+}
+
+#[derive(Deserialize)]
+struct Pair {
     doc1: String,
     chain1: String,
     doc2: String,
     chain2: String,
 }
 
-impl Listing {
-    fn read(asked: Asked<Self>) -> Result<(Self, Page), Failure> {
-        let Query(mut listing) = asked?;
-        listing.entity_type.take_if(|label| label.is_empty());
-        listing.lang.take_if(|code| code.is_empty());
-        let limit = listing.limit.unwrap_or(USUAL_LIMIT);
-        if !(1..=HIGHEST_LIMIT).contains(&limit) {
-            return Err(Failure::bad_request(format!("limit must be from 1 to {HIGHEST_LIMIT}")));
-        }
-        let page = Page { offset: listing.offset as usize, limit: limit as usize };
-        Ok((listing, page))
-    }
+#[derive(Deserialize)]
+struct Watched {
+    watch: Option<String>,
+    #[serde(default)]
+    after: i64,
 }
 
-async fn answer(
+#[derive(Deserialize)]
+struct Exported {
+    #[serde(default)]
+    format: Format,
+    entity: Option<String>,
+}
+
+pub fn routes() -> Router<Arc<Shared>> {
+    Router::new()
+        .route("/entities", get(entities))
+        .route("/entities/{id}", get(entity))
+        .route("/entities/{id}/chains", get(chains))
+        .route("/documents/{*id}", get(document))
+        .route("/known/{*id}", get(known))
+        .route("/overview", get(overview))
+        .route("/rising", get(rising))
+        .route("/explain", get(explain))
+        .route("/review", get(review))
+        .route("/rulings", get(rulings))
+        .route("/corrections", get(corrections))
+        .route("/alerts", get(alerts))
+        .route("/export", get(export))
+}
+
+async fn read<T: Send + 'static>(
     shared: &Arc<Shared>,
     lane: Lane,
-    question: impl FnOnce(&Shared, &Connection) -> anyhow::Result<Response> + Send + 'static,
-) -> Answer {
+    question: impl FnOnce(&Shared, &Connection) -> Result<T> + Send + 'static,
+) -> Result<T, Failure> {
     let ask = |shared: &Shared| {
         shared.pool.with_view(|view| view.read(|database| question(shared, database)))
     };
     Ok(shared.run(lane, ask).await?)
 }
 
-pub async fn entities(State(shared): State<Arc<Shared>>, asked: Asked<Listing>) -> Answer {
-    let (Listing { q, entity_type, .. }, page) = Listing::read(asked)?;
-    shared.await_index().await?;
-    answer(&shared, Lane::Search, move |shared, database| {
-        let index = shared.index.read().unwrap_or_else(PoisonError::into_inner);
-        let means = (&*index, shared.models.matcher());
-        Ok(json(&query::search(database, means, &q, entity_type.as_deref(), page)?))
-    })
-    .await
-}
-
-pub async fn entity(
-    State(shared): State<Arc<Shared>>,
-    id: Result<Path<String>, PathRejection>,
-    RawQuery(parameters): RawQuery,
-    asked: Asked<Listing>,
+/// For an answer that needs no text.
+async fn count(
+    shared: &Arc<Shared>,
+    lane: Lane,
+    question: impl FnOnce(&Shared, &Catalog) -> Response + Send + 'static,
 ) -> Answer {
-    let (Listing { lang, .. }, page) = Listing::read(asked)?;
+    shared.await_index().await?;
+    Ok(shared.run(lane, |shared| Ok(question(shared, &shared.index.catalog()))).await?)
+}
+
+/// Redirects a merged id. The store decides what is live, and the catalog may have to catch up.
+async fn about_entity(
+    shared: &Arc<Shared>,
+    (id, uri): (Id, Uri),
+    lane: Lane,
+    question: impl Fn(&Connection, &Catalog, EntityId) -> Result<Response> + Send + Sync + 'static,
+) -> Answer {
     let id = query::parse_entity(&id?).map_err(Failure::not_found)?;
-    answer(&shared, Lane::Reading, move |_, database| {
-        let entity = query::successor(database, id)?;
-        if entity == id {
-            return Ok(json(&query::profile(database, entity, lang.as_deref(), page)?));
+    let question = Arc::new(question);
+    shared.await_index().await?;
+    loop {
+        let (question, uri, seen) = (question.clone(), uri.clone(), shared.indexed_epoch());
+        let answer = read(shared, lane, move |shared, database| {
+            let entity = query::successor(database, id)?;
+            if entity != id {
+                let rest = uri.path().ends_with("/chains").then_some("/chains").unwrap_or_default();
+                let parameters = uri.query().map_or(String::new(), |text| format!("?{text}"));
+                let location = format!("/entities/{entity}{rest}{parameters}");
+                return Ok(Some(Redirect::temporary(&location).into_response()));
+            }
+            let catalog = shared.index.catalog();
+            catalog.has(id).then(|| question(database, &catalog, id)).transpose()
+        });
+        match answer.await? {
+            Some(answer) => return Ok(answer),
+            None => shared.await_indexed(seen + 1).await?,
         }
-        let parameters = parameters.map_or(String::new(), |text| format!("?{text}"));
-        Ok(Redirect::temporary(&format!("/entities/{entity}{parameters}")).into_response())
+    }
+}
+
+async fn entities(
+    State(shared): Server,
+    Paged(page): Paged,
+    Filtered(filter): Filtered,
+    text: Asked<Text>,
+) -> Answer {
+    let Query(Text { q }) = text?;
+    if q.trim().is_empty() {
+        let list = move |_: &_, catalog: &_| json(&query::most_mentioned(catalog, &filter, page));
+        return count(&shared, Lane::Listing, list).await;
+    }
+    count(&shared, Lane::Search, move |shared, catalog| {
+        let means = (&*shared.index.names(), shared.models.matcher());
+        json(&query::search(catalog, means, &q, &filter, page))
     })
     .await
 }
 
-pub async fn rising(State(shared): State<Arc<Shared>>, asked: Asked<Listing>) -> Answer {
-    let (Listing { entity_type, .. }, page) = Listing::read(asked)?;
-    answer(&shared, Lane::Reading, move |_, database| {
-        Ok(json(&query::rising(database, entity_type.as_deref(), page)?))
+async fn entity(
+    State(shared): Server,
+    asked: (Id, Uri),
+    Paged(page): Paged,
+    Filtered(filter): Filtered,
+    folding: Asked<Folding>,
+) -> Answer {
+    let Query(Folding { fold }) = folding?;
+    about_entity(&shared, asked, Lane::Reading, move |database, catalog, id| {
+        Ok(json(&query::profile(database, catalog, id, &filter, (page, fold))?))
     })
     .await
 }
 
-pub async fn explain(State(shared): State<Arc<Shared>>, asked: Asked<Pair>) -> Answer {
+async fn chains(State(shared): Server, asked: (Id, Uri), Filtered(filter): Filtered) -> Answer {
+    about_entity(&shared, asked, Lane::Scanning, move |database, catalog, id| {
+        Ok(json(&query::chains(database, catalog, id, &filter)?))
+    })
+    .await
+}
+
+async fn document(State(shared): Server, id: Id) -> Answer {
+    let Path(id) = id?;
+    shared.await_index().await?;
+    read(&shared, Lane::Reading, move |shared, database| {
+        Ok(json(&query::article(database, &shared.index.catalog(), &id)?))
+    })
+    .await
+}
+
+async fn known(State(shared): Server, id: Id) -> Answer {
+    let Path(id) = id?;
+    read(&shared, Lane::Reading, move |shared, database| {
+        Ok(json(&query::known(database, &shared.models, &id)?))
+    })
+    .await
+}
+
+async fn overview(State(shared): Server, Filtered(filter): Filtered) -> Answer {
+    count(&shared, Lane::Listing, move |_, catalog| json(&query::overview(catalog, &filter))).await
+}
+
+async fn rising(State(shared): Server, Paged(page): Paged, Filtered(filter): Filtered) -> Answer {
+    let list = move |_: &_, catalog: &_| json(&query::rising(catalog, &filter, page));
+    count(&shared, Lane::Listing, list).await
+}
+
+async fn explain(State(shared): Server, asked: Asked<Pair>) -> Answer {
     let usage = |_| Failure::bad_request("name two chains: ?doc1=…&chain1=…&doc2=…&chain2=…");
     let Query(Pair { doc1, chain1, doc2, chain2 }) = asked.map_err(usage)?;
     let chains = [(doc1, chain1), (doc2, chain2)].map(|(doc, chain)| ChainRef { doc, chain });
-    answer(&shared, Lane::Scanning, move |shared, database| {
+    read(&shared, Lane::Scanning, move |shared, database| {
         Ok(json(&query::explain(database, &shared.models, &chains)?))
     })
     .await
 }
 
-pub async fn review(State(shared): State<Arc<Shared>>, asked: Asked<Listing>) -> Answer {
-    let (Listing { entity_type, .. }, page) = Listing::read(asked)?;
-    answer(&shared, Lane::Scanning, move |_, database| {
-        Ok(json(&query::review(database, entity_type.as_deref(), page)?))
+async fn review(State(shared): Server, Paged(page): Paged, Filtered(filter): Filtered) -> Answer {
+    shared.await_index().await?;
+    read(&shared, Lane::Scanning, move |shared, database| {
+        let means = (|| shared.index.catalog(), &shared.models);
+        Ok(json(&query::review(database, means, &filter, page)?))
     })
     .await
 }
 
-pub async fn rulings(State(shared): State<Arc<Shared>>, asked: Asked<Listing>) -> Answer {
-    let (_, page) = Listing::read(asked)?;
-    answer(&shared, Lane::Reading, move |_, database| Ok(json(&query::rulings(database, page)?)))
-        .await
+async fn rulings(State(shared): Server, Paged(page): Paged, asked: Asked<RulingsQuery>) -> Answer {
+    let Query(asked) = asked?;
+    let list = move |_: &_, database: &_| Ok(json(&query::rulings(database, &asked, page)?));
+    read(&shared, Lane::Scanning, list).await
+}
+
+async fn corrections(State(shared): Server, Paged(page): Paged, text: Asked<Text>) -> Answer {
+    let Query(Text { q }) = text?;
+    let list = move |_: &_, database: &_| Ok(json(&query::corrections(database, &q, page)?));
+    read(&shared, Lane::Scanning, list).await
+}
+
+async fn alerts(State(shared): Server, Paged(page): Paged, asked: Asked<Watched>) -> Answer {
+    let Query(Watched { watch, after }) = asked?;
+    read(&shared, Lane::Reading, move |_, database| {
+        Ok(json(&query::alerts(database, given(watch).as_deref(), after, page)?))
+    })
+    .await
+}
+
+/// It is spooled first, so that a slow client holds no transaction.
+async fn export(
+    State(shared): Server,
+    Filtered(filter): Filtered,
+    asked: Asked<Exported>,
+) -> Answer {
+    let Query(Exported { format, entity }) = asked?;
+    let only = parsed("entity", entity, query::parse_entity)?;
+    let write = move |shared: &Shared| {
+        let export = |database: &_, out: &mut dyn Write| {
+            query::export(database, format, (&filter, only), out)
+        };
+        shared.pool.with_view(|view| view.spool(export))
+    };
+    let ((), mut spool) = shared.run(Lane::Exporting, write).await?;
+    let chunks = std::iter::from_fn(move || {
+        let mut chunk = Vec::new();
+        let read = (&mut spool).take(CHUNK_BYTES).read_to_end(&mut chunk);
+        read.map(|bytes| (bytes > 0).then_some(chunk)).transpose()
+    });
+    let body = Body::from_stream(stream::iter(chunks));
+    Ok(([(header::CONTENT_TYPE, format.media_type())], body).into_response())
 }

@@ -2,19 +2,20 @@
 
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::path::Path;
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use coreflow_dataflow::Epoch;
 use coreflow_engine::Intake;
 use coreflow_pipeline::reader::{Diagnostic, Reader};
-use coreflow_pipeline::registry::EntityId;
 use coreflow_store::query::Models;
 use coreflow_store::{Draft, View};
 use crossbeam_channel::{Receiver, Sender};
 use tokio::sync::watch;
 
+use crate::index::Index;
+use crate::indexer::Changed;
 use crate::pool::{self, Pool};
 use crate::receipts::Receipts;
 use crate::routes::routes;
@@ -38,7 +39,7 @@ pub struct Server {
     pub url: String,
     shared: Arc<Shared>,
     tally: watch::Sender<Tally>,
-    changed: Sender<(Epoch, Vec<EntityId>)>,
+    changed: Sender<Changed>,
     /// Last, so that it waits only once the senders above are gone.
     _stopped: Stopped,
 }
@@ -82,12 +83,12 @@ impl Listener {
         let (tally, indexed) = (watch::channel(view.totals()?.into()), watch::channel(None));
         let shared = Arc::new(Shared {
             token: self.token,
-            models: Models { reader, is_current: true },
+            models: Models::new(reader, true),
             intake,
             stall,
             uploads: Uploads::default(),
             pool: Pool::new(folder),
-            index: RwLock::default(),
+            index: Index::default(),
             receipts: Receipts::default(),
             responses: response_counters()?,
             tally: tally.1,
@@ -117,7 +118,12 @@ impl Server {
             ..draft.totals.into()
         });
         // If the indexer has failed, it has said so, and the feed goes on.
-        let _ = self.changed.send((flushed, draft.entities().collect()));
+        let _ = self.changed.send(Changed {
+            epoch: flushed,
+            stored: draft.totals.epoch,
+            entities: draft.entities().collect(),
+            keys: draft.documents().map(|key| key.bytes()).collect(),
+        });
     }
 }
 

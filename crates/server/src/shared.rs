@@ -1,13 +1,12 @@
 //! What all requests share.
 
-use std::sync::RwLock;
-
 use coreflow_dataflow::Epoch;
 use coreflow_engine::Intake;
-use coreflow_store::query::{Index, Models};
+use coreflow_store::query::Models;
 use prometheus::{IntCounterVec, Opts};
 use tokio::sync::watch;
 
+use crate::index::Index;
 use crate::pool::Pool;
 use crate::receipts::Receipts;
 use crate::tally::Tally;
@@ -20,7 +19,7 @@ pub struct Shared {
     /// Why the feed stands still, if it does.
     pub stall: fn() -> Option<String>,
     pub pool: Pool,
-    pub index: RwLock<Index>,
+    pub index: Index,
     pub uploads: Uploads,
     pub receipts: Receipts,
     /// By class of status, such as `2xx`.

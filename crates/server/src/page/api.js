@@ -1,16 +1,50 @@
-// Talking to the server.
+// Talking to the server. No connection is held open: a browser has only six for all its tabs.
 
-const RETRY_MS = 2000;
+import { byId } from "./dom.js";
+
+const PATIENCE_MS = 120_000;
+
+/** A failure in a reader's words. `status` is 0 if the server did not answer. */
+export class Failure extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function request(path, token, options = {}) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  try {
+    return await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options, headers });
+  } catch {
+    throw new Failure("coreflow does not answer. Check your connection, and that it is still running.", 0);
+  }
+}
 
 let unlocking = null;
 
+/** Resolves once a token has been accepted, here or in another tab. */
 function askForToken() {
+  const [dialog, input, refusal] = ["unlock", "token", "refusal"].map(byId);
+  const check = async () => {
+    const token = input.value.replace(/[^!-~]/g, "");
+    if ((await request("status", token)).status === 401) {
+      throw new Failure("That token was not accepted. Check it, and try again.", 401);
+    }
+    localStorage.setItem("token", token);
+    dialog.close();
+  };
   unlocking ??= new Promise((resolve) => {
-    const dialog = document.getElementById("unlock");
-    const input = document.getElementById("token");
     input.value = "";
+    refusal.textContent = localStorage.getItem("token") ? "The token that this browser kept no longer works." : "";
+    dialog.onsubmit = (event) => {
+      event.preventDefault();
+      check().catch((error) => {
+        refusal.textContent = error.message;
+        input.select();
+      });
+    };
     dialog.onclose = () => {
-      sessionStorage.setItem("token", input.value.replace(/[^!-~]/g, ""));
       unlocking = null;
       resolve();
     };
@@ -19,18 +53,26 @@ function askForToken() {
   return unlocking;
 }
 
-async function send(path, options = {}) {
+addEventListener("storage", ({ key, newValue }) => key === "token" && newValue && byId("unlock").close());
+
+async function send(path, options) {
   for (;;) {
-    const token = sessionStorage.getItem("token");
-    const headers = token ? { Authorization: `Bearer ${token}` } : {};
-    const response = await fetch(path, { ...options, headers });
+    const token = localStorage.getItem("token");
+    const response = await request(path, token, options);
+    byId("lock").hidden = !token;
     if (response.ok) return response;
     if (response.status !== 401) {
-      const failure = await response.json();
-      throw new Error(failure.error ?? failure.rejected[0].cause);
+      const failure = await response.json().catch(() => ({}));
+      const cause = failure.error ?? failure.rejected?.[0]?.cause ?? `the server answered ${response.status}`;
+      throw new Failure(`${cause[0].toUpperCase()}${cause.slice(1)}.`, response.status);
     }
-    if (token === sessionStorage.getItem("token")) await askForToken();
+    if (token === localStorage.getItem("token")) await askForToken();
   }
+}
+
+export function forgetToken() {
+  localStorage.removeItem("token");
+  location.reload();
 }
 
 /** A query string of the values that are given. */
@@ -39,28 +81,22 @@ export function queryOf(values) {
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
-export async function get(path, values = {}) {
-  return (await send(path + queryOf(values))).json();
+export async function get(path, values = {}, options = {}) {
+  return (await send(path + queryOf(values), options)).json();
 }
 
-/** Sends one line of the feed, and resolves once it has taken effect. */
-export async function post(line) {
-  await send("documents", { method: "POST", body: JSON.stringify(line) });
+/** Sends lines of the feed, and resolves once they have taken effect. */
+export async function post(lines) {
+  const body = lines.map((line) => JSON.stringify(line)).join("\n");
+  const { rejected } = await (await send("documents", { method: "POST", body })).json();
+  if (rejected.length) throw new Failure(`A part of it was refused: ${rejected[0].cause}.`, 422);
 }
 
-/** Calls `onTick` when epochs close. It uses fetch, since an EventSource cannot send a token. */
-export async function follow(onTick, onLost) {
-  for (;;) {
-    try {
-      const reader = (await send("events?ticks=true")).body.getReader();
-      const decoder = new TextDecoder();
-      for (let read = await reader.read(); !read.done; read = await reader.read()) {
-        if (/\w/.test(decoder.decode(read.value))) onTick();
-      }
-    } catch {
-      // Shown as lost below, and tried again.
-    }
-    onLost();
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-  }
+/** Saves an export as a file. A plain link could not carry the token. */
+export async function download(filename, values) {
+  const file = await (await send(`export${queryOf(values)}`, { signal: null })).blob();
+  // A spreadsheet needs the byte order mark, which only the file of entities has already.
+  const href = URL.createObjectURL(values.format === "mentions" ? new Blob(["\ufeff", file]) : file);
+  Object.assign(document.createElement("a"), { href, download: filename }).click();
+  setTimeout(() => URL.revokeObjectURL(href), PATIENCE_MS);
 }

@@ -1,96 +1,138 @@
-// Routing, live updates and the keyboard.
+// Choosing the view for an address, and keeping it up to date.
 
-import { follow } from "./api.js";
+import { alerts, countUnread } from "./alerts.js";
+import { forgetToken, get } from "./api.js";
+import { article } from "./article.js";
+import { button, byId, h } from "./dom.js";
 import { entity } from "./entity.js";
 import { explain } from "./explain.js";
-import { front, results } from "./lists.js";
-import { empty, h, link, panel } from "./parts.js";
-import { review, rulings } from "./review.js";
+import { corrections } from "./history.js";
+import { stops } from "./keys.js";
+import { front, list, results } from "./lists.js";
+import { heading } from "./parts.js";
+import { review } from "./review.js";
+import { currentRoute, go, link, scope } from "./route.js";
+import { draw, drawLiveParts, place } from "./screen.js";
+import { selectIn } from "./selection.js";
 
-const VIEWS = { search: results, entity, explain, review, rulings };
-const REFRESH_MS = 1500;
+/**
+ * A view gives its content, or `{content, title, subject, isStill, onShown}`. A still view never
+ * follows the feed; `subject` is the entity that it is about.
+ */
+const VIEWS = { search: results, list, entity, article, explain, review, alerts, corrections, rulings: corrections };
+const POLL_MS = 1500;
+const POLL_PATIENCE_MS = 10_000;
 const TYPING_MS = 120;
 
-const [view, query, live] = ["view", "query", "live"].map((id) => document.getElementById(id));
-let latest = 0;
-let isStale = false;
+const [view, query, live, pending] = ["view", "query", "live", "pending"].map(byId);
+/** Where the reader left each entry of the browser's history. */
+const places = new Map();
+let shown = {};
+/** Counts the times that a view was asked for, so that a slow answer cannot replace a later one. */
+let turn = 0;
+let isOffline = false;
 
-function currentRoute() {
-  const [path, values] = location.hash.replace(/^#\/?/, "").split("?");
-  return { path, values: Object.fromEntries(new URLSearchParams(values)) };
+function failure(error) {
+  const isMissing = error.status === 404;
+  const advice = isMissing ? " It may have been deleted or ignored, or have expired." : "";
+  const content = h("div.narrow",
+    heading(isMissing ? "That is not here" : "That did not load", error.message + advice),
+    h("div.buttons",
+      isMissing ? button(".primary", "Search by name", () => query.focus()) : button(".primary", "Try again", () => show(place)),
+      h("a.button", { href: link("") }, "Go to the front page")));
+  return { content, error };
 }
 
-const stops = () => [...view.querySelectorAll("[data-stop]")];
-const currentStop = () => stops().findIndex((stop) => stop.contains(document.activeElement));
-
-/** Puts in new content, and the focus back on the same item, or on the one that took its place. */
-function refresh(content) {
-  if (content.isEqualNode(view.firstChild)) return;
-  const [focused, at] = [document.activeElement, currentStop()];
-  const hadFocus = focused !== view && view.contains(focused);
-  const key = stops()[at]?.dataset.stop;
-  view.replaceChildren(content);
-  if (!hadFocus) return;
-  const alike = [...view.querySelectorAll("a, button")].find((other) => other.isEqualNode(focused));
-  const heir = at < 0 ? alike : (stops().find((stop) => stop.dataset.stop === key) ?? stops()[at]);
-  (heir ?? view).focus({ preventScroll: true });
-}
-
-async function render(isNavigation) {
-  const [turn, route] = [++latest, currentRoute()];
+async function build(route) {
   const name = route.path.split("/")[0];
-  const build = Object.hasOwn(VIEWS, name) ? VIEWS[name] : front;
-  const failed = (error) => [h("h1", "Nothing to show"), panel("Cause", empty(error.message))];
-  const content = h("div", await build(route).catch(failed));
-  if (turn !== latest) return;
-  document.title = `${content.querySelector("h1").textContent} · coreflow`;
-  if (!isNavigation && view.dataset.route === location.hash) return refresh(content);
+  const built = await (Object.hasOwn(VIEWS, name) ? VIEWS[name] : front)(route).catch(failure);
+  const { content, ...rest } = built.content ? built : { content: built };
+  return { content: h("div", content), route, ...rest };
+}
 
-  view.dataset.route = location.hash;
-  view.replaceChildren(content);
+function showStatus() {
+  const status = isOffline ? "Offline" : pending.hidden ? "Live" : "Paused";
+  if (live.textContent !== status) live.textContent = live.dataset.status = status;
+  live.title = { Offline: "coreflow does not answer. Trying again.", Paused: "Updates are waiting.", Live: "" }[status];
+}
+
+/** Draws the present address. `where` gives the place to show it at, once it has been built. */
+async function show(where) {
+  const own = ++turn;
+  view.ariaBusy = "true";
+  const built = await build(currentRoute());
+  if (own !== turn) return;
+  if (!history.state) history.replaceState(Math.random(), "");
+  draw(built.content, where(built));
+  shown = { ...built, entry: history.state, hash: location.hash };
+  if (!built.subject) selectIn();
+  built.onShown?.();
+  document.title = `${built.title ?? view.querySelector("h1").textContent} · coreflow`;
   for (const tab of document.querySelectorAll(".masthead nav a")) {
-    tab.ariaCurrent = tab.hash === link(name) ? "page" : null;
+    tab.ariaCurrent = tab.hash === link(built.route.path) ? "page" : null;
   }
-  if (document.activeElement !== query) {
-    query.value = route.values.q ?? "";
-    view.focus({ preventScroll: true });
+  if (document.activeElement !== query) query.value = built.route.path === "search" ? built.route.values.q ?? "" : "";
+  [view.ariaBusy, pending.hidden] = [null, true];
+  showStatus();
+}
+
+/** Back and Forward return to where the reader was. A filter keeps the place, and a pager goes to the list's top. */
+function navigate() {
+  const [left, before] = [place(), shown.route];
+  places.set(shown.entry, left);
+  return show(({ route }) => {
+    if (places.has(history.state) && history.state !== shown.entry) return places.get(history.state);
+    if (route.path !== before?.path) return {};
+    const top = (view.querySelector("[data-list]")?.getBoundingClientRect().top ?? -scrollY) + scrollY;
+    const isPaged = route.values.offset !== before.values.offset || route.path === "article";
+    return { ...left, anchor: null, ...(isPaged && { scroll: Math.min(left.scroll, Math.max(top - 80, 0)), focus: null }) };
+  });
+}
+
+/** Brings in what the feed has changed. Says whether there is nothing left to try again. */
+async function refresh() {
+  if (view.ariaBusy) return false;
+  if (shown.error) return show(place).then(() => true);
+  if (shown.isStill) return true;
+  const own = turn;
+  const built = await build(shown.route);
+  if (own !== turn || (built.error && built.error.status !== 404)) return false;
+  pending.hidden = drawLiveParts(built.content);
+  if (built.error) pending.textContent = "This is no longer in the feed";
+  else if (built.subject !== shown.subject) pending.textContent = `Now joined to ${built.title} · Show`;
+  else if (built.title !== shown.title) pending.textContent = `Now called ${built.title} · Show`;
+  else pending.textContent = "Show updates";
+  // A part that was in use is drawn as soon as it is free.
+  return pending.hidden || !view.querySelector(".thirds");
+}
+
+async function poll(seen) {
+  if (!document.hidden) {
+    try {
+      const { epoch } = await get("status", {}, { signal: AbortSignal.timeout(POLL_PATIENCE_MS) });
+      isOffline = false;
+      if (epoch !== seen) {
+        await countUnread();
+        if (await refresh()) seen = epoch;
+      }
+    } catch {
+      [isOffline, seen] = [true, null];
+    }
+    showStatus();
   }
-  scrollTo(0, 0);
+  setTimeout(poll, POLL_MS, seen);
+}
+
+/** The results for what has been typed, under the filters in force. */
+function searchHref() {
+  const [q, { path, values }] = [query.value.trim(), currentRoute()];
+  const type = ["", "search", "list"].includes(path.split("/")[0]) && values.type;
+  return link(q ? "search" : "", { q, type, ...scope() });
 }
 
 function search() {
-  const q = query.value.trim();
-  const target = q ? link("search", { q }) : link("");
-  if (currentRoute().path === "search") location.replace(target);
-  else location.hash = target;
-}
-
-function move(by) {
-  const all = stops();
-  all[Math.min(Math.max(currentStop() + by, 0), all.length - 1)]?.focus();
-}
-
-function press(key) {
-  const doubt = document.activeElement.closest(".doubt");
-  const scope = key === "u" ? document : (doubt ?? view.querySelector(".outcome"));
-  scope?.querySelector(`[data-key="${key}"]`)?.click();
-}
-
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const actions = event.target.matches("input")
-    ? event.target === query && { ArrowDown: () => move(1), Escape: () => view.focus() }
-    : {
-        "/": () => (query.focus(), query.select()),
-        j: () => move(1),
-        k: () => move(-1),
-        ...(currentStop() >= 0 && { ArrowDown: () => move(1), ArrowUp: () => move(-1) }),
-        ...(!event.repeat && { s: () => press("s"), d: () => press("d"), u: () => press("u") }),
-      };
-  if (actions[event.key]) {
-    event.preventDefault();
-    actions[event.key]();
-  }
+  if (currentRoute().path === "search") location.replace(searchHref());
+  else go(searchHref());
 }
 
 function setTheme(theme) {
@@ -99,44 +141,30 @@ function setTheme(theme) {
   localStorage.setItem("theme", theme);
 }
 
-/** The queue holds still under a reviewer's hand, and so does text that is being selected. */
-async function keepFresh() {
-  const holds = document.hidden || view.querySelector(".doubt") || !getSelection().isCollapsed;
-  if (isStale && !holds) {
-    isStale = false;
-    await render(false);
-  }
-  setTimeout(keepFresh, REFRESH_MS);
-}
-
-function showLive(isLive) {
-  live.textContent = isLive ? "Live" : "Offline";
-  live.classList.toggle("on", isLive);
-  isStale = isLive;
-}
-
 let typing;
 query.oninput = () => {
   clearTimeout(typing);
   typing = setTimeout(search, TYPING_MS);
 };
-document.getElementById("search").onsubmit = (event) => {
+byId("search").onsubmit = (event) => {
   event.preventDefault();
-  const isShown = view.dataset.route === link("search", { q: query.value.trim() });
+  clearTimeout(typing);
+  const isShown = shown.route?.path === "search" && shown.route.values.q === query.value.trim();
   if (!isShown || !stops().length) return search();
   query.blur();
   stops()[0].click();
 };
-document.getElementById("theme").onclick = () => {
+byId("theme").onclick = () => {
   const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
   const now = localStorage.getItem("theme") ?? (isDark ? "dark" : "light");
   setTheme(now === "dark" ? "light" : "dark");
 };
-addEventListener("keydown", onKey);
-addEventListener("hashchange", () => render(true));
-addEventListener("ruled", () => render(false));
+byId("lock").onclick = forgetToken;
+pending.onclick = () => show(place);
+addEventListener("hashchange", navigate);
+addEventListener("corrected", () => (location.hash === shown.hash ? show(place) : navigate()));
 
+history.scrollRestoration = "manual";
 setTheme(localStorage.getItem("theme"));
-follow(() => showLive(true), () => showLive(false));
-await render(true);
-keepFresh();
+await navigate();
+poll(null);

@@ -1,101 +1,134 @@
 // One entity's page.
 
 import { get } from "./api.js";
-import {
-  counted, day, empty, entityLink, h, languageName, link, notify, number, pager, pairOf, panel,
-  passage, tabs, typeName,
-} from "./parts.js";
+import { askToIgnore, askToJoin, askToRename, toggleWatch } from "./correct.js";
+import { button, h } from "./dom.js";
+import { filterBar } from "./filters.js";
+import { counted, coverage, languageName, moment, number, period, readable, typeName } from "./format.js";
+import { knownEntity } from "./known.js";
+import { empty, entityLink, exportButton, fullName, pager, sidePanel, tabs, tags } from "./parts.js";
+import { passage } from "./passage.js";
+import { entityHref, explainHref, relink, scope } from "./route.js";
+import { selectIn, selectionBox } from "./selection.js";
+import { timeline } from "./timeline.js";
 
 const PAGE = 20;
-const DAY_MS = 86_400_000;
-const MOST_BARS = 60;
-const FEWEST_BARS = 14;
-const MOST_SPELLINGS = 6;
+const FIRST_SPELLINGS = 6;
+const MOST_SIMILAR = 4;
+const MOST_CHANGES = 8;
 
-const total = (items) => items.reduce((sum, { chains }) => sum + chains, 0);
-
-function timeline(days) {
-  const [first, last] = [days[0], days.at(-1)].map(({ date }) => Date.parse(date));
-  const span = (last - first) / DAY_MS + 1;
-  const step = Math.ceil(span / MOST_BARS);
-  const counts = Array(Math.max(Math.ceil(span / step), FEWEST_BARS)).fill(0);
-  const start = last - (counts.length * step - 1) * DAY_MS;
-  for (const { date, chains } of days) {
-    counts[Math.floor((Date.parse(date) - start) / DAY_MS / step)] += chains;
-  }
-  const most = Math.max(...counts);
-  const bar = (count, at) => h("span", {
-    title: `${day(start + at * step * DAY_MS)}: ${counted(count, "document")}`,
-    style: { height: `${(100 * count) / most}%` },
-  });
-  const peak = `Peak: ${number(most)} in ${step === 1 ? "a day" : `${step} days`}`;
+function spellings(route, { names, latin_names: romanised }) {
+  const latin = new Map(Object.entries(romanised));
+  const row = (spelling) => h("li",
+    h("a", { href: relink(route, { name: spelling.name }), title: "Show only this spelling" }, fullName({ ...spelling, latin: latin.get(spelling.name) })),
+    h("span", `${languageName(spelling.lang)} · ${number(spelling.chains)}`));
+  const rest = names.slice(FIRST_SPELLINGS);
   return [
-    h("div.bars", { role: "img", "aria-label": peak }, counts.map(bar)),
-    h("div.axis", h("span", day(start)), h("span", peak), h("span", day(last))),
+    h("ul.brief", names.slice(0, FIRST_SPELLINGS).map(row)),
+    rest.length > 0 && h("details.folded", { "data-key": "spellings" }, h("summary", `${number(rest.length)} more`), h("ul.brief", rest.map(row))),
   ];
 }
 
-function names(languages) {
-  const spelling = ({ name, lang, chains }) => h("dd", h("bdi", { lang }, name), h("span", number(chains)));
-  const group = ([lang, spellings]) => h("div",
-    h("dt", languageName(lang)),
-    spellings.slice(0, MOST_SPELLINGS).map(spelling),
-    spellings.length > MOST_SPELLINGS && h("dd", h("span", `and ${spellings.length - MOST_SPELLINGS} more`)));
-  return h("dl.names", languages.map(group));
+function companions(route, others) {
+  const row = (other) => h("li", entityLink(other),
+    h("a.count", { href: relink(route, { with: other.entity }), title: "Show the articles that name both" }, number(other.documents)));
+  return [
+    tabs(route, "type", "Type of those seen with it", { "": "All", PER: "People", ORG: "Organisations", LOC: "Places" }),
+    others.length ? h("ul.brief", others.map(row)) : empty("Nobody."),
+  ];
 }
 
-function change({ epoch, event, entity, other }) {
-  const verb = event === "merge" ? " merged into " : " split from ";
-  return h("li", h("div", entityLink(entity), verb, entityLink(other)), h("span", `epoch ${epoch}`));
+/** The other side of a merge or split, by the name that it had then. */
+function counterpart(change, id) {
+  const [entity, name] = change.entity === id ? [change.other, change.other_name] : [change.entity, change.name];
+  return h("a.name", { href: entityHref(entity, {}) }, h("bdi", name ?? "another entity"));
 }
 
-function lookAlike(anchor, other) {
-  const compare = async () => {
-    const { documents } = await get(`entities/${other.entity}`, { limit: 1 });
-    location.hash = link("explain", pairOf(anchor, documents[0]));
-  };
-  const onclick = () => compare().catch((error) => notify(error.message));
-  return h("li", entityLink(other.entity, other.name), h("button", { onclick }, "Compare"));
+function changeRow(change, id) {
+  const isOwn = change.entity === id;
+  const other = counterpart(change, id);
+  const words = change.event === "merge"
+    ? (isOwn ? ["Was joined to ", other] : ["Took in ", h("bdi", change.name ?? "another entity")])
+    : (isOwn ? ["Parted from ", other] : [other, " was parted from it"]);
+  return h("li", h("div", words), change.time && h("span", moment(change.time)));
+}
+
+/** Says where a link's entity went, and who has left that entity since. */
+function redirection(asked, shown) {
+  const at = shown.history.findIndex(({ event, entity }) => event === "merge" && entity === asked);
+  const since = at < 0 ? shown.history : shown.history.slice(0, at);
+  const parted = since.filter(({ event, other }) => event === "split" && other === shown.entity).slice(0, MOST_SIMILAR);
+  return h("p.banner", { role: "note" },
+    h("bdi", shown.history[at]?.name ?? "The entity that you asked for"), " was joined to ", h("bdi", readable(shown)), ", shown here.",
+    parted.length > 0 && [" It may since have been parted again: see ",
+      parted.map((change, place) => [place > 0 && ", ", counterpart(change, shown.entity)]), "."]);
+}
+
+function actions(shown, about) {
+  const isWatched = shown.known && shown.watch === shown.known;
+  // An entity's spellings under a filter are only some of them.
+  const ignore = async () => askToIgnore(await get(`entities/${shown.entity}`, { limit: 1 }));
+  return h("div.buttons",
+    button(isWatched ? "" : ".primary", isWatched ? "Stop watching" : "Watch", () => toggleWatch(shown), { "data-key": "watch" }),
+    button("", "Rename…", () => askToRename(shown, about), { "data-key": "rename" }),
+    button("", "Join with…", () => askToJoin(shown), { "data-key": "join" }),
+    button("", "Ignore…", ignore, { "data-key": "ignore" }));
+}
+
+function lede(shown) {
+  if (!shown.chains) return "No articles with these filters";
+  const spread = [shown.first_date && period(shown.first_date, shown.last_date), shown.sources.length > 1 && !scope().source && counted(shown.sources.length, "outlet")];
+  return [coverage(shown.document_count, shown.story_count), ...spread].filter(Boolean).join(" · ");
 }
 
 export async function entity(route) {
-  const path = `entities/${encodeURIComponent(route.path.split("/")[1])}`;
-  const shown = await get(path, { ...route.values, limit: PAGE });
-  const isNarrowed = route.values.lang || route.values.offset;
-  const [whole, alike] = await Promise.all([
-    isNarrowed ? get(path, { limit: PAGE }) : shown,
-    get("entities", { q: shown.name, type: shown.type, limit: 5 }),
+  const asked = route.path.split("/")[1];
+  const filters = { ...scope(), name: route.values.name, with: route.values.with };
+  const shown = await get(`entities/${encodeURIComponent(asked)}`, { ...route.values, fold: true, limit: PAGE });
+  const [{ latest }, alike, known] = await Promise.all([
+    get("overview"),
+    get("entities", { q: shown.name, type: shown.type, limit: MOST_SIMILAR + 1 }),
+    shown.known && knownEntity(shown.known).catch(() => null),
   ]);
-  // Each mention is explained against one that has the entity's own name, if there is one.
-  const anchors = whole.documents.toSorted((a, b) => (b.name === shown.name) - (a.name === shown.name));
+  const about = known?.line.known.about;
   const mention = (chain) => {
-    const anchor = anchors.find(({ doc }) => doc !== chain.doc);
-    const why = anchor && { href: link("explain", pairOf(chain, anchor)), "data-stop": chain.doc };
-    return passage(chain, why && h("a.why", why, "Why here?"));
+    const typical = shown.typical.find(({ doc }) => doc !== chain.doc);
+    const why = typical && h("a.action.why", { href: explainHref(chain, typical) }, "Why here?");
+    return passage(chain, { leading: selectionBox(chain), actions: why });
   };
-  const languages = [...Map.groupBy(shown.names, ({ lang }) => lang)];
-  languages.sort(([, one], [, other]) => total(other) - total(one));
-  const choices = languages.map(([lang, all]) => [lang, `${languageName(lang)} ${number(total(all))}`]);
-  const others = alike.entities.filter((other) => other.entity !== shown.entity);
-  const side = (title, items) => items.length && panel(title, h("ul.brief", items));
-  const companion = (other) => h("li", entityLink(other.entity, other.name), h("span", number(other.documents)));
-  return [
-    h("header.heading", h("div",
-      h("p.kicker", `${typeName(shown.type)} · ${shown.entity}`,
-        shown.watch && h("span.tag.alert", "Watchlist: ", h("bdi", shown.watch))),
-      h("h1", h("bdi", shown.name)),
-      h("p.lede", `${counted(shown.chains, "document")} in ${counted(languages.length, "language")}`))),
-    h("div.columns",
-      h("div",
-        shown.timeline.length && panel("Mentions over time", timeline(shown.timeline)),
-        panel("Mentions",
-          tabs(route, "lang", [["", "All"], ...choices]),
-          shown.documents.length ? shown.documents.map(mention) : empty("No documents here."),
-          pager(route, shown.next, PAGE))),
-      h("aside",
-        panel("Names", names(languages)),
-        side("Seen with", shown.seen_with.map(companion)),
-        side("Similar names", others.map((other) => lookAlike(anchors[0], other))),
-        side("Merges and splits", shown.history.slice(0, 10).map(change)))),
+  const similar = alike.entities.filter((other) => other.entity !== shown.entity).slice(0, MOST_SIMILAR);
+  const similarRow = (other) => h("li", entityLink(other), h("span", counted(other.document_count, "article")));
+  const chips = [
+    filters.name && [["Spelt ", h("bdi", filters.name)], "name"],
+    shown.with && [["With ", h("bdi", readable(shown.with))], "with"],
   ];
+  const chart = timeline(route, shown.timeline);
+  const content = [
+    shown.entity !== asked.toLowerCase() && redirection(asked, shown),
+    h("header.heading",
+      h("div",
+        h("p.kicker", typeName(shown.type), tags(shown)),
+        h("h1", fullName(shown)),
+        about && h("p.about", { dir: "auto" }, about),
+        h("p.lede", { "data-live": `lede ${shown.entity}` }, lede(shown))),
+      actions(shown, about)),
+    h("div.toolbar", { "data-live": `filters ${shown.entity}` }, filterBar(route, { ...shown, latest }, chips),
+      exportButton("Download these mentions", "mentions.csv", { ...filters, entity: shown.entity, format: "mentions" })),
+    h("div.columns",
+      h("aside",
+        sidePanel("Seen with", companions(route, shown.seen_with)),
+        sidePanel("Spellings", spellings(route, shown)),
+        similar.length > 0 && sidePanel("Similar names", h("ul.brief", similar.map(similarRow))),
+        shown.history.length > 0 && sidePanel("Joins and partings",
+          h("ul.brief.stacked", shown.history.slice(0, MOST_CHANGES).map((change) => changeRow(change, shown.entity))))),
+      h("div",
+        chart && h("section.panel", { "data-live": `timeline ${shown.entity}` }, h("h2", "Over time"), chart),
+        h("section.panel", { "data-list": true },
+          h("h2", "Mentions, the newest first"),
+          shown.documents.length
+            ? shown.documents.map(mention)
+            : empty("Nothing with these filters. ", h("a.action", { href: entityHref(shown.entity, {}) }, "Show all mentions")),
+          pager(route, shown, PAGE)))),
+  ];
+  return { content, title: readable(shown), subject: shown.entity, onShown: () => selectIn(shown, filters) };
 }

@@ -1,58 +1,94 @@
-// The front page and the search results.
+// The front page, the whole lists behind it, and the search results.
 
 import { get } from "./api.js";
-import { counted, empty, h, link, meter, number, pager, panel, typeName, typeTabs } from "./parts.js";
+import { h } from "./dom.js";
+import { filterBar } from "./filters.js";
+import { day, number } from "./format.js";
+import { empty, exportButton, heading, pager, panel, size, typeTabs, who } from "./parts.js";
+import { entityHref, link, scope } from "./route.js";
 
-const PAGE = 12;
-const MOST_SPELLINGS = 3;
+const FRONT_ROWS = 10;
+const PAGE = 25;
 
-export function entityRow(entity, figure, share) {
-  const others = new Set([entity.matched, ...entity.names.map(({ name }) => name)]);
-  const spellings = [...others].filter((name) => name && name !== entity.name);
-  return h("li",
-    h("a.row", { href: link(`entity/${entity.entity}`), "data-stop": entity.entity },
-      h("span.who",
-        h("strong", h("bdi", entity.name), entity.watch && h("span.tag.alert", "Watchlist")),
-        h("small",
-          h("span.kind", typeName(entity.type)),
-          spellings.slice(0, MOST_SPELLINGS).map((name) => h("bdi", name)))),
-      h("span.figure", figure, share && meter(share))));
+const rise = ({ recent, expected }) =>
+  h("span.size", `↑ ${number(recent)}`, h("small", expected >= 0.5 ? `usually ${number(Math.round(expected))}` : "usually none"));
+
+/** Each list's title, how it is fetched and what it shows beside a name. */
+const LISTS = {
+  top: {
+    title: () => "Most mentioned",
+    fetch: (values) => get("entities", values),
+    figure: size,
+    otherwise: "Names appear here as articles arrive.",
+  },
+  rising: {
+    title: (since) => (since ? `Rising since ${day(since)}` : "Rising"),
+    fetch: (values) => get("rising", values),
+    figure: rise,
+    otherwise: "Nobody stands out against the earlier articles.",
+  },
+  new: {
+    title: (since) => (since ? `New since ${day(since)}` : "New"),
+    fetch: (values, since) => (since ? get("entities", { ...values, new_since: since }) : { entities: [] }),
+    figure: size,
+    otherwise: "Nobody is new. This list goes by the articles' dates.",
+  },
+};
+
+function rows(entities, figure, list) {
+  const row = (entity) => h("li",
+    h("a.row", { href: entityHref(entity.entity), "data-stop": true, "data-key": `${list} ${entity.entity}` },
+      who(entity), figure(entity)));
+  return h("ol.rows", entities.map(row));
 }
 
-function ranking(entities, size, sign, otherwise) {
-  const most = Math.max(...entities.map(size));
-  const row = (entity) => entityRow(entity, sign + number(size(entity)), size(entity) / most);
-  return entities.length ? h("ol.rows", entities.map(row)) : empty(otherwise);
-}
+const narrowing = (route, overview) => h("div.toolbar", typeTabs(route), filterBar(route, overview));
+const isNarrowed = (route) => route.values.type || Object.values(scope()).some(Boolean);
 
 export async function front(route) {
-  const { type, offset } = route.values;
-  const [status, top, rising] = await Promise.all([
-    get("status"),
-    get("entities", { type, offset, limit: PAGE }),
-    get("rising", { type, limit: PAGE }),
-  ]);
-  const figure = (name) => h("div", h("dt", name), h("dd", number(status[name])));
+  const values = { ...scope(), type: route.values.type };
+  const overview = await get("overview", scope());
+  const column = async ([name, { title, fetch, figure, otherwise }]) => {
+    const { entities, next } = await fetch({ ...values, limit: FRONT_ROWS }, overview.recent_since);
+    return h("section.panel", { "data-live": name },
+      h("h2", title(overview.recent_since)),
+      entities.length ? rows(entities, figure, name) : empty(isNarrowed(route) ? "Nobody, with these filters." : otherwise),
+      next && h("a.action.onward", { href: link(`list/${name}`, values) }, "See all"));
+  };
+  const figure = (label, value) => h("div", h("dt", label), h("dd", number(value)));
   return [
-    h("header.heading",
-      h("div", h("h1", "In the news now"), typeTabs(route)),
-      h("dl.figures", ["documents", "chains", "entities"].map(figure))),
-    h("div.halves",
-      panel("Most mentioned",
-        ranking(top.entities, (entity) => entity.chains, "", "Entities appear here as documents arrive."),
-        pager(route, top.next, PAGE)),
-      panel("Rising in the latest documents",
-        ranking(rising.entities, (entity) => entity.recent, "↑ ", "Nothing stands out yet."))),
+    heading("In the news", null, h("dl.figures", { "data-live": "figures" },
+      figure("Articles", overview.documents), figure("Stories", overview.stories), figure("Names", overview.entities))),
+    h("div", { "data-live": "filters" }, narrowing(route, overview)),
+    h("div.thirds", await Promise.all(Object.entries(LISTS).map(column))),
+    h("p.downloads", "Download, with these filters:",
+      exportButton("Names (CSV)", "entities.csv", { ...values, format: "csv" }),
+      exportButton("Mentions (CSV)", "mentions.csv", { ...values, format: "mentions" }),
+      exportButton("Network (GEXF)", "network.gexf", { ...values, format: "gexf" })),
   ];
+}
+
+export async function list(route) {
+  const name = route.path.split("/")[1];
+  const { title, fetch, figure, otherwise } = Object.hasOwn(LISTS, name) ? LISTS[name] : LISTS.top;
+  const overview = await get("overview", scope());
+  const found = await fetch({ ...route.values, limit: PAGE }, overview.recent_since);
+  return h("div.narrow",
+    heading(title(overview.recent_since)),
+    h("div", { "data-live": "filters" }, narrowing(route, overview)),
+    h("section.panel", { "data-list": true },
+      found.entities.length ? rows(found.entities, figure, name) : empty(otherwise), pager(route, found, PAGE)));
 }
 
 export async function results(route) {
-  const found = await get("entities", { ...route.values, limit: PAGE });
-  const row = (entity) => entityRow(entity, counted(entity.chains, "document"));
-  return [
-    h("header.heading", h("div", h("h1", "Results for ", h("bdi", route.values.q)), typeTabs(route))),
-    panel("Best first",
-      found.entities.length ? h("ol.rows", found.entities.map(row)) : empty("No entity has a name like that."),
-      pager(route, found.next, PAGE)),
-  ];
+  const { q } = route.values;
+  const [found, overview] = await Promise.all([get("entities", { ...route.values, limit: PAGE }), get("overview", scope())]);
+  const otherwise = isNarrowed(route)
+    ? ["Nobody has a name like that, with these filters. ", h("a.action", { href: link("search", { q }) }, "Search everything")]
+    : ["Nobody has a name like that. Try the surname alone, or ", h("a.action", { href: link("alerts") }, "watch for it"), "."];
+  return h("div.narrow",
+    heading(["Results for ", h("bdi", q)]),
+    h("div", { "data-live": "filters" }, narrowing(route, overview)),
+    h("div", { "data-list": true },
+      panel("Best first", found.entities.length ? rows(found.entities, size, "found") : empty(otherwise), pager(route, found, PAGE))));
 }

@@ -1,88 +1,83 @@
-// What the views are built from. Text only ever enters the page as text nodes.
+// The small pieces that the views share.
 
-import { queryOf } from "./api.js";
+import { download } from "./api.js";
+import { button, h } from "./dom.js";
+import { counted, coverage, number, percent, readable, typeName } from "./format.js";
+import { dismiss, notify } from "./notice.js";
+import { entityHref, link, relink } from "./route.js";
 
-const TYPES = { PER: "Person", ORG: "Organisation", LOC: "Place" };
-const RIGHT_TO_LEFT = new Set(["ar", "he", "fa", "ur", "ps", "yi", "ckb", "sd", "ug", "dv"]);
-const languages = new Intl.DisplayNames(["en"], { type: "language" });
-const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const MOST_SPELLINGS = 3;
 
-/** `h("p.note", {title: "…"}, "text", child)`; the attributes may be left out. */
-export function h(selector, ...content) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
-  element.classList.add(...classes);
-  const attributes = content[0]?.constructor === Object ? content.shift() : {};
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name === "style") Object.assign(element.style, value);
-    else if (name.startsWith("on")) element[name] = value;
-    else if (value) element.setAttribute(name, value);
-  }
-  element.append(...content.flat(Infinity).filter(Boolean));
-  return element;
-}
-
-export const number = (value) => value.toLocaleString("en");
-export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const percent = (share) => `${Math.round(100 * share)}%`;
-export const typeName = (type) => TYPES[type] ?? type;
-export const languageName = (code) => (code === "und" ? "Unknown" : languages.of(code));
-export const link = (path, values = {}) => `#/${path}${queryOf(values)}`;
-export const empty = (text) => h("p.empty", text);
+export const empty = (...content) => h("p.empty", content);
 export const panel = (title, ...content) => h("section.panel", h("h2", title), content);
-export const entityLink = (id, name) => h("a", { href: link(`entity/${id}`) }, h("bdi", name ?? id));
+export const heading = (title, lede, ...rest) => h("header.heading", h("div", h("h1", title), lede && h("p.lede", lede)), rest);
 
-export function day(date) {
-  const parsed = new Date(date);
-  return Number.isNaN(parsed.getTime()) ? date : days.format(parsed);
+/** A panel beside the main column. On a phone it stands above it, closed. */
+export function sidePanel(title, ...content) {
+  const open = matchMedia("(min-width: 821px)").matches;
+  return h("details.panel", { open, "data-key": title }, h("summary", h("h2", title)), content);
 }
 
-export function pairOf(one, other) {
-  return { doc1: one.doc, chain1: one.chain, doc2: other.doc, chain2: other.chain };
+/** A name in Latin letters, and after it the original where that is in another script. */
+export function fullName(named) {
+  return [h("bdi", readable(named)), named.latin && [" ", h("bdi.original", named.name)]];
+}
+
+export function entityLink(entity) {
+  return h("a.name", { href: entityHref(entity.entity), title: entity.latin && entity.name }, h("bdi", readable(entity)));
+}
+
+export function tags({ known, watch }) {
+  return [watch && h("span.tag.watched", "Watched"), known && !watch && h("span.tag.good", "Confirmed")];
 }
 
 export function meter(share) {
   return h("span.meter", h("span", { style: { width: percent(Math.min(share, 1)) } }));
 }
 
+/** An entity's name, its type and a few other spellings. */
+export function who(entity) {
+  const others = new Set([entity.latin && entity.name, entity.matched, ...entity.names.map(({ name }) => name)]);
+  const spellings = [...others].filter((name) => name && name !== readable(entity));
+  return h("span.who",
+    h("strong", h("bdi", readable(entity)), tags(entity)),
+    h("small", h("span.kind", typeName(entity.type)), spellings.slice(0, MOST_SPELLINGS).map((name) => h("bdi", name))));
+}
+
+export function size({ document_count: documents, story_count: stories }) {
+  return h("span.size", { title: coverage(documents, stories) },
+    counted(documents, "article"), stories < documents && h("small", counted(stories, "story", "stories")));
+}
+
 /** Links that each set one of the route's values. */
-export function tabs(route, name, choices) {
-  const tab = ([value, label]) => {
-    const href = link(route.path, { ...route.values, offset: "", [name]: value });
-    return h("a", { href, "aria-current": (route.values[name] ?? "") === value }, label);
-  };
-  return h("nav.tabs", { "aria-label": `Filter by ${name}` }, choices.map(tab));
+export function tabs(route, name, label, choices) {
+  const tab = ([value, text]) => h("a", {
+    href: relink(route, { [name]: value }),
+    "aria-current": (route.values[name] ?? "") === value,
+    "data-key": `${name}=${value}`,
+  }, text);
+  return h("nav.tabs", { "aria-label": label }, Object.entries(choices).map(tab));
 }
 
 export function typeTabs(route) {
-  const choices = { "": "All", PER: "People", ORG: "Organisations", LOC: "Places" };
-  return tabs(route, "type", Object.entries(choices));
+  return tabs(route, "type", "Type", { "": "All", PER: "People", ORG: "Organisations", LOC: "Places" });
 }
 
-export function pager(route, next, size) {
+export function pager(route, { next, total }, pageSize) {
   const offset = Number(route.values.offset ?? 0);
-  const to = (offset, label) => h("a.button", { href: link(route.path, { ...route.values, offset }) }, label);
-  return h("nav.pager", { "aria-label": "Pages" },
-    offset > 0 && to(Math.max(offset - size, 0), "Previous"),
+  const to = (start, label) =>
+    h("a.button", { href: link(route.path, { ...route.values, offset: start }), "data-key": label }, label);
+  const range = offset < total ? `${number(offset + 1)}–${number(next ?? total)} of ${number(total)}` : "";
+  return (offset > 0 || next) && h("nav.pager", { "aria-label": "Pages" },
+    h("span", range),
+    offset > 0 && to(Math.max(Math.min(offset, total) - pageSize, 0), "Previous"),
     next && to(next, "Next"));
 }
 
-/** A chain in its sentence, with where that is from. */
-export function passage(chain, ...actions) {
-  const writing = { lang: chain.lang, dir: RIGHT_TO_LEFT.has(chain.lang) ? "rtl" : "auto" };
-  const pieces = chain.sentence.map(({ text, mention }) => (mention ? h("mark", text) : text));
-  return h("article.passage",
-    h("header",
-      h("span.tag", languageName(chain.lang)),
-      chain.date && h("time", { datetime: chain.date }, day(chain.date)),
-      h("bdi.source", chain.doc),
-      actions),
-    chain.title && h("h3", writing, chain.title),
-    h("p", writing, pieces));
-}
-
-export function notify(...content) {
-  const notice = document.getElementById("notice");
-  const close = { "aria-label": "Dismiss", onclick: () => notice.replaceChildren() };
-  notice.replaceChildren(h("div", content, h("button", close, "✕")));
+export function exportButton(label, filename, values) {
+  const save = () => {
+    notify("Preparing the file…");
+    download(filename, values).then(dismiss, (error) => notify(error.message));
+  };
+  return button(".quiet", label, save);
 }

@@ -1,99 +1,81 @@
-// Rulings: the queue of doubtful pairs, the buttons that decide them, and taking them back.
+// The review queue. One question is on show at a time, so no key can answer an unseen one.
 
-import { get, post } from "./api.js";
-import {
-  empty, entityLink, h, link, meter, notify, pager, pairOf, panel, passage, percent, typeTabs,
-} from "./parts.js";
+import { get } from "./api.js";
+import { attempt, join, part, report } from "./correct.js";
+import { button, h } from "./dom.js";
+import { counted, coverage, number, percent, readable } from "./format.js";
+import { mentionsOf, rule } from "./known.js";
+import { empty, entityLink, fullName, heading, panel, typeTabs } from "./parts.js";
+import { passage } from "./passage.js";
+import { explainHref, go, link, relink } from "./route.js";
 
-const PAGE = 10;
+const UPCOMING = 5;
+/** A new question takes no answer for this long: that would be the last one's second click. */
+const SETTLE_MS = 500;
 
-/** Runs a change, and says how it went. */
-async function attempt(change) {
-  try {
-    notify(await change());
-    dispatchEvent(new Event("ruled"));
-  } catch (error) {
-    notify(`That was not saved: ${error.message}`);
+const isDuplicate = ({ kind }) => kind === "duplicate";
+
+/** The two sides of a question, as things with a name. */
+const sides = (question) => (isDuplicate(question) ? question.entities : [question.chains[0], question.entities[0]]);
+
+function wording(question) {
+  const [one, other] = sides(question).map((side) => h("b", h("bdi", readable(side))));
+  return isDuplicate(question) ? ["Are ", one, " and ", other, " the same?"] : ["Does “", one, "” mean ", other, "?"];
+}
+
+async function answer(question, isSame) {
+  const { chains, entities, names } = question;
+  if (isDuplicate(question) === isSame) {
+    if (isSame) return join(...entities, true);
+    const mentions = await mentionsOf(entities[0].entity);
+    return part(entities[0], mentions.filter(({ name }) => names.includes(name)), { name: chains[0].name }, true);
   }
+  const [one, other] = sides(question).map((side) => h("bdi", readable(side)));
+  report(["Confirmed that “", one, isSame ? "” is “" : "” is not “", other, "”."], await rule(isSame ? "same" : "different", chains));
 }
 
-const lineOf = (id, same, chains) => ({ id, [same ? "same" : "different"]: chains });
-
-function undoButton(line) {
-  const undo = async () => {
-    await post(line);
-    return "Undone.";
+function card(route, question, next) {
+  const { chains, entities, mentions, confidence } = question;
+  const answers = h("fieldset.buttons", { disabled: true },
+    button(".same", ["Same ", h("kbd", "s")], () => decide(true), { "data-shortcut": "s" }),
+    button(".different", ["Different ", h("kbd", "d")], () => decide(false), { "data-shortcut": "d" }),
+    button("", ["Skip ", h("kbd", "n")], () => go(relink(route, { offset: next })), { "data-shortcut": "n", disabled: !next }));
+  const decide = (isSame) => attempt(async () => {
+    answers.disabled = true;
+    try {
+      await answer(question, isSame);
+    } catch (error) {
+      answers.disabled = false;
+      throw error;
+    }
+  });
+  const side = (chain, at) => {
+    const entity = isDuplicate(question) ? entities[at] : at === 1 && entities[0];
+    const label = entity
+      ? [entityLink(entity), h("small", coverage(entity.document_count, entity.story_count))]
+      : [h("span", fullName(chain)), h("small", counted(mentions, "mention"))];
+    return h("div", h("h3.titled", label), passage(chain));
   };
-  return h("button", { "data-key": "u", onclick: () => attempt(undo) }, "Undo");
-}
-
-/** A pair has one id, so a second thought replaces the first. FNV-1a keeps it short. */
-function idOf(chains) {
-  let hash = 0xcbf29ce484222325n;
-  for (const byte of new TextEncoder().encode(chains.map((chain) => JSON.stringify(chain)).sort())) {
-    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  }
-  return `ruling-${hash.toString(16)}`;
-}
-
-/** `standing` are rulings that are known to be in force, so that an undo can bring one back. */
-export function verdictButtons(pair, standing = []) {
-  const chains = pair.map(({ doc, chain }) => ({ doc, chain }));
-  const id = idOf(chains);
-  const before = standing.find((ruling) => ruling.id === id);
-  const rule = async (same) => {
-    await post(lineOf(id, same, chains));
-    const undo = before ? lineOf(id, before.same, chains) : { id, delete: true };
-    return [same ? "Ruled the same." : "Ruled different.", undoButton(undo)];
-  };
-  const button = (kind, label, same) =>
-    h(`button.${kind}`, { "data-key": kind[0], onclick: () => attempt(() => rule(same)) }, label);
-  return h("div.verdicts", button("same", "Same", true), button("different", "Different", false));
-}
-
-function doubt({ entity, confidence, chains }) {
-  const [doubtful, typical] = chains;
-  return h("section.panel.doubt", { tabindex: "-1", "data-stop": entity },
-    h("header",
-      h("h2", "Is ", h("bdi", doubtful.name), " this ", entityLink(entity, typical.name), "?"),
-      h("span.figure", `${percent(confidence)} sure`, meter(confidence)),
-      h("a.why", { href: link("explain", pairOf(doubtful, typical)) }, "Why?"),
-      verdictButtons(chains)),
-    h("div.halves", chains.map((chain) => passage(chain))));
+  const stake = isDuplicate(question)
+    ? `Kept apart now. Joining them would move ${counted(mentions, "mention")}.`
+    : `Taken to be so now, ${percent(confidence)} sure. Parting them would move ${counted(mentions, "mention")}.`;
+  const element = h("section.panel.question",
+    h("header", h("div", h("h2", wording(question)), h("p.hint", stake, " ", h("a.action", { href: explainHref(...chains) }, "Why?"))), answers),
+    h("div.halves", chains.map(side)));
+  return { element, open: () => setTimeout(() => (answers.disabled = false), SETTLE_MS) };
 }
 
 export async function review(route) {
-  const queue = await get("review", { ...route.values, limit: PAGE });
-  return [
-    h("header.heading", h("div",
-      h("h1", "Review"),
-      h("p.lede", "The least confident decisions first. A ruling takes effect at once, and can be undone."),
-      typeTabs(route))),
-    queue.pairs.length ? queue.pairs.map(doubt) : panel("Queue", empty("Nothing is in doubt.")),
-    pager(route, queue.next, PAGE),
+  const offset = Number(route.values.offset ?? 0);
+  const { pairs: [first, ...upcoming], total } = await get("review", { ...route.values, limit: UPCOMING + 1 });
+  const asked = first && card(route, first, upcoming.length && offset + 1);
+  const row = (question, at) => h("li",
+    h("a", { href: relink(route, { offset: offset + at + 1 }) }, wording(question)), h("span", counted(question.mentions, "mention")));
+  const done = total ? ["No more questions after those that you skipped. ", h("a.action", { href: link("review") }, "Start again")] : "Nothing is in doubt.";
+  const content = [
+    heading("Review", first ? `Question ${number(offset + 1)} of ${number(total)}. Those that could change the most mentions come first.` : null, typeTabs(route)),
+    asked?.element ?? panel("Questions", empty(done)),
+    upcoming.length > 0 && panel("Up next", h("ul.brief", upcoming.map(row))),
   ];
-}
-
-export function rulingRow({ id, same, chains }) {
-  const named = ({ doc, chain, entity, name }) =>
-    h("span", entity ? entityLink(entity, name) : "Absent", h("bdi.source", `${doc} ${chain}`));
-  const withdraw = async () => {
-    await post({ id, delete: true });
-    const line = lineOf(id, same, chains.map(({ doc, chain }) => ({ doc, chain })));
-    return ["Ruling withdrawn.", undoButton(line)];
-  };
-  return h("li.ruling",
-    h(`span.tag.${same ? "same" : "different"}`, { title: id }, same ? "Same" : "Different"),
-    h("div", chains.map(named)),
-    h("button", { "data-stop": id, onclick: () => attempt(withdraw) }, "Withdraw"));
-}
-
-export async function rulings(route) {
-  const found = await get("rulings", { ...route.values, limit: PAGE });
-  return [
-    h("header.heading", h("h1", "Rulings")),
-    panel("In force",
-      found.rulings.length ? h("ul", found.rulings.map(rulingRow)) : empty("No one has ruled on anything yet."),
-      pager(route, found.next, PAGE)),
-  ];
+  return { content, isStill: true, onShown: asked?.open };
 }

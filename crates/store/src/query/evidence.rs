@@ -1,7 +1,9 @@
 //! Gathering the stored chains that an explanation rests on, and showing a link between two.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use coreflow_core::correction::KnownEntity;
 
 use anyhow::{Context, Result};
 use hashbrown::HashMap;
@@ -27,9 +29,15 @@ pub struct Models {
     pub reader: Arc<Reader>,
     /// False if the build, a model or a table has changed since.
     pub is_current: bool,
+    /// The places of the table's known entities, in the order of their ids.
+    known_by_id: OnceLock<Vec<usize>>,
 }
 
 impl Models {
+    pub fn new(reader: Arc<Reader>, is_current: bool) -> Self {
+        Self { reader, is_current, known_by_id: OnceLock::new() }
+    }
+
     pub fn of_folder(database: &Connection) -> Result<Self> {
         let dataflow = match meta::<String>(database, "dataflow")? {
             Some(origin) => Dataflow::reopen(serde_json::from_str(&origin)?)
@@ -40,11 +48,23 @@ impl Models {
         let is_current = stored.is_none_or(|stored| stored.starts_with(&dataflow.fingerprint));
         let reader =
             Reader { dataflow, input: Options::default(), mentions: false, storing: false };
-        Ok(Self { reader: Arc::new(reader), is_current })
+        Ok(Self::new(Arc::new(reader), is_current))
     }
 
     pub fn matcher(&self) -> &Matcher {
         &self.reader.dataflow.matcher
+    }
+
+    /// A known entity from the dataflow's table.
+    pub(super) fn listed_known(&self, id: &str) -> Option<&KnownEntity> {
+        let table = self.reader.dataflow.knowledge.known();
+        let places = self.known_by_id.get_or_init(|| {
+            let mut places = Vec::from_iter(0..table.len());
+            places.sort_by_key(|&at| &table[at].id);
+            places
+        });
+        let found = places.binary_search_by_key(&id, |&at| &table[at].id).ok()?;
+        Some(&table[places[found]])
     }
 
     fn record(&self, database: &Connection, slot: i64) -> Result<Record> {
@@ -128,7 +148,7 @@ impl Gathered {
                 gathered.all_features.push(features.clone());
                 for side in (0..2).filter(|&side| entities[side] == entity) {
                     gathered.members[side].insert(features.chain);
-                    if chains[side].seat == (slot, position) {
+                    if chains[side].place == (slot, position) {
                         gathered.asked[side] = Some(features.clone());
                     }
                 }

@@ -7,15 +7,17 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 
-use super::evidence::Gathered;
-use super::passage::Opened;
+use super::evidence::{Gathered, Models, Step};
+use super::latin::latin;
+use super::lines::Line;
+use super::passage::{Opened, Passage};
 use super::rulings::{self, Ruled};
+use super::summary::Heading;
 use super::wording::Cause;
-use super::{Models, Passage, Step};
-use crate::count;
+use crate::sql::count;
 use coreflow_cluster::{Bridge, ChainFeatures, News, Trace};
 use coreflow_context::Comparison;
-use coreflow_core::document::ChainRef;
+use coreflow_core::document::{ChainRef, Lang};
 use coreflow_pipeline::config::Method;
 
 #[derive(Serialize)]
@@ -26,8 +28,10 @@ pub struct Explanation {
     /// The cause, in a sentence.
     pub reason: &'static str,
     pub chains: [Passage; 2],
+    /// The entity of each.
+    pub entities: [Heading; 2],
     /// The names that decided: the way from one chain to the other, or the pair in the way.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ShownStep>,
     pub rulings: Vec<Ruled>,
     /// A document with a chain of each entity, if that is the cause.
     pub shared_document: Option<String>,
@@ -37,10 +41,21 @@ pub struct Explanation {
     pub outdated: bool,
 }
 
+#[derive(Serialize)]
+pub struct ShownStep {
+    #[serde(flatten)]
+    pub step: Step,
+    /// For each name that is in another script.
+    pub latin: [Option<String>; 2],
+    /// Of a path of several links, it is the one most likely to be wrong.
+    pub weakest: bool,
+}
+
 /// The question, with what the store says at once.
 struct Case<'a> {
     asked: &'a [ChainRef; 2],
     chains: &'a [Opened; 2],
+    entities: [Heading; 2],
     together: bool,
     /// Those that can have brought the verdict about.
     rulings: Vec<Ruled>,
@@ -58,7 +73,7 @@ pub fn explain(
     let case = Case::open(database, asked, &chains)?;
     let (cause, steps) = match (case.settled(), &models.reader.dataflow.method) {
         (Some(cause), _) => (cause, Vec::new()),
-        (None, Method::Paper(_)) => (Cause::Unknown, Vec::new()),
+        (None, Method::Paper(_)) => (case.by_ruling().unwrap_or(Cause::Unknown), Vec::new()),
         (None, Method::News(news)) => {
             case.by_news(news, &Gathered::around(database, models, &chains)?)
         }
@@ -71,14 +86,16 @@ pub fn explain(
         }
         _ => None,
     };
-    let Case { together, mut rulings, shared_document, .. } = case;
-    rulings.retain(|_| matches!(cause, Cause::RuledSame | Cause::RuledDifferent));
+    let Case { together, entities, mut rulings, shared_document, .. } = case;
+    rulings.retain(|_| cause.is_a_users_word());
+    let steps = shown(steps, &chains);
     Ok(Explanation {
         epoch: count(database, "epoch")?,
         together,
         cause,
         reason: cause.sentence(),
         chains: chains.map(|chain| chain.passage),
+        entities,
         steps,
         rulings,
         shared_document: shared_document
@@ -86,6 +103,21 @@ pub fn explain(
         context,
         outdated: !models.is_current,
     })
+}
+
+fn shown(steps: Vec<Step>, chains: &[Opened; 2]) -> Vec<ShownStep> {
+    let strength = |at: &usize| steps[*at].link_score.unwrap_or(steps[*at].name_score).0;
+    let weakest = (0..steps.len()).min_by_key(strength).filter(|_| steps.len() > 1);
+    let romanised = |name: &String| match chains.iter().find(|at| at.passage.name == *name) {
+        Some(own) => own.passage.latin.clone(),
+        None => latin(name, &chains[0].chain.entity_type, Lang::UNKNOWN),
+    };
+    let show = |(at, step): (usize, Step)| ShownStep {
+        latin: step.names.each_ref().map(romanised),
+        weakest: weakest == Some(at),
+        step,
+    };
+    steps.into_iter().enumerate().map(show).collect()
 }
 
 impl<'a> Case<'a> {
@@ -96,11 +128,21 @@ impl<'a> Case<'a> {
     ) -> Result<Self> {
         let entities = chains.each_ref().map(|chain| chain.passage.entity);
         let together = entities[0] == entities[1];
-        let mut rulings = rulings::all(database)?;
+        let mut rulings = rulings::verdicts(database)?;
         rulings.retain(|ruling| {
             let [here, there] = entities.map(|entity| ruling.chains_in(entity));
             if together { ruling.same && here > 1 } else { !ruling.same && here > 0 && there > 0 }
         });
+        let headings =
+            [Heading::read(database, entities[0])?, Heading::read(database, entities[1])?];
+        let [one, other] = headings.each_ref().map(|heading| heading.known.as_deref());
+        if let (Some(one), Some(other)) = (one, other) {
+            rulings.retain(|_| together);
+            for id in [one, other].into_iter().take(if together { 1 } else { 2 }) {
+                let line = Line::find(database, id)?;
+                rulings.extend(line.map(|line| Ruled::of(database, line, None)).transpose()?);
+            }
+        }
         let mut shared = database.prepare_cached(
             "SELECT id FROM documents WHERE slot IN (
                  SELECT document FROM chains WHERE entity = ?1 AND ?1 != ?2
@@ -109,7 +151,7 @@ impl<'a> Case<'a> {
         )?;
         let among = (entities[0], entities[1], &asked[0].doc, &asked[1].doc);
         let shared_document = shared.query_row(among, |row| row.get(0)).optional()?;
-        Ok(Self { asked, chains, together, rulings, shared_document })
+        Ok(Self { asked, chains, entities: headings, together, rulings, shared_document })
     }
 
     /// The causes that hold under every method.
@@ -118,20 +160,33 @@ impl<'a> Case<'a> {
         let names_both = |ruling: &Ruled| self.asked.iter().all(|chain| ruling.names(chain));
         if self.asked[0] == self.asked[1] {
             Some(Cause::SameChain)
-        } else if self.rulings.iter().any(names_both) {
+        } else if self.are_known() && !self.together || self.rulings.iter().any(names_both) {
             self.by_ruling()
         } else if one.entity_type != other.entity_type {
-            Some(if self.together { Cause::RuledSame } else { Cause::Types })
+            Some(if self.together { self.joined_by() } else { Cause::Types })
         } else if one.doc == other.doc {
-            Some(if self.together { Cause::RuledSame } else { Cause::OneDocument })
+            Some(if self.together { self.joined_by() } else { Cause::OneDocument })
         } else {
             None
         }
     }
 
+    fn are_known(&self) -> bool {
+        self.entities.iter().all(|entity| entity.known.is_some())
+    }
+
+    /// What a user said to join them, given that one did.
+    fn joined_by(&self) -> Cause {
+        if self.are_known() { Cause::KnownSame } else { Cause::RuledSame }
+    }
+
     fn by_ruling(&self) -> Option<Cause> {
-        let cause = if self.together { Cause::RuledSame } else { Cause::RuledDifferent };
-        (!self.rulings.is_empty()).then_some(cause)
+        let cause = match (self.together, self.are_known()) {
+            (true, _) => self.joined_by(),
+            (false, true) => Cause::KnownDifferent,
+            (false, false) => Cause::RuledDifferent,
+        };
+        (self.are_known() || !self.rulings.is_empty()).then_some(cause)
     }
 
     fn by_news(&self, news: &News, gathered: &Gathered) -> Finding {
@@ -182,7 +237,9 @@ impl Inquiry<'_> {
         let Self { case, trace, pair, .. } = self;
         let shares_documents = case.shared_document.as_ref().map(|_| Cause::SharedDocuments);
         if trace.share_a_sense(*pair) {
-            let cause = case.by_ruling().or(shares_documents).unwrap_or(Cause::SetApart);
+            let is_known = case.entities.iter().any(|entity| entity.known.is_some());
+            let otherwise = if is_known { Cause::Namesakes } else { Cause::SetApart };
+            let cause = case.by_ruling().or(shares_documents).unwrap_or(otherwise);
             return self.names(cause, *pair);
         }
         if pair[0].name == pair[1].name {

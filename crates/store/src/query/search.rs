@@ -1,24 +1,36 @@
-//! Finding entities by a name in any script, whole, begun or misspelt.
+//! Finding entities by a name in any script, whole, begun or misspelt, or by an id.
 
-use anyhow::Result;
-use hashbrown::{HashMap, HashSet};
-use rusqlite::Connection;
+use std::cmp::Reverse;
+
+use hashbrown::HashMap;
 use serde::Serialize;
 
-use super::index::{Indexed, block_keys, roman_words};
-use super::{Index, Listed, Page, Summary};
-use crate::count;
+use super::catalog::{Catalog, Entity};
+use super::filter::Filter;
+use super::latin::roman_words;
+use super::lineage::parse_entity;
+use super::name_index::{Indexed, NameIndex, block_keys};
+use super::paging::Page;
+use super::scope::Scope;
+use super::summary::{Listed, Summary};
 use coreflow_core::document::{EntityType, Lang};
-use coreflow_names::{Matcher, NameKey};
+use coreflow_core::keys::DocKey;
+use coreflow_names::{Matcher, Name, NameKey};
+use coreflow_pipeline::registry::EntityId;
 
 /// How many of the likeliest names are scored, and how many of them for one entity.
 const MOST_SCORED: usize = 100;
 const MOST_OF_ONE_ENTITY: usize = 4;
 const MOST_QUERY_CHARACTERS: usize = 200;
 const LEAST_SCORE: f32 = 0.4;
+/// From here on, a name holds the query's very words or sounds the same.
+const GOOD: f32 = 0.85;
 const EXACT: f32 = 1.0;
-/// What a doubling of an entity's mentions is worth in the order.
-const FAME: f32 = 0.02;
+/// What a doubling of the matching chains is worth in the order, for a good match and a poor one.
+const POPULARITY: [f32; 2] = [0.04, 0.015];
+/// A match on fewer chains than this, and on less than this share of its entity, is likely a slip.
+const STRAY_CHAINS: u32 = 5;
+const STRAY_SHARE: f32 = 0.1;
 
 #[derive(Serialize)]
 pub struct Hit {
@@ -30,82 +42,134 @@ pub struct Hit {
 
 #[derive(Serialize)]
 pub struct Found {
-    /// The entity's name that is closest to the query.
+    /// The entity's name or id that is closest to the query.
     pub matched: String,
     pub score: f32,
 }
 
-/// The best first. Without a query, all entities, the most mentioned first.
+/// A query, made ready to be held against names.
+struct Query<'a> {
+    matcher: &'a Matcher,
+    words: Vec<String>,
+    /// As a name of each type.
+    readings: Vec<(EntityType, Name)>,
+}
+
+/// All entities, the most mentioned first.
+pub fn most_mentioned(catalog: &Catalog, filter: &Filter, page: Page) -> Listed<Hit> {
+    let scope = Scope::new(catalog, filter);
+    let ranked = scope.listed().map(|(entity, chains)| (Reverse(chains), entity.row.id));
+    let (ranked, more) = page.cut_least(ranked.collect());
+    let entities = ranked.into_iter().filter_map(|(_, id)| catalog.find(id));
+    let hit = |entity| Hit { summary: Summary::of(&scope, entity).abridged(), found: None };
+    Listed { epoch: catalog.epoch, entities: entities.map(hit).collect(), more }
+}
+
+/// The best first.
 pub fn search(
-    database: &Connection,
-    (index, matcher): (&Index, &Matcher),
-    query: &str,
-    entity_type: Option<&str>,
+    catalog: &Catalog,
+    (index, matcher): (&NameIndex, &Matcher),
+    text: &str,
+    filter: &Filter,
     page: Page,
-) -> Result<Listed<Hit>> {
-    let wanted = entity_type.map(EntityType::parse);
-    let query: String = query.trim().chars().take(MOST_QUERY_CHARACTERS).collect();
-    let (names, more) = if query.is_empty() {
-        let largest = index.largest().filter(|name| is_of(name, wanted.as_ref()));
-        page.cut(largest.map(|name| (name, None)))
-    } else {
-        let ranked = rank(index, matcher, &query, wanted.as_ref());
-        page.cut(ranked.into_iter().map(|(name, score)| (name, Some(score))))
-    };
-    let mut entities = Vec::new();
-    for (name, score) in names {
-        let found = score.map(|score| Found { matched: name.name.to_string(), score });
-        let summary = Summary::find(database, name.entity)?;
-        entities.extend(summary.map(|summary| Hit { summary: summary.abridged(), found }));
-    }
-    Ok(Listed { epoch: count(database, "epoch")?, entities, more })
+) -> Listed<Hit> {
+    let scope = Scope::new(catalog, filter);
+    let text = text.trim();
+    let by_id = catalog.known_entity(&DocKey::of(text).bytes()).or(parse_entity(text).ok());
+    let by_id = by_id.and_then(|id| catalog.find(id)).filter(|entity| scope.lists(entity));
+    let mut found = Vec::from_iter(by_id.map(|entity| (entity, text, EXACT)));
+
+    let text: String = text.chars().take(MOST_QUERY_CHARACTERS).collect();
+    let types = filter.entity_type.clone().map_or_else(|| index.types(), |wanted| vec![wanted]);
+    let by_name = rank(&scope, index, &Query::new(matcher, &text, types)).into_iter();
+    found.extend(by_name.filter(|(other, ..)| by_id.is_none_or(|it| it.row.id != other.row.id)));
+
+    let (found, more) = page.cut(found);
+    let entities = found.into_iter().map(|(entity, matched, score)| Hit {
+        summary: Summary::of(&scope, entity).abridged(),
+        found: Some(Found { matched: matched.to_owned(), score }),
+    });
+    Listed { epoch: catalog.epoch, entities: entities.collect(), more }
 }
 
-fn is_of(name: &Indexed, wanted: Option<&EntityType>) -> bool {
-    wanted.is_none_or(|wanted| *wanted == name.entity_type)
-}
-
-/// Each entity's best name, with its score.
+/// Each entity with its best name and that name's score.
 fn rank<'a>(
-    index: &'a Index,
-    matcher: &Matcher,
-    query: &str,
-    wanted: Option<&EntityType>,
-) -> Vec<(&'a Indexed, f32)> {
-    let types = wanted.map_or_else(|| index.types(), |wanted| vec![wanted.clone()]);
-    let read_as = |entity_type| matcher.analyse(&NameKey::new(query, entity_type, Lang::UNKNOWN));
-    let readings: Vec<_> = types.iter().map(read_as).collect();
-    let blocks: Vec<_> = readings.iter().flat_map(|name| block_keys(name, matcher)).collect();
-    let words = roman_words(query);
+    scope: &Scope<'a>,
+    index: &'a NameIndex,
+    query: &Query,
+) -> Vec<(&'a Entity, &'a str, f32)> {
+    let readings = query.readings.iter().map(|(_, name)| name);
+    let blocks: Vec<_> = readings.flat_map(|name| block_keys(name, query.matcher)).collect();
+    let mut tried = HashMap::<EntityId, Option<(&Entity, Vec<(&Indexed, f32)>)>>::new();
+    let mut budget = MOST_SCORED;
+    for name in index.candidates(&blocks, &query.words) {
+        let listed = || scope.catalog.find(name.entity).filter(|entity| scope.lists(entity));
+        let entry = tried.entry(name.entity).or_insert_with(|| Some((listed()?, Vec::new())));
+        if let Some((_, scored)) = entry.as_mut().filter(|(_, all)| all.len() < MOST_OF_ONE_ENTITY)
+        {
+            scored.push((name, query.score(name)));
+            budget -= 1;
+        }
+        if budget == 0 {
+            break;
+        }
+    }
 
-    let score = |name: &Indexed| {
-        let own_words = roman_words(&name.name);
-        if own_words == words {
+    let mut ranked = Vec::new();
+    for (entity, mut scored) in tried.into_values().flatten() {
+        if scored.iter().all(|(_, score)| *score < LEAST_SCORE) {
+            continue;
+        }
+        // Its usual name tells a rare spelling of the same name from a stray one.
+        let usual = index.names_of(entity.row.id).next();
+        let usual = usual.filter(|usual| scored.iter().all(|(name, _)| name.name != usual.name));
+        scored.extend(usual.map(|usual| (usual, query.score(usual))));
+        scored.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let (best, score) = scored[0];
+        let matching = scored.iter().filter(|(_, other)| *other >= LEAST_SCORE.max(0.6 * score));
+        let chains = matching.map(|(name, _)| name.chains).sum::<u32>().min(entity.row.chains);
+        ranked.push((query.merit(score, chains, entity), entity, &*best.name, score));
+    }
+    ranked.sort_by(|one, other| other.0.total_cmp(&one.0).then(one.1.row.id.cmp(&other.1.row.id)));
+    ranked.into_iter().map(|(_, entity, name, score)| (entity, name, score)).collect()
+}
+
+impl<'a> Query<'a> {
+    fn new(matcher: &'a Matcher, text: &str, types: Vec<EntityType>) -> Self {
+        let read_as = |entity_type| {
+            let name = matcher.analyse(&NameKey::new(text, &entity_type, Lang::UNKNOWN));
+            (entity_type, name)
+        };
+        Self {
+            matcher,
+            words: roman_words(text),
+            readings: types.into_iter().map(read_as).collect(),
+        }
+    }
+
+    fn score(&self, name: &Indexed) -> f32 {
+        let words = roman_words(&name.name);
+        if words == self.words {
             return EXACT;
         }
-        let reading = types.iter().position(|entity_type| *entity_type == name.entity_type);
-        let verdict = reading.map(|at| matcher.compare(&readings[at], &name.analyse(matcher)));
+        let reading = self.readings.iter().find(|(read_as, _)| *read_as == name.entity_type);
+        let verdict =
+            reading.map(|(_, own)| self.matcher.compare(own, &name.analyse(self.matcher)));
         let by_sound = verdict.map_or(0.0, |verdict| f32::from(verdict.score()) / 1000.0);
-        (by_sound.max(by_letters(&words, &own_words)) * 99.0).round() / 100.0
-    };
-    let mut tried = HashMap::<_, usize>::new();
-    let candidates = index.candidates(&blocks, &words).into_iter().filter(|name| {
-        let tries = tried.entry(name.entity).or_default();
-        *tries += 1;
-        *tries <= MOST_OF_ONE_ENTITY && is_of(name, wanted)
-    });
-    let scored = candidates.take(MOST_SCORED).map(|name| (name, score(name)));
-    let mut ranked: Vec<_> = scored.filter(|(_, score)| *score >= LEAST_SCORE).collect();
+        (by_sound.max(by_letters(&self.words, &words)) * 99.0).round() / 100.0
+    }
 
-    let merit = |&(name, score): &(&Indexed, f32)| {
-        f32::from(score >= EXACT) + score + FAME * (name.chains as f32).log2()
-    };
-    ranked.sort_by(|one, other| {
-        merit(other).total_cmp(&merit(one)).then(one.0.entity.cmp(&other.0.entity))
-    });
-    let mut listed = HashSet::new();
-    ranked.retain(|(name, _)| listed.insert(name.entity));
-    ranked
+    /// `chains` are those of the entity that the query matches. Whoever types a full name means
+    /// that very one; whoever types one word most likely means its best-known holder.
+    fn merit(&self, score: f32, chains: u32, entity: &Entity) -> f32 {
+        let share = chains as f32 / entity.row.chains.max(1) as f32;
+        if chains < STRAY_CHAINS && share < STRAY_SHARE {
+            return score * (0.4 + 0.4 * share / STRAY_SHARE);
+        }
+        let is_full_name = score >= EXACT && self.words.len() > 1;
+        let popularity = POPULARITY[usize::from(score < GOOD)] * (chains.max(1) as f32).log2();
+        f32::from(is_full_name) + score + popularity
+    }
 }
 
 /// Every word of the query must be a word of the name, its start, or a slip of the finger from it.

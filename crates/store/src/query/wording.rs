@@ -8,6 +8,8 @@ pub enum Cause {
     SameChain,
     SameName,
     Linked,
+    KnownSame,
+    KnownDifferent,
     RuledSame,
     RuledDifferent,
     Types,
@@ -25,30 +27,47 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub fn sentence(self) -> &'static str {
+    /// Whether a ruling or a known entity decided.
+    pub(super) fn is_a_users_word(self) -> bool {
+        matches!(
+            self,
+            Self::KnownSame | Self::KnownDifferent | Self::RuledSame | Self::RuledDifferent
+        )
+    }
+
+    /// In the words of the page: a chain is a mention, and a document an article.
+    pub(super) fn sentence(self) -> &'static str {
         match self {
-            Self::SameChain => "They are one and the same chain.",
-            Self::SameName => "They have the same name, and their contexts do not tell them apart.",
-            Self::Linked => "Their names are linked, and nothing forbids it.",
-            Self::RuledSame => "A ruling joins them.",
-            Self::RuledDifferent => "A ruling keeps them apart.",
-            Self::Types => "They are of different types.",
-            Self::OneDocument => "They are two chains of one document.",
-            Self::SharedDocuments => "A document mentions both entities, as two different ones.",
-            Self::SetApart => {
-                "They share a name, but one was set apart from it by a ruling, \
-                 or by another chain of its document."
+            Self::SameChain => "They are one and the same mention.",
+            Self::SameName => {
+                "They have the same name, and the words around them do not tell them apart."
             }
-            Self::ConflictingNames => "These names cannot belong to one entity.",
-            Self::Namesakes => "This name has several bearers, and the contexts tell them apart.",
-            Self::Contexts => "The names match, but their bearers' contexts are too far apart.",
-            Self::WeakLink => "The best link between them is too weak.",
+            Self::Linked => "Their names lead to each other, and nothing speaks against it.",
+            Self::KnownSame => {
+                "Someone confirmed this entity, and both were pinned to it or fit it best."
+            }
+            Self::KnownDifferent => "Someone confirmed each as an entity of its own.",
+            Self::RuledSame => "Someone said that they are the same.",
+            Self::RuledDifferent => "Someone said that they are different.",
+            Self::Types => "They are of different types.",
+            Self::OneDocument => "They are in one article, which was read as naming two.",
+            Self::SharedDocuments => "An article names both, as two different ones.",
+            Self::SetApart => {
+                "They share a name, but one was set apart by a correction, \
+                 or because its article has another of that name."
+            }
+            Self::ConflictingNames => "These names cannot both be of one person or thing.",
+            Self::Namesakes => {
+                "Several go by this name, and the words around them tell them apart."
+            }
+            Self::Contexts => "The names match, but the words around them are too different.",
+            Self::WeakLink => "The names are not alike enough.",
             Self::Outweighed => {
-                "There is a link, but it was outweighed: one of them had a better candidate, \
-                 or its other names give too little support."
+                "The names are alike, but one of them fits someone else better, \
+                 or its other spellings do not bear the match out."
             }
             Self::UnrelatedNames => {
-                "The names are unrelated, and no document uses one for the other."
+                "The names are unrelated, and no article uses one for the other."
             }
             Self::Unreadable => "A name without a letter or digit matches nothing.",
             Self::Unknown => "The evidence that joined them cannot be found again.",

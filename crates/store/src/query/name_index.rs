@@ -9,9 +9,11 @@ use rusqlite::Connection;
 use slab::Slab;
 use smallvec::SmallVec;
 
-use super::Summary;
+use super::catalog::Catalog;
+use super::evidence::Models;
+use super::known::definition;
+use super::latin::roman_words;
 use coreflow_core::document::{EntityType, Lang};
-use coreflow_core::text::{fold, words};
 use coreflow_names::{Matcher, Name, NameKey};
 use coreflow_pipeline::registry::EntityId;
 
@@ -22,10 +24,10 @@ const STEM_LETTERS: usize = 3;
 const MOST_TYPES: usize = 8;
 
 #[derive(Default)]
-pub struct Index {
+pub struct NameIndex {
     names: Slab<Indexed>,
-    entities: HashMap<EntityId, Entry>,
-    by_size: BTreeSet<(Reverse<u32>, EntityId)>,
+    /// Each entity's names, the most used first.
+    entities: HashMap<EntityId, SmallVec<[Slot; 2]>>,
     /// The matcher's blocking keys, which cross scripts.
     blocks: BTreeSet<(u32, Slot)>,
     /// The first letters of each romanised word.
@@ -39,72 +41,92 @@ type Prefix = [u8; 8];
 
 pub(super) struct Indexed {
     pub entity: EntityId,
-    /// Of the entity.
+    /// How many chains have this name. A name that stands for the whole entity counts them all.
     pub chains: u32,
     pub name: Box<str>,
     pub entity_type: EntityType,
     pub lang: Lang,
 }
 
-struct Entry {
-    chains: u32,
-    names: SmallVec<[Slot; 2]>,
+/// An entity's names as they are now, read so that the index need not be locked meanwhile.
+pub struct EntityNames(EntityId, Vec<Indexed>);
+
+impl EntityNames {
+    /// Its spellings, its display name with its romanisation, and the names that a user gave it.
+    pub fn read(
+        database: &Connection,
+        (catalog, models): (&Catalog, &Models),
+        entity: EntityId,
+    ) -> Result<Self> {
+        let Some(row) = catalog.find(entity).map(|found| &found.row) else {
+            return Ok(Self(entity, Vec::new()));
+        };
+        let mut names = BTreeMap::<&str, (Lang, u32)>::new();
+        for spelling in &row.spellings {
+            // A spelling is listed once, in the language that uses it most.
+            names.entry(&spelling.name).or_insert((spelling.lang, 0)).1 += spelling.chains;
+        }
+        let known = row.known.as_deref().map(|id| definition(database, models, id)).transpose()?;
+        let known = known.flatten();
+        let given = known.iter().flat_map(|known| known.all_names());
+        for name in given.chain([&*row.name]).chain(row.latin.as_deref()) {
+            names.entry(name).or_insert((Lang::UNKNOWN, 0)).1 = row.chains;
+        }
+        let indexed = names.into_iter().map(|(name, (lang, chains))| Indexed {
+            entity,
+            chains,
+            name: name.into(),
+            entity_type: row.entity_type.clone(),
+            lang,
+        });
+        let mut names: Vec<_> = indexed.collect();
+        names.sort_by_key(|name| Reverse(name.chains));
+        Ok(Self(entity, names))
+    }
 }
 
-/// An entity as it is now, read so that the index need not be locked meanwhile.
-pub struct Revision(EntityId, Option<Summary>);
-
-impl Index {
-    pub fn build(database: &Connection, matcher: &Matcher) -> Result<Self> {
+impl NameIndex {
+    /// The most mentioned entities go in first, so that no crowded key hides them.
+    pub fn build(database: &Connection, catalog: &Catalog, models: &Models) -> Result<Self> {
+        let rows = catalog.entities.iter().map(|(_, entity)| &entity.row);
+        let mut entities: Vec<_> = rows.map(|row| (Reverse(row.chains), row.id)).collect();
+        entities.sort_unstable();
         let mut index = Self::default();
-        Summary::each(database, |summary| {
-            index.apply(Revision(summary.entity, Some(summary)), matcher);
-            Ok(())
-        })?;
+        for (_, entity) in entities {
+            index.apply(EntityNames::read(database, (catalog, models), entity)?, models.matcher());
+        }
         Ok(index)
     }
 
-    pub fn revision(database: &Connection, entity: EntityId) -> Result<Revision> {
-        Ok(Revision(entity, Summary::find(database, entity)?))
-    }
-
     /// Only names that came or went are analysed.
-    pub fn apply(&mut self, Revision(entity, summary): Revision, matcher: &Matcher) {
-        let old = self.entities.remove(&entity);
-        if let Some(old) = &old {
-            self.by_size.remove(&(Reverse(old.chains), entity));
-        }
-        let chains = summary.as_ref().map_or(0, |summary| summary.chains);
-        let spellings = summary.iter().flat_map(|summary| &summary.names);
-        // A spelling is listed once, in the language that uses it most.
-        let mut fresh: BTreeMap<_, _> =
-            spellings.rev().map(|spelling| (&*spelling.name, &*spelling.lang)).collect();
-
-        let mut names = SmallVec::new();
-        for slot in old.into_iter().flat_map(|old| old.names) {
-            let indexed = &mut self.names[slot as usize];
-            if fresh.remove(&*indexed.name).is_some() {
-                indexed.chains = chains;
-                names.push(slot);
-            } else {
-                self.remove(slot, matcher);
+    pub fn apply(&mut self, EntityNames(entity, fresh): EntityNames, matcher: &Matcher) {
+        let old = self.entities.remove(&entity).unwrap_or_default();
+        let (kept, gone): (Vec<_>, Vec<_>) = {
+            let slots = old.into_iter().map(|slot| (&*self.names[slot as usize].name, slot));
+            let mut slots: HashMap<_, _> = slots.collect();
+            let kept = fresh.iter().map(|name| slots.remove(&*name.name)).collect();
+            (kept, slots.into_values().collect())
+        };
+        gone.into_iter().for_each(|slot| self.remove(slot, matcher));
+        let slots = fresh.into_iter().zip(kept).map(|(name, kept)| match kept {
+            Some(slot) if self.names[slot as usize].entity_type == name.entity_type => {
+                self.names[slot as usize].chains = name.chains;
+                slot
             }
+            _ => {
+                kept.into_iter().for_each(|slot| self.remove(slot, matcher));
+                self.insert(name, matcher)
+            }
+        });
+        let slots: SmallVec<_> = slots.collect();
+        if !slots.is_empty() {
+            self.entities.insert(entity, slots);
         }
-        let Some(summary) = &summary else { return };
-        for (name, lang) in fresh {
-            let entity_type = EntityType::parse(&summary.entity_type);
-            let lang = Lang::from_code(lang).unwrap_or(Lang::UNKNOWN);
-            let indexed = Indexed { entity, chains, name: name.into(), entity_type, lang };
-            names.push(self.insert(indexed, matcher));
-        }
-        self.by_size.insert((Reverse(chains), entity));
-        self.entities.insert(entity, Entry { chains, names });
     }
 
-    /// One name of each entity, the most mentioned entity first.
-    pub(super) fn largest(&self) -> impl Iterator<Item = &Indexed> {
-        let firsts = self.by_size.iter().filter_map(|(_, id)| self.entities[id].names.first());
-        firsts.map(|&slot| &self.names[slot as usize])
+    /// The most used first.
+    pub(super) fn names_of(&self, entity: EntityId) -> impl Iterator<Item = &Indexed> {
+        self.entities.get(&entity).into_iter().flatten().map(|&slot| &self.names[slot as usize])
     }
 
     /// The commonest types.
@@ -169,16 +191,6 @@ impl Indexed {
 
 pub(super) fn block_keys(name: &Name, matcher: &Matcher) -> impl Iterator<Item = u32> + use<> {
     matcher.blocking_keys(name).into_iter().map(|(key, _)| key as u32)
-}
-
-/// In lower-case ASCII letters and digits.
-pub(super) fn roman_words(text: &str) -> Vec<String> {
-    let romanised = words(text).map(|word| {
-        let mut roman = any_ascii::any_ascii(&fold(word.text)).to_ascii_lowercase();
-        roman.retain(|letter| letter.is_ascii_alphanumeric());
-        roman
-    });
-    romanised.filter(|word| !word.is_empty()).collect()
 }
 
 fn prefix(word: &str, padding: u8) -> Prefix {

@@ -1,0 +1,63 @@
+// The bar that narrows a view by date, outlet and language.
+
+import { ask, field } from "./dialog.js";
+import { h } from "./dom.js";
+import { DAY_MS, isoDay, languageName, number, period } from "./format.js";
+import { go, relink } from "./route.js";
+
+const PERIODS = [["Latest day", 1], ["Last 7 days", 7], ["Last 30 days", 30]];
+
+/** `choices` are `[label, isChosen, act]`. The first one means that nothing is narrowed. */
+function menu(label, choices) {
+  const chosen = choices.findIndex(([, isChosen]) => isChosen);
+  const onchange = ({ target }) => {
+    const [, , act] = choices[target.selectedIndex];
+    target.selectedIndex = chosen;
+    act();
+  };
+  const options = choices.map(([text], at) => h("option", { selected: at === chosen }, text));
+  return h(chosen > 0 ? "select.set" : "select", { "aria-label": label, "data-key": label, onchange }, options);
+}
+
+function askForDates(route) {
+  const { since, until } = route.values;
+  ask({
+    title: "Choose dates",
+    hint: "Both days count, in UTC. Leave one empty for an open end.",
+    fields: h("div.pair", field("From", "since", since, { type: "date" }), field("To", "until", until, { type: "date" })),
+    action: "Apply",
+    submit(form) {
+      const dates = Object.fromEntries(form);
+      if (dates.until && dates.since > dates.until) throw new Error("The first day is after the last.");
+      go(relink(route, dates));
+    },
+  });
+}
+
+/** The periods end at the feed's latest article, so that they serve an archive too. */
+function periodMenu(route, latest) {
+  const { since = "", until = "" } = route.values;
+  const from = (label, first) => [label, since === first && !until, () => go(relink(route, { since: first, until: "" }))];
+  const recent = latest ? PERIODS.map(([label, days]) => from(label, isoDay(Date.parse(latest) - (days - 1) * DAY_MS))) : [];
+  const choices = [from("Any date", ""), ...recent];
+  if (!choices.some(([, isChosen]) => isChosen)) choices.push([period(since, until), true, () => {}]);
+  return menu("Dates", [...choices, ["Choose dates…", false, () => askForDates(route)]]);
+}
+
+function valueMenu(route, name, label, all, counts, spell) {
+  const current = route.values[name] ?? "";
+  const choose = (text, value) => [text, value.toLowerCase() === current.toLowerCase(), () => go(relink(route, { [name]: value }))];
+  const choices = [choose(all, ""), ...counts.map((count) => choose(`${spell(count[name])} (${number(count.documents)})`, count[name]))];
+  if (!choices.some(([, isChosen]) => isChosen)) choices.push(choose(current, current));
+  return (choices.length > 2 || current) && menu(label, choices);
+}
+
+/** `chips` are further filters in force, as `[label, the route's value]`. */
+export function filterBar(route, { latest, sources, languages }, chips = []) {
+  const chip = ([label, name]) => h("a.chip", { href: relink(route, { [name]: "" }), title: "Remove this filter" }, label, " ✕");
+  return h("div.filters",
+    periodMenu(route, latest),
+    valueMenu(route, "source", "Outlet", "All outlets", sources, String),
+    valueMenu(route, "lang", "Language", "All languages", languages, languageName),
+    chips.filter(Boolean).map(chip));
+}

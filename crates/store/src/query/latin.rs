@@ -1,0 +1,25 @@
+//! Names in Latin letters: to read, and to search by.
+
+use std::sync::LazyLock;
+
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::text::{fold, words};
+use coreflow_names::Matcher;
+
+/// The shipped one, so that a folder can be read without the models that it was resolved by.
+static MATCHER: LazyLock<Matcher> = LazyLock::new(Matcher::shipped);
+
+/// A readable romanisation, unless the name is in Latin letters already.
+pub(super) fn latin(name: &str, entity_type: &EntityType, lang: Lang) -> Option<String> {
+    MATCHER.latin(name, entity_type, lang)
+}
+
+/// In lower-case ASCII letters and digits.
+pub(super) fn roman_words(text: &str) -> Vec<String> {
+    let romanised = words(text).map(|word| {
+        let mut roman = any_ascii::any_ascii(&fold(word.text)).to_ascii_lowercase();
+        roman.retain(|letter| letter.is_ascii_alphanumeric());
+        roman
+    });
+    romanised.filter(|word| !word.is_empty()).collect()
+}
