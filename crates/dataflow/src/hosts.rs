@@ -1,8 +1,8 @@
 //! Connecting the processes of a cluster, and noticing when one is gone.
 //!
 //! Timely would wait for a missing peer for ever and trust whatever connects, so the sockets are
-//! made here and handed to it. Each process also keeps a line to process 0, on which it gets the
-//! plan of the run, heartbeats, and word of the end.
+//! made here and handed to it. Each process also keeps a control connection to process 0, on which it
+//! gets the plan of the run, heartbeats, and word of the end.
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
@@ -40,11 +40,11 @@ pub struct Hosts {
 pub struct Mesh {
     /// To each other process, for timely.
     pub sockets: Vec<Option<TcpStream>>,
-    pub lines: Vec<Line>,
+    pub controls: Vec<Control>,
 }
 
 /// Between process 0 and another.
-pub struct Line {
+pub struct Control {
     peer: String,
     socket: TcpStream,
 }
@@ -54,7 +54,7 @@ struct Hello {
     process: usize,
     processes: usize,
     fingerprint: String,
-    is_line: bool,
+    is_control: bool,
 }
 
 impl Hosts {
@@ -85,21 +85,24 @@ impl Hosts {
         let listener = TcpListener::bind(own).with_context(|| format!("cannot listen on {own}"))?;
         listener.set_nonblocking(true)?;
         let deadline = Instant::now() + self.patience;
-        let hello = |is_line| Hello {
+        let hello = |is_control| Hello {
             process: self.process,
             processes,
             fingerprint: format!("{fingerprint}-{}", env!("COREFLOW_BUILD")),
-            is_line,
+            is_control,
         };
-        let mut mesh = Mesh { sockets: (0..processes).map(|_| None).collect(), lines: Vec::new() };
+        let mut mesh =
+            Mesh { sockets: (0..processes).map(|_| None).collect(), controls: Vec::new() };
 
-        let line = (self.process > 0).then_some((0, true));
-        for (peer, is_line) in line.into_iter().chain((0..self.process).map(|peer| (peer, false))) {
+        let control = (self.process > 0).then_some((0, true));
+        for (peer, is_control) in
+            control.into_iter().chain((0..self.process).map(|peer| (peer, false)))
+        {
             let socket = self.call(peer, deadline)?;
-            send(&socket, &hello(is_line))?;
+            send(&socket, &hello(is_control))?;
             let answer = receive(&socket, GREETING_BYTES as u64);
             let answer = answer.with_context(|| format!("{} did not answer", self.name(peer)))?;
-            self.admit(socket, &answer, &hello(is_line), &mut mesh)?;
+            self.admit(socket, &answer, &hello(is_control), &mut mesh)?;
         }
         let mut callers = VecDeque::new();
         while let Some(missing) = (self.process + 1..processes).find(|&p| mesh.sockets[p].is_none())
@@ -112,8 +115,8 @@ impl Hosts {
                 thread::sleep(RETRY);
                 continue;
             };
-            send(&socket, &hello(theirs.is_line))?;
-            self.admit(socket, &theirs, &hello(theirs.is_line), &mut mesh)?;
+            send(&socket, &hello(theirs.is_control))?;
+            self.admit(socket, &theirs, &hello(theirs.is_control), &mut mesh)?;
         }
         Ok(mesh)
     }
@@ -149,8 +152,8 @@ impl Hosts {
         let is_new = theirs.process != self.process && mesh.sockets[theirs.process].is_none();
         ensure!(is_new, "two processes claim to be {peer}");
         socket.set_nodelay(true)?;
-        if theirs.is_line {
-            mesh.lines.push(Line { peer, socket });
+        if theirs.is_control {
+            mesh.controls.push(Control { peer, socket });
         } else {
             socket.set_read_timeout(None)?;
             mesh.sockets[theirs.process] = Some(socket);
@@ -167,7 +170,7 @@ impl Hosts {
     }
 }
 
-impl Line {
+impl Control {
     pub fn send(&self, message: &impl Serialize) -> Result<()> {
         send(&self.socket, message).with_context(|| format!("{} is gone", self.peer))
     }
@@ -203,7 +206,7 @@ impl Line {
     }
 
     /// Tells the peer that the run is done, and gives it time to hear.
-    pub fn dismiss(&self) {
+    pub fn announce_end(&self) {
         let mut socket = &self.socket;
         if socket.write_all(&[DONE]).is_ok() {
             // Closing with heartbeats unread would reset the connection, and might lose the word.

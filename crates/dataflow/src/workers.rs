@@ -20,7 +20,7 @@ use timely::worker::Worker;
 use timely::{CommunicationConfig, WorkerConfig};
 
 use crate::collect;
-use crate::hosts::{Hosts, Line, Mesh};
+use crate::hosts::{Control, Hosts, Mesh};
 use crate::message::{Closed, Epoch, Numbered, Report};
 use coreflow_formats::input::Options;
 use coreflow_pipeline::config::Dataflow;
@@ -29,8 +29,8 @@ use coreflow_pipeline::retention::Retention;
 
 /// In chunks. Only a restart, which has no epochs to hold it back, fills the queue.
 const QUEUE: usize = 512;
-/// A peer's death may fell a worker before its line falls silent, but is the better explanation.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+/// A peer's death may make a worker fail before its control connection does, but is the better explanation.
+const PEER_REPORT_WAIT: Duration = Duration::from_secs(1);
 /// An epoch passes between the workers dozens of times, and waking a thread costs more than most
 /// steps do. So they stay awake for this long after it closes, unless it is finished.
 const SPIN_TIME: Duration = Duration::from_millis(10);
@@ -56,7 +56,7 @@ fn cores() -> usize {
 
 /// What process 0 tells the others.
 #[derive(Serialize, Deserialize)]
-struct Briefing {
+struct RunSettings {
     plan: Plan,
     input: Options,
     mentions: bool,
@@ -67,7 +67,7 @@ struct Briefing {
 pub struct Workers {
     pub feed: Feed,
     reports: Receiver<Report>,
-    lines: Vec<Line>,
+    controls: Vec<Control>,
     threads: Option<WorkerGuards<()>>,
 }
 
@@ -91,15 +91,17 @@ impl Workers {
     pub fn lead(reader: Arc<Reader>, plan: Plan, hosts: Option<&Hosts>) -> Result<Self> {
         let mesh = hosts.map(|hosts| hosts.connect(&reader.dataflow.fingerprint)).transpose()?;
         let Reader { mentions, storing, .. } = *reader;
-        let briefing = Briefing { plan, input: reader.input.clone(), mentions, storing };
-        mesh.iter().flat_map(|mesh| &mesh.lines).try_for_each(|line| line.send(&briefing))?;
-        Self::start(reader, briefing.plan, mesh)
+        let settings = RunSettings { plan, input: reader.input.clone(), mentions, storing };
+        mesh.iter()
+            .flat_map(|mesh| &mesh.controls)
+            .try_for_each(|control| control.send(&settings))?;
+        Self::start(reader, settings.plan, mesh)
     }
 
     /// Works for process 0 until it ends the run.
     pub fn assist(dataflow: Dataflow, hosts: &Hosts) -> Result<()> {
         let mesh = hosts.connect(&dataflow.fingerprint)?;
-        let Briefing { plan, input, mentions, storing } = mesh.lines[0].receive()?;
+        let RunSettings { plan, input, mentions, storing } = mesh.controls[0].receive()?;
         let reader = Arc::new(Reader { dataflow, input, mentions, storing });
         let workers = Self::start(reader, plan, Some(mesh))?;
         workers.feed.close(Epoch::MAX - 1);
@@ -109,8 +111,8 @@ impl Workers {
     /// Waits for the next closed epoch; in a process that assists, for the end of the run.
     pub fn next(&self) -> Result<Option<Closed>> {
         let mut report = self.reports.recv()?;
-        if matches!(report, Report::Failed(_)) && !self.lines.is_empty() {
-            let mut later = std::iter::from_fn(|| self.reports.recv_timeout(LAST_WORDS).ok());
+        if matches!(report, Report::Failed(_)) && !self.controls.is_empty() {
+            let mut later = std::iter::from_fn(|| self.reports.recv_timeout(PEER_REPORT_WAIT).ok());
             report =
                 later.find(|it| matches!(it, Report::Lost(_) | Report::Done)).unwrap_or(report);
         }
@@ -122,10 +124,10 @@ impl Workers {
     }
 
     /// Tells the other processes that the run has ended well.
-    pub fn dismiss(&self) {
+    pub fn announce_end(&self) {
         std::thread::scope(|scope| {
-            for line in &self.lines {
-                scope.spawn(|| line.dismiss());
+            for control in &self.controls {
+                scope.spawn(|| control.announce_end());
             }
         });
     }
@@ -133,22 +135,28 @@ impl Workers {
     fn start(reader: Arc<Reader>, plan: Plan, mesh: Option<Mesh>) -> Result<Self> {
         let (queue, frames) = crossbeam_channel::bounded(QUEUE);
         let (report, reports) = crossbeam_channel::unbounded();
-        let Mesh { sockets, lines } =
-            mesh.unwrap_or(Mesh { sockets: Vec::new(), lines: Vec::new() });
-        lines.iter().try_for_each(|line| line.watch(report.clone()))?;
+        let Mesh { sockets, controls } =
+            mesh.unwrap_or(Mesh { sockets: Vec::new(), controls: Vec::new() });
+        controls.iter().try_for_each(|control| control.watch(report.clone()))?;
 
         // With more workers than cores, one that stays awake keeps another from working.
-        let spins = lines.is_empty() && (2..=cores()).contains(&plan.workers);
+        let spins = controls.is_empty() && (2..=cores()).contains(&plan.workers);
         let spin = if spins { SPIN_TIME } else { Duration::ZERO };
         let config = WorkerConfig::default().idle_spin(Duration::ZERO);
         let (channels, guard) = channels(plan.workers, sockets)?;
         let signals = Arc::new(Signals::default());
-        let shift = Shift { reader, plan, spin, frames, report, signals: signals.clone() };
+        let context =
+            WorkerContext { reader, plan, spin, frames, report, signals: signals.clone() };
         let guards =
-            timely::execute::execute_from(channels, guard, config, move |it| shift.run(it))
+            timely::execute::execute_from(channels, guard, config, move |it| context.run(it))
                 .map_err(|cause| anyhow!("cannot start the workers: {cause}"))?;
         let threads = guards.guards().iter().map(|guard| guard.thread().clone()).collect();
-        Ok(Self { feed: Feed { queue, signals, threads }, reports, lines, threads: Some(guards) })
+        Ok(Self {
+            feed: Feed { queue, signals, threads },
+            reports,
+            controls,
+            threads: Some(guards),
+        })
     }
 }
 
@@ -165,7 +173,7 @@ fn channels(
         };
         return config.try_build().map_err(|cause| anyhow!(cause));
     };
-    // Timely's threads panic when a peer goes; the line to that peer says it better.
+    // Timely's threads panic when a peer goes; the control connection says it better.
     let print = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !std::thread::current().name().is_some_and(|name| name.starts_with("timely:")) {
@@ -182,7 +190,7 @@ fn channels(
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        if self.lines.is_empty() {
+        if self.controls.is_empty() {
             self.feed.signals.stop.store(true, Ordering::Release);
             self.feed.wake();
         } else {
@@ -211,7 +219,7 @@ impl Feed {
 }
 
 /// What every worker thread needs.
-struct Shift {
+struct WorkerContext {
     reader: Arc<Reader>,
     plan: Plan,
     spin: Duration,
@@ -220,7 +228,7 @@ struct Shift {
     signals: Arc<Signals>,
 }
 
-impl Shift {
+impl WorkerContext {
     fn run(&self, worker: &mut Worker) {
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.work(worker))) {
             let text = panic.downcast_ref::<String>().map(String::as_str);

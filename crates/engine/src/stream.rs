@@ -72,7 +72,7 @@ impl Stream {
         loop {
             self.ticket.take().into_iter().for_each(Ticket::finish);
             if self.intake.ends_before(self.next) {
-                self.workers.dismiss();
+                self.workers.announce_end();
                 return Ok(None);
             }
             let closed = self.workers.next()?.context("the workers stopped")?;

@@ -3,6 +3,7 @@
 pub mod batch;
 mod citation;
 pub mod config;
+mod packed;
 pub mod packing;
 pub mod pairs;
 pub mod reader;

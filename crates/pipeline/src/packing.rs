@@ -4,28 +4,13 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use crate::packed::{Guessed, Packed};
 use crate::record::Record;
-use crate::sketch::{Sketch, sketch};
+use crate::sketch::sketch;
 use coreflow_annotate::chain_names;
 use coreflow_core::correction::{Correction, IgnoredNames, KnownEntity, Ruling};
 use coreflow_core::document::{Document, Line};
 use coreflow_formats::input::{self, Frame};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Packed {
-    pub body: Vec<u8>,
-    pub guessed: Guessed,
-    /// Absent if the record depends on other documents too.
-    pub record: Option<Vec<u8>>,
-    pub title: Option<String>,
-    pub url: Option<String>,
-    pub source: Option<String>,
-    pub sketch: Option<Sketch>,
-}
-
-/// What the annotator added to a document, and other models might make differently.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Guessed(pub u8);
 
 /// What is sent from the store to the workers at a restart.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,22 +31,6 @@ pub enum Stored {
         time: Option<i64>,
     },
     Correction(Correction),
-}
-
-impl Guessed {
-    const CHAINS: u8 = 1;
-    const LANG: u8 = 2;
-
-    /// To be asked before the document is annotated.
-    pub fn in_document(document: &Document) -> Self {
-        let chains = if document.chains.is_none() { Self::CHAINS } else { 0 };
-        Self(chains | if document.lang.is_none() { Self::LANG } else { 0 })
-    }
-
-    pub fn undo(self, document: &mut Document) {
-        document.chains.take_if(|_| self.0 & Self::CHAINS != 0);
-        document.lang.take_if(|_| self.0 & Self::LANG != 0);
-    }
 }
 
 impl Packed {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::citation::Citation;
-use crate::packing::Packed;
+use crate::packed::Packed;
 use coreflow_cluster::ChainFeatures;
 use coreflow_core::correction::{Correction, Reference};
 use coreflow_core::document::{Document, EntityType, Lang};
