@@ -125,6 +125,8 @@ fn a_flipped_bit_is_noticed() {
         assert!(ran.stderr.contains("fails its checksum"), "{}", ran.stderr);
         let snapshot = coreflow(&["events", "--state", arg(state.path())], "");
         assert_eq!(snapshot.status == 0, target == b"first-ruling", "{}", snapshot.stderr);
+        let shown = coreflow(&["show", "e1", "--state", arg(state.path())], "");
+        assert!(!shown.stdout.contains("harbour-storx"), "{}", shown.stdout);
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use tokio::sync::{Semaphore, oneshot};
 
-use super::Shared;
 use coreflow_store::View;
 
 /// On a core that a worker keeps busy, a thread this nice gets about a third, or a seventh.
@@ -50,20 +49,17 @@ impl Pool {
         idle().push(view);
         answer
     }
-}
 
-impl Shared {
     /// Work that has begun keeps its place in the lane, even if its client goes.
     pub async fn run<T: Send + 'static>(
-        self: &Arc<Self>,
+        &self,
         lane: Lane,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let place = self.pool.lanes[lane as usize].clone().acquire_owned().await?;
-        let shared = self.clone();
+        let place = self.lanes[lane as usize].clone().acquire_owned().await?;
         let work = move || {
             let _place = place;
-            work(&shared)
+            work()
         };
         if !matches!(lane, Lane::Search | Lane::Listing | Lane::Reading) {
             return tokio::task::spawn_blocking(work).await?;

@@ -1,5 +1,8 @@
 //! What all requests share.
 
+use std::sync::Arc;
+
+use anyhow::Result;
 use coreflow_dataflow::Epoch;
 use coreflow_engine::Intake;
 use coreflow_store::query::Models;
@@ -7,7 +10,7 @@ use prometheus::{IntCounterVec, Opts};
 use tokio::sync::watch;
 
 use crate::index::Index;
-use crate::pool::Pool;
+use crate::pool::{Lane, Pool};
 use crate::receipts::Receipts;
 use crate::tally::Tally;
 use crate::uploads::Uploads;
@@ -28,6 +31,17 @@ pub struct Shared {
     pub tally: watch::Receiver<Tally>,
     /// The last epoch that the index holds, once it has been built.
     pub indexed: watch::Receiver<Option<Epoch>>,
+}
+
+impl Shared {
+    pub async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        lane: Lane,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = self.clone();
+        self.pool.run(lane, move || work(&shared)).await
+    }
 }
 
 pub fn response_counters() -> prometheus::Result<IntCounterVec> {

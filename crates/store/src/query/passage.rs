@@ -92,7 +92,13 @@ impl Citation {
                 source: row.get(4)?,
             })
         });
-        Ok(found.optional()?)
+        let found = found.optional()?;
+        let is_whole = |it: &Self| coreflow_core::keys::DocKey::of(&it.doc).bytes() == document.key;
+        anyhow::ensure!(
+            found.iter().all(is_whole),
+            "it is damaged: a document's id fails its checksum"
+        );
+        Ok(found)
     }
 }
 
