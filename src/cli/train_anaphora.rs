@@ -71,7 +71,7 @@ pub struct HeuristicsArgs {
     /// Text in those formats, from which classes of nouns are grown
     #[arg(long, value_name = "CORPUS", num_args = 1..)]
     unlabelled: Vec<PathBuf>,
-    /// LabelledDiscourse text that is not learnt from; the round that does best on it is kept
+    /// Labelled text that is not learnt from; the round that does best on it is kept
     #[arg(long, value_name = "CORPUS", num_args = 1..)]
     held_out: Vec<PathBuf>,
     /// The heuristics to start from [default: the built-in seeds]

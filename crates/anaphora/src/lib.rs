@@ -1,8 +1,8 @@
 //! Pronouns and noun phrases in English and Romanian, after Harabagiu and Maiorano (2000).
 //!
 //! `syntax` tags and parses, `phrases` finds the referring expressions, `cocktail` links them by the
-//! ordered `heuristics`, `swizzle` lets a translation correct the links, and
-//! `chains` turns them into chains.
+//! ordered `heuristics`, `swizzle` lets a translation correct the links, and `chains` turns them
+//! into chains. The trainers are in the `train` crate.
 
 mod chains;
 pub mod cocktail;

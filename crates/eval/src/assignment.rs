@@ -29,7 +29,7 @@ pub fn heaviest_matching(mut rows: Vec<Vec<WeightedColumn>>, columns: usize) -> 
     for row in 0..matching.rows.len() {
         matching.add(row);
     }
-    matching.columns.iter().filter_map(|column| column.holder).map(|claim| claim.weight).sum()
+    matching.columns.iter().filter_map(|column| column.holder).map(|edge| edge.weight).sum()
 }
 
 /// Invariant: each matched row holds a column whose weight less its price is the best it can get.
@@ -42,15 +42,15 @@ struct Matching {
 #[derive(Clone, Default)]
 struct Column {
     price: i64,
-    holder: Option<Claim>,
+    holder: Option<RowEdge>,
     /// The row whose search last came here; `distance` and `reached_by` belong to that search.
     search: Option<usize>,
     distance: i64,
-    reached_by: Claim,
+    reached_by: RowEdge,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Claim {
+struct RowEdge {
     row: usize,
     weight: i64,
 }
@@ -85,7 +85,7 @@ impl Matching {
                     continue;
                 }
                 (column.search, column.distance) = (Some(start), distance);
-                column.reached_by = Claim { row, weight: edge.weight };
+                column.reached_by = RowEdge { row, weight: edge.weight };
                 match column.holder {
                     None => (nearest, bound) = (edge.column, distance),
                     // Ties are common, and taking them breadth first keeps paths short.

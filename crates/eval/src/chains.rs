@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::alignment::{Aligned, ChainOptions, align};
-use super::overlap::Overlap;
+use super::overlap::ContingencyTable;
 use super::score::{Score, ScoreCounts};
 use coreflow_core::annotated::Annotated;
 
@@ -55,7 +55,8 @@ impl ChainTally {
         options: &ChainOptions,
     ) -> Result<()> {
         let mentions = align(key, response, options)?;
-        let overlap = Overlap::new(mentions.iter().map(|mention| (mention.key, mention.response)));
+        let overlap =
+            ContingencyTable::new(mentions.iter().map(|mention| (mention.key, mention.response)));
         self.documents += 1;
         self.mentions += overlap.items();
         self.muc += overlap.muc();

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
-use super::overlap::Overlap;
+use super::overlap::ContingencyTable;
 use super::score::Score;
 use coreflow_core::document::Lang;
 
@@ -69,7 +69,8 @@ pub fn score_entities(chains: &[Labelled], target_weight: f64) -> EntityScores {
     let found_targets: HashSet<_> =
         clusters.iter().filter(|(gold, _)| targets[*gold]).map(|(_, found)| found).collect();
 
-    let overlap = Overlap::new(clusters.iter().map(|&(gold, found)| (Some(gold), Some(found))));
+    let overlap =
+        ContingencyTable::new(clusters.iter().map(|&(gold, found)| (Some(gold), Some(found))));
     let (vi, nvi) = overlap.variation_of_information();
     EntityScores {
         b3: overlap.b_cubed().score(),

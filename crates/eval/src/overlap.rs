@@ -9,7 +9,7 @@ use super::score::ScoreCounts;
 /// Similarities become integers of this scale, so that ties in the matching are exact.
 const SIMILARITY_SCALE: f64 = (1u64 << 36) as f64;
 
-pub struct Overlap {
+pub struct ContingencyTable {
     key_sizes: Vec<usize>,
     response_sizes: Vec<usize>,
     cells: Vec<Cell>,
@@ -22,7 +22,7 @@ struct Cell {
     items: usize,
 }
 
-impl Overlap {
+impl ContingencyTable {
     /// Takes each item's cluster in the key and in the response. Clusters are small numbers.
     pub fn new(items: impl IntoIterator<Item = (Option<usize>, Option<usize>)>) -> Self {
         let (mut key_sizes, mut response_sizes, mut both) = (Vec::new(), Vec::new(), Vec::new());
@@ -182,7 +182,7 @@ mod tests {
                 }
                 tally
             };
-            let overlap = Overlap::new(items.iter().copied());
+            let overlap = ContingencyTable::new(items.iter().copied());
             assert_eq!(overlap.pairs_together(), listed(true));
             assert_eq!(overlap.pairs_apart(), listed(false));
         }

@@ -20,12 +20,12 @@ type Stems = Vec<String>;
 
 #[derive(Default)]
 pub struct Votes {
-    candidates: BTreeMap<(Lang, Stems), Vec<Translation>>,
+    candidates: BTreeMap<(Lang, Stems), Vec<ProposedTranslation>>,
     /// The votes for each English word, from all languages.
     popularity: HashMap<String, u32>,
 }
 
-struct Translation {
+struct ProposedTranslation {
     english: Stems,
     votes: u32,
     /// The source and the English, as first written.
@@ -39,7 +39,7 @@ struct Winner<'votes> {
     lang: Lang,
     source: &'votes Stems,
     rank: u32,
-    candidate: &'votes Translation,
+    candidate: &'votes ProposedTranslation,
 }
 
 impl Votes {
@@ -94,9 +94,11 @@ impl Votes {
         match candidates.iter_mut().find(|candidate| candidate.english == english) {
             Some(candidate) => candidate.votes += votes,
             None if is_full => {}
-            None => {
-                candidates.push(Translation { english, votes, written: written.map(str::to_owned) })
-            }
+            None => candidates.push(ProposedTranslation {
+                english,
+                votes,
+                written: written.map(str::to_owned),
+            }),
         }
     }
 
@@ -109,7 +111,7 @@ impl Votes {
     /// A tie goes to the shorter translation, then to the one with more votes in all languages, so
     /// that they agree on one of several synonyms.
     pub fn elect(&self, max_entries: Option<u32>) -> Elected<'_> {
-        let popularity = |candidate: &Translation| {
+        let popularity = |candidate: &ProposedTranslation| {
             candidate.english.iter().map(|stem| self.popularity[stem]).min()
         };
         let winners = self.candidates.iter().filter_map(|((lang, source), candidates)| {

@@ -21,7 +21,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::elm::Elm;
 use super::leaves::{Leaf, NameMatches};
-use super::settings::{Rules, Transitivity};
+use super::settings::{MergeRules, Transitivity};
 
 /// How many of a cluster's nearest neighbours are queued at a time, to keep memory linear.
 const SHORTLIST: usize = 12;
@@ -45,7 +45,7 @@ impl Merge {
 pub fn agglomerate<'a>(
     leaves: impl Iterator<Item = (u64, &'a Leaf, bool)>,
     matches: &'a NameMatches,
-    rules: Rules,
+    rules: MergeRules,
     earlier: &[Merge],
 ) -> Vec<Merge> {
     let mut run = Agglomeration::new(leaves, matches, rules);
@@ -90,7 +90,7 @@ struct QueuedMerge {
 
 struct Agglomeration<'a> {
     matches: &'a NameMatches,
-    rules: Rules,
+    rules: MergeRules,
     /// The leaves by rising id, then one more for each merge.
     clusters: Vec<Subtree<'a>>,
     /// The root of a set is the cluster that the others have merged into.
@@ -105,7 +105,7 @@ impl<'a> Agglomeration<'a> {
     fn new(
         leaves: impl Iterator<Item = (u64, &'a Leaf, bool)>,
         matches: &'a NameMatches,
-        rules: Rules,
+        rules: MergeRules,
     ) -> Self {
         let count = leaves.size_hint().0;
         let mut run = Self {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use crate::agglomerate::{Merge, agglomerate};
 use crate::leaves::{Leaf, NameMatches};
-use crate::settings::Rules;
+use crate::settings::MergeRules;
 
 /// A clustering that is kept up to date as chains come and go.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Clustering {
     }
 
     /// Takes in the changes. `rules`, and whether two names that stayed match, must be as before.
-    pub fn update(&mut self, matches: &NameMatches, rules: Rules) {
+    pub fn update(&mut self, matches: &NameMatches, rules: MergeRules) {
         let leaves = self.leaves.iter().map(|(id, (leaf, is_new))| (*id, leaf, *is_new));
         self.merges = agglomerate(leaves, matches, rules, &self.merges);
         self.leaves.values_mut().for_each(|(_, is_new)| *is_new = false);
@@ -61,7 +61,11 @@ mod tests {
     use crate::settings::Transitivity;
 
     /// The algorithm as §3.4 states it: compare all pairs, merge the closest, and start again.
-    fn published(clustering: &Clustering, matches: &NameMatches, rules: Rules) -> Vec<(u64, u64)> {
+    fn published(
+        clustering: &Clustering,
+        matches: &NameMatches,
+        rules: MergeRules,
+    ) -> Vec<(u64, u64)> {
         let leaf = |id: &u64| &clustering.leaves[id].0;
         let distance = |left: &[u64], right: &[u64]| {
             let pairs =
@@ -101,7 +105,7 @@ mod tests {
         for seed in 0..24 {
             let mut random = fastrand::Rng::with_seed(seed);
             let transitivity = [Transitivity::Cliques, Transitivity::AdHoc][seed as usize % 2];
-            let rules = Rules { transitivity, delta: 0.6 + random.f64() * 0.5 };
+            let rules = MergeRules { transitivity, delta: 0.6 + random.f64() * 0.5 };
             let names = random.u64(2..9);
             let mut matches = NameMatches::default();
             for (first, second) in (0..names).flat_map(|high| (0..high).map(move |low| (low, high)))

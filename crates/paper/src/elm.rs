@@ -1,7 +1,7 @@
 //! Entity language models (§3.3) and the distance between two of them.
 //!
 //! A model gives word `w` the probability `(count(w) + β·prior(w)) / (length + β)`, so it covers
-//! the whole vocabulary. NameWords that neither model has seen differ only by a factor, and sum in
+//! the whole vocabulary. Words that neither model has seen differ only by a factor, and sum in
 //! closed form; a comparison therefore reads the seen words alone.
 
 use std::cell::{OnceCell, RefCell};

@@ -50,14 +50,14 @@ fn sorted_words(text: &str) -> String {
 
 /// How alike two names are, before any threshold is applied.
 #[derive(Clone, Copy)]
-pub enum Likeness {
+pub enum NameSimilarity {
     /// The Jaro-Winkler distance.
     Distance(f64),
     /// What the classifier says.
     Probability(f64),
 }
 
-impl Likeness {
+impl NameSimilarity {
     /// From 0 to 1; more is more alike.
     pub fn score(self) -> f64 {
         match self {
@@ -88,24 +88,28 @@ impl NameMatcher {
     }
 
     /// The same whichever name comes first.
-    pub fn compare(&self, one: &Name, other: &Name) -> Likeness {
+    pub fn compare(&self, one: &Name, other: &Name) -> NameSimilarity {
         // Latin sorts first, which makes it the classifier's English side.
         let in_order = (one.script, one.id) <= (other.script, other.id);
         let (first, second) = if in_order { (one, other) } else { (other, one) };
         match self.method {
             _ if first.script == second.script => distance(&first.sorted, &second.sorted),
-            NameMatching::None | NameMatching::WithinScript => Likeness::Probability(0.0),
+            NameMatching::None | NameMatching::WithinScript => NameSimilarity::Probability(0.0),
             NameMatching::JaroWinkler => {
                 distance(&sorted_words(&first.mapped), &sorted_words(&second.mapped))
             }
-            NameMatching::Classifier => {
-                Likeness::Probability(self.classifier.probability(&first.mapped, &second.mapped))
-            }
+            NameMatching::Classifier => NameSimilarity::Probability(
+                self.classifier.probability(&first.mapped, &second.mapped),
+            ),
         }
     }
 }
 
-fn distance(one: &str, other: &str) -> Likeness {
+fn distance(one: &str, other: &str) -> NameSimilarity {
     // A name of vowels alone is empty in the common orthography.
-    Likeness::Distance(if one.is_empty() { 1.0 } else { 1.0 - strsim::jaro_winkler(one, other) })
+    NameSimilarity::Distance(if one.is_empty() {
+        1.0
+    } else {
+        1.0 - strsim::jaro_winkler(one, other)
+    })
 }

@@ -62,14 +62,14 @@ impl Settings {
         models.into_iter().flatten().chain(&mut self.lexicon.files)
     }
 
-    pub fn rules(&self) -> Rules {
-        Rules { transitivity: self.transitivity, delta: self.delta }
+    pub fn rules(&self) -> MergeRules {
+        MergeRules { transitivity: self.transitivity, delta: self.delta }
     }
 }
 
 /// The settings that decide which clusters may merge.
 #[derive(Clone, Copy)]
-pub struct Rules {
+pub struct MergeRules {
     pub transitivity: Transitivity,
     /// Clusters merge only while their distance is below this.
     pub delta: f64,

@@ -24,19 +24,19 @@ const EXIT_GRACE: Duration = Duration::from_millis(500);
 })]
 pub struct TranslatorError {
     program: String,
-    fault: Fault,
+    fault: ProcessFailure,
     gave_up: bool,
 }
 
 impl TranslatorError {
     /// Whether there is no point in trying further documents.
     pub fn is_fatal(&self) -> bool {
-        self.gave_up || matches!(self.fault, Fault::CannotStart(_))
+        self.gave_up || matches!(self.fault, ProcessFailure::CannotStart(_))
     }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-enum Fault {
+enum ProcessFailure {
     #[error("cannot be started: {0}")]
     CannotStart(String),
     #[error("stopped ({status}) after answering {answered} of {sent} lines")]
@@ -54,10 +54,10 @@ enum Fault {
 /// Starts the command when it is first needed, and again after a fault.
 pub struct Translator {
     settings: TranslatorSettings,
-    state: Mutex<State>,
+    state: Mutex<TranslatorState>,
 }
 
-struct State {
+struct TranslatorState {
     /// By command line, which may name the language.
     running: BTreeMap<Vec<String>, Process>,
     per_document: bool,
@@ -69,8 +69,12 @@ struct State {
 impl Translator {
     pub fn new(settings: TranslatorSettings) -> Self {
         let per_document = settings.per_document;
-        let state =
-            State { running: BTreeMap::new(), per_document, failures_in_a_row: 0, fatal: None };
+        let state = TranslatorState {
+            running: BTreeMap::new(),
+            per_document,
+            failures_in_a_row: 0,
+            fatal: None,
+        };
         Self { settings, state: Mutex::new(state) }
     }
 
@@ -96,41 +100,40 @@ impl Translator {
     }
 }
 
-impl State {
+impl TranslatorState {
     /// A process that fails is not kept, so that its late answers never reach another document.
     fn ask(
         &mut self,
         command: &[String],
         lines: &[&str],
         timeout: Duration,
-    ) -> Result<Vec<String>, Fault> {
+    ) -> Result<Vec<String>, ProcessFailure> {
         let mut process = match self.running.remove(command) {
             Some(process) if process.output.is_empty() => process,
-            Some(_) => return Err(Fault::Surplus),
-            None => {
-                Process::start(command).map_err(|cause| Fault::CannotStart(cause.to_string()))?
-            }
+            Some(_) => return Err(ProcessFailure::Surplus),
+            None => Process::start(command)
+                .map_err(|cause| ProcessFailure::CannotStart(cause.to_string()))?,
         };
         let mut reply = Reply::to(lines);
         process.send(lines);
         if !self.per_document {
             match process.listen(&mut reply, timeout) {
-                Heard::Everything => {
+                ProcessOutput::Everything => {
                     let answers = reply.into_lines()?;
                     self.running.insert(command.to_vec(), process);
                     return Ok(answers);
                 }
-                Heard::End => return Err(reply.died(process.wait())),
+                ProcessOutput::End => return Err(reply.died(process.wait())),
                 // Ending its input shows whether it hangs, has dropped a line, or only buffers.
-                Heard::Silence => {}
+                ProcessOutput::Silence => {}
             }
         }
         process.input = None;
         let (sent, heard) = (lines.len(), process.listen(&mut reply, timeout));
-        if heard == Heard::Silence {
-            return Err(Fault::Hung { answered: reply.answered, sent, waited: timeout });
+        if heard == ProcessOutput::Silence {
+            return Err(ProcessFailure::Hung { answered: reply.answered, sent, waited: timeout });
         }
-        while heard == Heard::Everything && !reply.is_too_long() {
+        while heard == ProcessOutput::Everything && !reply.is_too_long() {
             let Ok(more) = process.output.recv_timeout(EXIT_GRACE) else { break };
             reply.push(&more);
         }
@@ -181,26 +184,26 @@ impl Reply {
         self.answered > self.sent || self.bytes.len() > self.max_bytes
     }
 
-    fn died(&self, status: Option<ExitStatus>) -> Fault {
+    fn died(&self, status: Option<ExitStatus>) -> ProcessFailure {
         let status = status.map_or("it closed its output".to_owned(), |status| status.to_string());
-        Fault::Died { status, answered: self.answered, sent: self.sent }
+        ProcessFailure::Died { status, answered: self.answered, sent: self.sent }
     }
 
-    fn into_lines(mut self) -> Result<Vec<String>, Fault> {
+    fn into_lines(mut self) -> Result<Vec<String>, ProcessFailure> {
         self.end_last_line();
         if self.is_too_long() {
-            return Err(Fault::Surplus);
+            return Err(ProcessFailure::Surplus);
         }
         if self.answered < self.sent {
-            return Err(Fault::Dropped { answered: self.answered, sent: self.sent });
+            return Err(ProcessFailure::Dropped { answered: self.answered, sent: self.sent });
         }
-        let text = String::from_utf8(self.bytes).map_err(|_| Fault::NotUtf8)?;
+        let text = String::from_utf8(self.bytes).map_err(|_| ProcessFailure::NotUtf8)?;
         Ok(text.lines().map(str::to_owned).collect())
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Heard {
+enum ProcessOutput {
     Everything,
     Silence,
     End,
@@ -245,20 +248,20 @@ impl Process {
     }
 
     /// Reads until every line is answered. Each line may take up to `timeout`.
-    fn listen(&self, reply: &mut Reply, timeout: Duration) -> Heard {
+    fn listen(&self, reply: &mut Reply, timeout: Duration) -> ProcessOutput {
         let mut deadline = Instant::now() + timeout;
         while reply.answered < reply.sent && !reply.is_too_long() {
             let before = reply.answered;
             match self.output.recv_deadline(deadline) {
                 Ok(bytes) => reply.push(&bytes),
-                Err(RecvTimeoutError::Timeout) => return Heard::Silence,
-                Err(RecvTimeoutError::Disconnected) => return Heard::End,
+                Err(RecvTimeoutError::Timeout) => return ProcessOutput::Silence,
+                Err(RecvTimeoutError::Disconnected) => return ProcessOutput::End,
             }
             if reply.answered > before {
                 deadline = Instant::now() + timeout;
             }
         }
-        Heard::Everything
+        ProcessOutput::Everything
     }
 
     /// Ends the input and gives the exit status, if the process leaves in good time.

@@ -41,7 +41,7 @@ fn weight(text: &str) -> Result<f64, &'static str> {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct EntityReport<'a> {
     #[serde(flatten)]
     overall: EntityScores,
     /// Scored chains that the clustering lacks. Each counts as an entity of its own.
@@ -96,7 +96,7 @@ pub fn report(args: &Args) -> Result<String> {
 }
 
 /// A misspelt type would otherwise take its chains out of the scores unseen.
-fn note_other_types(gold: &EntityTable, report: &Report) {
+fn note_other_types(gold: &EntityTable, report: &EntityReport) {
     let mut counts = BTreeMap::<&str, usize>::new();
     let labels = gold.rows.values().filter_map(|row| Some(row.entity_type.as_ref()?.as_str()));
     for label in labels.filter(|label| !report.by_type.contains_key(label)) {
@@ -135,7 +135,7 @@ fn describe_by_neighbours(gold: &mut EntityTable) {
     }
 }
 
-fn score<'a>(gold: &'a EntityTable, found: &EntityTable, args: &Args) -> Report<'a> {
+fn score<'a>(gold: &'a EntityTable, found: &EntityTable, args: &Args) -> EntityReport<'a> {
     let takes_all = args.types.contains(&EntityType::parse("all"));
     let is_chosen = |entity_type: &Option<EntityType>| {
         takes_all || entity_type.as_ref().is_none_or(|entity_type| args.types.contains(entity_type))
@@ -160,7 +160,7 @@ fn score<'a>(gold: &'a EntityTable, found: &EntityTable, args: &Args) -> Report<
         .iter()
         .filter(|(chain, row)| is_chosen(&row.entity_type) && !gold.rows.contains_key(chain));
     let scores = |chains: Vec<Labelled>| score_entities(&chains, args.target_weight);
-    Report {
+    EntityReport {
         overall: scores(all),
         missing,
         extra: extra.count(),

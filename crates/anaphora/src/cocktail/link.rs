@@ -18,7 +18,7 @@ pub struct AnaphoricLink {
     pub anaphor: usize,
     pub antecedent: usize,
     pub heuristic: String,
-    /// The construction that constructions them, if they were not found by a search.
+    /// The construction that joins them, if they were not found by a search.
     pub construction: Option<Condition>,
     /// From 0 to 1: halfway between the heuristic's precision in training and the antecedent's salience.
     pub priority: f32,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Antecedent;
 use crate::conditions::{COUNT, Condition, Conditions, holding};
 
-/// SalienceWeights are hundredths of a natural logarithm.
+/// Weights are hundredths of a natural logarithm.
 pub const SCALE: f32 = 100.0;
 
 /// The conditions that follow from salience, and so have no weight in it.

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use crate::language::{Language, WordHash, word_hash};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Cue {
+pub enum WordClass {
     Speech,
     Definite,
     Pointing,
@@ -23,31 +23,32 @@ pub enum Cue {
     FemaleName,
 }
 
-const LABELS: [(&str, Cue); 11] = [
-    ("speech", Cue::Speech),
-    ("definite", Cue::Definite),
-    ("pointing", Cue::Pointing),
-    ("indefinite", Cue::Indefinite),
-    ("contrast", Cue::Contrast),
-    ("male", Cue::Male),
-    ("female", Cue::Female),
-    ("organisation", Cue::Organisation),
-    ("place", Cue::Place),
-    ("male-name", Cue::MaleName),
-    ("female-name", Cue::FemaleName),
+const LABELS: [(&str, WordClass); 11] = [
+    ("speech", WordClass::Speech),
+    ("definite", WordClass::Definite),
+    ("pointing", WordClass::Pointing),
+    ("indefinite", WordClass::Indefinite),
+    ("contrast", WordClass::Contrast),
+    ("male", WordClass::Male),
+    ("female", WordClass::Female),
+    ("organisation", WordClass::Organisation),
+    ("place", WordClass::Place),
+    ("male-name", WordClass::MaleName),
+    ("female-name", WordClass::FemaleName),
 ];
 
-pub fn cue(word: WordHash, language: Language) -> Option<Cue> {
-    static CUES: LazyLock<[HashMap<WordHash, Cue>; 2]> = LazyLock::new(|| Language::BOTH.map(read));
+pub fn cue(word: WordHash, language: Language) -> Option<WordClass> {
+    static CUES: LazyLock<[HashMap<WordHash, WordClass>; 2]> =
+        LazyLock::new(|| Language::BOTH.map(read));
     CUES[language as usize].get(&word).copied()
 }
 
 /// A word of several classes has the last of them.
-fn read(language: Language) -> HashMap<WordHash, Cue> {
+fn read(language: Language) -> HashMap<WordHash, WordClass> {
     let mut cues = HashMap::new();
     for (label, cue) in LABELS {
         cues.extend(language.list(label).map(|word| (word_hash(word), cue)));
-        if matches!(cue, Cue::Male | Cue::Female) {
+        if matches!(cue, WordClass::Male | WordClass::Female) {
             for title in languages::list(language.code(), "titles", label) {
                 let title = title.trim_end_matches('*');
                 cues.extend(

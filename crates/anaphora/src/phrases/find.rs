@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
-use super::cues::{Cue, cue, has_female_ending};
+use super::cues::{WordClass, cue, has_female_ending};
 use super::extent::{extent, is_conjunct};
 use super::pronouns::{is_object_clitic, pronoun};
 use super::{Attributes, Discourse, Person, Phrase, PhraseForm};
@@ -64,7 +64,7 @@ impl Discourse {
         Phrase { form, head, words, core, sentence, role, noun, ..Phrase::default() }
     }
 
-    fn cue(&self, word: usize) -> Option<Cue> {
+    fn cue(&self, word: usize) -> Option<WordClass> {
         cue(self.text.words[word].hash, self.language)
     }
 
@@ -95,11 +95,11 @@ impl Discourse {
     /// By a title, a known given name, or the ending that most women's names have.
     fn gender_of_name(&self, words: &Range<usize>) -> Option<Gender> {
         match (words.start.checked_sub(1).and_then(|last| self.cue(last)), self.cue(words.start)) {
-            (Some(Cue::Male), _) => Some(Gender::Masculine),
-            (Some(Cue::Female), _) | (_, Some(Cue::Female | Cue::FemaleName)) => {
+            (Some(WordClass::Male), _) => Some(Gender::Masculine),
+            (Some(WordClass::Female), _) | (_, Some(WordClass::Female | WordClass::FemaleName)) => {
                 Some(Gender::Feminine)
             }
-            (_, Some(Cue::Male | Cue::MaleName)) => Some(Gender::Masculine),
+            (_, Some(WordClass::Male | WordClass::MaleName)) => Some(Gender::Masculine),
             _ => {
                 let first = self.text.normal(words.start);
                 (words.len() > 1 && has_female_ending(first, self.language))
@@ -156,16 +156,16 @@ impl Discourse {
         let sense = phrase.noun.senses.first().copied().filter(|_| phrase.form != PhraseForm::Name);
         (phrase.attributes.category, phrase.attributes.gender) =
             match self.cue(head).or(cue(phrase.noun.lemma, self.language)) {
-                Some(Cue::Male) => (Some(Category::Person), Some(Gender::Masculine)),
-                Some(Cue::Female) => (Some(Category::Person), Some(Gender::Feminine)),
-                Some(Cue::MaleName) if phrase.form == PhraseForm::Name => {
+                Some(WordClass::Male) => (Some(Category::Person), Some(Gender::Masculine)),
+                Some(WordClass::Female) => (Some(Category::Person), Some(Gender::Feminine)),
+                Some(WordClass::MaleName) if phrase.form == PhraseForm::Name => {
                     (Some(Category::Person), Some(Gender::Masculine))
                 }
-                Some(Cue::FemaleName) if phrase.form == PhraseForm::Name => {
+                Some(WordClass::FemaleName) if phrase.form == PhraseForm::Name => {
                     (Some(Category::Person), Some(Gender::Feminine))
                 }
-                Some(Cue::Organisation) => (Some(Category::Group), None),
-                Some(Cue::Place) => (Some(Category::Place), None),
+                Some(WordClass::Organisation) => (Some(Category::Group), None),
+                Some(WordClass::Place) => (Some(Category::Place), None),
                 _ if is_year => (Some(Category::Time), None),
                 _ => (sense.map(|sense| wordnet.category(sense)), None),
             };
@@ -188,7 +188,7 @@ impl Discourse {
         let is_office = || {
             let wordnet = Wordnet::built_in();
             let noun = wordnet.noun(self.text.normal(head), self.language, false);
-            has(Cue::Definite)
+            has(WordClass::Definite)
                 && noun
                     .senses
                     .first()
@@ -198,11 +198,11 @@ impl Discourse {
             PhraseForm::Name
         } else if word.tag.mark == TagFeature::Definite
             || is_owned
-            || has(Cue::Definite)
-            || has(Cue::Pointing)
+            || has(WordClass::Definite)
+            || has(WordClass::Pointing)
         {
             PhraseForm::Definite
-        } else if has(Cue::Indefinite) || has(Cue::Contrast) {
+        } else if has(WordClass::Indefinite) || has(WordClass::Contrast) {
             PhraseForm::Indefinite
         } else {
             PhraseForm::Bare

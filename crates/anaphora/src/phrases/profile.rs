@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::cues::{Cue, cue};
+use super::cues::{WordClass, cue};
 use super::{Discourse, Person, Phrase, PhraseForm};
 use crate::conditions::{Condition, Conditions, holding};
 use crate::language::{Category, Gender, Language, Number, WordHash};
@@ -117,8 +117,8 @@ impl Discourse {
             Postmodified: has(Relation::NounModifier) || has(Relation::RelativeClause) || has(Relation::NounClause),
             Counted: has(Relation::Numeral),
             Possessed: has(Relation::Possessor),
-            Pointing: has_cue(Cue::Pointing),
-            Contrasted: has_cue(Cue::Contrast),
+            Pointing: has_cue(WordClass::Pointing),
+            Contrasted: has_cue(WordClass::Contrast),
             Person: attributes.category == Some(Category::Person),
             Group: attributes.category == Some(Category::Group),
             Place: attributes.category == Some(Category::Place),

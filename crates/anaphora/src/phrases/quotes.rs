@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cues::{Cue, cue};
+use super::cues::{WordClass, cue};
 use super::{Discourse, Person, PhraseForm, Quote};
 use crate::language::Category;
 use crate::syntax::Relation;
@@ -71,7 +71,7 @@ impl Discourse {
 
     /// The parser often misses a subject that follows its verb, as in "said the coach".
     fn subject_of_speech(&self, verb: usize) -> Option<usize> {
-        if cue(self.text.words[verb].hash, self.language) != Some(Cue::Speech)
+        if cue(self.text.words[verb].hash, self.language) != Some(WordClass::Speech)
             || self.phrase_at(verb).is_some_and(|noun| self.phrases[noun].form != PhraseForm::Verb)
         {
             return None;

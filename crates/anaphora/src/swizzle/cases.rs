@@ -27,7 +27,7 @@ const REDIRECTS: [&str; 2] = ["SWIZZLE-H3", "SWIZZLE-H1"];
 const BRIDGES: [&str; 2] = ["SWIZZLE-H4", "SWIZZLE-H2"];
 const TRANSFER: &str = "SWIZZLE-case-3";
 
-pub enum Revision {
+pub enum LinkRevision {
     Keep,
     Drop,
     /// Take the translation of the other side's antecedent.
@@ -124,7 +124,7 @@ impl<'a> LinkComparison<'a> {
             .find_map(|&member| self.alignment.partners[1 - side][member])
     }
 
-    pub fn revision(&self, side: usize, anaphor: usize) -> Revision {
+    pub fn revision(&self, side: usize, anaphor: usize) -> LinkRevision {
         let own = self.sides[side].links[anaphor].as_ref();
         let derived = |names: &str, anaphor, antecedent, priority| AnaphoricLink {
             anaphor,
@@ -135,9 +135,9 @@ impl<'a> LinkComparison<'a> {
         };
         let Some(theirs) = self.opposite_link(side, anaphor) else {
             return if own.is_some_and(|link| self.is_unsupported(side, link)) {
-                Revision::Drop
+                LinkRevision::Drop
             } else {
-                Revision::Keep
+                LinkRevision::Keep
             };
         };
         let (translation, their_priority) =
@@ -149,7 +149,7 @@ impl<'a> LinkComparison<'a> {
             let link = translation
                 .filter(|_| is_sure)
                 .map(|antecedent| derived(TRANSFER, anaphor, antecedent, their_priority));
-            return link.map_or(Revision::Keep, Revision::Redirect);
+            return link.map_or(LinkRevision::Keep, LinkRevision::Redirect);
         };
         let is_outranked = their_priority > self.priority(side, own);
         if self.agree(side, own.antecedent, theirs.antecedent) {
@@ -158,8 +158,8 @@ impl<'a> LinkComparison<'a> {
             let apart = translation.filter(|&other| {
                 is_outranked && partial_chains.root(other) != partial_chains.root(own.antecedent)
             });
-            return apart.map_or(Revision::Keep, |other| {
-                Revision::Bridge(derived(BRIDGES[side], other, own.antecedent, their_priority))
+            return apart.map_or(LinkRevision::Keep, |other| {
+                LinkRevision::Bridge(derived(BRIDGES[side], other, own.antecedent, their_priority))
             });
         }
         // Case 2 if both antecedents are in established chains, and else Case 3.
@@ -174,13 +174,15 @@ impl<'a> LinkComparison<'a> {
             ),
         };
         match translation {
-            _ if !yields && self.priority(side, own) < LEAST_CONTESTED_PRIORITY => Revision::Drop,
-            _ if !yields => Revision::Keep,
-            _ if their_priority < LEAST_CONTESTED_PRIORITY => Revision::Drop,
-            Some(antecedent) => {
-                Revision::Redirect(derived(name, anaphor, antecedent, their_priority))
+            _ if !yields && self.priority(side, own) < LEAST_CONTESTED_PRIORITY => {
+                LinkRevision::Drop
             }
-            None => Revision::Drop,
+            _ if !yields => LinkRevision::Keep,
+            _ if their_priority < LEAST_CONTESTED_PRIORITY => LinkRevision::Drop,
+            Some(antecedent) => {
+                LinkRevision::Redirect(derived(name, anaphor, antecedent, their_priority))
+            }
+            None => LinkRevision::Drop,
         }
     }
 

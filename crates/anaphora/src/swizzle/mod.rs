@@ -5,7 +5,7 @@ mod cases;
 mod sentences;
 mod translation;
 
-use self::cases::{LinkComparison, Revision};
+use self::cases::{LinkComparison, LinkRevision};
 use super::cocktail::{AnaphoricLink, Cocktail};
 use super::phrases::Discourse;
 
@@ -24,10 +24,10 @@ pub fn resolve(cocktail: &Cocktail, discourses: [&Discourse; 2]) -> [Vec<Anaphor
                 return found;
             }
             match comparison.revision(side, anaphor) {
-                Revision::Keep => found,
-                Revision::Drop => None,
-                Revision::Redirect(link) => Some(link),
-                Revision::Bridge(link) => {
+                LinkRevision::Keep => found,
+                LinkRevision::Drop => None,
+                LinkRevision::Redirect(link) => Some(link),
+                LinkRevision::Bridge(link) => {
                     bridges.push(link);
                     found
                 }

@@ -98,7 +98,7 @@ impl<'a> BeadSide<'a> {
 type Placed<'a> = (usize, &'a Phrase);
 
 impl PhraseAlignment {
-    /// NounPairs the best first, one to one, and says how many pairs that made.
+    /// Pairs the best first, one to one, and says how many pairs that made.
     fn pair_off(
         &mut self,
         english: &BeadSide,

@@ -1,7 +1,7 @@
 //! A linear classifier over hashed features.
 //!
 //! A feature's hash picks a place in one array, and the cells from there on are its weights for
-//! each class. HashedFeatures overlap, which costs a little accuracy and saves storing any keys.
+//! each class. Features overlap, which costs a little accuracy and saves storing any keys.
 
 use serde::{Deserialize, Serialize};
 

@@ -21,7 +21,7 @@ const LONGEST_MERONYM_PATH: usize = 3;
 /// The number of a synset. 0 stands above all others.
 pub type Synset = u32;
 
-/// NounPairs of numbers, sorted by the first. Unlike a hash table, it keeps several values for a key.
+/// Pairs of numbers, sorted by the first. Unlike a hash table, it keeps several values for a key.
 #[derive(Serialize, Deserialize)]
 pub struct SortedPairs<'a>(&'a [u8]);
 

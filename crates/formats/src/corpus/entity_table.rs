@@ -11,11 +11,11 @@ use coreflow_core::table::Table;
 
 #[derive(Default)]
 pub struct EntityTable {
-    pub rows: BTreeMap<ChainRef, EntityRow>,
+    pub rows: BTreeMap<ChainRef, ChainLabel>,
 }
 
 #[derive(Clone)]
-pub struct EntityRow {
+pub struct ChainLabel {
     pub entity: String,
     pub entity_type: Option<EntityType>,
     pub lang: Option<Lang>,
@@ -42,12 +42,12 @@ impl EntityTable {
                 Lang::from_code(&code.to_lowercase()).ok_or_else(unknown)
             };
             let chain = ChainRef { doc: required(doc)?, chain: required(chain)? };
-            let fresh = EntityRow {
+            let fresh = ChainLabel {
                 entity: plain_label(&required(entity)?),
                 entity_type: given(entity_type).map(EntityType::parse),
                 lang: given(lang).map(language).transpose()?.filter(|lang| *lang != Lang::UNKNOWN),
             };
-            let kept: &EntityRow = rows.entry(chain).or_insert_with(|| fresh.clone());
+            let kept: &ChainLabel = rows.entry(chain).or_insert_with(|| fresh.clone());
             if kept.entity != fresh.entity {
                 return Err(
                     table.error(&row, format!("this chain is already in entity {:?}", kept.entity))

@@ -47,7 +47,7 @@ impl Format {
             text.lines().map(str::trim).find(|row| !row.is_empty() && !row.starts_with('#'));
         let has_directive = |words| text.lines().any(|row| conll::directive(row, words).is_some());
         let is_mention =
-            |(_, piece)| matches!(piece, sgml::Piece::Tag(tag) if tag.is(&["DOC", "COREF"]));
+            |(_, piece)| matches!(piece, sgml::SgmlPiece::Tag(tag) if tag.is(&["DOC", "COREF"]));
         if first.is_some_and(|row| row.starts_with('{') || row == "[" || row.starts_with("[{")) {
             Some(Self::Jsonl)
         } else if has_directive("begin document") {
@@ -57,7 +57,7 @@ impl Format {
         {
             Some(Self::Corefud)
         } else {
-            sgml::scan(text, sgml::Brackets::Sgml).any(is_mention).then_some(Self::Muc)
+            sgml::scan(text, sgml::TagSyntax::Sgml).any(is_mention).then_some(Self::Muc)
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::sgml::{self, Brackets, Piece, Tag, escape_text, escape_value};
+use super::sgml::{self, SgmlPiece, Tag, TagSyntax, escape_text, escape_value};
 use super::spans::{self, MAX_NESTING};
 use super::{Annotated, Fault, Markable, MarkedChain};
 use coreflow_core::disjoint_sets::DisjointSets;
@@ -15,9 +15,9 @@ const MAX_MINIMAL: usize = 8;
 pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
     let mut documents = Vec::new();
     let mut reader = MucReader::default();
-    for (line, piece) in sgml::scan(text, Brackets::Sgml) {
+    for (line, piece) in sgml::scan(text, TagSyntax::Sgml) {
         match piece {
-            Piece::Tag(tag) if tag.is(&["DOC"]) => {
+            SgmlPiece::Tag(tag) if tag.is(&["DOC"]) => {
                 if !tag.closes {
                     reader.note_unended();
                 }
@@ -33,11 +33,11 @@ pub fn read(text: &str) -> Vec<Result<Annotated, Fault>> {
                 reader.id = tag.attribute(&["ID"]).ok().flatten().unwrap_or_default().into_owned();
             }
             _ if reader.fault.is_some() => {}
-            Piece::Tag(tag) => {
+            SgmlPiece::Tag(tag) => {
                 reader.fault =
                     reader.read_tag(&tag, line).err().map(|cause| Fault::new(line, cause))
             }
-            Piece::Text(text) => reader.read_text(text),
+            SgmlPiece::Text(text) => reader.read_text(text),
         }
     }
     reader.note_unended();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub enum Piece<'a> {
+pub enum SgmlPiece<'a> {
     /// As written, with its character references.
     Text(&'a str),
     Tag(Tag<'a>),
@@ -18,7 +18,7 @@ pub struct Tag<'a> {
 
 /// Which angle brackets make a tag.
 #[derive(Clone, Copy)]
-pub enum Brackets {
+pub enum TagSyntax {
     /// As in SGML: `a < b` is text, and a quoted value may hold `>`.
     Sgml,
     /// As in the tools that count ACE's offsets: everything from `<` to the next `>`.
@@ -26,7 +26,7 @@ pub enum Brackets {
 }
 
 /// The pieces of a file, each with the line on which it starts.
-pub fn scan(mut rest: &str, brackets: Brackets) -> impl Iterator<Item = (usize, Piece<'_>)> {
+pub fn scan(mut rest: &str, brackets: TagSyntax) -> impl Iterator<Item = (usize, SgmlPiece<'_>)> {
     let mut line = 1;
     std::iter::from_fn(move || {
         let is_tag = brackets.starts_tag(rest);
@@ -42,12 +42,15 @@ pub fn scan(mut rest: &str, brackets: Brackets) -> impl Iterator<Item = (usize, 
         line += written.matches('\n').count();
         rest = after;
         (length > 0).then(|| {
-            (start, if is_tag { Piece::Tag(Tag::new(written)) } else { Piece::Text(written) })
+            (
+                start,
+                if is_tag { SgmlPiece::Tag(Tag::new(written)) } else { SgmlPiece::Text(written) },
+            )
         })
     })
 }
 
-impl Brackets {
+impl TagSyntax {
     fn starts_tag(self, text: &str) -> bool {
         match (self, text.as_bytes()) {
             (Self::Any, [b'<', ..]) => true,

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use coreflow_eval::{Labelled, Labels, score_entities};
 use coreflow_paper::{
-    Clustering, ContextMapping, Likeness, NameMatches, NameMatching, Paper, PaperChain, Prior,
-    Rules, Settings,
+    Clustering, ContextMapping, MergeRules, NameMatches, NameMatching, NameSimilarity, Paper,
+    PaperChain, Prior, Settings,
 };
 use hashbrown::HashMap;
 
@@ -62,7 +62,7 @@ pub struct DevelopmentSet {
     /// Each with its gold entity. A chain that the method cannot read stays alone.
     chains: Vec<(Option<Arc<PaperChain>>, Labelled)>,
     /// The pairs of names that match under the loosest settings.
-    pairs: Vec<([u64; 2], Likeness)>,
+    pairs: Vec<([u64; 2], NameSimilarity)>,
     counted_prior: Option<Prior>,
 }
 
@@ -98,8 +98,10 @@ impl DevelopmentSet {
         let mut pairs = Vec::new();
         for (place, name) in names.iter().enumerate() {
             for other in names[..place].iter().filter(|other| other.kind == name.kind) {
-                let likeness = paper.matcher.compare(name, other);
-                pairs.extend(likeness.matches(&loosest).then_some(([name.id, other.id], likeness)));
+                let similarity = paper.matcher.compare(name, other);
+                pairs.extend(
+                    similarity.matches(&loosest).then_some(([name.id, other.id], similarity)),
+                );
             }
         }
         let counted_prior =
@@ -109,14 +111,14 @@ impl DevelopmentSet {
 
     fn cluster(&self, settings: &Settings, frozen_prior: &Prior) -> Clustering {
         let mut matches = NameMatches::default();
-        let matching = self.pairs.iter().filter(|(_, likeness)| likeness.matches(settings));
+        let matching = self.pairs.iter().filter(|(_, similarity)| similarity.matches(settings));
         matching.for_each(|(names, _)| matches.add(*names));
         let prior = self.counted_prior.as_ref().unwrap_or(frozen_prior);
         let mut clustering = Clustering::default();
         for chain in self.chains.iter().filter_map(|(chain, _)| chain.as_ref()) {
             clustering.insert(chain.id, chain.leaf(prior, settings.beta));
         }
-        clustering.update(&matches, Rules { delta: NO_STOP, ..settings.rules() });
+        clustering.update(&matches, MergeRules { delta: NO_STOP, ..settings.rules() });
         clustering
     }
 

@@ -1,4 +1,4 @@
-//! TopicTraining texts for the topic model, as numbered words.
+//! Training texts for the topic model, as numbered words.
 
 use std::collections::BTreeMap;
 

@@ -6,19 +6,19 @@
 use std::ops::Range;
 
 use crate::corpus::Fault;
-use crate::corpus::sgml::{self, Brackets, Piece, Tag};
+use crate::corpus::sgml::{self, SgmlPiece, Tag, TagSyntax};
 
 /// The ways in which a file's offsets may have been counted, the likeliest first.
 pub const COUNTINGS: [Counting; 4] = [
-    Counting { brackets: Brackets::Sgml, counts_returns: true },
-    Counting { brackets: Brackets::Sgml, counts_returns: false },
-    Counting { brackets: Brackets::Any, counts_returns: true },
-    Counting { brackets: Brackets::Any, counts_returns: false },
+    Counting { brackets: TagSyntax::Sgml, counts_returns: true },
+    Counting { brackets: TagSyntax::Sgml, counts_returns: false },
+    Counting { brackets: TagSyntax::Any, counts_returns: true },
+    Counting { brackets: TagSyntax::Any, counts_returns: false },
 ];
 
 #[derive(Clone, Copy)]
 pub struct Counting {
-    brackets: Brackets,
+    brackets: TagSyntax,
     /// Whether CR LF is two characters.
     counts_returns: bool,
 }
@@ -73,14 +73,14 @@ impl SourceFile {
         let mut field = HeaderField::Outside;
         for (line, piece) in sgml::scan(file, counting.brackets) {
             match piece {
-                Piece::Tag(tag) if tag.is(&["DOC"]) && !tag.closes => {
+                SgmlPiece::Tag(tag) if tag.is(&["DOC"]) && !tag.closes => {
                     source.check_closed(field)?;
                     source.parts.push(SourceDocument { line, ..SourceDocument::default() });
                     field = HeaderField::Body;
                 }
-                Piece::Tag(_) if field == HeaderField::Outside => {}
-                Piece::Tag(tag) => field = HeaderField::after(&tag),
-                Piece::Text(written) => {
+                SgmlPiece::Tag(_) if field == HeaderField::Outside => {}
+                SgmlPiece::Tag(tag) => field = HeaderField::after(&tag),
+                SgmlPiece::Text(written) => {
                     let span = source.count(written, counting);
                     source.keep(span, field);
                 }

@@ -1,4 +1,4 @@
-//! LabelledDiscourse documents, and the searches in them from which heuristics are learnt.
+//! Labelled documents, and the searches in them from which heuristics are learnt.
 
 use hashbrown::HashMap;
 

@@ -41,7 +41,7 @@ pub struct Requirement {
     pub right: u32,
 }
 
-/// Narrows a seed by the condition with the most gain until it clears the requirement, and then takes back
+/// Narrows a seed by the condition with the most gain until it meets the requirement, and then drops
 /// the conditions that later ones made needless. Returns it with its counts and its gain.
 pub fn refine(
     seed: &Heuristic,
