@@ -25,7 +25,7 @@ pub type Context = Box<[(WordKey, u32)]>;
 
 pub enum ContextMapper {
     None,
-    NameWords,
+    Words,
     Translation(Option<Translator>),
     Lexicon(Lexicon),
     Topics(TopicModel),
@@ -35,7 +35,7 @@ impl ContextMapper {
     pub fn new(settings: &Settings) -> Result<Self> {
         Ok(match settings.context {
             ContextMapping::None => Self::None,
-            ContextMapping::NameWords => Self::NameWords,
+            ContextMapping::Words => Self::NameWords,
             ContextMapping::Lexicon => {
                 Self::Lexicon(Lexicon::open(&settings.lexicon, Path::new(""))?)
             }
@@ -74,7 +74,7 @@ impl ContextMapper {
         let own_words = || MappedText::by_sentence(text, stems(text, lang));
         Ok(Some(match self {
             Self::None => return Ok(None),
-            Self::NameWords => own_words(),
+            Self::Words => own_words(),
             Self::Translation(_) if lang == Lang::ENGLISH => own_words(),
             Self::Translation(translator) => {
                 match translation::english_lines(document, translator.as_ref())? {

@@ -92,7 +92,7 @@ pub enum NameMatching {
 #[serde(rename_all = "kebab-case")]
 pub enum ContextMapping {
     None,
-    NameWords,
+    Words,
     Translation,
     Lexicon,
     Topics,
