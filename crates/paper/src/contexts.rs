@@ -35,7 +35,7 @@ impl ContextMapper {
     pub fn new(settings: &Settings) -> Result<Self> {
         Ok(match settings.context {
             ContextMapping::None => Self::None,
-            ContextMapping::Words => Self::NameWords,
+            ContextMapping::Words => Self::Words,
             ContextMapping::Lexicon => {
                 Self::Lexicon(Lexicon::open(&settings.lexicon, Path::new(""))?)
             }
