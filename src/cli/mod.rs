@@ -6,6 +6,7 @@ mod annotate_anaphora;
 mod answers;
 mod ask;
 mod batch;
+pub mod bindings;
 mod convert;
 mod epochs;
 mod eval;
@@ -33,6 +34,7 @@ mod train_links;
 mod train_paper_names;
 mod tune;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -97,24 +99,32 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    // A panic has said its cause already; only its status is not ours.
-    std::panic::catch_unwind(execute).unwrap_or(ExitCode::FAILURE)
+    run(std::env::args_os().collect()).into()
 }
 
-fn execute() -> ExitCode {
+/// Runs the command that these arguments name, after the program's own, and gives its status.
+pub fn run(args: Vec<OsString>) -> u8 {
+    // A panic has said its cause already; only its status is not ours.
+    let status = std::panic::catch_unwind(|| execute(args)).unwrap_or(1);
+    // Within Python, nothing else would flush it. A failure was told by whoever wrote.
+    let _ = io::stdout().flush();
+    status
+}
+
+fn execute(args: Vec<OsString>) -> u8 {
     let mut command = examples::add_to(Cli::command());
-    let matches = command.get_matches_mut();
+    let matches = command.try_get_matches_from_mut(args).unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = signals::survive_file_size_limit()
         .and_then(|()| paths::check_outputs(&command, &matches))
         .and_then(|()| dispatch(cli.command));
     match outcome {
-        Ok(Outcome::Complete) => ExitCode::SUCCESS,
-        Ok(Outcome::Rejected) => ExitCode::from(3),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Ok(Outcome::Complete) => 0,
+        Ok(Outcome::Rejected) => 3,
+        Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             eprintln!("coreflow: {error:#}");
-            ExitCode::FAILURE
+            1
         }
     }
 }

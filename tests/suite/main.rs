@@ -21,6 +21,7 @@ mod input;
 mod knowledge;
 mod known;
 mod lexicon;
+mod library;
 mod links;
 mod names;
 mod pairs;

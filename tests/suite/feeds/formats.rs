@@ -44,6 +44,12 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_typed_language_is_understood() {
+    let documents = json_lines(&annotate(&[], "text,language\nOne,De.\nTwo,ｆｒ\n").ok());
+    assert_eq!([&documents[0]["lang"], &documents[1]["lang"]], ["de", "fr"]);
+}
+
+#[test]
 fn a_bad_row_is_named_and_the_rest_is_read() {
     let table =
         b"id,text\na,\"Two\nlines\"\nb,Roe, Ann\nc\nd,\"Open\ne,Okoro\nf,\"Shut\"\ng,\xe9\nh,\"Cut";

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, bail, ensure};
 use coreflow_core::document::{Document, Lang};
 use coreflow_core::language_tag::parse_language;
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::body::{caution_unread, fill_text, has_body, take_body};
@@ -120,7 +121,9 @@ fn hash_id(content: &[u8]) -> String {
 fn language(record: &Record, inherited: &Inherited, options: &Options) -> Result<Option<Lang>> {
     let tag = record.first_text(names(&options.fields.lang, LANGUAGES))?;
     let tag = tag.as_deref().or(inherited.language.as_deref());
-    Ok(tag.and_then(parse_language).or(options.lang))
+    // As it may have been typed into a table: in full-width letters, or with a full stop.
+    let as_typed = |tag: &str| parse_language(tag.nfkc().collect::<String>().trim_end_matches('.'));
+    Ok(tag.and_then(|tag| parse_language(tag).or_else(|| as_typed(tag))).or(options.lang))
 }
 
 fn url(record: &Record, options: &Options) -> Result<Option<String>> {

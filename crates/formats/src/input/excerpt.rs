@@ -1,12 +1,10 @@
 //! Texts that a feed has cut short. Half a name would become a person of its own.
 
+use std::sync::LazyLock;
+
+use coreflow_core::languages;
 use coreflow_core::text::Script;
 
-/// Words in lower case that stand within names, such as `Ursula von der Leyen`.
-const PARTICLES: &[&str] = &[
-    "al", "bin", "da", "de", "del", "della", "den", "der", "di", "dos", "du", "el", "ibn", "la",
-    "le", "of", "van", "von",
-];
 const ELLIPSES: &[&str] = &["…", "..."];
 /// The most words that are given up for the name that may run into the cut.
 const NAME_WORDS: usize = 8;
@@ -50,7 +48,7 @@ fn before_cut_name(text: &str) -> &str {
     if cut_word.chars().find(|letter| letter.is_alphabetic()).is_some_and(is_caseless) {
         return before_words(before, CLAUSE_WORDS, |_| true).unwrap_or(before);
     }
-    if !is_of_name(cut_word) && !PARTICLES.iter().any(|particle| particle.starts_with(cut_word)) {
+    if !is_of_name(cut_word) && !particles().any(|particle| particle.starts_with(cut_word)) {
         return before;
     }
     before_words(before, NAME_WORDS, is_of_name).unwrap_or(before)
@@ -77,7 +75,16 @@ fn split_last_word(text: &str) -> (&str, &str) {
 }
 
 fn is_of_name(word: &str) -> bool {
-    word.contains(char::is_uppercase) || PARTICLES.contains(&word.split('-').next().unwrap_or(word))
+    let first_part = word.split('-').next();
+    word.contains(char::is_uppercase) || particles().any(|particle| Some(particle) == first_part)
+}
+
+/// Words in lower case that stand within names, as in `Ursula von der Leyen`.
+fn particles() -> impl Iterator<Item = &'static str> {
+    static PARTICLES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        languages::list_of_all("names", "particle").map(|(_, particle)| particle).collect()
+    });
+    PARTICLES.iter().copied()
 }
 
 /// The full stop of an initial or of `Mr.` ends nothing.
