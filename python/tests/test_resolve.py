@@ -75,6 +75,7 @@ def test_a_body_that_is_not_found_is_told():
         coreflow.resolve([{"title": "Talks", "story": "Ann Roe spoke on Monday."}])
 
 
+@pytest.mark.filterwarnings("ignore:documents are dropped as too old")
 def test_old_documents_expire(marked):
     start = datetime(2026, 1, 1)
     days = [marked(str(day), "Ann Roe", date=start + timedelta(day)) for day in range(3000)]
