@@ -39,6 +39,13 @@ fn an_alert_quotes_its_article_and_is_late_if_that_came_first() {
 }
 
 #[test]
+fn beginning_to_watch_a_known_entity_raises_its_alerts() {
+    let unwatched = known("k", json!({"type": "PER", "name": "Anton Brezhnik"}));
+    let found = alerts(&[], &[unwatched, person("a", "Anton Brezhnik", SPORT), watched()]);
+    assert_eq!((docs(&found), &found[0]["epoch"]), (vec!["a"], &json!(3)));
+}
+
+#[test]
 fn a_neighbour_in_the_entity_raises_none() {
     let folder = tempfile::tempdir().unwrap();
     let dataflow = folder.path().join("mine.toml");

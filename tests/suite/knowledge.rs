@@ -43,7 +43,7 @@ fn a_watched_entity_carries_its_id_beside_ours() {
     let names = ["Антон Брежник", "Vera Brezhnik"];
     let events = json_lines(&resolve("watchlist", "id,name\nW-7,Anton Brezhnik\n", &names).ok());
     let named: Vec<_> = events.iter().filter(|event| event["name"].is_string()).collect();
-    assert_eq!(named.len(), 4);
+    assert_eq!(named.len(), 5, "two entities, two chains and an alert");
     for event in named {
         assert_eq!(event["watch"].as_str(), (event["name"] == names[0]).then_some("W-7"));
         assert!(event["entity"].as_str().unwrap().starts_with('e'));

@@ -49,7 +49,9 @@ pub fn dated_feed(seed: u64, lines: usize, ids: usize) -> Vec<String> {
         let is_document = line.contains(r#""text""#);
         if is_document { line.replacen('{', &format!(r#"{{"date":{date},"#), 1) } else { line }
     };
-    feed(seed, lines, ids, true).into_iter().zip(0..).map(add_date).collect()
+    // A document whose chains are all ignored could not be told from one that has expired.
+    let lines = feed(seed, lines, ids, true).into_iter().filter(|line| !line.contains("ignore"));
+    lines.zip(0..).map(add_date).collect()
 }
 
 fn line(random: &mut Rng, ids: usize, with_rulings: bool) -> String {

@@ -37,7 +37,9 @@ impl Alerts {
     ) -> Vec<(At, Arc<str>, u16)> {
         if knowledge.has_watchlist() || anchors.is_active() {
             chains.extend(work.moves.iter().map(|step| step.chain));
-            chains.extend(work.rewatched_groups.iter().flat_map(|&group| table.chains_of(group)));
+            let groups =
+                work.rewatched_groups.iter().filter(|&&it| table.groups.contains(it as usize));
+            chains.extend(groups.flat_map(|&group| table.chains_of(group)));
         }
         chains.sort_unstable();
         chains.dedup();

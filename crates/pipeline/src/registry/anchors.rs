@@ -195,6 +195,7 @@ impl Anchors {
                 if let Some(&group) = table.known_groups.get(&key) {
                     table.groups[group as usize].known = Some(new.clone());
                     work.touched_groups.push(group);
+                    work.rewatched_groups.push(group);
                 }
             } else {
                 self.revisions.remove(&key);

@@ -95,7 +95,7 @@ pub struct Work {
     pub unsettled_nodes: Vec<Slot>,
     pub unsettled_docs: Vec<Slot>,
     pub touched_groups: Vec<Slot>,
-    /// Those whose `watch` has changed.
+    /// Those whose `watch` may have changed.
     pub rewatched_groups: Vec<Slot>,
     pub moves: Vec<Move>,
 }
