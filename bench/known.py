@@ -47,6 +47,11 @@ def draw(people: list[Person], count: int, chance: random.Random) -> list[Person
     return drawn
 
 
+def subjects(person: Person) -> set[str]:
+    """A corpus that has subjects gives them as the first part of an id."""
+    return {article.id.split("/")[0] for article in person}
+
+
 def trial(binary: Path, pinned: list[Person], stranger: Person) -> tuple[float, bool]:
     """The share of later chains that go right, and whether most of the stranger's stay outside."""
     lines: list[Json] = []
@@ -66,9 +71,13 @@ def namesakes(binary: Path, corpus: Path, trials: int) -> list[str]:
     for count, strangers, part in [(2, 0, 0), (8, 0, 0), (2, 1, 1)]:
         scores = []
         for seed in range(trials):
-            drawn = draw(people, count + strangers, random.Random(seed))
-            stranger = drawn.pop() if strangers else []
-            scores.append(trial(binary, drawn, stranger)[part])
+            chance = random.Random(seed)
+            drawn = draw(people, count, chance)
+            taken = set().union(*map(subjects, drawn))
+            others = [person for person in people if not subjects(person) & taken]
+            if not strangers or others:
+                stranger = draw(others, 1, chance)[0] if strangers else []
+                scores.append(trial(binary, drawn, stranger)[part])
         cells.append(f"{100 * fmean(scores):.1f}")
     return cells
 

@@ -1,15 +1,20 @@
 //! Sharing out the chains of a name among known entities, by their contexts.
 //!
 //! A known entity's own contexts are too few to judge single chains by. So they are clustered
-//! together with a sample of the chains, each entity apart from the others, and the groups that
-//! form around them do the judging.
+//! together with a sample of the chains, each entity apart from the others. A group that is
+//! close to none of them is somebody else, and label propagation shares out the rest.
 
 use super::grouping::Grouping;
+use super::propagation::propagate;
 use super::senses::Sense;
 use super::{Ambiguity, Bag, Settings};
 
-/// The share of the setting `affinity` that a group needs with one of several entities of its name.
-const SHARED_NAME_BAR: f32 = 0.3;
+/// What a group needs with one of several entities of its name: this share of the setting
+/// `affinity`, and this share of the agreement that the two have within themselves.
+const SHARED_NAME_BAR: f32 = 0.1;
+const SHARE_OF_AGREEMENT: f32 = 0.2;
+/// The most of the setting `affinity` that an entity with a name of its own asks for.
+const OWN_NAME_BAR: f32 = 0.3;
 /// A group with less than so many full bags says too little to be somebody else.
 const LEAST_EVIDENCE: f32 = 0.15;
 
@@ -49,12 +54,15 @@ impl Anchoring {
             let (weight, mut known) = (grouping.weight(group), grouping.weight(anchored[anchor]));
             // The user chose these words, so a few count as a full context.
             known.evidence = known.evidence.max(1.0);
-            let bar = match is_name_shared {
-                true if weight.evidence < LEAST_EVIDENCE => 0.0,
-                true => SHARED_NAME_BAR,
-                false => ambiguity.bar(known, weight).min(SHARED_NAME_BAR),
+            let bar = if !is_name_shared {
+                settings.affinity() * ambiguity.bar(known, weight).min(OWN_NAME_BAR)
+            } else if weight.evidence < LEAST_EVIDENCE {
+                0.0
+            } else {
+                let agreement = (weight.agreement() * known.agreement()).sqrt();
+                (settings.affinity() * SHARED_NAME_BAR).max(SHARE_OF_AGREEMENT * agreement)
             };
-            (affinity >= settings.affinity() * bar).then_some(anchor)
+            (affinity >= bar).then_some(anchor)
         };
         let groups = grouping.groups().iter().map(|&group| {
             let members: Vec<_> = grouping.members(group).map(|member| bags[member]).collect();
@@ -64,13 +72,17 @@ impl Anchoring {
 
         let usual = greatest(anchored.iter().map(|&group| grouping.weight(group).stories));
         let usual = usual.map(|(anchor, _)| anchor);
+        let contested = if anchors.len() > 1 { anchors } else { &[] };
+        let shares = propagate(&bags, contested.iter().map(Vec::len));
         let mut positions = anchors.iter().map(Vec::len).sum::<usize>()..;
         let sampled = sample.iter().map(|bag| {
             let Some(position) = (!bag.is_empty()).then(|| positions.next()).flatten() else {
                 return usual;
             };
             let group = grouping.group_of(position);
-            groups[grouping.groups().partition_point(|&other| other < group)].1
+            let by_group = groups[grouping.groups().partition_point(|&other| other < group)].1?;
+            let best = greatest(shares.iter().map(|shares| shares[position]));
+            Some(best.filter(|&(_, share)| share > 0.0).map_or(by_group, |(anchor, _)| anchor))
         });
         Self { sampled: sampled.collect(), groups, usual }
     }

@@ -30,6 +30,11 @@ impl Weight {
         self.stories.max(other.stories).sqrt() - 1.0
     }
 
+    /// The mean affinity of two of its stories; 0 if it has only one.
+    pub fn agreement(self) -> f32 {
+        ((self.cohesion * self.stories - 1.0) / (self.stories - 1.0).max(1.0)).max(0.0)
+    }
+
     /// What the mean affinity to this group is multiplied by. An entity in the news for many reasons
     /// shares few words with each story, and would otherwise fall apart.
     pub fn allowance(self) -> f32 {
@@ -151,7 +156,7 @@ impl Grouping {
 }
 
 /// The affinity of each two bags, at the cost of the words that they share.
-fn affinities(bags: &[&Bag]) -> Vec<f32> {
+pub fn affinities(bags: &[&Bag]) -> Vec<f32> {
     let size = bags.len();
     let postings = bags.iter().zip(0..).flat_map(|(bag, number): (_, u64)| {
         let words = bag.words().iter();

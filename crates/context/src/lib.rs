@@ -11,6 +11,7 @@ mod compare;
 mod contexts;
 mod grouping;
 mod pairing;
+mod propagation;
 mod reading;
 mod senses;
 mod settings;

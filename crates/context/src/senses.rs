@@ -67,8 +67,7 @@ impl Senses {
 
     /// The mean affinity of two stories of a sense; 0 if it has only one.
     pub fn cohesion(&self, sense: usize) -> f32 {
-        let Weight { stories, cohesion, .. } = self.senses[sense].weight;
-        ((cohesion * stories - 1.0) / (stories - 1.0).max(1.0)).max(0.0)
+        self.senses[sense].weight.agreement()
     }
 
     pub fn of_sample(&self, position: usize) -> usize {

@@ -13,9 +13,9 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use coreflow_core::document::ChainRef;
 use coreflow_pipeline::registry::EntityId;
+use coreflow_store::Connection;
 use coreflow_store::query::{self, Catalog, Format, RulingsQuery};
 use futures_util::stream;
-use rusqlite::Connection;
 use serde::Deserialize;
 
 use crate::failure::{Answer, Failure, json};

@@ -23,3 +23,4 @@ pub use self::retention::Retain;
 pub use self::sql::{count, meta};
 pub use self::store::{Reuse, Store};
 pub use self::view::View;
+pub use rusqlite::Connection;

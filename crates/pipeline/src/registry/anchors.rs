@@ -27,7 +27,7 @@ use crate::record::Entry;
 
 /// Bound the cost of one decision.
 const MOST_CONTENDERS: usize = 64;
-const MOST_PINNED_CONTEXTS: usize = 32;
+const MOST_PINNED_CONTEXTS: usize = 16;
 
 type Candidates = SmallVec<[DocKey; 1]>;
 
