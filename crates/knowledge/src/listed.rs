@@ -4,7 +4,7 @@ use coreflow_core::document::EntityType;
 use unicode_normalization::UnicodeNormalization;
 
 /// Only a match with this score stands for a listed name.
-pub const SURE: u16 = 600;
+pub const SURE: u16 = 650;
 
 /// What a listed name without a type may be.
 pub const UNTYPED: [EntityType; 3] =

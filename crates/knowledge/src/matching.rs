@@ -24,7 +24,7 @@ const EXACT: u16 = 1100;
 /// Scores this close count as equal names, between which context decides.
 const MARGIN: u16 = 20;
 /// The least score at which a short name stands for a known one without help from the feed.
-const SURE_PART: u16 = 600;
+const SURE_PART: u16 = 500;
 
 /// Blocking key, order within the block, and the name's id.
 type Posting = (u64, u64, u64);
