@@ -17,6 +17,7 @@ mod feeds;
 mod filter;
 mod fuzz;
 mod hosts;
+mod import_circles;
 mod input;
 mod knowledge;
 mod known;
