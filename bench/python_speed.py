@@ -15,7 +15,7 @@ import time
 from importlib import import_module
 
 RUNS = 3
-WAYS = ["command", "resolve", "stream"]
+WAYS = ["command", "resolve", "stream", "push"]
 
 
 def measure(way: str, feed: str) -> None:
@@ -27,10 +27,14 @@ def measure(way: str, feed: str) -> None:
         coreflow._native.main(["coreflow", "run", feed])
     elif way == "resolve":
         coreflow.resolve(articles)
+    elif way == "stream":
+        for _ in coreflow.Engine().stream(articles):
+            pass
     else:
         engine = coreflow.Engine()
-        for _ in engine.stream(articles):
-            pass
+        for article in articles:
+            engine.push(article)
+        engine.events()
     print(time.perf_counter() - wall, time.process_time() - cpu, file=sys.stderr, flush=True)
     os._exit(0)
 

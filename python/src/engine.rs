@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use anyhow::Result;
@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use crate::events;
-use crate::lines::line_of;
+use crate::lines::{Line, line_of};
 use crate::table::Table;
 use crate::waiting::{Error, Reply, in_background, wait};
 
@@ -26,10 +26,18 @@ const BATCH_BYTES: usize = 1 << 20;
 
 type Job = Box<dyn FnOnce(&mut Session) + Send>;
 
+#[derive(Default)]
+struct Batch {
+    lines: Vec<Line>,
+    bytes: usize,
+}
+
 #[pyclass(frozen, module = "coreflow._native")]
 pub struct Engine {
     /// `None` once it is closed.
     jobs: Mutex<Option<Sender<Job>>>,
+    /// Lines that cross with the next job, since a crossing costs more than a line.
+    pending: Mutex<Batch>,
     /// Gives one reply once the session is gone, and with it the lock on the state folder.
     ended: Reply<()>,
     input: Options,
@@ -54,6 +62,7 @@ impl Engine {
         })?;
         Ok(Self {
             jobs: Mutex::new(Some(sender)),
+            pending: Mutex::default(),
             ended,
             input,
             mentions,
@@ -62,25 +71,20 @@ impl Engine {
     }
 
     fn push(&self, py: Python<'_>, lines: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        let prefix = self.input.id_prefixes.first().cloned().unwrap_or_default();
-        let send = |batch: Vec<_>| {
-            let prefix = prefix.as_str().into();
-            self.call(py, move |session| {
-                batch.into_iter().try_for_each(|line| session.push(line, &prefix))
-            })?;
-            py.check_signals()
-        };
+        self.sender()?;
         for line in lines.try_iter()? {
             let line = line_of(&line?)?;
-            bytes += line.as_ref().map_or(0, Vec::len);
-            batch.push(line);
-            if batch.len() == BATCH_LINES || bytes > BATCH_BYTES {
-                send(std::mem::take(&mut batch))?;
-                bytes = 0;
+            let mut batch = lock(&self.pending);
+            batch.bytes += line.as_ref().map_or(0, Vec::len);
+            batch.lines.push(line);
+            let is_full = batch.lines.len() >= BATCH_LINES || batch.bytes > BATCH_BYTES;
+            drop(batch);
+            if is_full {
+                self.call(py, |_| Ok(()))?;
+                py.check_signals()?;
             }
         }
-        send(batch)
+        Ok(())
     }
 
     /// A pipe may be silent for long, so reading is no job of the session's thread.
@@ -136,7 +140,7 @@ impl Engine {
             return Ok(());
         }
         let settled = if finish { self.settle(py) } else { Ok(()) };
-        let was_open = self.jobs.lock().unwrap_or_else(PoisonError::into_inner).take().is_some();
+        let was_open = lock(&self.jobs).take().is_some();
         settled?;
         if finish && was_open { wait(py, &self.ended) } else { Ok(()) }
     }
@@ -148,8 +152,7 @@ impl Engine {
         if self.process != std::process::id() {
             return Err(Error::new_err("the engine was started before a fork; start one here"));
         }
-        let jobs = self.jobs.lock().unwrap_or_else(PoisonError::into_inner);
-        jobs.clone().ok_or_else(|| Error::new_err("the engine is closed"))
+        lock(&self.jobs).clone().ok_or_else(|| Error::new_err("the engine is closed"))
     }
 
     fn call<Value: Send + 'static>(
@@ -157,9 +160,18 @@ impl Engine {
         py: Python<'_>,
         job: impl FnOnce(&mut Session) -> Result<Value> + Send + 'static,
     ) -> PyResult<Value> {
-        let (sender, reply) = bounded(1);
+        let (jobs, (sender, reply)) = (self.sender()?, bounded(1));
+        let lines = std::mem::take(&mut *lock(&self.pending)).lines;
+        let prefix = self.input.id_prefixes.first().map_or("", String::as_str).into();
         // If the thread has gone, the job is dropped, and waiting says so.
-        drop(self.sender()?.send(Box::new(move |session| drop(sender.send(job(session))))));
+        drop(jobs.send(Box::new(move |session| {
+            let pushed = lines.into_iter().try_for_each(|line| session.push(line, &prefix));
+            drop(sender.send(pushed.and_then(|()| job(session))));
+        })));
         wait(py, &reply)
     }
+}
+
+fn lock<Value>(mutex: &Mutex<Value>) -> MutexGuard<'_, Value> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

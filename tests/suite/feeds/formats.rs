@@ -195,6 +195,12 @@ fn json_lines_after_a_bad_start_are_read() {
 }
 
 #[test]
+fn a_stream_of_events_may_open_without_data() {
+    let ran = annotate(&[], "retry: 3000\n\n");
+    assert_eq!((ran.status, texts(&ran)), (0, json!([])), "{}", ran.stderr);
+}
+
+#[test]
 fn a_folder_gives_a_document_for_each_text_and_the_articles_of_each_feed() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir_all(folder.path().join("in/old")).unwrap();

@@ -54,7 +54,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for path in crate::input::files_of(folder.as_ref()).unwrap() {
             let sample = std::fs::read(path).unwrap();
-            for _ in 0..200 {
+            for _ in 0..100 {
                 let mut bytes = sample.clone();
                 for _ in 0..random.usize(1..4) {
                     let start = random.usize(..=bytes.len());

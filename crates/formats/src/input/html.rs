@@ -108,7 +108,7 @@ impl Prose {
     }
 
     fn part_paragraphs(&mut self, tag: &[u8]) {
-        if is_among(tag, BLOCKS) {
+        if self.hidden.is_none() && is_among(tag, BLOCKS) {
             self.text.truncate(self.text.trim_end().len());
             self.text.extend((!self.text.is_empty()).then_some('\n'));
         }

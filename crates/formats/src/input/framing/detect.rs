@@ -95,11 +95,9 @@ impl Detector {
             (Some(InputFormat::Text), ..) => Some(Found::Text),
             (None, Some(InputFormat::Text), _) => is_all.then(|| self.in_text_file(content)),
             (.., None) => is_all.then_some(Found::Json),
-            (None, _, Some(b'{' | b':')) | (None, None, Some(b'[')) => Some(Found::Json),
+            (None, _, Some(b'{')) | (None, None, Some(b'[')) => Some(Found::Json),
             (None, _, Some(b'<')) => Some(Found::Xml),
-            (None, ..) if content.starts_with(b"data:") || content.starts_with(b"event:") => {
-                Some(Found::Json)
-            }
+            (None, ..) if is_event(content) => Some(Found::Json),
             _ => self.by_lines(is_all, arrival),
         }
     }
@@ -107,8 +105,8 @@ impl Detector {
     /// A `.txt` file may hold a feed, or a table as spreadsheets save it, with tabs.
     fn in_text_file(&self, content: &[u8]) -> Found {
         let first_line = content.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
-        let is_event = content.starts_with(b"event:") || content.starts_with(b":");
-        if opens_json(content) || is_event && content.split(|byte| *byte == b'\n').any(opens_json) {
+        let has_data = || content.split(|byte| *byte == b'\n').any(opens_json);
+        if opens_json(content) || is_event(content) && has_data() {
             Found::Json
         } else if [&b"<?xml"[..], b"<rss", b"<feed"].iter().any(|tag| content.starts_with(tag)) {
             Found::Xml
@@ -153,6 +151,12 @@ impl Detector {
             )),
         })
     }
+}
+
+/// Whether it starts as server-sent events do, with a field or a comment.
+fn is_event(content: &[u8]) -> bool {
+    let fields = ["data:", "event:", "id:", "retry:", ":"];
+    fields.iter().any(|field| content.starts_with(field.as_bytes()))
 }
 
 fn first_words(start: &[u8]) -> String {
