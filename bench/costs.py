@@ -76,7 +76,7 @@ def measure(binary: Path, bodies: list[bytes]) -> tuple[float, list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
-    binary = parser.parse_args().binary
+    binary = parser.parse_args().binary.resolve()
     rows = []
     for name, bodies in CASES.items():
         (tenth, _), (whole, cells) = (measure(binary, bodies(size)) for size in (1, 10))

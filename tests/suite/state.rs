@@ -219,20 +219,23 @@ fn a_failed_write_ends_the_run_and_keeps_the_closed_epochs() {
     assert_eq!(consumer.partition(), from_scratch(&[], &lines).partition());
 }
 
-/// Every later version must pass this with the folder as it is.
+/// Every later version must pass this with the folders as they are.
 #[test]
-fn a_folder_of_format_1_opens() {
-    let state = tempdir().unwrap();
-    for file in ["FORMAT", "coreflow.sqlite"] {
-        std::fs::copy(fixture("state-1").join(file), state.path().join(file)).unwrap();
-    }
-    let mut consumer = Consumer::default();
-    consumer.read(&std::fs::read_to_string(fixture("state-1/events.jsonl")).unwrap());
-    let before = consumer.table.clone();
-    assert_eq!(snapshot(state.path()).table, before);
+fn a_folder_of_each_format_opens() {
+    for folder in ["state-1", "state-2"].map(fixture) {
+        let state = tempdir().unwrap();
+        for file in ["FORMAT", "coreflow.sqlite"] {
+            std::fs::copy(folder.join(file), state.path().join(file)).unwrap();
+        }
+        let mut consumer = Consumer::default();
+        consumer.read(&std::fs::read_to_string(folder.join("events.jsonl")).unwrap());
+        let before = consumer.table.clone();
+        assert_eq!(snapshot(state.path()).table, before);
 
-    let args = ["--since", &consumer.epoch.to_string()];
-    consumer.read(&run(state.path(), &args, &[person("new", "Lucia Fenmore")]).ok());
-    assert!(before.iter().all(|(chain, entity)| consumer.table[chain] == *entity));
-    assert_eq!(consumer.entity("new", "c1"), consumer.entity("harbour-en", "c1"));
+        let args = ["--since", &consumer.epoch.to_string()];
+        consumer.read(&run(state.path(), &args, &[person("new", "Lucia Fenmore")]).ok());
+        assert!(before.iter().all(|(chain, entity)| consumer.table[chain] == *entity));
+        assert_eq!(consumer.table.len(), before.len() + 1);
+        assert_eq!(consumer.entity("new", "c1"), consumer.entity("harbour-en", "c1"));
+    }
 }
