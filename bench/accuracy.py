@@ -36,7 +36,7 @@ WITHOUT = {
     "without context": NO_CONTEXT,
     "without aliases from chains": "aliases = false",
     "without attaching short names": "attach_short_names = false",
-    "without doubtful links (`accept = 0.75`)": "accept = 0.75",
+    "without doubtful links (`accept = 0.85`)": "accept = 0.85",
     "name matching alone": f"aliases = false\nattach_short_names = false\n{NO_CONTEXT}",
 }
 BAD_SHARE = 0.01

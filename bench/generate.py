@@ -27,7 +27,7 @@ CHAINS = 10
 UPDATES = 300
 FAMOUS_SHARE = 0.2
 SURNAME_AGAIN_SHARE = 0.2
-SLIPS = {"none": 84, "surname": 7, "initial": 2, "passer-by": 6, "stray word": 2, "run together": 2}
+SLIPS = {"none": 84, "surname": 7, "initial": 2, "passer-by": 3, "stray word": 2, "run together": 2}
 LINEAGE_SHARE = 0.08
 MISSPELT_NAME = "Konstantin Aleksandropoulos"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the lists that `coreflow train gazetteer` needs, from the Unicode CLDR and IPADIC."""
+"""Write the lists that `coreflow train gazetteer` needs, from the CLDR, IPADIC and WordNet."""
 
 import argparse
 import csv
@@ -14,6 +14,8 @@ LANGUAGES = "ar bg cs de el en es fa fi fr he hi it ja ko nl pl pt ro ru sk sl s
 MOST_SUBDIVISIONS = 130
 # A word in so many subdivisions' names says what kind they are: "province", "منطقة".
 KIND_WORD = 8
+# WordNet's file of nouns for groups of people.
+GROUPS = "14"
 JAPANESE_KINDS = {"姓": "surname", "名": "given"}
 
 Names = dict[str, list[str]]
@@ -85,14 +87,31 @@ def write_readings(ipadic: Path, out: Path) -> None:
     write(out / "readings.tsv", "name\tkind\treading", entries)
 
 
+def write_acronyms(wordnet: Path, out: Path) -> None:
+    """The acronyms of three letters or more that stand for just one body."""
+    found: Names = {}
+    for line in (wordnet / "data.noun").read_text(encoding="utf-8").splitlines():
+        cells = line.split(" ")
+        if cells[1] == GROUPS:
+            names = cells[4 : 4 + 2 * int(cells[3], 16) : 2]
+            full = [name.replace("_", " ") for name in names if "_" in name and name[0].isupper()]
+            for acronym in filter(re.compile("[A-Z]{3,5}").fullmatch, names):
+                spelling = (name for name in full if name[0] == acronym[0])
+                found.setdefault(acronym, []).append(next(spelling, ""))
+    rows = ((acronym, *names) for acronym, names in found.items() if len(names) == 1 and names[0])
+    write(out / "acronyms.tsv", "acronym\tname", rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cldr", type=Path, help="the CLDR's folder `common`")
     parser.add_argument("ipadic", type=Path, help="IPADIC's folder, with Noun.name.csv")
+    parser.add_argument("wordnet", type=Path, help="WordNet's folder, with data.noun")
     parser.add_argument("out", type=Path, help="a folder for the lists")
     args = parser.parse_args()
     write_places(args.cldr, args.out)
     write_readings(args.ipadic, args.out)
+    write_acronyms(args.wordnet, args.out)
 
 
 if __name__ == "__main__":

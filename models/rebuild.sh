@@ -29,10 +29,10 @@ train tagger --out models/tagger.bin --wordnet /usr/share/wordnet --hints models
     --names "$data"/names/*/*-en.tsv "$places"/*.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
     --parallel "$data"/parallel/{flores200,pud,ro-sts,xquad}/tuples.jsonl
 
-# The Debian packages unicode-cldr-core and mecab-ipadic hold these two folders.
+# Debian has these folders in unicode-cldr-core, mecab-ipadic and wordnet-base.
 linking=$places/linking
 mkdir "$linking"
-models/gazetteer_lists.py /usr/share/unicode/cldr/common /usr/share/mecab/dic/ipadic "$linking"
+models/gazetteer_lists.py /usr/share/unicode/cldr/common /usr/share/mecab/dic/ipadic /usr/share/wordnet "$linking"
 lists=(--names "$data/names" --lexicons "$data/lexicons")
 train gazetteer "${lists[@]}" --places "$linking" --out models/gazetteer.bin
 train names "${lists[@]}" --out models/names.bin

@@ -81,8 +81,8 @@ fn any_text_gets_one_score_whichever_name_comes_first() {
 fn explain_pairs_the_words() {
     let judged = judge(&["--explain"], &[["Dolberg, Martin", "Мартин Петрович Долберг", "PER"]]);
     let words = &json_lines(&judged[0][2])[0];
-    assert_eq!(words["aligned"][1]["words"], json!(["dolberg", "dolberg"]));
-    assert_eq!(words["unaligned"], json!([[], ["petrovič"]]));
+    assert_eq!(words["aligned"][1]["words"], json!(["Dolberg", "Долберг"]));
+    assert_eq!(words["unaligned"], json!([[], ["Петрович"]]));
 }
 
 #[test]
@@ -92,6 +92,27 @@ fn a_bad_row_is_named_and_the_rest_are_judged() {
     assert_eq!(ran.status, 3);
     assert!(ran.stderr.contains("stdin:2: \"x1\" is not a language code"), "{}", ran.stderr);
     assert_eq!(ran.stdout, "a\tb\tlang1\tscore\tmatch\nIda Holm\tIda Holm\tsv\t1.000\t1\n");
+}
+
+#[test]
+fn the_type_may_be_the_first_column() {
+    let out = coreflow(&["names", "match"], "type\ta\tb\nPER\tIda Holm\tIda Holm\n").ok();
+    assert_eq!(out, "type\ta\tb\tscore\tmatch\nPER\tIda Holm\tIda Holm\t1.000\t1\n");
+}
+
+#[test]
+fn a_name_in_another_script_comes_with_latin_letters() {
+    let latin = |lang: &str, label: &str, name: &str| {
+        let chains = json!([{"id": "c", "type": label, "mentions": [{"text": name}]}]);
+        let line = json!({"id": "d", "lang": lang, "text": name, "chains": chains});
+        let events = json_lines(&coreflow(&["batch"], line.to_string()).ok());
+        events.into_iter().find(|event| event["event"] == "entity").unwrap()["latin"].clone()
+    };
+    assert_eq!(latin("ru", "PER", "Игорь Велданов"), "Igor Veldanov");
+    assert_eq!(latin("ar", "PER", "حمد بن سلمان"), "Hamad bin Salman");
+    assert_eq!(latin("ja", "PER", "岸本健太郎"), "Kentaro Kishimoto");
+    assert_eq!(latin("zh", "ORG", "联合国"), "United Nations");
+    assert_eq!(latin("pl", "PER", "Łucja Wrona"), json!(null));
 }
 
 #[test]

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::node::Node;
 
+/// An edge between people's full names scores this much only if the names alone are likely to be one.
+pub const SURE_NAMES: i16 = 825;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Edge {
     pub from: Node,

@@ -10,6 +10,9 @@ const UNRELATED: f32 = -4.0;
 const SAME: f32 = 6.0;
 /// Below this logit, names are not alike.
 const UNLIKE: f32 = -1.0;
+/// From here on a lone name is a common given name, and two contexts are about one story.
+const GIVEN_NAME: f32 = 0.7;
+const CLOSE_CONTEXTS: f32 = 0.6;
 /// After so many years a family name starts to be somebody else's, and after so many more it is.
 const GENERATION: [f32; 2] = [8.0, 30.0];
 
@@ -22,7 +25,7 @@ pub struct Evidence {
     disagreement: f32,
     alias: Option<AliasUse>,
     is_short: bool,
-    are_full_people: bool,
+    pub are_full_people: bool,
     outnumbering: f32,
     /// The doublings of the rarer one's stories, if both are short.
     short_doublings: u8,
@@ -53,10 +56,14 @@ impl Evidence {
         let [short, full] = if ranks[0] < ranks[1] { ranks } else { [ranks[1], ranks[0]] };
         let doublings = f32::from(short.doublings()) - f32::from(full.doublings());
         let is_person = one.0.analysed.is_person;
+        // That one Ahmed Somebody is also called Ahmed says nothing of the Ahmeds of other documents.
+        let is_bare =
+            [one, other].iter().any(|(name, _)| name.analysed.name.as_given_name() > GIVEN_NAME);
+        let needs_context = is_bare && full.is_full() && contexts.agreement < CLOSE_CONTEXTS;
         Self {
             agreement: contexts.agreement,
             disagreement: contexts.disagreement,
-            alias: AliasUse::between(one, other),
+            alias: AliasUse::between(one, other).filter(|_| !needs_context),
             is_short: !short.is_full(),
             are_full_people: is_person && short.is_full(),
             outnumbering: if short.is_full() == full.is_full() { 0.0 } else { doublings },

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use crate::evidence::Evidence;
 use crate::link_weights::NodeFeatures;
-use crate::{ChainFeatures, News, Node};
+use crate::{CERTAIN, ChainFeatures, News, Node};
 
 pub struct Example {
     /// `None` if the names cannot be one, so that only an alias can link them.
@@ -21,10 +21,12 @@ pub struct Example {
     pub nodes: [Node; 2],
 }
 
-/// A node whose cluster is sure, with its chains of known entities.
+/// A node with its chains of known entities.
 pub struct NodeExample {
     pub features: NodeFeatures,
     pub chains: f32,
+    /// The weakest edge on its way into its cluster.
+    pub way: f32,
     /// The share of them that are of the entity that most of the cluster's are of.
     pub right: f32,
 }
@@ -36,9 +38,6 @@ pub struct Examples {
 }
 
 type Counts = BTreeMap<u32, f32>;
-
-/// A doubtful edge on a node's way into its cluster lowers the confidence by itself.
-const SURE_WAY: i16 = 950;
 
 impl News {
     /// `entities` gives the true entity of each chain for which it is known.
@@ -107,11 +106,11 @@ impl News {
         let nodes = senses.filter_map(|(name, at)| {
             let node = name.senses[at].node();
             let own = counts.get(&node)?;
-            let (way, main) =
-                cluster_of.get(&node).copied().unwrap_or((SURE_WAY, main_entity(own)));
+            let (way, main) = cluster_of.get(&node).copied().unwrap_or((CERTAIN, main_entity(own)));
             let (chains, right) =
                 (own.values().sum::<f32>(), own.get(&main?).copied().unwrap_or(0.0));
-            (way >= SURE_WAY).then(|| NodeExample {
+            Some(NodeExample {
+                way: f32::from(way) / f32::from(CERTAIN),
                 features: name.node_features(at),
                 chains,
                 right: right / chains,

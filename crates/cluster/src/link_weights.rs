@@ -47,6 +47,8 @@ features! {
         Stories,
         /// The mean affinity of two of its contexts.
         Cohesion,
+        /// The doublings again, for a short name.
+        ShortStories,
     }
 }
 
@@ -56,7 +58,8 @@ pub type NodeFeatures = [f32; NodeFeature::NAMES.len()];
 pub fn node_features(commonness: u8, rank: Rank, senses: usize, cohesion: f32) -> NodeFeatures {
     let (is_short, has_others) = (!rank.is_full(), senses > 1);
     let commonness = f32::from(commonness) / 255.0;
-    [1.0, commonness, is_short.into(), has_others.into(), rank.doublings().into(), cohesion.sqrt()]
+    let (is_short, stories) = (f32::from(is_short), f32::from(rank.doublings()));
+    [1.0, commonness, is_short, has_others.into(), stories, cohesion.sqrt(), is_short * stories]
 }
 
 /// The link model's weights but for those of names, which the matcher has.

@@ -4,12 +4,14 @@ use coreflow_context::{Ambiguity, pair_senses};
 use coreflow_names::logistic::sigmoid;
 
 use crate::blocks::Likeness;
-use crate::edge::{Edge, Weight};
+use crate::edge::{Edge, SURE_NAMES, Weight};
 use crate::evidence::{Evidence, names_logit};
 use crate::rounds::{self, GraphUpdate};
 use crate::senses::{NameSenses, Sense};
 use crate::{CERTAIN, News, Node};
 
+/// A logit: about three to one.
+const LIKELY_NAMES: f32 = 1.0;
 /// Scores move in steps, so that a small change of context changes no edge.
 const STEP: i16 = 25;
 
@@ -79,6 +81,9 @@ impl News {
         });
         let score = (sigmoid(logit) * f32::from(CERTAIN)) as i16;
         let score = (score + STEP / 2) / STEP * STEP;
+        // Aliases between unlike full names may all come from one bad span in a repeated tag line.
+        let is_capped = names < LIKELY_NAMES && evidence.are_full_people;
+        let score = if is_capped { score.min(SURE_NAMES - STEP) } else { score };
         (score >= self.settings.faintest_link()).then(|| match evidence.only_witness(names) {
             Some(witness) => Weight::SingleDocument { score, witness },
             None => Weight::Score(score),

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::edge::{Edge, Weight};
+use super::edge::{Edge, SURE_NAMES, Weight};
 use super::{CERTAIN, Cluster, Member, Node, Settings};
 use coreflow_core::shared::Shared;
 use coreflow_names::Traits;
@@ -121,6 +121,7 @@ fn appeal(score: i16, node: Node) -> i16 {
 /// It lies between the best link and the average over the cluster's nodes of their best links.
 /// Short names that have attached to a full one have no say. The larger both clusters are, the more
 /// stories the linked nodes must have, so that a stray name in one never draws in all of the other.
+/// Only names that surely match need no such backing.
 fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
     let (representative, to) = (cluster.representative(), links[0].0);
     let speaks =
@@ -165,7 +166,8 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
         backing += if score > 0 { from.rank.stories().min(linked) } else { 0 };
         sum += score * from.rank.stories();
     }
-    let is_backed = backing * LEAST_BACKING >= stories.min(to.rank.stories());
+    let is_backed =
+        best >= SURE_NAMES.into() || backing * LEAST_BACKING >= stories.min(to.rank.stories());
     let score = if is_backed { (2 * best + sum / stories) / 3 } else { 0 };
     (against * 4 < stories).then_some(score as i16)
 }
@@ -309,8 +311,8 @@ impl MergeSet {
         if guests.stories * 8 <= self.stories {
             guests.traits.iter_mut().for_each(Traits::forget_last_word);
         }
-        // Where the two are of like size, it is open which of them is the misplaced one.
-        if guests.stories * 2 >= self.stories {
+        // Of two single stories, either may be the misplaced one.
+        if self.stories == 1 {
             self.members
                 .iter_mut()
                 .for_each(|member| member.confidence = member.confidence.min(score));

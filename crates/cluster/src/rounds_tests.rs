@@ -55,7 +55,7 @@ fn a_stray_name_bridges_small_clusters_but_not_large_ones() {
     let bridged = |stories| {
         let stray = full(3, 1);
         let [one, other] = [full(1, stories), full(2, stories)];
-        plain(&[(stray, one, Weight::Score(950)), (stray, other, Weight::Score(900))]).len()
+        plain(&[(stray, one, Weight::Score(800)), (stray, other, Weight::Score(775))]).len()
     };
     assert_eq!([bridged(2), bridged(64)], [1, 2]);
 }

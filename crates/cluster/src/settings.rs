@@ -24,9 +24,9 @@ impl Default for Settings {
             window: Window(6),
             aliases: true,
             attach_short_names: true,
-            sure: Score(750),
-            accept: Score(500),
-            attach: Score(500),
+            sure: Score(850),
+            accept: Score(400),
+            attach: Score(400),
         }
     }
 }

@@ -232,11 +232,7 @@ impl Model<'_> {
         let (mut words, mut done, mut at) = (Vec::new(), 0, 0);
         while at + 1 < bounds.len() {
             let mut ends = (at + shortest..bounds.len().min(at + longest + 1)).rev();
-            // Syllables spell foreign names too, so a word is cut from them only at either end.
-            let is_free = |end: usize| {
-                token.writing == Writing::Han || bounds[at] == done || end + 1 == bounds.len()
-            };
-            match ends.find(|&end| is_free(end) && is_known(&text[bounds[at]..bounds[end]])) {
+            match ends.find(|&end| is_known(&text[bounds[at]..bounds[end]])) {
                 Some(end) => {
                     words.extend([&text[done..bounds[at]], &text[bounds[at]..bounds[end]]]);
                     (done, at) = (bounds[end], end);
@@ -245,7 +241,18 @@ impl Model<'_> {
             }
         }
         words.push(&text[done..]);
-        let words = words.into_iter().filter(|word| !word.is_empty());
-        words.map(|word| Token::new(word, token.lang)).collect()
+        words.retain(|word| !word.is_empty());
+        // Syllables spell foreign names too, and any of those may start like a word. Beside known words,
+        // Korean has such a name first and Thai has it last.
+        let may_be_unknown = |at: usize| match token.writing {
+            Writing::Han => true,
+            Writing::Hangul => at == 0,
+            Writing::Kana => false,
+            _ => at + 1 == words.len(),
+        };
+        if !words.iter().enumerate().all(|(at, word)| may_be_unknown(at) || is_known(word)) {
+            return vec![token.clone()];
+        }
+        words.iter().map(|word| Token::new(word, token.lang)).collect()
     }
 }

@@ -33,6 +33,7 @@ enum Family {
     Pair,
     Whole,
     Stem,
+    Meaning,
 }
 
 type Skeletons = SmallVec<[u16; 8]>;
@@ -99,6 +100,20 @@ impl Model<'_> {
                     }
                 }
             }
+        }
+        // A translation stands far from its original in a block's order: Joseph and يوسف.
+        if let [word] = words[..] {
+            let meanings = word.meanings.into_iter().take(if name.is_person { 3 } else { 1 });
+            meanings
+                .filter(|id| *id != 0)
+                .for_each(|id| add(Family::Meaning, id.into(), Role::Peer));
+        }
+        // The same words in any language and order.
+        if words.len() > 1 && words.iter().all(|word| word.meanings[0] != 0) {
+            let meaning =
+                |word: &&NameWord| if word.kin == 0 { word.meanings[0] } else { word.kin };
+            let hashes = words.iter().map(|word| xxh3_64(&meaning(word).to_le_bytes()));
+            add(Family::Meaning, hashes.fold(0, u64::wrapping_add), Role::Peer);
         }
         let rare = words.iter().filter(|word| words.len() > 1 && word.rarity >= RARE);
         for word in rare {

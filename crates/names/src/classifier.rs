@@ -22,8 +22,8 @@ pub struct Rest {
     /// Words without a partner, but for initials, patronymics and epithets.
     pub words: usize,
     pub minor: usize,
-    /// Of those, the epithets.
-    pub epithets: usize,
+    /// The share of the name's rarity that is in epithets without a partner.
+    pub epithets: f32,
     pub rarity: f32,
     pub rarest: f32,
     /// The share of the name's rarity that has a partner, each by its probability.
@@ -66,11 +66,12 @@ impl Rest {
                 }
                 None => {
                     rest.minor += 1;
-                    rest.epithets += usize::from(word.kind == Kind::Epithet);
+                    rest.epithets += weight(word) * f32::from(word.kind == Kind::Epithet);
                 }
             }
         }
         rest.covered /= total;
+        rest.epithets /= total;
         rest
     }
 }

@@ -86,7 +86,9 @@ impl Model<'_> {
         let mut initials = None;
         for names in one.readings().flat_map(|one| other.readings().map(move |other| [one, other]))
         {
-            if names[0].traits.conflicts(&names[1].traits) {
+            if names[0].is_person != names[1].is_person
+                || names[0].traits.conflicts(&names[1].traits)
+            {
                 continue;
             }
             if let Some(letters) = spelt_initials(names) {
@@ -105,7 +107,7 @@ impl Model<'_> {
                 covered = overlap.covered();
                 best = Relation::Aligned(names, pairs);
             }
-            if covered >= 2.0 {
+            if covered >= 1.9 {
                 break;
             }
         }

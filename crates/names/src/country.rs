@@ -26,7 +26,7 @@ const ADJACENT: usize = 6;
 /// The votes of a place that is adjacent to a mention, near one, or elsewhere, and of the country
 /// that the language is at home in.
 const VOTES: [u32; 3] = [12, 2, 1];
-const HOME_VOTES: u32 = 2;
+const HOME_VOTES: u32 = 1;
 /// A rarer word makes the name of a body its own.
 const STOCK_WORD: u8 = 52;
 /// Set beside a word's country if it may be the first of a place's two words.

@@ -31,9 +31,10 @@ impl Model<'_> {
             let found = self.rarities.get(rarity_key(sounds, spelt.writing, true));
             found.map_or(UNSEEN, |[rarity]| rarity)
         };
+        let is_oblique = grammar.oblique_given.strip(&given.token.lower, 2).is_some();
         let is_feminine = match spelt.endings {
-            0 => false,
-            _ if ends_in(&grammar.feminine_or_oblique) => rarity(spelt.sounds) == UNSEEN,
+            0 if !is_oblique => false,
+            _ if ends_in(&grammar.feminine_or_oblique) => is_oblique,
             _ if ends_in(&grammar.feminine_or_masculine) => {
                 let as_man = spelt.ends().skip(1).map(|end| rarity(&spelt.sounds[..end])).min();
                 rarity(spelt.sounds) < UNSEEN.min(as_man.unwrap_or(UNSEEN) + RARITY_MARGIN)

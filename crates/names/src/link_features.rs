@@ -21,12 +21,12 @@ features! {
         PersonDoubt,
         /// Doubt, where the other words are so common that many people share them.
         DoubtAmongCommonWords,
-        /// Doubt within one language, which seldom spells a name in two ways.
-        DoubtInOneLanguage,
         /// Doubt where a script of syllables garbles the sounds.
         DoubtInSyllables,
         /// The rarity of all that people's names share.
         PersonShared,
+        /// Doubt of words that the lists have as translations of each other.
+        DoubtByMeaning,
         BothLone,
         BothLoneDoubt,
         /// Names of several words that share only one.
@@ -53,7 +53,6 @@ features! {
         ShortHasInitial,
         /// Two names of organisations or places.
         Organisation,
-        OrganisationDoubt,
         OrganisationShared,
         /// The share of a name's rarity that has no partner: in the one with more, and with less.
         MoreUncovered,
@@ -65,8 +64,6 @@ features! {
         ExtraCountry,
         /// The rarity of the rarest word that has no partner.
         RarestUnshared,
-        /// The names share just one word, and only by its meaning.
-        OneWordByMeaning,
         /// An acronym and a name with those initials.
         Initials,
         InitialsBeyondTwo,
@@ -128,16 +125,27 @@ impl<'a> Overlap<'a> {
                 (1.., 0) => starts_with_given_name && name.words[0].kind != Kind::Initial,
                 // The other name's father is this one's grandfather.
                 (2.., 1) => {
-                    let words = &name.words[1..=pair.words[side].start];
-                    words.iter().all(|word| word.kind == Kind::Father)
-                        && other.words[1].prefixes & 4 == 0
+                    let is_father = name.words[pair.words[side].start].kind == Kind::Father;
+                    is_father && other.words[1].prefixes & 4 == 0
                 }
                 _ => false,
             })
         };
+        // Arabic spells its own names in one way, so two that the lists both know are two names.
+        let is_other_name = |pair: &WordPair| {
+            let [ours, theirs] = [0, 1].map(|side| &self.words(pair, side)[0]);
+            let [a, b] =
+                [(0, ours), (1, theirs)].map(|(side, it)| self.names[side].spelt(it).stem());
+            matches!(pair.reason, Reason::Sound | Reason::Slip)
+                && pair.words.iter().all(|words| words.len() == 1)
+                && ours.rarity.max(theirs.rarity) < UNSEEN
+                && (ours.meanings[0] == 0 || ours.meanings[0] != theirs.meanings[0])
+                && a[..a.len() - 1] != b[..b.len() - 1]
+        };
         self.names[0].is_person
             && self.names.iter().all(|name| name.words.len() > 1)
-            && ((is_arabic || has_lineage) && self.is_crossed()
+            && (is_arabic && has_lineage && self.pairs.iter().any(is_other_name)
+                || (is_arabic || has_lineage) && self.is_crossed()
                 || (0..2).any(|side| self.names[side].has_lineage && is_displaced(side)))
     }
 
@@ -157,7 +165,7 @@ impl<'a> Overlap<'a> {
         when(!are_lone, Person, 1.0);
         when(!are_lone, PersonDoubt, doubt);
         when(!are_lone, DoubtAmongCommonWords, doubt * (1.0 - others / 0.9).max(0.0));
-        when(!self.is_translation() && is_respelt, DoubtInOneLanguage, doubt);
+        when(!is_respelt, DoubtByMeaning, doubt);
         when(is_syllabic, DoubtInSyllables, doubt);
         when(!are_lone, PersonShared, evidence.min(1.8));
         when(are_lone, BothLone, 1.0);
@@ -197,10 +205,7 @@ impl<'a> Overlap<'a> {
             return false;
         }
         let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
-        // Chinese and Korean put the family name first, and English may keep it there.
-        let is_surname = holds(family) && family > 0;
-        let is_bare = name.words.len() == 1 && !name.has_title && !numbered[0];
-        let commonness = 1.0 - f32::from(name.words[0].rarity) / f32::from(UNSEEN);
+        let is_surname = holds(family);
         when(true, Short, 1.0);
         when(true, ShortDoubt, self.doubt());
         when(
@@ -209,26 +214,29 @@ impl<'a> Overlap<'a> {
             self.doubt(),
         );
         when(!is_surname, ShortIsNoSurname, 1.0);
-        when(is_bare, ShortIsGivenName, 2.0 * commonness * f32::from(name.given_share) / 255.0);
+        when(true, ShortIsGivenName, name.as_given_name());
         when(self.pairs.iter().any(|pair| pair.reason == Reason::Initial), ShortHasInitial, 1.0);
         when(numbered[0] && numbered[1], NumberInBoth, 1.0);
+        when(numbered[0] && !numbered[1], NumberInOne, 1.0);
         true
     }
 
     fn describe_organisations(&self, emit: &mut Emit) {
         use NameFeature::*;
         let (less, more) = self.less_and_more();
-        let covered = [self.rests[0].covered, self.rests[1].covered];
+        // A word such as "Party" or "Group" says little by being left out.
+        let covered = [0, 1].map(|side| {
+            let rest = &self.rests[side];
+            rest.covered / (1.0 - 0.7 * rest.epithets)
+        });
         let is_country = |word: &NameWord| word.is_country || word.kind == Kind::Epithet;
         let only_country = more.words == 1
             && less.words == 0
             && (0..2).all(|side| self.unshared(side).all(is_country));
-        let by_meaning = self.pairs.iter().all(|pair| pair.reason == Reason::Meaning);
         let numbered = self.names.map(|name| name.traits.numbers != 0);
         let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
 
         when(true, Organisation, 1.0);
-        when(true, OrganisationDoubt, self.doubt());
         when(true, OrganisationShared, self.evidence().min(1.8));
         when(true, MoreUncovered, 1.0 - covered[0].min(covered[1]));
         when(true, LessUncovered, 1.0 - covered[0].max(covered[1]));
@@ -236,7 +244,6 @@ impl<'a> Overlap<'a> {
         when(less.words > 0, OrganisationsDiffer, 1.0);
         when(only_country, ExtraCountry, 1.0);
         when(more.words > 0, RarestUnshared, more.rarest.max(less.rarest));
-        when(self.pairs.len() == 1 && by_meaning, OneWordByMeaning, 1.0);
         when(numbered[0] != numbered[1], NumberInOne, 1.0);
     }
 

@@ -14,6 +14,7 @@ use crate::compare::{Relation, Verdict};
 use crate::country::{Countries, PlaceFinder};
 use crate::gazetteer::{Gazetteer, given_name_key};
 use crate::key::{Implied, NameKey};
+use crate::latin::capitalised;
 use crate::link_features::{Emit, NameFeature};
 use crate::logistic::sigmoid;
 use crate::model::{FORMAT, Model};
@@ -135,8 +136,10 @@ impl Matcher {
         tokens.join_family_name();
         let whole = self.analyse_tokens(key, tokens);
         match (whole.words[0].meanings[0], &split.other_reading) {
-            (_, Some(_)) => split,
-            (0, None) => Name { other_reading: Some(Box::new(whole)), ..split },
+            (_, Some(other)) if other.is_person => split,
+            (0, _) if whole.other_reading.is_none() => {
+                Name { other_reading: Some(Box::new(whole)), ..split }
+            }
             _ => whole,
         }
     }
@@ -153,6 +156,8 @@ impl Matcher {
             name.given_share = readings.first().map_or(0, |word| self.given_share(word));
         }
         let english = self.english_reading(key, &readings, &tokens);
+        let english =
+            english.or_else(|| name.may_be_phrase().then(|| self.as_phrase(key, name.seed))?);
         name.other_reading = english.map(|it| Box::new(Name { is_generic: name.is_generic, ..it }));
         name
     }
@@ -172,6 +177,14 @@ impl Matcher {
         .filter(|name| !name.words.is_empty())
     }
 
+    /// A person's name read as that of a thing, if it has several words and all have a meaning.
+    fn as_phrase(&self, key: &NameKey, seed: u32) -> Option<Name> {
+        let thing = NameKey::new(key.text(), &EntityType::Organisation, key.lang());
+        let name = Name { seed, ..self.model.analyse(&thing) };
+        (name.words.len() > 1 && name.words.iter().all(|word| word.meanings[0] != 0))
+            .then_some(name)
+    }
+
     fn japanese_reading(&self, key: &NameKey, words: &[Reading]) -> Option<String> {
         let is_han = words.first()?.token.writing == Writing::Han && words.len() <= 2;
         let han: String =
@@ -188,7 +201,7 @@ impl Matcher {
         let Tokens { words, numbers, .. } = tokens_of(&key);
         let words = readings_of(words, key.is_person());
         let listed = self.gazetteer.english_name(&words, &numbers, key.is_person());
-        let known = listed.map(str::to_owned).or_else(|| self.japanese_reading(&key, &words));
+        let known = listed.map(capitalised).or_else(|| self.japanese_reading(&key, &words));
         Some(known.unwrap_or_else(|| self.gazetteer.romanise(key.text(), key.is_person(), lang)))
     }
 

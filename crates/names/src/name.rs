@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Meanings;
+use crate::model::{Meanings, UNSEEN};
 use crate::sounds::{Writing, consonant, skeleton};
 use crate::spelling::Spelt;
 use crate::tokens::Kind;
@@ -35,7 +35,8 @@ pub struct Name {
     pub(crate) is_generic: bool,
     /// How often its first word is a given name where it is in a full name, from 0 to 255.
     pub(crate) given_share: u8,
-    /// Another way to read it: its English name, or the Japanese reading of its characters.
+    /// Another way to read it: its English name, the Japanese reading of its characters, or a
+    /// person's name as a phrase of common words.
     pub(crate) other_reading: Option<Box<Name>>,
     /// Whether this is such a reading, and comes from the gazetteer.
     pub(crate) is_listed: bool,
@@ -66,7 +67,7 @@ pub(crate) struct NameWord {
 }
 
 impl Name {
-    /// 0 for a name that many may share: a lone name, one with initials, an acronym, one common word
+    /// 0 for a name that many may share: a lone name, one with initials, an unlisted acronym, one common word
     /// such as "Ministry", or a body that every country has. Else 1.
     pub fn fullness(&self) -> u8 {
         let spelt_out = self.words.iter().filter(|word| word.kind != Kind::Initial);
@@ -74,9 +75,31 @@ impl Name {
             _ if self.is_generic => false,
             ([_], Some(other)) if self.is_person => other.fullness() > 0,
             ([_], _) if self.is_person => false,
+            ([_], Some(other)) if self.is_acronym() => other.is_listed,
             ([word], _) => word.kind != Kind::Acronym && word.rarity >= COMMON_WORD,
             _ => !self.is_person || spelt_out.count() > 1,
         })
+    }
+
+    /// How surely this is a bare, common given name: 0 if it is not, and about 1 for "Ahmed".
+    pub fn as_given_name(&self) -> f32 {
+        match &*self.words {
+            [word] if !self.has_title && self.traits.numbers == 0 => {
+                let commonness = 1.0 - f32::from(word.rarity) / f32::from(UNSEEN);
+                2.0 * commonness * f32::from(self.given_share) / 255.0
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// Whether a person's name may be a phrase of common words, like "Iron Duke".
+    pub(crate) fn may_be_phrase(&self) -> bool {
+        let is_phrase = match &*self.words {
+            [] => false,
+            [word] => word.meanings[0] == 0 && (self.has_title || word.writing >= Writing::Han),
+            words => words.iter().all(|word| word.glosses[0] != 0),
+        };
+        self.is_person && is_phrase && self.given_share < 64
     }
 
     pub fn word_count(&self) -> usize {

@@ -46,6 +46,11 @@ fn join_letters(words: &mut Vec<Token>, lang: Lang) {
         Case::Upper if word.is_letter() => word.lower.chars().next(),
         _ => letter_named(&word.lower),
     };
+    for word in words.iter_mut().filter(|word| word.writing > Writing::Greek) {
+        if let Some(letters) = run_of_letters(&word.lower).filter(|letters| letters.len() > 2) {
+            *word = Token::new(&letters.to_uppercase(), lang);
+        }
+    }
     let mut at = 0;
     while at + 1 < words.len() {
         let letters: String = words[at..].iter().map_while(letter).collect();
@@ -55,6 +60,19 @@ fn join_letters(words: &mut Vec<Token>, lang: Lang) {
         }
         at += 1;
     }
+}
+
+/// The letters of a word that is nothing but their names, as "बीबीसी" is.
+fn run_of_letters(mut word: &str) -> Option<String> {
+    let mut letters = String::new();
+    while !word.is_empty() {
+        let ends = word.char_indices().take(4).map(|(at, letter)| at + letter.len_utf8());
+        let (end, letter) =
+            ends.filter_map(|end| Some((end, letter_named(&word[..end])?))).last()?;
+        letters.push(letter);
+        word = &word[end..];
+    }
+    Some(letters)
 }
 
 /// "Минздрав" becomes "ministry" and "health".

@@ -108,6 +108,8 @@ pub struct Grammar {
     pub feminine: Affixes,
     pub feminine_or_oblique: Affixes,
     pub feminine_or_masculine: Affixes,
+    /// Endings that no given name has in its base form.
+    pub oblique_given: Affixes,
     /// Endings of the verbs whose subject is a woman.
     pub feminine_verb: Affixes,
     /// Endings of a place that stands before a name, where English puts it after "of".
@@ -153,6 +155,7 @@ impl Grammar {
             feminine: suffixes("feminine"),
             feminine_or_oblique: suffixes("feminine-or-oblique"),
             feminine_or_masculine: suffixes("feminine-or-masculine"),
+            oblique_given: suffixes("oblique-given"),
             feminine_verb: suffixes("feminine-verb"),
             place_first: suffixes("place-first"),
             rare_proclitics: Affixes::prefixes(list("rare-proclitic")),

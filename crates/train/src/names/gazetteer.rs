@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::languages;
 use coreflow_core::static_table::{Check32, StaticTable};
 use coreflow_core::table::Table;
 use coreflow_names::NameKey;
@@ -15,7 +16,7 @@ use coreflow_names::latin::{capitalised, hepburn, written_words};
 use coreflow_names::reading::Reading;
 use coreflow_names::sounds::Writing;
 use coreflow_names::tokens::{Kind, Token};
-use coreflow_names::vocabulary::{country_named, variants};
+use coreflow_names::vocabulary::{Part, country_named, variants};
 use hashbrown::{HashMap, HashSet};
 
 use super::lists::{Translation, read_lists};
@@ -55,7 +56,8 @@ pub fn train(
     out: &Path,
 ) -> Result<()> {
     let regions = read_lists(extra, "name")?;
-    let mut entries = english_names(names, lexicon, &regions);
+    let mut entries =
+        english_names(names, lexicon, &regions, acronyms(&extra.join("acronyms.tsv"))?);
     entries.extend(latin_spellings(names));
     entries.extend(japanese_readings(&extra.join("readings.tsv"))?);
     let (mut texts, mut starts) = (String::new(), HashMap::new());
@@ -106,14 +108,20 @@ fn english_names(
     names: &[Translation],
     lexicon: &[Translation],
     regions: &[Translation],
+    mut main_names: BTreeMap<String, String>,
 ) -> Vec<(u64, String)> {
     let is_country = |row: &&Translation| row.name.entity_type().as_str() == "COUNTRY";
     let bodies = names.iter().filter(|row| row.is_typed() && !row.is_person());
-    let rows: Vec<_> = bodies
-        .chain(lexicon.iter().filter(is_proper))
-        .chain(regions.iter().filter(is_country))
-        .collect();
-    let main_names = main_english_names(&rows);
+    let words = languages::all().flat_map(|lang| languages::lines(lang, "institutions"));
+    let words: HashSet<_> = words.map(|(english, _)| english).collect();
+    // The likes of "senate", which other languages put in two words.
+    let is_institution = |row: &Translation| {
+        (row.name.text().contains(' ') || runs_together(row.name.text()))
+            && row.english.text().split(' ').all(|word| words.contains(word))
+    };
+    let entries = lexicon.iter().filter(|row| is_proper(row) || is_institution(row));
+    let rows: Vec<_> = bodies.chain(entries).chain(regions.iter().filter(is_country)).collect();
+    main_names.extend(main_english_names(&rows));
     let main = |row: &Translation| -> String {
         main_names.get(row.english.text()).map_or(row.english.text(), String::as_str).to_owned()
     };
@@ -136,9 +144,15 @@ fn english_names(
         let is_opaque =
             is_acronym(&words) || is_acronym(&english_words) || runs_together(row.name.text());
         // A list of research bodies has most of them in one language only, but is sure of its pairs.
-        let is_known =
-            known_in >= WELL_KNOWN || *row.name.entity_type() == EntityType::Organisation;
-        if is_known && (is_phrase || is_opaque || is_country(&row)) && row.name.text() != english {
+        let is_known = known_in >= WELL_KNOWN
+            || is_institution(row)
+            || *row.name.entity_type() == EntityType::Organisation;
+        let is_word = words.len() == 1 && english_words.len() == 1 && !is_proper(&row);
+        if is_known
+            && !is_word
+            && (is_phrase || is_opaque || is_country(&row))
+            && row.name.text() != english
+        {
             votes.cast(key, english.clone(), known_in as u32);
         }
         let has_capitals = words.first().is_some_and(|word| word.token.writing <= Writing::Greek);
@@ -162,8 +176,15 @@ fn english_names(
         }
     }
     let mut found: BTreeMap<_, _> = acronyms.winners(99, 1).collect();
-    found.extend(votes.winners(50, 1));
+    found.extend(votes.winners(33, 1));
     found.into_iter().collect()
+}
+
+/// The name that each English acronym stands for.
+fn acronyms(path: &Path) -> Result<BTreeMap<String, String>> {
+    let table = Table::open(path, &["acronym", "name"])?;
+    let columns = [table.column("acronym")?, table.column("name")?];
+    table.map(|row| row.map(|row| columns.map(|at| row.get(at).to_owned()).into())).collect()
 }
 
 /// Where English has several names for one entity, the one that stands for the others. An acronym
@@ -205,8 +226,11 @@ fn latin_spellings(names: &[Translation]) -> Vec<(u64, String)> {
             continue;
         }
         for (word, english) in words.iter().zip(english) {
-            let is_particle = row.english.text().contains(char::is_uppercase);
-            let english = if is_particle { english } else { capitalised(&english) };
+            if Token::new(&english, Lang::ENGLISH).is(Part::Function) {
+                continue;
+            }
+            let has_capitals = row.english.text().contains(char::is_uppercase);
+            let english = if has_capitals { english } else { capitalised(&english) };
             // The lists of single words do not say which spelling is usual.
             let weight = if words.len() > 1 { 2 } else { 1 };
             votes.cast(Entry::LatinSpelling.key(word.to_lowercase().as_bytes()), english, weight);
@@ -237,6 +261,7 @@ fn japanese_readings(path: &Path) -> Result<Vec<(u64, String)>> {
 /// How often each word stands first in a full name.
 fn given_shares(names: &[Translation]) -> Vec<(u64, u8)> {
     let (mut counts, mut seen) = (BTreeMap::<u64, [u32; 2]>::new(), HashSet::new());
+    let mut inflecting = HashSet::new();
     for key in names.iter().filter(|row| row.is_person()).flat_map(|row| [&row.name, &row.english])
     {
         if key.text().contains(' ') && seen.insert(key.form()) {
@@ -247,12 +272,20 @@ fn given_shares(names: &[Translation]) -> Vec<(u64, u8)> {
                 plain.filter(|(at, _)| words.len() > 1 && (*at == 0 || at + 1 == words.len()))
             {
                 counts.entry(given_name_key(word)).or_default()[at.min(1)] += 1;
+                // Where a woman's name is an inflection of a man's, one use is worth knowing.
+                if word.token.writing == Writing::Cyrillic {
+                    inflecting.insert(given_name_key(word));
+                }
             }
         }
     }
     let share =
         |(key, [first, last]): (u64, [u32; 2])| (key, (255 * first / (first + last + 1)) as u8);
-    counts.into_iter().filter(|(_, [first, _])| *first > 1).map(share).collect()
+    counts
+        .into_iter()
+        .filter(|(key, [first, _])| *first > u32::from(!inflecting.contains(key)))
+        .map(share)
+        .collect()
 }
 
 /// The country of each place whose name is neither a common word nor often a person's.

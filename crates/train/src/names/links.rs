@@ -39,11 +39,11 @@ pub fn learn(corpora: &[&Examples]) -> Weights {
     let by_edges = fit(&of_edges.collect::<Vec<_>>(), EdgeFeature::NAMES.len(), PENALTY);
 
     let of_nodes = corpora.iter().flat_map(|examples| {
-        let scale = 1000.0 / examples.nodes.iter().map(|node| node.chains).sum::<f32>();
+        let scale = 1000.0 / examples.nodes.iter().map(|node| node.chains.sqrt()).sum::<f32>();
         examples.nodes.iter().map(move |node| Observation {
             features: node.features.into_iter().enumerate().collect(),
             target: node.right,
-            weight: scale * node.chains,
+            weight: scale * node.chains.sqrt(),
         })
     });
     let by_nodes = fit(&of_nodes.collect::<Vec<_>>(), NodeFeature::NAMES.len(), PENALTY);
