@@ -8,7 +8,7 @@ use super::bag::{CHAIN_WORDS, Word};
 use super::stretches::{Depth, stretches};
 use super::{Bag, Contexts};
 use coreflow_core::document::{Chain, Document, EntityType, Lang, Mention, MentionKind};
-use coreflow_core::text::sentences;
+use coreflow_core::text::{boilerplate, sentences};
 use coreflow_lexicon::Mapped;
 
 /// Rates in a billion words. More frequent words tell nothing, and rarer ones tell no more.
@@ -117,12 +117,18 @@ impl<'document> Reading<'document> {
         let sentences = stretches.into_iter().flat_map(|Range { start, end }| {
             sentences(&text[start..end]).map(move |within| start + within.start..start + within.end)
         });
+        // An outlet's bylines and footers would make all of its articles alike.
+        let skipped = boilerplate(text, reading.lang);
         for sentence in sentences {
             let start = sentence.start;
             reading.sentences.push((reading.tokens.len(), sentence.clone()));
-            contexts
-                .lexicon
-                .map(&text[sentence], reading.lang, |mapped| reading.count(start, mapped));
+            contexts.lexicon.map(&text[sentence], reading.lang, |mapped| {
+                let at = start + mapped.span.start;
+                let next = skipped.get(skipped.partition_point(|skip| skip.span.end <= at));
+                if next.is_none_or(|skip| at < skip.span.start) {
+                    reading.count(start, mapped);
+                }
+            });
         }
         for mention in document.chains.iter().flatten().flat_map(Chain::names) {
             for index in
