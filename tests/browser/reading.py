@@ -29,7 +29,7 @@ def a_wrong_token_is_told_and_the_feed_arrives_live(reporter: Reporter) -> None:
 def seven_tabs_work_and_ask_for_no_token(reporter: Reporter) -> None:
     browser, first = reporter.browser, reporter.browser.current_window_handle
     for _ in range(6):
-        browser.switch_to.new_window("window")
+        browser.switch_to.new_window("tab")
         browser.get(f"{reporter.url}/#/alerts")
         reporter.sees("#live", "Live")
     reporter.opens(MARTA)

@@ -18,6 +18,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 TOKEN = "sesame"
 PATIENCE_SECONDS = 120
+LOADING = "body:not(:has(#unlock[open])) main[aria-busy]"
 FIND = """return [...document.querySelectorAll(arguments[0])]
     .filter((one) => one.checkVisibility() && one.textContent.includes(arguments[1]))"""
 
@@ -41,7 +42,7 @@ class Reporter:
         """Waits for such an element in a view that has finished loading."""
 
         def found():
-            return not self.finds("main[aria-busy]") and self.finds(selector, text)
+            return not self.finds(LOADING) and self.finds(selector, text)
 
         return self.awaits(found, f"no {selector} holds {text!r}")[0]
 

@@ -53,7 +53,8 @@ fn newsroom() -> Vec<String> {
 #[test]
 fn search_crosses_scripts_and_forgives_spelling() {
     let folder = Folder::of(&[], &newsroom());
-    for name in ["Anton Brezhnik", "Антон Брежник", "بريجنيك", "anton brezhink", "BREZH"]
+    for name in
+        ["Anton Brezhnik", "Антон Брежник", "بريجنيك", "anton brezhink", "BREZH", "President Anton"]
     {
         let found = folder.json(&["search", name]);
         assert_eq!(found["entities"][0]["entity"], folder.table.entity("d1", "c1"), "{name}");
@@ -81,6 +82,12 @@ fn search_puts_the_well_known_before_strays_and_lone_exact_names() {
         assert_eq!(found["entities"][0]["entity"], folder.table.entity(doc, "c1"), "{found}");
         assert_eq!(found["total"], 2, "{found}");
     }
+}
+
+#[test]
+fn a_surname_in_latin_letters_finds_a_name_that_is_only_written_in_arabic() {
+    let folder = Folder::of(&[], &[arabic("d1").replace("أنطون بريجنيك", "كريم الزفراني")]);
+    assert_eq!(folder.json(&["search", "Zeffrouni"])["total"], 1);
 }
 
 #[test]

@@ -19,7 +19,8 @@ const isDuplicate = ({ kind }) => kind === "duplicate";
 const sides = (question) => (isDuplicate(question) ? question.entities : [question.chains[0], question.entities[0]]);
 
 function wording(question) {
-  const [one, other] = sides(question).map((side) => h("b", h("bdi", readable(side))));
+  const isAlike = new Set(sides(question).map(readable)).size === 1;
+  const [one, other] = sides(question).map((side) => h("b", isAlike ? fullName(side) : h("bdi", readable(side))));
   return isDuplicate(question) ? ["Are ", one, " and ", other, " the same?"] : ["Does “", one, "” mean ", other, "?"];
 }
 

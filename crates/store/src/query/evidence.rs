@@ -129,21 +129,22 @@ impl Gathered {
         let entities = chains.each_ref().map(|chain| chain.passage.entity);
         // An index by name would make this quick, and every epoch slow.
         let mut select = database.prepare_cached(
-            "SELECT document, position, entity FROM chains NOT INDEXED
+            "SELECT document, position, entity, id FROM chains NOT INDEXED
              WHERE type = ? AND name IN (
                  SELECT value ->> 0 FROM entities, json_each(names) WHERE entities.id IN (?, ?)
              )",
         )?;
         let of = (&chains[0].passage.entity_type, entities[0], entities[1]);
         let rows = select.query_map(of, |row| row.try_into())?;
-        let rows: Vec<(i64, u32, EntityId)> = rows.collect::<Result<_, _>>()?;
+        let rows: Vec<(i64, u32, EntityId, String)> = rows.collect::<Result<_, _>>()?;
 
         let mut gathered = Self::default();
         for rows in rows.chunk_by(|one, other| one.0 == other.0) {
             let record = models.record(database, rows[0].0)?;
-            for &(slot, position, entity) in rows {
-                let found =
-                    record.chain_features().iter().find(|seen| seen.chain.index == position);
+            for &(slot, position, entity, ref id) in rows {
+                // By id, since the record also holds the chains that an `ignore` line leaves out.
+                let mut all = record.chain_features().iter();
+                let found = all.find(|seen| *record.chains[seen.chain.index as usize].id == **id);
                 let Some(features) = found else { continue };
                 gathered.all_features.push(features.clone());
                 for side in (0..2).filter(|&side| entities[side] == entity) {

@@ -23,3 +23,13 @@ pub(super) fn roman_words(text: &str) -> Vec<String> {
     });
     romanised.filter(|word| !word.is_empty()).collect()
 }
+
+/// A romanised word less what romanisations differ in most: vowels, doubled letters, and q or c for
+/// k. It is in capitals, so that it equals no word. Under three letters say too little.
+pub(super) fn consonants(word: &str) -> Option<String> {
+    let letters = word.chars().filter(|letter| !"aeiouwy".contains(*letter));
+    let mut letters: Vec<_> =
+        letters.map(|letter| if "qc".contains(letter) { 'k' } else { letter }).collect();
+    letters.dedup();
+    (letters.len() >= 3).then(|| String::from_iter(letters).to_ascii_uppercase())
+}

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::catalog::Catalog;
 use super::evidence::Models;
 use super::known::definition;
-use super::latin::roman_words;
+use super::latin::{consonants, roman_words};
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_names::{Matcher, Name, NameKey};
 use coreflow_pipeline::registry::EntityId;
@@ -46,6 +46,8 @@ pub(super) struct Indexed {
     pub name: Box<str>,
     pub entity_type: EntityType,
     pub lang: Lang,
+    /// It is a romanisation, whose vowels may be guesses.
+    pub is_romanised: bool,
 }
 
 /// An entity's names as they are now, read so that the index need not be locked meanwhile.
@@ -76,6 +78,7 @@ impl EntityNames {
             entity,
             chains,
             name: name.into(),
+            is_romanised: row.latin.as_deref() == Some(name),
             entity_type: row.entity_type.clone(),
             lang,
         });
@@ -109,7 +112,7 @@ impl NameIndex {
         };
         gone.into_iter().for_each(|slot| self.remove(slot, matcher));
         let slots = fresh.into_iter().zip(kept).map(|(name, kept)| match kept {
-            Some(slot) if self.names[slot as usize].entity_type == name.entity_type => {
+            Some(slot) if self.names[slot as usize].has_keys_of(&name) => {
                 self.names[slot as usize].chains = name.chains;
                 slot
             }
@@ -148,7 +151,9 @@ impl NameIndex {
             credit(&mut self.blocks.range((key, 0)..=(key, Slot::MAX)).map(|(_, slot)| *slot));
         }
         for word in words {
-            for start in [word, &word[..word.len().min(STEM_LETTERS)]] {
+            let skeleton = consonants(word);
+            let starts = [word, &word[..word.len().min(STEM_LETTERS)]];
+            for start in starts.into_iter().chain(skeleton.as_deref()) {
                 let range = (prefix(start, 0), 0)..=(prefix(start, u8::MAX), Slot::MAX);
                 credit(&mut self.prefixes.range(range).map(|(_, slot)| *slot));
             }
@@ -165,7 +170,7 @@ impl NameIndex {
     fn insert(&mut self, indexed: Indexed, matcher: &Matcher) -> Slot {
         let slot = self.names.vacant_key() as Slot;
         self.blocks.extend(block_keys(&indexed.analyse(matcher), matcher).map(|key| (key, slot)));
-        self.prefixes.extend(roman_words(&indexed.name).iter().map(|word| (prefix(word, 0), slot)));
+        self.prefixes.extend(indexed.words().iter().map(|word| (prefix(word, 0), slot)));
         *self.types.entry(indexed.entity_type.clone()).or_default() += 1;
         self.names.insert(indexed);
         slot
@@ -176,7 +181,7 @@ impl NameIndex {
         for key in block_keys(&indexed.analyse(matcher), matcher) {
             self.blocks.remove(&(key, slot));
         }
-        for word in roman_words(&indexed.name) {
+        for word in indexed.words() {
             self.prefixes.remove(&(prefix(&word, 0), slot));
         }
         self.types.entry(indexed.entity_type).and_modify(|names| *names -= 1);
@@ -184,6 +189,20 @@ impl NameIndex {
 }
 
 impl Indexed {
+    /// Romanised, and for a romanisation each word's consonants too.
+    pub fn words(&self) -> Vec<String> {
+        let mut words = roman_words(&self.name);
+        if self.is_romanised {
+            words.extend(Vec::from_iter(words.iter().filter_map(|word| consonants(word))));
+        }
+        words
+    }
+
+    /// Of two with one name.
+    fn has_keys_of(&self, other: &Self) -> bool {
+        self.entity_type == other.entity_type && self.is_romanised == other.is_romanised
+    }
+
     pub fn analyse(&self, matcher: &Matcher) -> Name {
         matcher.analyse(&NameKey::new(&self.name, &self.entity_type, self.lang))
     }

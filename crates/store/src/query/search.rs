@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::catalog::{Catalog, Entity};
 use super::filter::Filter;
-use super::latin::roman_words;
+use super::latin::{consonants, roman_words};
 use super::lineage::parse_entity;
 use super::name_index::{Indexed, NameIndex, block_keys};
 use super::paging::Page;
@@ -15,6 +15,7 @@ use super::scope::Scope;
 use super::summary::{Listed, Summary};
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::keys::DocKey;
+use coreflow_core::text::title;
 use coreflow_names::{Matcher, Name, NameKey};
 use coreflow_pipeline::registry::EntityId;
 
@@ -51,6 +52,8 @@ pub struct Found {
 struct Query<'a> {
     matcher: &'a Matcher,
     words: Vec<String>,
+    /// Less the titles before a name, which a person's spellings seldom have.
+    untitled: Vec<String>,
     /// As a name of each type.
     readings: Vec<(EntityType, Name)>,
 }
@@ -140,23 +143,24 @@ impl<'a> Query<'a> {
             let name = matcher.analyse(&NameKey::new(text, &entity_type, Lang::UNKNOWN));
             (entity_type, name)
         };
-        Self {
-            matcher,
-            words: roman_words(text),
-            readings: types.into_iter().map(read_as).collect(),
-        }
+        let words = roman_words(text);
+        let before_last = words.iter().take(words.len().saturating_sub(1));
+        let untitled =
+            words[before_last.take_while(|word| title(word).is_some()).count()..].to_vec();
+        Self { matcher, words, untitled, readings: types.into_iter().map(read_as).collect() }
     }
 
     fn score(&self, name: &Indexed) -> f32 {
-        let words = roman_words(&name.name);
-        if words == self.words {
+        if roman_words(&name.name) == self.words {
             return EXACT;
         }
         let reading = self.readings.iter().find(|(read_as, _)| *read_as == name.entity_type);
         let verdict =
             reading.map(|(_, own)| self.matcher.compare(own, &name.analyse(self.matcher)));
         let by_sound = verdict.map_or(0.0, |verdict| f32::from(verdict.score()) / 1000.0);
-        (by_sound.max(by_letters(&self.words, &words)) * 99.0).round() / 100.0
+        let asked =
+            if name.entity_type == EntityType::Person { &self.untitled } else { &self.words };
+        (by_sound.max(by_letters(asked, &name.words())) * 99.0).round() / 100.0
     }
 
     /// `chains` are those of the entity that the query matches. Whoever types a full name means
@@ -172,11 +176,15 @@ impl<'a> Query<'a> {
     }
 }
 
-/// Every word of the query must be a word of the name, its start, or a slip of the finger from it.
+/// Every word of the query must be a word of the name, its start, a slip of the finger from it, or
+/// have its consonants where the name lists those.
 fn by_letters(query: &[String], name: &[String]) -> f32 {
     let likeness = |asked: &str, word: &str| match word.strip_prefix(asked) {
         Some("") => 0.9,
         Some(_) => 0.75,
+        None if word.starts_with(char::is_uppercase) => {
+            if consonants(asked).as_deref() == Some(word) { 0.7 } else { 0.0 }
+        }
         None if asked.len().abs_diff(word.len()) > 2 => 0.0,
         None => match strsim::osa_distance(asked, word) {
             1 if asked.len() >= 4 => 0.7,

@@ -84,7 +84,7 @@ pub fn rising(catalog: &Catalog, filter: &Filter, page: Page) -> Listed<Riser> {
             // In standard deviations of a Poisson count, smoothed for newcomers.
             let surprise =
                 ((f64::from(recent) - expected) / (expected + 1.0).sqrt() * SCORE_UNIT) as i64;
-            let is_listed = surprise > 0 && scope.lists(entity);
+            let is_listed = surprise >= SCORE_UNIT as i64 && scope.lists(entity);
             is_listed.then_some((Reverse(surprise), entity.row.id, slot, recent, earlier))
         });
     let (risers, more) = page.cut_least(risers.collect());
