@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds every shipped model, byte for byte, from the training data.
+# Rebuilds every shipped model from the training data: byte for byte, but for the name tagger.
 # usage: models/rebuild.sh DATA_DIR
 set -euo pipefail
 data=$(realpath "${1:?usage: models/rebuild.sh DATA_DIR}")
@@ -17,21 +17,11 @@ english_documents() {
 }
 train background "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl <(english_documents) --out models/background.bin
 
-# name-hints.tsv comes from name_hints.py. Romanian's dev file counts double: it alone follows the
-# current conventions of its corpus.
-ronec=$data/ner/ronec-names
-places=$(mktemp -d)
-trap 'rm -r "$places"' EXIT
-models/places.py /usr/share/unicode/cldr/common "$places"
-train tagger --out models/tagger.bin --wordnet /usr/share/wordnet --hints models/name-hints.tsv \
-    --labelled "$data"/ner/{aqmar,factrueval,wikigold,wojood-sample}/*-{train,dev}.conll "$ronec"/ro-{dev,dev}.conll \
-    --roughly-labelled "$data"/ner/{gum-derived,uner-ewt}/en-{train,dev}.conll "$ronec"/ro-train.conll \
-    --names "$data"/names/*/*-en.tsv "$places"/*.tsv --lexicons "$data"/lexicons/omw-wiktionary/*-en.tsv \
-    --parallel "$data"/parallel/{flores200,pud,ro-sts,xquad}/tuples.jsonl
+models/tagger/train.sh "$data"
 
 # Debian has these folders in unicode-cldr-core, mecab-ipadic and wordnet-base.
-linking=$places/linking
-mkdir "$linking"
+linking=$(mktemp -d)
+trap 'rm -r "$linking"' EXIT
 models/gazetteer_lists.py /usr/share/unicode/cldr/common /usr/share/mecab/dic/ipadic /usr/share/wordnet "$linking"
 lists=(--names "$data/names" --lexicons "$data/lexicons")
 train gazetteer "${lists[@]}" --places "$linking" --out models/gazetteer.bin

@@ -32,7 +32,7 @@ fn assert_chains(lang: &str, text: &str, expected: &[&str]) {
 }
 
 #[test]
-fn a_surname_joins_its_bearer_and_an_acronym_its_organisation() {
+fn a_surname_joins_its_full_name_and_an_acronym_its_organisation() {
     assert_chains(
         "en",
         "Igor Veldanov said in Lisbon that the Harbour Safety Commission (HSC) was to blame. \
@@ -74,7 +74,7 @@ fn a_comma_may_be_within_a_name_but_a_dash_parts_two() {
 }
 
 #[test]
-fn a_body_is_not_its_committee() {
+fn an_organisation_is_not_its_committee() {
     assert_chains(
         "en",
         "The Senate Fisheries Committee said that it would report to the Senate in the spring.",
@@ -111,12 +111,11 @@ fn a_language_without_a_model_of_its_own_is_tagged() {
 }
 
 #[test]
-fn a_language_that_cannot_be_tagged_is_reported() {
-    let ran = coreflow(
-        &["annotate"],
-        json!({"id": "d", "text": "新しいフェリーは来月から運航する予定です。"}).to_string(),
-    );
-    assert!(ran.stderr.contains("documents left untagged: ja 1"), "{}", ran.stderr);
+fn a_text_without_any_capital_is_reported() {
+    let document =
+        json!({"id": "d", "lang": "en", "text": "igor veldanov said that the port is open"});
+    let ran = coreflow(&["annotate", "--names-only"], document.to_string());
+    assert!(ran.stderr.contains("documents left untagged: en 1"), "{}", ran.stderr);
     assert_eq!(json_lines(&ran.ok())[0]["chains"], json!([]));
 }
 
@@ -135,14 +134,55 @@ fn deletes_rulings_and_supplied_chains_pass_and_bad_lines_are_reported() {
 #[test]
 fn any_text_gets_true_offsets_in_input_order_whatever_the_workers() {
     let pieces = [
-        "Igor", "Veldanov", "Mr", "U.S.", "A", "Bank", "of", "the", " ", " ", " ", " ", ".", "-",
-        "'", "\"", "(", ")", "\n", "Ь", "Иван", "وب", "لل", "محمد", "\u{64e}", "7", "😀", "İ", "ǅ",
+        "Igor",
+        "Veldanov",
+        "Mr",
+        "U.S.",
+        "A",
+        "Bank",
+        "of",
+        "the",
+        " ",
+        " ",
+        " ",
+        " ",
+        ".",
+        "-",
+        "'",
+        "\"",
+        "(",
+        ")",
+        "\n",
+        "Ь",
+        "Иван",
+        "وب",
+        "لل",
+        "محمد",
+        "\u{64e}",
+        "7",
+        "😀",
+        "İ",
+        "ǅ",
+        "王",
+        "東京",
+        "タカ\u{3099}",
+        "김\u{1100}\u{1161}",
+        "นำ",
+        "ול",
+        "www.",
+        "@",
+        "«",
+        "\u{200c}",
+        ",",
+        "©",
+        "Photo:",
+        "By ",
     ];
     let mut random = fastrand::Rng::with_seed(1);
     let line = |id: usize| {
         let text: String =
             (0..random.usize(1..40)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let lang = ["en", "ar", "ru", "fi"][id % 4];
+        let lang = ["en", "ar", "ru", "zh", "he"][id % 5];
         format!("{}\n", json!({"id": id.to_string(), "lang": lang, "text": text + "."}))
     };
     let feed: String = (0..2000).map(line).collect();
@@ -213,4 +253,103 @@ fn a_bad_label_is_refused_with_its_line() {
     assert_eq!(ran.status, 1);
     assert!(ran.stderr.contains("en.conll:2: \"VERB\" is not O"), "{}", ran.stderr);
     assert!(!model.exists());
+}
+
+#[test]
+fn scripts_without_capitals_or_spaces_are_tagged() {
+    let person = |lang, text, name: &str| {
+        let document = annotate(&[], json!({"id": "d", "text": text}));
+        assert_eq!(document["lang"], lang);
+        assert!(chains(&document).contains(&format!("PER: {name}")), "{:?}", chains(&document));
+    };
+    person(
+        "zh",
+        "交通部长伊戈尔·韦尔达诺夫周二说，新港口将于明年开放。韦尔达诺夫还会见了记者。",
+        "伊戈尔·韦尔达诺夫, 韦尔达诺夫",
+    );
+    person(
+        "ja",
+        "運輸大臣の森川健一氏は火曜日、新しい港を視察した。森川氏は記者の質問に答えた。",
+        "森川健一, 森川",
+    );
+    person(
+        "ko",
+        "박성우 장관은 화요일 새 항구를 방문했다. 기자들은 박성우에게 비용을 물었다.",
+        "박성우, 박성우",
+    );
+    person(
+        "hi",
+        "मंत्री रमेश वर्मा ने कहा कि नया बंदरगाह अगले साल खुलेगा। वर्मा ने पत्रकारों से बात की।",
+        "रमेश वर्मा, वर्मा",
+    );
+    person("fa", "رضا کریمی، وزیر راه، گفت که بندر جدید در سال آینده باز می‌شود.", "رضا کریمی");
+    person(
+        "he",
+        "השר איגור ולדנוב אמר כי הנמל ייפתח בשנה הבאה. העיתונאים פנו לאיגור ולדנוב עם שאלות.",
+        "איגור ולדנוב, איגור ולדנוב",
+    );
+    person("th", "นายสมชาย วงศ์ทอง รัฐมนตรี กล่าวว่าท่าเรือใหม่จะเปิดในปีหน้า", "นายสมชาย วงศ์ทอง");
+    person(
+        "tr",
+        "Bakan Kemal Veldan, limanın gelecek yıl açılacağını söyledi. Gazeteciler Veldan'a bir soru sordu.",
+        "Kemal Veldan, Veldan",
+    );
+}
+
+#[test]
+fn a_headline_is_read_by_its_article_and_a_name_may_wrap() {
+    assert_chains(
+        "en",
+        "VELDANOV CLOSES PORT AS STORM NEARS\n\nThe order was signed on Monday by the minister, Igor\n\
+         Veldanov, who said that the storm would reach the port\nby night. See https://example.org/Port-News.",
+        &["PER: VELDANOV, Igor\nVeldanov"],
+    );
+}
+
+#[test]
+fn a_credit_is_marked_and_a_notice_gives_no_names() {
+    let text = "By Anna Brastel\nIgor Veldanov said that the port was open.\n\
+                © 2026 Harbour Media Group. All rights reserved.";
+    let document = annotate(&[], json!({"id": "d", "text": text}));
+    assert_eq!(chains(&document), ["PER: Anna Brastel", "PER: Igor Veldanov"]);
+    assert_eq!(document["chains"][0]["boilerplate"], true);
+    assert_eq!(document["chains"][1].get("boilerplate"), None);
+}
+
+#[test]
+fn min_score_trades_precision_for_recall() {
+    let folder = tempfile::tempdir().unwrap();
+    let (dataflow, news) = (folder.path().join("own.toml"), fixture("news.jsonl"));
+    let run = |min_score: f64| {
+        std::fs::write(&dataflow, format!("[annotate]\nmin_score = {min_score:?}\n")).unwrap();
+        coreflow(&["annotate", "--names-only", "--dataflow", arg(&dataflow), arg(&news)], "")
+    };
+    let counts = [0.05, 0.6, 0.99].map(|min_score| {
+        let documents = json_lines(&run(min_score).ok());
+        let chains = documents.iter().flat_map(|document| document["chains"].as_array().unwrap());
+        chains.inspect(|chain| assert!(chain["score"].as_f64().unwrap() >= min_score)).count()
+    });
+    assert!(counts[0] > counts[1] && counts[1] > counts[2], "{counts:?}");
+    assert!(run(60.0).stderr.contains("min_score is 60, and must be from 0 to 1"));
+}
+
+#[test]
+fn every_kernel_gives_the_same_names_and_scores() {
+    let news = fixture("news.jsonl");
+    let with = |kernel| {
+        let mut command = command(&["annotate", "--names-only", arg(&news)]);
+        String::from_utf8(command.env("COREFLOW_KERNEL", kernel).output().unwrap().stdout).unwrap()
+    };
+    let portable = with("portable");
+    assert!(portable.contains("\"score\""));
+    for kernel in ["avx2", "avx512vnni", "neon"] {
+        assert_eq!(with(kernel), portable, "{kernel}");
+    }
+}
+
+#[test]
+fn a_long_text_loses_no_name_between_its_passages() {
+    let text = "The minister, Igor Veldanov, said that the port was open. ".repeat(2500);
+    let document = annotate(&["--names-only"], json!({"id": "d", "text": text}));
+    assert_eq!(chains(&document), [format!("PER: {}", ["Igor Veldanov"; 2500].join(", "))]);
 }

@@ -1,77 +1,76 @@
 //! Whether two words of one document can be the same word in different cases.
 
-use std::sync::LazyLock;
-
-use super::letters::is_vowel;
 use coreflow_core::document::Lang;
+use coreflow_core::languages::{self, PerLanguage};
+use coreflow_core::text::{Affixes, Side};
 
-/// The case endings of a language's nouns and adjectives.
-#[derive(Clone, Copy)]
-pub struct Endings {
-    listed: &'static [u64],
-    /// Whether a stem's last consonant or vowel may change: Praha, Praze; Marek, Marka.
-    stems_change: bool,
-}
+use crate::letters::{folded, is_vowel};
 
 pub const LONGEST_ENDING: usize = 4;
 
-/// Languages, whether their stems change, and their endings as they fold.
-const FAMILIES: &[(&str, bool, &str)] = &[
-    (
-        "ru uk be sr",
-        true,
-        "а е и о у ю я ам ами ах ая еи ем ею его ему еви ие ии им ими их ию ия иеи ием иею ои ом \
-         ою ого ому ое ови ую ям ями ях яя",
-    ),
-    (
-        "pl cs sk sl hr bs",
-        true,
-        "a e i o u y ach ami ech ego ega eho ej em emu ho ia ie iego iej iem iemu ich ih im imi \
-         iu ja je jem jo ju m mu oj om ou ovi owi ych ym ymi eva eve evo ova ove ovo ovou",
-    ),
-    ("bg mk", false, "а и о т я ата ите ия ият ото та те то ят"),
-    ("ro", false, "a e ei i ii ile ilor le lor lui ul ului"),
-    ("el", false, "α ασ ε εσ η ησ ο οι οσ ου ουσ σ υ ων"),
-    ("de", false, "e em en er es n s"),
-    ("da nb nl no sv", false, "s"),
-    ("fi", false, "a en in ia lla lle lta n ssa sta illa ille ilta issa ista"),
-    ("hu", false, "ba ban be ben nak nek ot ra re rol t tol val vel"),
-    ("lt lv", false, "a ai am as e ei es i io is iui o os s u ui us ys"),
-];
-
-static PACKED: LazyLock<Vec<Vec<u64>>> = LazyLock::new(|| {
-    let packed = |endings: &str| endings.split(' ').map(|ending| pack(ending.chars())).collect();
-    FAMILIES.iter().map(|(_, _, endings)| packed(endings)).collect()
-});
-
-fn pack(ending: impl Iterator<Item = char>) -> u64 {
-    ending.fold(0, |packed, letter| packed << 16 | u64::from(letter))
+/// The case endings of a language, as they fold.
+pub struct Endings {
+    listed: Affixes<char>,
+    /// What turns a surname into an adjective that takes endings: Novák, Novákových.
+    possessives: Vec<Vec<char>>,
+    /// The end of a stem, and what it becomes with an ending: Praha, Praze.
+    stem_changes: Vec<(Vec<char>, Vec<char>)>,
+    /// Whether a stem's last vowel may drop before an ending: Marek, Marka.
+    drops_vowels: bool,
 }
 
+static OF_PEOPLE: PerLanguage<Endings> = PerLanguage::new(|lang| Endings::read(lang, &["name"]));
+static OF_ALL: PerLanguage<Endings> =
+    PerLanguage::new(|lang| Endings::read(lang, &["name", "other"]));
+
 impl Endings {
-    pub fn of(lang: Lang) -> Self {
-        let has_lang = |languages: &str| languages.split(' ').any(|code| code == lang.as_str());
-        match FAMILIES.iter().position(|(languages, ..)| has_lang(languages)) {
-            Some(family) => Self { listed: &PACKED[family], stems_change: FAMILIES[family].1 },
-            None => Self { listed: &[], stems_change: false },
+    pub fn of(lang: Lang) -> &'static Self {
+        OF_ALL.get(lang)
+    }
+
+    pub fn of_people(lang: Lang) -> &'static Self {
+        OF_PEOPLE.get(lang)
+    }
+
+    fn read(lang: Lang, keys: &[&'static str]) -> Self {
+        let letters = |item: &str| folded(item).collect::<Vec<char>>();
+        let listed = keys.iter().flat_map(|key| languages::list(lang, "endings", key));
+        let mut listed: Vec<_> = listed.map(letters).collect();
+        listed.retain(|ending| (1..=LONGEST_ENDING).contains(&ending.len()));
+        listed.sort_by_key(|ending| std::cmp::Reverse(ending.len()));
+        let rule = |key| languages::list(lang, "mentions", key);
+        let changes = rule("stem-change").filter_map(|item| item.split_once('='));
+        Self {
+            listed: Affixes::new(Side::End, listed.into_iter().map(|ending| (ending, ()))),
+            possessives: rule("possessive").map(letters).collect(),
+            stem_changes: changes
+                .map(|(plain, changed)| (letters(plain), letters(changed)))
+                .collect(),
+            drops_vowels: rule("drops-vowels").any(|answer| answer == "yes"),
         }
     }
 
     /// Whether folded letters are one of the endings, or none at all.
-    pub fn has(self, ending: &[char]) -> bool {
+    pub fn has(&self, ending: &[char]) -> bool {
+        let after_possessive = |possessive: &Vec<char>| ending.strip_prefix(&possessive[..]);
         ending.is_empty()
-            || ending.len() <= LONGEST_ENDING && self.listed.contains(&pack(ending.iter().copied()))
-            // Czech and Slovene decline an adjective made of a surname: Novákův, Novákových.
-            || self.stems_change
-                && match ending {
-                    ['u', 'v'] => true,
-                    ['o' | 'e', 'v', rest @ ..] => !rest.is_empty() && self.has(rest),
-                    _ => false,
-                }
+            || self.listed.contains(ending)
+            || self
+                .possessives
+                .iter()
+                .filter_map(after_possessive)
+                .any(|rest| (1..LONGEST_ENDING).contains(&rest.len()))
+    }
+
+    /// A folded word without its longest ending.
+    pub fn stem<'word>(&self, word: &'word [char]) -> &'word [char] {
+        const SHORTEST_STEM: usize = 3;
+        let mut lengths = self.listed.matches(word).map(|(ending, ())| word.len() - ending);
+        &word[..lengths.find(|&length| length >= SHORTEST_STEM).unwrap_or(word.len())]
     }
 
     /// Whether two folded words differ only in their endings.
-    pub fn relate(self, one: &[char], other: &[char]) -> bool {
+    pub fn relate(&self, one: &[char], other: &[char]) -> bool {
         let shared = one.iter().zip(other).take_while(|(left, right)| left == right).count();
         if shared < 2 || self.listed.is_empty() {
             return false;
@@ -79,23 +78,22 @@ impl Endings {
         let shortest_stem = shared.saturating_sub(2).max(3.min(one.len().min(other.len()) - 1));
         (shortest_stem.max(2)..=shared)
             .any(|stem| self.has(&one[stem..]) && self.has(&other[stem..]))
-            || self.stems_change
-                && shared >= 3
+            || shared >= 3
                 && (self.stem_changed(&one[shared..], &other[shared..])
                     || self.stem_changed(&other[shared..], &one[shared..]))
     }
 
-    fn stem_changed(self, plain: &[char], changed: &[char]) -> bool {
-        match (plain, changed) {
-            ([vowel, last], [consonant, ending @ ..]) if is_vowel(*vowel) => {
+    fn stem_changed(&self, plain: &[char], changed: &[char]) -> bool {
+        let lost_vowel = match (plain, changed) {
+            ([vowel, last], [consonant, ending @ ..]) if self.drops_vowels && is_vowel(*vowel) => {
                 last == consonant && !ending.is_empty() && self.has(ending)
             }
-            (['k', ending @ ..], ['c', 'e' | 'i'])
-            | (['h' | 'g', ending @ ..], ['z', 'e'] | ['d', 'z', 'e'])
-            | (['t', ending @ ..], ['c', 'i', 'e'])
-            | (['к', ending @ ..], ['ц', 'и']) => self.has(ending),
-            (ending, ['z', 'e'] | ['z', 'i', 'e']) => self.has(ending),
             _ => false,
-        }
+        };
+        lost_vowel
+            || self.stem_changes.iter().any(|(from, to)| {
+                changed == &to[..]
+                    && plain.strip_prefix(&from[..]).is_some_and(|ending| self.has(ending))
+            })
     }
 }

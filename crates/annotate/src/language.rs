@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use coreflow_core::languages;
 use hashbrown::HashMap;
 
 use super::letters::{self, Class};
@@ -22,10 +23,12 @@ struct FunctionWords {
 
 static FUNCTION_WORDS: LazyLock<FunctionWords> = LazyLock::new(|| {
     let mut table = FunctionWords { languages: Vec::new(), users: HashMap::new() };
-    for (index, line) in include_str!("function_words.txt").lines().enumerate() {
-        let mut words = line.split(' ');
-        table.languages.push(words.next().and_then(Lang::from_code).unwrap_or(Lang::UNKNOWN));
-        words.for_each(|word| *table.users.entry(word).or_default() |= 1 << index);
+    let words_of = |lang| languages::list(lang, "function-words", "common");
+    table
+        .languages
+        .extend(languages::all().filter(|&lang| words_of(lang).next().is_some()).take(64));
+    for (index, &lang) in table.languages.iter().enumerate() {
+        words_of(lang).for_each(|word| *table.users.entry(word).or_default() |= 1 << index);
     }
     table
 });

@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use coreflow_core::document::Lang;
+use coreflow_core::text::{Abbreviation, abbreviation};
+
 use super::letters::{self, Class};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,13 +101,6 @@ struct Scanner<'a> {
     ending: Ending,
 }
 
-/// Abbreviations that stand before or inside names, and so end no sentence.
-const ABBREVIATIONS: &[&str] = &[
-    "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Ft", "Jr", "Sr", "Sra", "Sen", "Rep", "Gov",
-    "Gen", "Lt", "Col", "Sgt", "Capt", "Maj", "Adm", "Rev", "Fr", "Hon", "Dl", "Sf", "Mme", "Bros",
-    "dr", "prof", "dl", "str", "Str", "nr", "Bd", "im", "sv", "gen", "им", "св", "ул",
-];
-
 impl Scanner<'_> {
     fn scan(mut self) -> Tokens {
         self.push_break();
@@ -187,7 +183,9 @@ impl Scanner<'_> {
         if let Some(stop) = [".", " ."].into_iter().find(|stop| rest.starts_with(stop)) {
             if counts == [0, 1, 0, 0] && stop == "." {
                 self.take_initials(&mut counts);
-            } else if ABBREVIATIONS.contains(&&self.text[start..self.position]) {
+            } else if abbreviation(&self.text[start..self.position], Lang::UNKNOWN)
+                == Some(Abbreviation::BeforeName)
+            {
                 self.position += stop.len();
             }
         }

@@ -1,16 +1,36 @@
 //! One spelling of a name, and how well it fits a fuller one.
 
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::text::{Clitics, Gender, Script, title};
 use smallvec::SmallVec;
 
 use crate::inflection::Endings;
-use crate::letters::spell;
+use crate::rules::Rules;
 use crate::tokens::{Shape, Tie, Tokens};
-use coreflow_core::document::EntityType;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Gender {
-    Female,
-    Male,
+/// What the document's language says about names.
+#[derive(Clone, Copy)]
+pub struct Grammar {
+    pub rules: &'static Rules,
+    clitics: &'static Clitics,
+    of_people: &'static Endings,
+    of_all: &'static Endings,
+}
+
+impl Grammar {
+    pub fn of(lang: Lang) -> Self {
+        let (of_people, of_all) = (Endings::of_people(lang), Endings::of(lang));
+        Self { rules: Rules::of(lang), clitics: Clitics::of(lang), of_people, of_all }
+    }
+
+    fn without_article(self, letters: &[char]) -> &[char] {
+        if self.clitics.articles.is_empty() {
+            return letters;
+        }
+        let word: String = letters.iter().collect();
+        let bare = self.clitics.articles.strip(&word, 3).unwrap_or(&word);
+        &letters[letters.len() - bare.chars().count()..]
+    }
 }
 
 /// How a shorter name fits a fuller one; the later, the better.
@@ -37,117 +57,83 @@ pub struct Form {
     generation: Option<u64>,
 }
 
-/// Words that can be left off either end of an organisation's name, as they fold.
-const DROPPABLE: &[&str] = &[
-    "the",
-    "inc",
-    "corp",
-    "corporation",
-    "co",
-    "company",
-    "ltd",
-    "limited",
-    "llc",
-    "plc",
-    "group",
-    "holding",
-    "holdings",
-    "party",
-    "ag",
-    "gmbh",
-    "sa",
-    "srl",
-    "spa",
-    "nv",
-    "fc",
-    "ооо",
-    "оао",
-    "пао",
-    "зао",
-    "ао",
-    "شركة",
-    "صحيفة",
-    "مجلة",
-    "قناة",
-    "شبكة",
-    "نادي",
-];
-/// The first word of a name that ends in one of these names the body that it belongs to.
-const BRANCHES: &[&str] = &["committee", "subcommittee", "commission", "department", "office"];
-const GENERATIONS: &[&str] =
-    &["jr", "sr", "junior", "senior", "ii", "iii", "iv", "младшии", "الابن"];
 /// A name longer than this is compared by its first words only.
 const MOST_WORDS: usize = 16;
 
-impl Gender {
-    pub fn of_title(folded: &[char]) -> Option<Self> {
-        let is_one_of = |titles: &[&str]| titles.iter().any(|title| spell(folded, title));
-        if is_one_of(&["mrs", "ms", "miss", "lady", "frau", "mme", "doamna", "госпожа", "السيدة"])
-        {
-            Some(Self::Female)
-        } else if is_one_of(&["mr", "sir", "lord", "herr", "domnul", "господин", "السيد"])
-        {
-            Some(Self::Male)
-        } else {
-            None
-        }
-    }
+/// What a word says of the gender of the person that it stands before, if it is a title.
+pub fn gender_of_title(word: &str) -> Option<Gender> {
+    title(&word.trim_end_matches('.').to_lowercase())?.gender
 }
 
 impl Form {
-    pub fn new(text: &str, entity_type: EntityType, gender: Option<Gender>) -> Self {
+    pub fn new(
+        text: &str,
+        entity_type: EntityType,
+        gender: Option<Gender>,
+        grammar: Grammar,
+    ) -> Self {
         let tokens = Tokens::new(text);
         let mut form = Self { entity_type, words: SmallVec::new(), gender, generation: None };
-        for token in tokens.words().take(MOST_WORDS) {
+        let mut words = tokens.words().take(MOST_WORDS).peekable();
+        while let Some(token) = words.next() {
             let (letters, shape) = (tokens.letters(token), token.shape);
             let is_ending = token.tie != Tie::None && shape == Shape::Lower && letters.len() <= 4;
             if is_ending || letters.is_empty() {
                 continue;
             }
             let is_person = form.entity_type == EntityType::Person;
-            let is_generation = || GENERATIONS.iter().any(|word| spell(letters, word));
-            if is_person && !form.words.is_empty() && is_generation() {
+            let is_generation = || grammar.rules.generations.contains(letters);
+            let may_be_title = is_person && form.words.is_empty() && words.peek().is_some();
+            if may_be_title && let Some(gender) = gender_of_title(&text[token.span.clone()]) {
+                form.gender = Some(gender);
+            } else if is_person && !form.words.is_empty() && is_generation() {
                 form.generation = Some(token.hash);
             } else if is_person && shape == Shape::Upper && text[token.span.clone()].contains('.') {
                 let initial =
                     |&letter| Word { letters: [letter][..].into(), shape: Shape::Initial };
                 form.words.extend(letters.iter().map(initial));
             } else {
-                form.words.push(Word { letters: without_article(letters).into(), shape });
+                form.words.push(Word { letters: grammar.without_article(letters).into(), shape });
             }
         }
-        form.drop_outer_words();
+        if form.entity_type == EntityType::Person && form.words.len() == 2 && text.contains(',') {
+            form.words.reverse();
+        }
+        form.drop_outer_words(grammar.rules);
         form
     }
 
-    fn drop_outer_words(&mut self) {
-        let is_droppable =
-            |word: &Word| DROPPABLE.iter().any(|listed| spell(&word.letters, listed));
-        if self.entity_type == EntityType::Person {
-            if let [title, _, ..] = &self.words[..]
-                && let Some(gender) = Gender::of_title(&title.letters)
-            {
-                self.gender = Some(gender);
-                self.words.remove(0);
-            }
-            return;
-        }
-        while self.words.len() > 1 && self.words.last().is_some_and(is_droppable) {
+    fn drop_outer_words(&mut self, rules: &Rules) {
+        let is_person = self.entity_type == EntityType::Person;
+        let is_optional = |word: &Word| !is_person && rules.optional.contains(&word.letters);
+        while self.words.len() > 1 && self.words.last().is_some_and(is_optional) {
             self.words.pop();
         }
-        if self.words.len() > 1 && is_droppable(&self.words[0]) {
+        if self.words.len() > 1 && is_optional(&self.words[0]) {
             self.words.remove(0);
+        }
+        let joined = if is_person { &rules.joined_titles } else { &rules.optional };
+        for word in self.words.iter_mut().filter(|word| word.is_unspaced()) {
+            let without =
+                |affix| word.letters.strip_prefix(affix).or(word.letters.strip_suffix(affix));
+            let shortest = joined.iter().filter_map(without).min_by_key(|rest| rest.len());
+            if let Some(rest) = shortest.filter(|rest| rest.len() >= 2) {
+                word.letters = rest.into();
+            }
         }
     }
 
+    /// Fuller names have more words, and in scripts without spaces more letters.
+    pub fn fullness(&self) -> (usize, usize) {
+        let unspaced = self.words.iter().filter(|word| word.is_unspaced());
+        (self.words.len(), unspaced.map(|word| word.letters.len()).sum())
+    }
+
     /// A guess from the given name's last letter, good only for choosing among namesakes.
-    pub fn likely_gender(&self) -> Option<Gender> {
+    pub fn likely_gender(&self, rules: &Rules) -> Option<Gender> {
         let [given, _, ..] = &self.words[..] else { return None };
-        Some(if matches!(given.letters.last()?, 'a' | 'а' | 'я' | 'ة' | 'ا') {
-            Gender::Female
-        } else {
-            Gender::Male
-        })
+        let is_feminine = rules.feminine_endings.contains(&[*given.letters.last()?]);
+        Some(if is_feminine { Gender::Feminine } else { Gender::Masculine })
     }
 
     /// The letters of a name like `NATO`.
@@ -159,11 +145,14 @@ impl Form {
     }
 
     /// How this name fits one that has at least as many words.
-    pub fn fit(&self, fuller: &Self, endings: Endings) -> Option<Fit> {
+    pub fn fit(&self, fuller: &Self, grammar: Grammar) -> Option<Fit> {
+        let endings = grammar.of_all;
         if self.entity_type != fuller.entity_type {
             None
+        } else if self.is_unspaced_part_of(fuller) {
+            Some(Fit::Loose)
         } else if self.entity_type == EntityType::Person {
-            self.fit_person(fuller, endings)
+            self.fit_person(fuller, grammar.of_people)
         } else if self.words.len() == fuller.words.len() {
             let fits =
                 self.words.iter().zip(&fuller.words).map(|(one, other)| one.fit(other, endings));
@@ -172,13 +161,14 @@ impl Form {
             fits.min().flatten().or_else(|| is_short().then_some(Fit::Loose))
         } else {
             let fits = self.abbreviates(fuller)
-                || self.is_head_of(fuller, endings)
+                || self.is_head_of(fuller, grammar)
+                || self.is_core_of(fuller, grammar)
                 || self.is_compound_of(fuller, endings);
             fits.then_some(Fit::Loose)
         }
     }
 
-    fn fit_person(&self, fuller: &Self, endings: Endings) -> Option<Fit> {
+    fn fit_person(&self, fuller: &Self, endings: &Endings) -> Option<Fit> {
         if let [only] = &self.words[..] {
             let (surname, given) = fuller.words.split_last()?;
             let as_given = || given.iter().find_map(|word| only.fit(word, endings));
@@ -240,7 +230,7 @@ impl Form {
     }
 
     /// "Госдума" for "Государственная дума".
-    fn is_compound_of(&self, fuller: &Self, endings: Endings) -> bool {
+    fn is_compound_of(&self, fuller: &Self, endings: &Endings) -> bool {
         let [first, .., last] = &fuller.words[..] else { return false };
         self.seams().any(|(clipped, whole)| {
             first.letters.starts_with(&clipped[..3])
@@ -255,26 +245,87 @@ impl Form {
     }
 
     /// "The Commission" for the "Harbour Safety Commission".
-    fn is_head_of(&self, fuller: &Self, endings: Endings) -> bool {
+    fn is_head_of(&self, fuller: &Self, Grammar { rules, of_all: endings, .. }: Grammar) -> bool {
         let ([only], [first, .., last]) = (&self.words[..], &fuller.words[..]) else {
             return false;
         };
-        let is_branch = || BRANCHES.iter().any(|branch| spell(&last.letters, branch));
+        let is_branch = || rules.branches.contains(&last.letters);
         self.entity_type == EntityType::Organisation
-            && only.shape == Shape::Title
-            && (only.fit(first, endings).is_some() && !is_branch()
-                || only.fit(last, endings).is_some())
+            && only.shape != Shape::Lower
+            && (only.shape != Shape::Uncased && only.fit(first, endings).is_some() && !is_branch()
+                || only.fit(last, endings).is_some() && !fuller.has_small_word())
+    }
+
+    fn has_small_word(&self) -> bool {
+        self.words[1..self.words.len() - 1]
+            .iter()
+            .any(|word| word.shape == Shape::Lower && word.letters.len() <= 3)
+    }
+
+    /// "Safety Commission" for the "Harbour Safety Commission": several words, with the head among them.
+    fn is_core_of(&self, fuller: &Self, grammar: Grammar) -> bool {
+        if self.entity_type != EntityType::Organisation
+            || self.words.len() < 2
+            || self.words.len() > fuller.words.len()
+        {
+            return false;
+        }
+        let is_head_last = grammar.rules.is_head_last && !fuller.has_small_word();
+        let start = if is_head_last { fuller.words.len() - self.words.len() } else { 0 };
+        self.words
+            .iter()
+            .zip(&fuller.words[start..])
+            .all(|(one, other)| one.fit(other, grammar.of_all).is_some())
+    }
+
+    /// In Chinese, Japanese and Korean: the surname at the start of a full name, or two or three
+    /// characters picked from an organisation's name.
+    fn is_unspaced_part_of(&self, fuller: &Self) -> bool {
+        let ([short], [long]) = (&self.words[..], &fuller.words[..]) else { return false };
+        if !short.is_unspaced() || short.letters.len() >= long.letters.len() {
+            return false;
+        }
+        let mut letters = long.letters.iter();
+        match self.entity_type {
+            EntityType::Person => long.letters.starts_with(&short.letters),
+            EntityType::Organisation => {
+                short.letters.len() <= 3
+                    && !long.letters.starts_with(&short.letters)
+                    && short.letters.iter().all(|letter| letters.any(|other| other == letter))
+            }
+            _ => false,
+        }
     }
 }
 
 impl Word {
-    fn fit(&self, other: &Self, endings: Endings) -> Option<Fit> {
+    fn is_unspaced(&self) -> bool {
+        let is_unspaced = |script: Script| script.is_unspaced() || script == Script::Hangul;
+        self.shape == Shape::Uncased && Script::of_char(self.letters[0]).is_some_and(is_unspaced)
+    }
+
+    fn fit(&self, other: &Self, endings: &Endings) -> Option<Fit> {
         let is_acronym = self.shape == Shape::Upper && other.shape == Shape::Upper;
         if self.letters == other.letters {
             Some(Fit::Exact)
         } else {
-            (!is_acronym && endings.relate(&self.letters, &other.letters)).then_some(Fit::Inflected)
+            (!is_acronym
+                && (endings.relate(&self.letters, &other.letters) || self.is_misspelling_of(other)))
+            .then_some(Fit::Inflected)
         }
+    }
+
+    /// One letter more or less in a long word. Where there are capitals, a last letter may tell a gender.
+    fn is_misspelling_of(&self, other: &Self) -> bool {
+        let (short, long) =
+            if self.letters.len() < other.letters.len() { (self, other) } else { (other, self) };
+        let (is_uncased, short, long) =
+            (short.shape == Shape::Uncased, &short.letters, &long.letters);
+        if long.len() != short.len() + 1 || short.len() < if is_uncased { 5 } else { 7 } {
+            return false;
+        }
+        let shared = short.iter().zip(long).take_while(|(one, other)| one == other).count();
+        short[shared..] == long[shared + 1..] && (is_uncased || shared < short.len())
     }
 
     /// An initial or a clipped given name, in either direction.
@@ -283,12 +334,5 @@ impl Word {
             if self.letters.len() < other.letters.len() { (self, other) } else { (other, self) };
         let is_clipped = short.letters.len() >= 3 && long.letters.len() >= short.letters.len() + 3;
         (short.shape == Shape::Initial || is_clipped) && long.letters.starts_with(&short.letters)
-    }
-}
-
-fn without_article(letters: &[char]) -> &[char] {
-    match letters {
-        ['ا', 'ل', rest @ ..] if rest.len() >= 3 => rest,
-        _ => letters,
     }
 }

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use coreflow_annotate::tagger::lexicon::Hint;
-use coreflow_annotate::tagger::tags::Kind;
+use coreflow_annotate::crf::lexicon::Hint;
+use coreflow_annotate::crf::tags::Kind;
 use coreflow_core::document::Lang;
 use coreflow_core::table::Table;
 

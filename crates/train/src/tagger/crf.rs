@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use coreflow_annotate::tagger::features::Group;
-use coreflow_annotate::tagger::reading::Reading;
-use coreflow_annotate::tagger::tables::Weights;
-use coreflow_annotate::tagger::tags::{OUTSIDE, TAGS, Transitions, UNIT, before};
+use coreflow_annotate::crf::features::Group;
+use coreflow_annotate::crf::reading::Reading;
+use coreflow_annotate::crf::tables::Weights;
+use coreflow_annotate::crf::tags::{OUTSIDE, TAGS, Transitions, UNIT, before};
 
 /// A bit for each tag that a token may have.
 pub type Allowed = u16;

@@ -4,13 +4,13 @@ use hashbrown::{HashMap, HashSet};
 
 use super::corpus::Translation;
 use super::vocabulary::Vocabulary;
-use coreflow_annotate::letters::{self, mix};
-use coreflow_annotate::tagger::arabic::is_arabic;
-use coreflow_annotate::tagger::lexicon::{
+use coreflow_annotate::crf::arabic::is_arabic;
+use coreflow_annotate::crf::lexicon::{
     Hint, Listing, PHRASE_GOES_ON, Shelf, rough_hash, stem, trigrams,
 };
-use coreflow_annotate::tagger::reading::LONGEST_PHRASE;
-use coreflow_annotate::tagger::tags::Kind;
+use coreflow_annotate::crf::reading::LONGEST_PHRASE;
+use coreflow_annotate::crf::tags::Kind;
+use coreflow_annotate::letters::{self, mix};
 use coreflow_annotate::tokens::{Shape, Tokens};
 use coreflow_core::document::Lang;
 

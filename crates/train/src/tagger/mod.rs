@@ -22,13 +22,13 @@ use self::projection::Projection;
 use self::senses::Senses;
 use self::substitution::Substitutes;
 use self::vocabulary::Vocabulary;
-use coreflow_annotate::tagger::arabic::is_arabic;
-use coreflow_annotate::tagger::edges::agreed_kind;
-use coreflow_annotate::tagger::lexicon::Lexicon;
-use coreflow_annotate::tagger::reading::Reading;
-use coreflow_annotate::tagger::tables::{Facts, Weights};
-use coreflow_annotate::tagger::tags::{Name, Part};
-use coreflow_annotate::tagger::{FORMAT, Tagger};
+use coreflow_annotate::crf::arabic::is_arabic;
+use coreflow_annotate::crf::edges::agreed_kind;
+use coreflow_annotate::crf::lexicon::Lexicon;
+use coreflow_annotate::crf::reading::Reading;
+use coreflow_annotate::crf::tables::{Facts, Weights};
+use coreflow_annotate::crf::tags::{Name, Part};
+use coreflow_annotate::crf::{FORMAT, Tagger};
 use coreflow_annotate::tokens::Tokens;
 use coreflow_core::document::Lang;
 
@@ -106,12 +106,12 @@ pub fn train(sources: &Sources, out: &Path) -> Result<()> {
     }
     let mut entries = texts.lexicon(&senses, &names, &dictionary);
     entries.extend(gazetteer::hint_entries(&hints));
-    let facts = Facts::build(entries);
+    let facts = Facts::build(entries.into_iter().map(|(key, facts)| (key, facts.to_le_bytes())));
     let mut tagger = Tagger {
         languages: texts.languages(),
         labelled: texts.labelled_tokens().into_keys().collect(),
         transitions: Default::default(),
-        facts: Facts(&facts),
+        facts: Facts::new(&facts),
         weights: Weights::default(),
     };
 
@@ -269,7 +269,7 @@ fn readings<'a>(tagger: &'a Tagger, tokens: &'a Tokens, lang: Lang) -> Vec<Readi
     if tokens.list.len().is_multiple_of(DISGUISE_ONE_IN)
         && !["ar", "de", "en"].contains(&lang.as_str())
     {
-        readings.push(Reading::new(
+        readings.push(coreflow_annotate::crf::read(
             tokens,
             Lexicon::new(tagger.facts, Lang::ENGLISH, lang),
             Lang::UNKNOWN,

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use super::corpus::{Translation, Tuple};
+use coreflow_annotate::crf::arabic::{self, is_arabic};
+use coreflow_annotate::crf::lexicon::rough_hash;
 use coreflow_annotate::letters;
-use coreflow_annotate::tagger::arabic::{self, is_arabic};
-use coreflow_annotate::tagger::lexicon::rough_hash;
 use coreflow_annotate::tokens::{Shape, Token, Tokens};
 use coreflow_core::document::Lang;
 

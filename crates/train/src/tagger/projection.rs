@@ -9,9 +9,9 @@ use super::corpus::Passage;
 use super::crf::{ANY_TAG, Allowed, NO_NAME};
 use super::parallel::{Bitext, Glossary, word_key};
 use super::senses::is_cue;
-use coreflow_annotate::tagger::lexicon::Sense;
-use coreflow_annotate::tagger::reading::Reading;
-use coreflow_annotate::tagger::tags::{Kind, Name, Part};
+use coreflow_annotate::crf::lexicon::Sense;
+use coreflow_annotate::crf::reading::Reading;
+use coreflow_annotate::crf::tags::{Kind, Name, Part};
 use coreflow_annotate::tokens::Shape;
 
 /// The sentences of a translation in which every token has one tag.

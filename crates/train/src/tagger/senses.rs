@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use hashbrown::HashMap;
 
 use super::corpus::{Translation, read_text};
-use coreflow_annotate::tagger::lexicon::Sense;
-use coreflow_annotate::tagger::tags::Kind;
+use coreflow_annotate::crf::lexicon::Sense;
+use coreflow_annotate::crf::tags::Kind;
 use coreflow_core::document::Lang;
 
 /// Senses from here on are WordNet's lexicographer files; those below are classes of cues.

@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use super::corpus::{Passage, Translation};
 use super::gazetteer::in_order;
 use super::senses::Senses;
-use coreflow_annotate::tagger::arabic::is_arabic;
-use coreflow_annotate::tagger::lexicon::Sense;
-use coreflow_annotate::tagger::tags::Kind;
+use coreflow_annotate::crf::arabic::is_arabic;
+use coreflow_annotate::crf::lexicon::Sense;
+use coreflow_annotate::crf::tags::Kind;
 use coreflow_core::document::Lang;
 
 const LONGEST_NAME: usize = 6;

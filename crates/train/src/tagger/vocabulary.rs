@@ -7,10 +7,10 @@ use hashbrown::{HashMap, HashSet};
 use super::corpus::Translation;
 use super::parallel::{Glossary, word_key};
 use super::senses::{Senses, is_cue};
+use coreflow_annotate::crf::arabic::{self, is_arabic};
+use coreflow_annotate::crf::lexicon::{Lexicon, Sense, Shelf, Usage, stem};
+use coreflow_annotate::crf::tables::Facts;
 use coreflow_annotate::letters;
-use coreflow_annotate::tagger::arabic::{self, is_arabic};
-use coreflow_annotate::tagger::lexicon::{Lexicon, Sense, Shelf, Usage, stem};
-use coreflow_annotate::tagger::tables::Facts;
 use coreflow_annotate::tokens::{Shape, Tokens};
 use coreflow_core::document::Lang;
 
@@ -74,8 +74,9 @@ impl Vocabulary {
                 *counts.entry(word).or_default() += 1;
             }
         }
-        let dictionary = Facts::build(self.entries().collect());
-        let dictionary = Lexicon::new(Facts(&dictionary), self.lang, self.lang);
+        let dictionary =
+            Facts::build(self.entries().map(|(key, facts)| (key, facts.to_le_bytes())));
+        let dictionary = Lexicon::new(Facts::new(&dictionary), self.lang, self.lang);
         // Without capitals, a word met once or twice is as likely a name; and in training, the
         // very name that is to be learnt.
         let fewest = if is_arabic(self.lang) { 3 } else { 1 };

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
+use coreflow_core::static_table::{Check16, StaticTable};
 use serde::{Deserialize, Serialize};
 
 use super::tags::{Scores, TAGS};
@@ -15,42 +16,8 @@ fn slot_of(key: u64, slots: usize) -> usize {
     (((key >> 32) * slots as u64) >> 32) as usize
 }
 
-/// Sixteen bits of facts for each key, by linear probing.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Facts<'a>(pub &'a [u8]);
-
-impl Facts<'_> {
-    fn check(key: u64) -> u16 {
-        (key as u16).max(1)
-    }
-
-    #[inline]
-    pub fn get(self, key: u64) -> Option<u16> {
-        let slots = self.0.as_chunks::<4>().0;
-        for &[check_low, check_high, low, high] in &slots[slot_of(key, slots.len())..] {
-            match u16::from_le_bytes([check_low, check_high]) {
-                0 => break,
-                check if check == Self::check(key) => return Some(u16::from_le_bytes([low, high])),
-                _ => {}
-            }
-        }
-        None
-    }
-
-    pub fn build(mut entries: Vec<(u64, u16)>) -> Vec<u8> {
-        entries.sort_unstable();
-        let mut slots = vec![[0; 4]; entries.len() * 3 / 2];
-        let mut next_free = 0;
-        for (key, facts) in entries {
-            next_free = next_free.max(slot_of(key, slots.len()));
-            if let Some(slot) = slots.get_mut(next_free) {
-                *slot = (u32::from(facts) << 16 | u32::from(Self::check(key))).to_le_bytes();
-            }
-            next_free += 1;
-        }
-        slots.into_flattened()
-    }
-}
+/// Sixteen bits of facts for each key.
+pub type Facts<'a> = StaticTable<'a, Check16, 2>;
 
 /// A weight for each tag, plus `ZERO`, then three bytes of the feature's key.
 type Row = [u8; 16];

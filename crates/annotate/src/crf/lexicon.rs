@@ -185,7 +185,7 @@ pub struct Lexicon<'a> {
     facts: Facts<'a>,
     word_salt: u64,
     stem_salt: u64,
-    endings: Endings,
+    endings: &'static Endings,
 }
 
 impl<'a> Lexicon<'a> {
@@ -196,17 +196,20 @@ impl<'a> Lexicon<'a> {
         Self { facts, word_salt, stem_salt, endings: Endings::of(lang) }
     }
 
+    fn fact(&self, key: u64) -> Option<u16> {
+        self.facts.get(key).map(u16::from_le_bytes)
+    }
+
     /// The word with this hash, exactly.
     pub fn word(&self, hash: u64) -> Option<Usage> {
-        self.facts.get(mix(hash, self.word_salt)).map(Usage::unpack)
+        self.fact(mix(hash, self.word_salt)).map(Usage::unpack)
     }
 
     /// The dictionary word that this is a form of, by the longest stem that fits.
     pub fn word_by_stem(&self, letters: &[char]) -> Option<Usage> {
         let shortest =
             letters.len().saturating_sub(LONGEST_ENDING).max(letters.len() / 2 + 1).max(3);
-        let by_stem =
-            |length| self.facts.get(mix(letters::hash(&letters[..length]), self.stem_salt));
+        let by_stem = |length| self.fact(mix(letters::hash(&letters[..length]), self.stem_salt));
         (shortest..=stem(letters).len()).rev().find_map(by_stem).map(Usage::unpack)
     }
 
@@ -220,14 +223,14 @@ impl<'a> Lexicon<'a> {
     }
 
     pub fn listing(&self, letters: &[char], hash: u64) -> Listing {
-        let exact = self.facts.get(mix(hash, Shelf::Name.salt())).map(Listing::unpack);
+        let exact = self.fact(mix(hash, Shelf::Name.salt())).map(Listing::unpack);
         let mut best = exact.unwrap_or_default();
         for length in (letters.len().saturating_sub(LONGEST_ENDING).max(3)..letters.len()).rev() {
             // A rare name may be spelt like a form of a famous one.
             if best.strength() < 2 && self.endings.has(&letters[length..]) {
                 let bare = &letters[..length];
                 for key in [Shelf::Name.key(bare), Shelf::NameStem.key(stem(bare))] {
-                    let found = self.facts.get(key).map(Listing::unpack);
+                    let found = self.fact(key).map(Listing::unpack);
                     if let Some(found) = found.filter(|found| found.strength() > best.strength()) {
                         best = Listing { inflected: true, ..found };
                     }
@@ -238,7 +241,7 @@ impl<'a> Lexicon<'a> {
     }
 
     pub fn hint(&self, letters: &[char], hash: u64, in_capitals: bool) -> Hint {
-        let on = |shelf: Shelf| self.facts.get(mix(hash, shelf.salt()));
+        let on = |shelf: Shelf| self.fact(mix(hash, shelf.salt()));
         let as_acronym = in_capitals.then(|| on(Shelf::AcronymHint)).flatten();
         let as_inflected = || {
             let lengths = letters.len().saturating_sub(LONGEST_ENDING).max(5)..letters.len();
@@ -248,7 +251,7 @@ impl<'a> Lexicon<'a> {
                 // The ending may have taken the place of an "a".
                 let last = if letters[0].is_ascii() { 'a' } else { 'а' };
                 let mut forms = [bare, mix(bare, u64::from(last))].into_iter();
-                forms.find_map(|form| self.facts.get(mix(form, Shelf::Hint.salt())))
+                forms.find_map(|form| self.fact(mix(form, Shelf::Hint.salt())))
             })
         };
         let as_word = || (!in_capitals || letters.len() > 3).then(|| on(Shelf::Hint)).flatten();
@@ -257,12 +260,12 @@ impl<'a> Lexicon<'a> {
 
     /// The bits of the phrase whose words' rough hashes are mixed in `hash`.
     pub fn phrase(&self, hash: u64) -> u16 {
-        self.facts.get(mix(hash, Shelf::Phrase.salt())).unwrap_or(0)
+        self.fact(mix(hash, Shelf::Phrase.salt())).unwrap_or(0)
     }
 
     /// How much the word is spelt like a name, from 0 to 8.
     pub fn name_likeness(&self, letters: &[char]) -> u8 {
-        let odds = trigrams(letters).filter_map(|key| self.facts.get(key));
+        let odds = trigrams(letters).filter_map(|key| self.fact(key));
         let tenths_of_nats: i32 = odds.map(|odds| i32::from(odds.cast_signed())).sum();
         ((tenths_of_nats + 90) / 20).clamp(0, 8) as u8
     }

@@ -62,7 +62,7 @@ impl Tagger<'_> {
         } else {
             (Lang::UNKNOWN, Lang::ENGLISH)
         };
-        Reading::new(tokens, Lexicon::new(self.facts, vocabulary, lang), own)
+        read(tokens, Lexicon::new(self.facts, vocabulary, lang), own)
     }
 
     pub fn names(&self, reading: &Reading) -> Vec<Name> {
@@ -117,6 +117,13 @@ impl Tagger<'_> {
         }
         all
     }
+}
+
+/// The tokens with all that the lexicon and the rest of the document say of them.
+pub fn read<'a>(tokens: &'a Tokens, lexicon: Lexicon<'a>, lang: Lang) -> Reading<'a> {
+    let mut reading = Reading::new(tokens, lexicon, lang);
+    runs::mark(&mut reading);
+    reading
 }
 
 /// Projected labels miss many organisations, and so do the Arabic ones: this makes up for it.

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::arabic::{self, is_arabic};
 use super::lexicon::{Hint, Lexicon, Listing, PHRASE_GOES_ON, Sense, Usage, rough_hash};
-use super::runs;
 use super::tags::Part;
 use crate::letters::mix;
 use crate::tokens::{Shape, Tie, Token, Tokens};
@@ -103,7 +102,6 @@ impl<'a> Reading<'a> {
             reading.look_up_cased();
         }
         reading.find_phrases();
-        runs::mark(&mut reading);
         reading
     }
 

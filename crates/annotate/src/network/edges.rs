@@ -1,0 +1,130 @@
+//! Rules that mend the ends of names. One stray word in one mention would name its whole chain.
+
+use std::ops::Range;
+
+use super::passage::Passage;
+use super::tags::{Name, NameType};
+use super::units::{Case, Kind};
+
+/// No name has more units.
+const LONGEST_NAME: usize = 40;
+
+pub fn mend(passage: &Passage, found: Vec<Name>) -> Vec<Name> {
+    let mut names: Vec<Name> = Vec::with_capacity(found.len());
+    for Name { mut units, name_type } in found {
+        while let Some(gap) =
+            units.clone().skip(1).find_map(|place| separator(passage, place, name_type))
+        {
+            names.push(Name { units: units.start..gap.start, name_type });
+            units.start = gap.end;
+        }
+        names.push(Name { units, name_type });
+    }
+    let mut free_from = 0;
+    names.retain_mut(|name| {
+        let is_kept = trim(passage, name, free_from);
+        free_from = if is_kept { name.units.end } else { free_from };
+        is_kept
+    });
+    names.dedup_by(|given, surname| {
+        let is_one = is_surname_first(passage, surname, given);
+        if is_one {
+            *surname =
+                Name { units: surname.units.start..given.units.end, name_type: NameType::Person };
+        }
+        is_one
+    });
+    names
+}
+
+/// What parts two names that were taken for one, if it starts at `place`: a bar or semicolon, a dash
+/// between places or people, or between people a comma, a full stop or an "and" that is joined to the second.
+fn separator(passage: &Passage, place: usize, name_type: NameType) -> Option<Range<usize>> {
+    let unit = passage.unit(place);
+    let parts = match (unit.kind, passage.units.mark(place)) {
+        (_, Some('|' | ';' | '、')) => true,
+        (_, Some('.')) => {
+            name_type == NameType::Person && passage.word(place - 1).chars().count() > 3
+        }
+        (_, Some(',' | '/' | ':')) => name_type == NameType::Person,
+        (Kind::Mark, Some('-' | '—')) => {
+            name_type == NameType::Location || passage.word(place) != "-"
+        }
+        _ => false,
+    };
+    let starts_with_and = || {
+        passage.rules.conjunctions.iter().any(|and| passage.word(place).starts_with(and))
+            && passage.proclitics(place) > 0
+    };
+    if parts {
+        Some(place..place + 1)
+    } else {
+        (name_type == NameType::Person && starts_with_and()).then_some(place..place)
+    }
+}
+
+/// Takes marks and titles off a name's ends, but for what completes a quotation or bracket in it,
+/// and says whether a name is left.
+fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
+    let mut words =
+        name.units.clone().filter(|&place| place >= free_from && passage.unit(place).is_word());
+    let Some(mut first) = words.next() else { return false };
+    let mut end = words.next_back().unwrap_or(first) + 1;
+    while name.name_type == NameType::Person && first < end && is_title(passage, first, end) {
+        first = (first + 1..end).find(|&place| passage.unit(place).is_word()).unwrap_or(end);
+    }
+    let is_handle = matches!(passage.units.mark(first - 1), Some('@' | '#'))
+        && passage.unit(first - 1).span.end == passage.unit(first).span.start;
+    let is_letter = end == first + 1 && passage.word(first).chars().count() == 1;
+    let has_name = (first..end).any(|place| passage.unit(place).may_be_name());
+    if is_handle || is_letter || !has_name || end - first > LONGEST_NAME {
+        return false;
+    }
+    for pair in [['"', '"'], ['«', '»'], ['(', ')'], ['「', '」'], ['《', '》']] {
+        let is_of_pair =
+            |&place: &usize| passage.units.mark(place).is_some_and(|mark| pair.contains(&mark));
+        if (first..end).filter(is_of_pair).count() % 2 == 0 {
+            continue;
+        }
+        if passage.units.mark(end) == Some(pair[1]) {
+            end += 1;
+        } else if first > free_from && passage.units.mark(first - 1) == Some(pair[0]) {
+            first -= 1;
+        }
+    }
+    name.units = first..end;
+    true
+}
+
+/// Whether a name's first word is a title, and not a name as well: "King" and "Major" are both.
+fn is_title(passage: &Passage, first: usize, end: usize) -> bool {
+    let may_be_name = if first + 1 == end {
+        passage.facts(first).person()
+    } else {
+        passage.facts(first).given_name()
+    };
+    may_be_name < 2 && passage.unit(first + 1).kind != Kind::JoiningMark && passage.is_title(first)
+}
+
+/// "Veldanov, Igor" in a list: an item starts with it, and no further name follows the comma after it.
+fn is_surname_first(passage: &Passage, surname: &Name, given: &Name) -> bool {
+    let (first, second) = (surname.units.start, given.units.start);
+    let is_word =
+        |name: &Name| name.units.len() == 1 && passage.unit(name.units.start).case == Case::Capital;
+    let is_edge = |place: usize, marks: &[char]| {
+        passage.unit(place).kind == Kind::LineBreak
+            || passage.units.mark(place).is_some_and(|mark| marks.contains(&mark))
+    };
+    let is_before_number = || {
+        passage.units.mark(second + 1) == Some(',')
+            && passage.word(second + 2).starts_with(char::is_numeric)
+    };
+    is_word(surname)
+        && is_word(given)
+        && second == first + 2
+        && passage.units.mark(first + 1) == Some(',')
+        && is_edge(first - 1, &[':', ';', '-', '·', '*'])
+        && (is_edge(second + 1, &[';', '(', '.', '-']) || is_before_number())
+        && passage.facts(second).given_name() > passage.facts(first).given_name().max(1)
+        && given.name_type == NameType::Person
+}

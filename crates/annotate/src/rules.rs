@@ -1,0 +1,95 @@
+//! What a language's `mentions.txt` says about names in running text.
+
+use coreflow_core::document::Lang;
+use coreflow_core::languages::{self, PerLanguage};
+
+use crate::letters::folded;
+
+const FILE: &str = "mentions";
+
+/// Words as they fold.
+pub struct Words(Vec<Vec<char>>);
+
+impl Words {
+    pub fn contains(&self, word: &[char]) -> bool {
+        self.0.binary_search_by(|listed| listed[..].cmp(word)).is_ok()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[char]> {
+        self.0.iter().map(Vec::as_slice)
+    }
+}
+
+pub struct Rules {
+    /// Words that can be left off either end of an organisation's name: Ltd.
+    pub optional: Words,
+    /// The first word of a name that ends in one of these names the organisation that it belongs to.
+    pub branches: Words,
+    /// What tells a son from his father: Jr.
+    pub generations: Words,
+    /// Titles that are written as one word with the name.
+    pub joined_titles: Words,
+    /// The last letters of most women's given names.
+    pub feminine_endings: Words,
+    /// Whether the noun that says what an organisation is comes last in its name.
+    pub is_head_last: bool,
+    /// The proclitics that mean "and".
+    pub conjunctions: Vec<&'static str>,
+    /// Those that seldom stand before a name.
+    rare_proclitics: Vec<&'static str>,
+    /// A proclitic, what it leaves of the article, and what it swallows.
+    contractions: Vec<[&'static str; 3]>,
+}
+
+static RULES: PerLanguage<Rules> = PerLanguage::new(|lang| {
+    let words = |key| {
+        let lists = [lang, languages::SHARED].map(|lang| languages::list(lang, FILE, key));
+        let mut words: Vec<Vec<char>> =
+            lists.into_iter().flatten().map(|word| folded(word).collect()).collect();
+        words.sort();
+        Words(words)
+    };
+    let contraction = |item: &'static str| {
+        let (contracted, article) = item.split_once('=')?;
+        let (proclitic, left) = contracted.split_at(contracted.char_indices().next_back()?.0);
+        Some([proclitic, left, article.strip_suffix(left)?])
+    };
+    Rules {
+        optional: words("optional"),
+        branches: words("branch"),
+        generations: words("generation"),
+        joined_titles: words("joined-title"),
+        feminine_endings: words("feminine-ending"),
+        is_head_last: languages::list(lang, FILE, "head").any(|place| place == "last"),
+        conjunctions: languages::list(lang, FILE, "conjunction").collect(),
+        rare_proclitics: languages::list(lang, FILE, "rare-proclitic").collect(),
+        contractions: languages::list(lang, "clitics", "contraction")
+            .filter_map(contraction)
+            .collect(),
+    }
+});
+
+impl Rules {
+    pub fn of(lang: Lang) -> &'static Self {
+        RULES.get(lang)
+    }
+
+    /// The letters that a name's article lost to the proclitic before it, as the Arabic alif does to ل.
+    pub fn restored_article(&self, before: &str, name: &str) -> Option<&'static str> {
+        let fits = |[proclitic, left, _]: &&[&str; 3]| {
+            before.ends_with(proclitic) && name.starts_with(left)
+        };
+        self.contractions.iter().find(fits).map(|[.., lost]| *lost)
+    }
+
+    /// Roughly the log odds that a name which starts with these letters has them as a proclitic.
+    pub fn proclitic_prior(&self, letters: &str) -> i32 {
+        if self.conjunctions.contains(&letters) {
+            1
+        } else if self.rare_proclitics.contains(&letters) {
+            -7
+        } else {
+            -3
+        }
+    }
+}

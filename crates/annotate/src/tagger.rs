@@ -1,0 +1,99 @@
+//! The two kinds of tagger behind one interface.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use coreflow_core::document::Lang;
+
+use crate::crf::arabic::is_arabic;
+use crate::found::FoundName;
+use crate::letters::{self, Class};
+use crate::tokens::Tokens;
+use crate::{crf, language, network};
+
+static BUILT_IN: &[u8] = include_bytes!("../../../models/tagger.bin");
+
+/// A longer text is tagged in passages of about this many bytes, which bounds the memory.
+const PASSAGE_BYTES: usize = 1 << 16;
+
+pub enum Tagger {
+    Network(Box<network::Tagger>),
+    Crf(Box<crf::Tagger<'static>>),
+}
+
+impl Tagger {
+    pub fn built_in() -> Result<Self> {
+        Ok(Self::Network(network::Tagger::new(network::FORMAT.embedded(BUILT_IN))?.into()))
+    }
+
+    /// The model's bytes stay for the life of the process.
+    pub fn read(path: &Path) -> Result<Self> {
+        let read = || -> Result<Self> {
+            let bytes: &[u8] = std::fs::read(path)?.leak();
+            Ok(
+                if bytes
+                    .starts_with(format!("coreflow tagger {}\n", crf::FORMAT.version).as_bytes())
+                {
+                    Self::Crf(crf::FORMAT.decode(bytes)?)
+                } else {
+                    Self::Network(network::Tagger::new(network::FORMAT.decode(bytes)?)?.into())
+                },
+            )
+        };
+        read().with_context(|| path.display().to_string())
+    }
+
+    /// The names in a text, or `None` if this tagger cannot read it.
+    pub fn tag(&self, text: &str, lang: Lang, min_score: u8) -> Option<Vec<FoundName>> {
+        let classes = || text.chars().map(|letter| letters::classify(letter).class);
+        let has = |wanted: &[Class]| classes().any(|class| wanted.contains(&class));
+        if !has(&[Class::Upper, Class::Uncased]) && has(&[Class::Lower]) {
+            return None;
+        }
+        let lang = match self {
+            Self::Network(_) => lang,
+            Self::Crf(_) => language_for_crf(text, lang)?,
+        };
+        let (mut names, mut start) = (Vec::new(), 0);
+        while start < text.len() {
+            let passage = first_passage(&text[start..]);
+            let found = match self {
+                Self::Network(tagger) => tagger.tag(passage, lang, min_score),
+                Self::Crf(tagger) => {
+                    let found = tagger.tag(passage, &Tokens::new(passage), lang);
+                    found.into_iter().map(FoundName::from).collect()
+                }
+            };
+            let shift = |name: FoundName| FoundName {
+                span: start + name.span.start..start + name.span.end,
+                ..name
+            };
+            names.extend(found.into_iter().map(shift));
+            start += passage.len();
+        }
+        Some(names)
+    }
+}
+
+/// It ends after a line, a sentence or a word, whichever is first found in its second half.
+fn first_passage(text: &str) -> &str {
+    if text.len() <= PASSAGE_BYTES {
+        return text;
+    }
+    let longest = &text[..text.floor_char_boundary(PASSAGE_BYTES)];
+    let mut ends =
+        ["\n", ". ", "。", " "].into_iter().filter_map(|end| Some(longest.rfind(end)? + end.len()));
+    ends.find(|&end| end > PASSAGE_BYTES / 2).map_or(longest, |end| &text[..end])
+}
+
+/// The CRF reads Arabic and the scripts with capitals. A text's letters count for more than its `lang`.
+fn language_for_crf(text: &str, lang: Lang) -> Option<Lang> {
+    let balance = |letter| match letters::classify(letter).class {
+        Class::Uncased => 1,
+        Class::Lower | Class::Upper => -1,
+        _ => 0_i64,
+    };
+    let is_uncased = text.chars().map(balance).sum::<i64>() > 0;
+    let lang = if is_uncased == is_arabic(lang) { lang } else { language::identify(text) };
+    (!is_uncased || is_arabic(lang)).then_some(lang)
+}

@@ -1,0 +1,108 @@
+"""The labelled and unlabelled text that the tagger learns from."""
+
+import gzip
+import json
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+TYPES = ("PER", "ORG", "LOC")
+LABELS = 1 + 2 * len(TYPES)  # Outside, then the beginning and the inside of each type.
+UNSPACED = {"zh", "ja", "ko", "th"}
+
+# The corpora whose labels are used, and how much each counts. News that people labelled counts most.
+LABELLED = {
+    "ancora/es": 1.0, "aqmar/ar": 0.5, "btc/en": 0.6, "crossner/en": 1.0, "factrueval/ru": 1.2,
+    "germeval/de": 1.2, "gsd-ja/ja": 0.7, "gum-derived/en": 0.3, "hiner/hi": 1.0, "iahlt/he": 1.0,
+    "idner-news/id": 0.7, "klue/ko": 1.2, "kpwr/pl": 1.0, "kyoto-wac/ja": 0.2, "nergrit/id": 0.4,
+    "nerkor/hu": 0.8, "newsfane/ar": 2.0, "norne/no": 0.8, "norne/nn": 0.3, "ronec-names/ro": 0.4,
+    "smartdata/de": 0.4, "stockmark/ja": 0.9, "thainer/th": 0.9, "turkish-wiki/tr": 0.7, "turku/fi": 0.7,
+    "uner-bosque/pt": 1.0, "uner-ddt/da": 0.6, "uner-ewt/en": 0.7, "uner-gsd/zh": 0.6, "uner-gsdsimp/zh": 1.2,
+    "uner-set-hr/hr": 1.3, "uner-set-sr/sr": 0.3, "uner-snk/sk": 0.4, "webbnyheter/sv": 0.3, "wikigold/en": 0.5,
+    "wikiner/ru": 0.5, "winer/fr": 1.3, "wojood-sample/ar": 0.2,
+}  # fmt: skip
+
+Span = tuple[int, int, int]  # Start, end, and an index into TYPES.
+
+
+@dataclass
+class Sentence:
+    text: str
+    spans: list[Span]
+    opens_document: bool = False
+
+
+def read_text(path: Path) -> str:
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+
+
+def read_conll(data: Path, corpus: str, split: str) -> list[Sentence]:
+    """A corpus's sentences, most of them with punctuation spaced as people type it."""
+    paths = list((data / "ner").glob(f"{corpus}-{split}.conll*"))
+    if not paths:
+        return []
+    spaced = corpus[-2:] not in UNSPACED
+    chance = random.Random(corpus)
+    sentences = []
+    opens = False
+    for block in read_text(paths[0]).split("\n\n"):
+        text, quoted = "", False
+        spans: list[Span] = []
+        typed = chance.random() < 0.8
+        glued = True
+        for row in filter(None, block.split("\n")):
+            if row.startswith("-DOCSTART-"):
+                opens = True
+                continue
+            token, tag = row.rsplit("\t", 1)
+            closes = token in (
+                ",",
+                ".",
+                ":",
+                ";",
+                "!",
+                "?",
+                ")",
+                "»",
+                "”",
+                "'s",
+                "’s",
+                "،",
+                "؟",
+            ) or (token == '"' and quoted)
+            if spaced and not glued and not (typed and closes):
+                text += " "
+            quoted ^= token == '"'
+            glued = typed and (token in ("(", "«", "„") or (token == '"' and quoted))
+            start = len(text)
+            text += token.replace("▁", " ")
+            if tag[2:] in TYPES:
+                if tag[0] == "I" and spans:
+                    spans[-1] = (spans[-1][0], len(text), spans[-1][2])
+                else:
+                    spans.append((start, len(text), TYPES.index(tag[2:])))
+        if text.strip():
+            sentences.append(Sentence(text, spans, opens))
+            opens = False
+    return sentences
+
+
+def parallel_lines(data: Path, corpus: str, language: str) -> Iterator[str]:
+    for row in (data / "parallel" / corpus / "tuples.jsonl").read_bytes().splitlines():
+        yield from json.loads(row)["texts"].get(language, "").split("\n")
+
+
+def split_long(line: str, limit: int) -> Iterator[str]:
+    """Cuts a paragraph at the ends of sentences, or else at spaces, into parts near `limit` characters."""
+    part = ""
+    for piece in re.split(r"(?<=[a-zа-я]{2}[.!?]) |(?<=[。।])", line):
+        for chunk in re.findall(rf".{{1,{limit}}}(?: |$)|.{{1,{limit}}}", piece):
+            if len(part) + len(chunk) > limit and part:
+                yield part.strip()
+                part = ""
+            part += chunk + ("" if chunk[-1] in "。 " else " ")
+    if part.strip():
+        yield part.strip()
