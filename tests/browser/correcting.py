@@ -1,8 +1,9 @@
 """Scenes in which a reporter corrects things."""
 
 import json
+import random
 
-from newsroom import line
+from newsroom import chart, line
 from reporter import Reporter
 from selenium.webdriver import ActionChains, Keys
 
@@ -12,8 +13,9 @@ BANKING = "raised the interest rate at the bank, as inflation and the budget def
 
 
 def holly(id: str, about: str, day: int) -> str:
-    figures = " ".join(str(day * 7919 * number) for number in range(1, 30))
-    return line(id, f"News|{{0}} {about}.\n{figures}", [HOLLY], date=f"2026-03-{day:02}")
+    return line(
+        id, f"News|{{0}} {about}.{chart(random.Random(day))}", [HOLLY], date=f"2026-03-{day:02}"
+    )
 
 
 def a_parting_holds_for_later_articles_and_mentions_can_be_moved(reporter: Reporter) -> None:
@@ -117,7 +119,7 @@ def rename_watch_and_ignore(reporter: Reporter) -> None:
     assert reporter.asks("entities", q="Baltavia")["entities"] == []
     reporter.clicks("#notice button", "Undo")
     reporter.sees("#notice", "Undone")
-    assert reporter.asks("entities", q="Baltavia")["entities"] != []
+    reporter.sees(".row", "Baltavia")
 
 
 def review_asks_each_question_once_and_takes_one_answer_a_click(reporter: Reporter) -> None:

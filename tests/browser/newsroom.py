@@ -77,6 +77,11 @@ def line(id: str, story: str, cast: list[str], lang: str = "en", **fields: str) 
     return json.dumps({**head, "text": template.format(*cast), "chains": chains})
 
 
+def chart(chance: random.Random) -> str:
+    """A last line that makes an article a story of its own, and has no word to serve as context."""
+    return "\n" + "".join(chance.choices("▁▂▃▄▅▆▇█", k=400))
+
+
 def feed() -> Iterator[str]:
     chance = random.Random(1)
     for number, age in enumerate(sorted(chance.triangular(0, 30, 25) for _ in range(160))):
@@ -84,8 +89,7 @@ def feed() -> Iterator[str]:
         (cast,) = chance.choices(CASTS, [5, 2, 3, age * age / 200])
         lang, story = LANGUAGES[column], chance.choice(STORIES)[column]
         names = [member.split("|")[column] for member in cast]
-        # A paragraph of figures makes each article a story of its own.
-        story += "\n" + " ".join(str(chance.randrange(10**5)) for _ in range(40))
+        story += chart(chance)
         outlets = chance.sample(OUTLETS[lang], 2 if chance.random() < COPIED_SHARE else 1)
         for copy, source in enumerate(outlets):
             id, day = f"wire/{number}-{copy}", str(FIRST_DAY + timedelta(int(age)))

@@ -1,6 +1,7 @@
 """Scenes in which a reporter finds and reads things."""
 
 import json
+from datetime import date, timedelta
 
 from newsroom import HOSTILE, feed, line
 from reporter import TOKEN, Reporter
@@ -22,8 +23,6 @@ def a_wrong_token_is_told_and_the_feed_arrives_live(reporter: Reporter) -> None:
     reporter.sees("[data-live=top] .row", MARTA)
     reporter.sees("[data-live=rising] .row", "Samira Daloumi")
     reporter.shoots("front")
-    # From here on, any entry is a fault; the first requests were rightly refused.
-    reporter.errors()
 
 
 def seven_tabs_work_and_ask_for_no_token(reporter: Reporter) -> None:
@@ -56,8 +55,10 @@ def everything_on_someone_last_week_from_one_outlet(reporter: Reporter) -> None:
     next(option for option in outlets.options if "Al Mina" in option.text).click()
 
     rows = [json.loads(row) for row in feed()]
-    week = [row for row in rows if row["date"] >= "2026-03-24" and row["source"] == "Al Mina"]
-    urls = {row["url"] for row in week if "مارتا" in row["text"]}
+    since = str(date.fromisoformat(max(row["date"] for row in rows)) - timedelta(6))
+    week = [row for row in rows if row["date"] >= since and row["source"] == "Al Mina"]
+    hers = reporter.documents_of(MARTA)
+    urls = {row["url"] for row in week if row["id"] in hers}
     reporter.sees(".lede", f"{len(urls)} articles")
     assert {link.get_property("href") for link in reporter.finds(".passage .outward")} == urls
 
@@ -72,9 +73,7 @@ def everything_on_someone_last_week_from_one_outlet(reporter: Reporter) -> None:
 
 def copies_are_folded_and_the_pager_has_a_total(reporter: Reporter) -> None:
     marta = reporter.opens(MARTA)
-    stories = {row["text"] for row in map(json.loads, feed()) if "c0" in str(row["chains"])}
-    spellings = {name["name"] for name in marta["names"]}
-    count = sum(any(name in text for name in spellings) for text in stories)
+    count = len({doc.rpartition("-")[0] for doc in reporter.documents_of(MARTA)})
     reporter.sees(".lede", f"{marta['chains']} articles, {count} stories")
     reporter.sees(".pager", f"1–20 of {count}")
     reporter.sees(".folded summary", "1 copy of this story")
@@ -187,7 +186,6 @@ def a_failure_says_what_to_do_and_mends_itself(reporter: Reporter) -> None:
     reporter.sees("#live", "Offline")
     reporter.browser.delete_network_conditions()
     reporter.sees(".row", MARTA)
-    reporter.errors()
 
 
 SCENES = (

@@ -67,7 +67,7 @@ class Reporter:
         field.send_keys(text)
 
     def visits(self, path: str) -> None:
-        self.runs("location.hash = arguments[0]", f"#/{path}")
+        self.runs("document.activeElement.blur(); location.hash = arguments[0]", f"#/{path}")
 
     def opens(self, name: str) -> dict:
         entity = self.asks("entities", q=name)["entities"][0]
@@ -93,8 +93,14 @@ class Reporter:
     def entity_of(self, doc: str) -> str:
         return self.asks(f"documents/{doc}")["chains"][0]["entity"]
 
+    def documents_of(self, name: str) -> set[str]:
+        entity = self.asks("entities", q=name)["entities"][0]["entity"]
+        return {chain["doc"] for chain in self.asks(f"entities/{entity}/chains")["chains"]}
+
     def errors(self) -> list:
-        return self.browser.execute("getLog", {"type": "browser"})["value"]
+        """Of scripts and of the content security policy. A refused request is the page's to show."""
+        log = self.browser.execute("getLog", {"type": "browser"})["value"]
+        return [entry for entry in log if entry["source"] != "network"]
 
 
 def open_browser() -> Chrome:

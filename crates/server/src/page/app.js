@@ -78,11 +78,13 @@ async function show(where) {
 
 /** Back and Forward return to where the reader was. A filter keeps the place, and a pager goes to the list's top. */
 function navigate() {
-  const [left, before] = [place(), shown.route];
-  places.set(shown.entry, left);
+  const before = shown.route;
+  places.set(shown.entry, place());
   return show(({ route }) => {
     if (places.has(history.state) && history.state !== shown.entry) return places.get(history.state);
     if (route.path !== before?.path) return {};
+    // Taken now, since the reader may have typed on while the view was fetched.
+    const left = place();
     const top = (view.querySelector("[data-list]")?.getBoundingClientRect().top ?? -scrollY) + scrollY;
     const isPaged = route.values.offset !== before.values.offset || route.path === "article";
     return { ...left, anchor: null, ...(isPaged && { scroll: Math.min(left.scroll, Math.max(top - 80, 0)), focus: null }) };

@@ -21,8 +21,7 @@ function showChange(href) {
 }
 
 /** Says what was done, and offers to take it back for as long as the reader stays on that view. */
-export function report(message, { undoing }, href) {
-  const origin = location.hash || link("");
+export function report(message, { undoing }, href, origin = location.hash || link("")) {
   const undo = async () => {
     notify("Undoing…");
     await post(undoing);
@@ -155,7 +154,8 @@ export function askToIgnore(entity) {
     async submit(form) {
       const names = form.getAll("name");
       if (!names.length) throw new Error("Tick at least one spelling.");
-      report(["Ignoring ", named(entity), "."], await known.ignore(entity, names), link(""));
+      // Its id ends with it, so an undo has to find it by name.
+      report(["Ignoring ", named(entity), "."], await known.ignore(entity, names), link(""), link("search", { q: entity.name }));
     },
   });
 }

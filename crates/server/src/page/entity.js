@@ -78,7 +78,8 @@ function actions(shown, about) {
 function lede(shown) {
   if (!shown.chains) return "No articles with these filters";
   const spread = [shown.first_date && period(shown.first_date, shown.last_date), shown.sources.length > 1 && !scope().source && counted(shown.sources.length, "outlet")];
-  return [coverage(shown.document_count, shown.story_count), ...spread].filter(Boolean).join(" · ");
+  return [coverage(shown.document_count, shown.story_count), ...spread].filter(Boolean)
+    .map((fact) => fact.replaceAll(" outlet", "\u00a0outlet")).join(" · ");
 }
 
 export async function entity(route) {

@@ -47,7 +47,7 @@ export function passage(mention, { leading, actions } = {}) {
     title && h("h3", writing(lang), h("a", { href, tabindex: "-1" }, title)),
     sentence(mention.sentence, lang),
     (mention.latin || beside.length > 0) && h("p.beside",
-      mention.latin && h("span", "Written as ", h("i", mention.latin)),
+      mention.latin && h("span", "Reads as ", h("i", mention.latin)),
       beside.length > 0 && h("span", "With ", beside.map((other, at) => [at > 0 && ", ", entityLink(other)]))),
     others.length > 0 && folded(`more ${doc} ${chain}`, `${counted(others.length, "more sentence")} in this article`,
       others.map((pieces) => sentence(pieces, lang))),
