@@ -131,7 +131,9 @@ class World:
 
     def new_person(self, topic: Topic) -> Entity:
         if self.lineage_share and self.random.random() < self.lineage_share:
-            line = self.random.sample(self.given_names[:: len(self.given_names) // DYNASTY_NAMES], 3)
+            line = self.random.sample(
+                self.given_names[:: len(self.given_names) // DYNASTY_NAMES], 3
+            )
             entity = self.add("PER", tuple(line), topic)
             entity.lineage = True
             return entity

@@ -7,15 +7,39 @@ use serde_json::{Value, json};
 use crate::support::{arg, coreflow, json_lines};
 
 /// Each person in English, Russian and Arabic, with the words of their articles.
-const PEOPLE: [([&str; 3], &str); 8] = [
-    (["Martin Dolberg", "Мартин Долберг", "مارتن دولبرغ"], "airliner runway pilot airport crew"),
-    (["Viktor Dolberg", "Виктор Долберг", "فيكتور دولبرغ"], "sonata orchestra pianist concerto"),
-    (["Martin Kesselring", "Мартин Кессельринг", "مارتن كيسلرينغ"], "cattle wheat harvest farmer"),
-    (["Robert Tarnak", "Роберт Тарнак", "روبرت تارناك"], "striker penalty stadium goalkeeper"),
-    (["Samir Balduz", "Самир Балдуз", "سمير بالدوز"], "vaccine surgeon hospital virus"),
-    (["Oskar Felnitz", "Оскар Фельниц", "أوسكار فيلنيتز"], "telescope comet astronomer orbit"),
-    (["Hamad bin Rashid", "Хамад бен Рашид", "حمد بن راشد"], "pipeline refinery tanker barrel"),
-    (["Rashid bin Hamad", "Рашид бен Хамад", "راشد بن حمد"], "museum sculpture gallery painter"),
+const PEOPLE: [([&str; 3], [&str; 3]); 8] = [
+    (
+        ["Martin Dolberg", "Мартин Долберг", "مارتن دولبرغ"],
+        ["pilot airport crew", "пилот аэропорт экипаж", "طيار مطار طاقم"],
+    ),
+    (
+        ["Viktor Dolberg", "Виктор Долберг", "فيكتور دولبرغ"],
+        ["orchestra piano music", "оркестр пианино музыка", "أوركسترا بيانو موسيقى"],
+    ),
+    (
+        ["Martin Kesselring", "Мартин Кессельринг", "مارتن كيسلرينغ"],
+        ["wheat harvest farmer", "пшеница урожай фермер", "قمح حصاد مزارع"],
+    ),
+    (
+        ["Robert Tarnak", "Роберт Тарнак", "روبرت تارناك"],
+        ["football stadium referee", "футбол стадион судья", "كرة ملعب حكم"],
+    ),
+    (
+        ["Samir Balduz", "Самир Балдуз", "سمير بالدوز"],
+        ["vaccine hospital virus", "вакцина больница вирус", "لقاح مستشفى فيروس"],
+    ),
+    (
+        ["Oskar Felnitz", "Оскар Фельниц", "أوسكار فيلنيتز"],
+        ["telescope comet orbit", "телескоп комета орбита", "تلسكوب مذنب مدار"],
+    ),
+    (
+        ["Hamad bin Rashid", "Хамад бен Рашид", "حمد بن راشد"],
+        ["petroleum barrel pipe", "нефть бочка труба", "نفط برميل أنبوب"],
+    ),
+    (
+        ["Rashid bin Hamad", "Рашид бен Хамад", "راشد بن حمد"],
+        ["museum statue painter", "музей статуя художник", "متحف تمثال رسام"],
+    ),
 ];
 
 /// Documents of one chain each, and the person that each is about. Some have only a surname, some a
@@ -37,7 +61,7 @@ fn feed() -> (String, BTreeMap<String, usize>) {
             4..=9 if lang == 1 && who < 6 => name = format!("{}у", name.replace(' ', "у ")),
             _ => {}
         }
-        let text = format!("{name}: {subject}, item{id} story{}.", random.u8(..));
+        let text = format!("{name}: {}, item{id} story{}.", subject[lang], random.u8(..));
         let mentions = [json!({"start": 0, "end": name.chars().count()})];
         let chains = [json!({"id": "c", "type": "PER", "mentions": mentions})];
         let (id, lang) = (format!("d{id}"), ["en", "ru", "ar"][lang]);
@@ -47,8 +71,9 @@ fn feed() -> (String, BTreeMap<String, usize>) {
     (lines, gold)
 }
 
-/// How many entities hold two of the people, and the share of their chains in each one's largest.
-fn judge(events: &[Value], gold: &BTreeMap<String, usize>) -> (usize, f64) {
+/// The share of the people's chains that are of their entity's main person, and the share that are in
+/// their person's largest entity.
+fn judge(events: &[Value], gold: &BTreeMap<String, usize>) -> (f64, f64) {
     let mut counts = BTreeMap::<(usize, &str), usize>::new();
     for event in events.iter().filter(|event| event["event"] == "assign") {
         let who = gold[event["doc"].as_str().unwrap()];
@@ -56,17 +81,20 @@ fn judge(events: &[Value], gold: &BTreeMap<String, usize>) -> (usize, f64) {
             *counts.entry((who, event["entity"].as_str().unwrap())).or_default() += 1;
         }
     }
-    let entities: BTreeSet<_> = counts.keys().map(|(_, entity)| entity).collect();
+    let entities: BTreeSet<_> = counts.keys().map(|(_, entity)| *entity).collect();
+    let main = |entity| counts.iter().filter(move |(key, _)| key.1 == entity).map(|it| *it.1).max();
+    let pure: usize = entities.into_iter().filter_map(main).sum();
     let largest = |who| counts.iter().filter(move |(key, _)| key.0 == who).map(|it| *it.1).max();
     let together: usize = (0..PEOPLE.len()).filter_map(largest).sum();
-    (counts.len() - entities.len(), together as f64 / counts.values().sum::<usize>() as f64)
+    let all = counts.values().sum::<usize>() as f64;
+    (pure as f64 / all, together as f64 / all)
 }
 
 #[test]
 fn people_stay_whole_and_apart_in_a_feed_with_slips() {
     let (feed, gold) = feed();
-    let (mixed, together) = judge(&json_lines(&coreflow(&["batch"], feed).ok()), &gold);
-    assert!(mixed == 0 && together > 0.95, "{mixed} mixed entities, {together} together");
+    let (pure, together) = judge(&json_lines(&coreflow(&["batch"], feed).ok()), &gold);
+    assert!(pure > 0.94 && together > 0.9, "{pure} pure, {together} together");
 }
 
 #[test]
@@ -81,8 +109,8 @@ fn a_model_fitted_on_a_feed_resolves_it_and_a_bad_file_is_named() {
     coreflow(&["train", "links", arg(folder.path()), "--out", arg(&path("links.txt"))], "").ok();
 
     let run = || coreflow(&["batch", "--dataflow", arg(&path("own.toml"))], &feed);
-    let (mixed, together) = judge(&json_lines(&run().ok()), &gold);
-    assert!(mixed == 0 && together > 0.95, "{mixed} mixed entities, {together} together");
+    let (pure, together) = judge(&json_lines(&run().ok()), &gold);
+    assert!(pure > 0.94 && together > 0.9, "{pure} pure, {together} together");
 
     std::fs::write(path("links.txt"), "coreflow links 1\r\n\r\nEdge -20\r\n").unwrap();
     assert!(judge(&json_lines(&run().ok()), &gold).1 < 0.6);

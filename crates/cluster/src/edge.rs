@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::node::Node;
 
-/// An edge between people's full names scores this much only if the names alone are likely to be one.
+/// An edge between people's full names scores this much only if the names match word for word.
 pub const SURE_NAMES: i16 = 825;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

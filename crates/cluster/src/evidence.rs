@@ -26,6 +26,8 @@ pub struct Evidence {
     alias: Option<AliasUse>,
     is_short: bool,
     pub are_full_people: bool,
+    /// Whether one name has more words.
+    pub lengths_differ: bool,
     outnumbering: f32,
     /// The doublings of the rarer one's stories, if both are short.
     short_doublings: u8,
@@ -65,6 +67,7 @@ impl Evidence {
             disagreement: contexts.disagreement,
             alias: AliasUse::between(one, other).filter(|_| !needs_context),
             is_short: !short.is_full(),
+            lengths_differ: one.0.analysed.name.word_count() != other.0.analysed.name.word_count(),
             are_full_people: is_person && short.is_full(),
             outnumbering: if short.is_full() == full.is_full() { 0.0 } else { doublings },
             short_doublings: if full.is_full() { 0 } else { short.doublings() },

@@ -81,8 +81,9 @@ impl News {
         });
         let score = (sigmoid(logit) * f32::from(CERTAIN)) as i16;
         let score = (score + STEP / 2) / STEP * STEP;
-        // Aliases between unlike full names may all come from one bad span in a repeated tag line.
-        let is_capped = names < LIKELY_NAMES && evidence.are_full_people;
+        // A further word, or an alias between unlike names, may come from a span over two people.
+        let is_capped =
+            evidence.are_full_people && (names < LIKELY_NAMES || evidence.lengths_differ);
         let score = if is_capped { score.min(SURE_NAMES - STEP) } else { score };
         (score >= self.settings.faintest_link()).then(|| match evidence.only_witness(names) {
             Some(witness) => Weight::SingleDocument { score, witness },
