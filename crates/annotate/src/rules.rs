@@ -29,6 +29,13 @@ pub struct Rules {
     pub generations: Words,
     /// Titles that are written as one word with the name.
     pub joined_titles: Words,
+    /// Last parts of a person's name that may be written as a word of their own.
+    pub name_suffixes: Words,
+    /// Nouns that introduce an organisation's name: the airline.
+    pub before_organisation: Words,
+    /// Words that follow a name without a space, and are easily taken for its last syllables.
+    pub after_name: Words,
+    pub and: Words,
     /// The last letters of most women's given names.
     pub feminine_endings: Words,
     /// Whether the noun that says what an organisation is comes last in its name.
@@ -59,6 +66,10 @@ static RULES: PerLanguage<Rules> = PerLanguage::new(|lang| {
         branches: words("branch"),
         generations: words("generation"),
         joined_titles: words("joined-title"),
+        name_suffixes: words("name-suffix"),
+        before_organisation: words("before-organisation"),
+        after_name: words("after-name"),
+        and: words("and"),
         feminine_endings: words("feminine-ending"),
         is_head_last: languages::list(lang, FILE, "head").any(|place| place == "last"),
         conjunctions: languages::list(lang, FILE, "conjunction").collect(),

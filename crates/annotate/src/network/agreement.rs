@@ -14,7 +14,7 @@ use super::units::{Case, Kind};
 /// A word is compared with at most this many names that start with it.
 const MOST_CANDIDATES: usize = 32;
 const MOST_UNITS: usize = 24;
-/// The most that a person's full name adds to the score of its surname, and the least that it leaves it.
+/// The most that a full name adds to the score of its short form, and the least that it leaves it.
 const FULL_NAME_BONUS: i32 = 5 * NAT;
 const FULL_NAME_FLOOR: i32 = 3 * NAT;
 const ORDINARY_WORD_PENALTY: i32 = 3 * NAT;
@@ -26,8 +26,8 @@ type Keys = SmallVec<[u64; 4]>;
 /// A name in all its inflections.
 struct Spelling {
     keys: Keys,
-    /// The best score of a person's longer name that it is part of.
-    as_part_of_person: Option<i32>,
+    /// For each type, the best score of a longer name that it may stand for, or 0.
+    as_short_form: [i32; 3],
     /// Where it stands, other than within a longer name.
     occurrences: Vec<Range<usize>>,
 }
@@ -39,18 +39,14 @@ struct Spellings {
 }
 
 impl Spellings {
-    fn add(&mut self, keys: &[u64], as_part_of_person: Option<i32>) {
+    fn add(&mut self, keys: &[u64], as_short_form: [i32; 3]) {
         let alike = self.by_first_key.entry(keys[0]).or_default();
         if let Some(&known) = alike.iter().find(|&&known| *self.list[known].keys == *keys) {
-            let best = &mut self.list[known].as_part_of_person;
-            *best = as_part_of_person.max(*best);
+            let best = &mut self.list[known].as_short_form;
+            *best = std::array::from_fn(|kind| best[kind].max(as_short_form[kind]));
         } else if alike.len() < MOST_CANDIDATES {
             alike.push(self.list.len());
-            self.list.push(Spelling {
-                keys: keys.into(),
-                as_part_of_person,
-                occurrences: Vec::new(),
-            });
+            self.list.push(Spelling { keys: keys.into(), as_short_form, occurrences: Vec::new() });
         }
     }
 
@@ -58,12 +54,14 @@ impl Spellings {
         let mut spellings = Self::default();
         for name in names.iter().filter(|name| name.units.len() <= MOST_UNITS) {
             let keys = keys_of(passage, &name.units);
-            spellings.add(&keys, None);
-            if name.name_type == NameType::Person {
-                for part in short_forms(passage, &name.units) {
-                    let keys = &keys[part.start - name.units.start..part.end - name.units.start];
-                    spellings.add(keys, Some(name.score(scores)));
-                }
+            spellings.add(&keys, [0; 3]);
+            for part in short_forms(passage, name) {
+                let mut as_short_form = [0; 3];
+                as_short_form[name.name_type as usize] = name.score(scores);
+                spellings.add(
+                    &keys[part.start - name.units.start..part.end - name.units.start],
+                    as_short_form,
+                );
             }
         }
         spellings
@@ -120,8 +118,18 @@ pub fn unify_types(passage: &Passage, names: &mut [Name], scores: &[Scores]) {
     }
 }
 
-/// The parts of a person's name that may stand for it.
-fn short_forms(passage: &Passage, name: &Range<usize>) -> SmallVec<[Range<usize>; 2]> {
+/// The parts of a name that may stand for it: a surname, a given name, or a firm's own first word.
+fn short_forms(
+    passage: &Passage,
+    Name { units: name, name_type }: &Name,
+) -> SmallVec<[Range<usize>; 2]> {
+    if *name_type != NameType::Person {
+        let is_coined = *name_type == NameType::Organisation
+            && name.len() > 1
+            && passage.unit(name.start).case == Case::Capital
+            && passage.facts(name.start).is_coined();
+        return is_coined.then_some(name.start..name.start + 1).into_iter().collect();
+    }
     let last = name.end - 1;
     if passage.unit(last).kind != Kind::Word {
         let dot = name.clone().rfind(|&place| !passage.unit(place).is_word());
@@ -150,9 +158,11 @@ pub fn pool(passage: &Passage, names: &[Name], scores: &mut [Scores]) {
                 each.fold((0, i32::MIN), |(total, best), score| (total + score, best.max(score)));
             (total / spelling.occurrences.len() as i32 + best) / 2
         });
-        if let Some(full) = spelling.as_part_of_person.filter(|&full| full > 0) {
-            let person = &mut pooled[NameType::Person as usize];
-            *person = (*person + full.min(FULL_NAME_BONUS)).max(full.min(FULL_NAME_FLOOR));
+        // A firm may be named after a person, so the person comes first.
+        if let Some(kind) = spelling.as_short_form.iter().position(|&full| full > 0) {
+            let full = spelling.as_short_form[kind];
+            pooled[kind] =
+                (pooled[kind] + full.min(FULL_NAME_BONUS)).max(full.min(FULL_NAME_FLOOR));
         }
         for units in &spelling.occurrences {
             let penalty = if is_ordinary_word(passage, units) { ORDINARY_WORD_PENALTY } else { 0 };

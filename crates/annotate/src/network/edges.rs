@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::passage::Passage;
 use super::tags::{Name, NameType};
-use super::units::{Case, Kind};
+use super::units::{Case, Kind, normalise};
+use crate::letters;
 
 /// No name has more units.
 const LONGEST_NAME: usize = 40;
@@ -17,6 +18,9 @@ pub fn mend(passage: &Passage, found: Vec<Name>) -> Vec<Name> {
         {
             names.push(Name { units: units.start..gap.start, name_type });
             units.start = gap.end;
+        }
+        if name_type == NameType::Organisation {
+            units.end = list_end(passage, &units).unwrap_or(units.end);
         }
         names.push(Name { units, name_type });
     }
@@ -37,6 +41,28 @@ pub fn mend(passage: &Passage, found: Vec<Name>) -> Vec<Name> {
     names
 }
 
+/// Where an organisation's name ends if it goes on after a comma: "Ministry of Roads, Ports and Canals".
+fn list_end(passage: &Passage, name: &Range<usize>) -> Option<usize> {
+    let comma = name.end;
+    let goes_on = name.len() > 2
+        && passage.units.mark(comma) == Some(',')
+        && passage.unit(name.start + 1).case == Case::Lower
+        && [comma - 1, comma + 1].into_iter().all(|place| passage.is_capitalised_noun(place))
+        && passage.is_one_of(comma + 2, &passage.rules.and);
+    let topics =
+        || (comma + 3..).take(2).take_while(|&place| passage.unit(place).case == Case::Capital);
+    Some(goes_on.then(|| topics().last())?? + 1)
+}
+
+/// How many characters at the end of a name are a word that only follows it.
+fn trailing_word(passage: &Passage, name: Range<usize>) -> usize {
+    let is_at_end = |word: &&[char]| {
+        let last = name.clone().rev().flat_map(|place| letters::folded(passage.word(place)));
+        name.len() > word.len() + 1 && last.take(word.len()).eq(word.iter().rev().copied())
+    };
+    passage.rules.after_name.iter().find(is_at_end).map_or(0, <[char]>::len)
+}
+
 /// What parts two names that were taken for one, if it starts at `place`: a bar or semicolon, a dash
 /// between places or people, or between people a comma, a full stop or an "and" that is joined to the second.
 fn separator(passage: &Passage, place: usize, name_type: NameType) -> Option<Range<usize>> {
@@ -54,7 +80,10 @@ fn separator(passage: &Passage, place: usize, name_type: NameType) -> Option<Ran
     };
     let starts_with_and = || {
         passage.rules.conjunctions.iter().any(|and| passage.word(place).starts_with(and))
-            && passage.proclitics(place) > 0
+            && match passage.word(place).split_at(passage.proclitics(place)) {
+                ("", _) => false,
+                (_, name) => passage.vocabulary.facts(&normalise(name)).given_name() > 0,
+            }
     };
     if parts {
         Some(place..place + 1)
@@ -72,6 +101,10 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
     let mut end = words.next_back().unwrap_or(first) + 1;
     while name.name_type == NameType::Person && first < end && is_title(passage, first, end) {
         first = (first + 1..end).find(|&place| passage.unit(place).is_word()).unwrap_or(end);
+    }
+    if name.name_type == NameType::Person {
+        end += usize::from(passage.is_one_of(end, &passage.rules.name_suffixes));
+        end -= trailing_word(passage, first..end);
     }
     let is_handle = matches!(passage.units.mark(first - 1), Some('@' | '#'))
         && passage.unit(first - 1).span.end == passage.unit(first).span.start;
@@ -98,12 +131,12 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
 
 /// Whether a name's first word is a title, and not a name as well: "King" and "Major" are both.
 fn is_title(passage: &Passage, first: usize, end: usize) -> bool {
-    let may_be_name = if first + 1 == end {
-        passage.facts(first).person()
-    } else {
-        passage.facts(first).given_name()
+    let listed = match (first + 1 == end, passage.unit(first).case) {
+        (false, _) => passage.facts(first).given_name(),
+        (true, Case::Capital) => passage.facts(first).person(),
+        (true, _) => 0,
     };
-    may_be_name < 2 && passage.unit(first + 1).kind != Kind::JoiningMark && passage.is_title(first)
+    listed < 2 && passage.unit(first + 1).kind != Kind::JoiningMark && passage.is_title(first)
 }
 
 /// "Veldanov, Igor" in a list: an item starts with it, and no further name follows the comma after it.
@@ -126,5 +159,5 @@ fn is_surname_first(passage: &Passage, surname: &Name, given: &Name) -> bool {
         && is_edge(first - 1, &[':', ';', '-', '·', '*'])
         && (is_edge(second + 1, &[';', '(', '.', '-']) || is_before_number())
         && passage.facts(second).given_name() > passage.facts(first).given_name().max(1)
-        && given.name_type == NameType::Person
+        && given.name_type != NameType::Organisation
 }

@@ -12,7 +12,7 @@ use super::units::{Case, Kind, Unit, Units, normalise, word_key};
 use super::vocabulary::{Facts, Vocabulary};
 use crate::inflection::Endings;
 use crate::letters::{self, Class};
-use crate::rules::Rules;
+use crate::rules::{Rules, Words};
 
 pub struct Passage<'a> {
     pub units: Units<'a>,
@@ -47,6 +47,15 @@ impl<'a> Passage<'a> {
         self.vocabulary.facts(&normalise(self.word(place)).to_lowercase())
     }
 
+    pub fn is_one_of(&self, place: usize, words: &Words) -> bool {
+        words.contains(&letters::folded(self.word(place)).collect::<SmallVec<[char; 24]>>())
+    }
+
+    /// Whether it has a capital, and is a word of the dictionary too.
+    pub fn is_capitalised_noun(&self, place: usize) -> bool {
+        self.unit(place).case == Case::Capital && self.facts(place).ordinary() > 0
+    }
+
     pub fn is_title(&self, place: usize) -> bool {
         self.unit(place).kind == Kind::Word
             && title(&normalise(self.word(place)).to_lowercase()).is_some()
@@ -74,7 +83,11 @@ impl<'a> Passage<'a> {
     /// The bytes at the start of a word that may be conjunctions and prepositions, for each way to read it.
     pub fn possible_proclitics(&self, place: usize) -> impl Iterator<Item = usize> {
         let word = if self.unit(place).case == Case::Uncased { self.word(place) } else { "" };
-        self.clitics.proclitics.stems(word, 2).map(move |rest| {
+        // Too many words of two letters are common ones for that to tell anything.
+        let is_and = |prefix: &str| self.rules.conjunctions.contains(&prefix);
+        let is_telling =
+            move |rest: &&str| rest.chars().count() > 2 || is_and(&word[..word.len() - rest.len()]);
+        self.clitics.proclitics.stems(word, 2).filter(is_telling).map(move |rest| {
             let is_vowel_mark = |letter| letters::classify(letter).class == Class::Silent;
             word.len() - rest.trim_start_matches(is_vowel_mark).len()
         })

@@ -6,6 +6,8 @@ use coreflow_core::document::EntityType;
 
 /// Scores are natural logarithms of odds, times this.
 pub const NAT: i32 = 64;
+/// Corpora often leave organisations unmarked, which makes the network shy of them.
+const ORGANISATION_BIAS: i32 = NAT / 2;
 const TYPE_ALLOWANCE: i32 = NAT;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +58,9 @@ impl Scores {
     /// The first sum is that of being no name.
     pub fn from_sums(sums: &[i32], fraction_bits: u32) -> Self {
         let score = |tag: usize| (sums[tag] >> fraction_bits) - (sums[0] >> fraction_bits);
-        Self(std::array::from_fn(|kind| std::array::from_fn(|part| score(1 + 4 * kind + part))))
+        Self(std::array::from_fn(|kind| {
+            std::array::from_fn(|part| score(1 + 4 * kind + part) + [0, ORGANISATION_BIAS, 0][kind])
+        }))
     }
 
     /// The best score of the type, as any part.

@@ -63,6 +63,11 @@ impl Facts {
         self.0 >> 10 & 1 == 1
     }
 
+    /// Neither an ordinary word nor a place's name.
+    pub fn is_coined(self) -> bool {
+        self.ordinary() == 0 && self.level(3) == 0
+    }
+
     pub fn ordinary(self) -> u8 {
         self.level(4)
     }
