@@ -1,7 +1,8 @@
 //! Keeping users' rulings applied.
 //!
 //! Rulings bear on each other only through a document, a cluster or a known entity that they both
-//! touch. So a change has only the rulings that it reaches in that way judged anew.
+//! touch. So a change has only the rulings that it reaches in that way judged anew. A ruling
+//! within one entity, on documents that no other ruling names, bears on none.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +13,7 @@ use hashbrown::{HashMap, HashSet};
 use super::anchors::Anchors;
 use super::must_link::Contradiction;
 use super::table::{At, Slot, Table, Work};
-use super::verdict::{self, Home};
+use super::verdict::{self, Home, Origin};
 use crate::record::Entry;
 
 /// Something that a ruling touches.
@@ -21,6 +22,8 @@ enum Site {
     Doc(DocKey),
     Node(Slot),
     Known(DocKey),
+    /// The node of a ruling that bears on no other, but must notice if its cluster changes.
+    Within(Slot),
 }
 
 /// A ruling as it was last judged.
@@ -64,6 +67,9 @@ impl Rulings {
             self.stale.push(key);
         }
         if let Some(Correction::Ruling(ruling)) = entry.correction() {
+            for reference in &ruling.chains {
+                self.by_site.entry(Site::Doc(DocKey::of(&reference.doc))).or_default().insert(key);
+            }
             self.live.insert(key, ruling.clone());
             self.stale.push(key);
         }
@@ -80,6 +86,8 @@ impl Rulings {
             return Vec::new();
         }
         let (keys, sites) = self.reach(table, anchors, work);
+        let rulings = keys.iter().filter_map(|key| self.live.get(key));
+        let new_sites: Vec<_> = rulings.map(|it| self.sites_of(it, table, anchors)).collect();
         let mut told = BTreeSet::new();
         for key in &keys {
             told.extend(self.unapply(*key, table, work));
@@ -96,10 +104,9 @@ impl Rulings {
 
         let rulings: Vec<_> = keys.iter().filter_map(|key| self.live.get(key)).collect();
         let verdict = verdict::judge(&rulings, table, anchors);
-        for ruling in rulings {
+        for (ruling, sites) in rulings.into_iter().zip(new_sites) {
             let key = DocKey::of(&ruling.id);
             let chains = ruling.chains.iter().filter_map(|it| table.locate(it)).collect();
-            let sites = sites_of(ruling, table, anchors);
             sites.iter().for_each(|&site| _ = self.by_site.entry(site).or_default().insert(key));
             self.applied.insert(key, Applied { sites, chains, contradictions: Vec::new() });
         }
@@ -132,15 +139,17 @@ impl Rulings {
         let docs = work.unsettled_docs.iter().filter(|&&doc| table.docs.contains(doc as usize));
         let mut pending: Vec<_> = docs.map(|&doc| Site::Doc(table.doc_key(doc))).collect();
         pending.retain(|site| self.by_site.contains_key(site));
-        pending.extend(work.unsettled_nodes.iter().map(|&node| Site::Node(node)));
+        let nodes = work.unsettled_nodes.iter();
+        pending.extend(nodes.flat_map(|&node| [Site::Node(node), Site::Within(node)]));
         let mut queue = std::mem::take(&mut self.stale);
         let (mut keys, mut sites, mut clusters) = (HashSet::new(), HashSet::new(), HashSet::new());
         loop {
             if let Some(key) = queue.pop() {
                 if keys.insert(key) {
-                    pending.extend(self.applied.get(&key).into_iter().flat_map(|old| &old.sites));
-                    let ruling = self.live.get(&key);
-                    pending.extend(ruling.into_iter().flat_map(|it| sites_of(it, table, anchors)));
+                    let old = self.applied.get(&key).into_iter().flat_map(|old| old.sites.clone());
+                    let new = self.live.get(&key).into_iter();
+                    let all = old.chain(new.flat_map(|it| self.sites_of(it, table, anchors)));
+                    pending.extend(all.filter(|site| !matches!(site, Site::Within(_))));
                 }
             } else if let Some(site) = pending.pop() {
                 if !sites.insert(site) {
@@ -175,18 +184,28 @@ impl Rulings {
         }
         contradictions
     }
-}
 
-fn sites_of(ruling: &Ruling, table: &Table, anchors: &Anchors) -> Vec<Site> {
-    let mut sites = Vec::new();
-    for reference in &ruling.chains {
-        sites.push(Site::Doc(DocKey::of(&reference.doc)));
-        sites.extend(table.locate(reference).map(|chain| match anchors.of(chain) {
-            Some(anchor) => Site::Known(anchor.known),
-            None => Site::Node(table.assignment(chain).node),
-        }));
+    fn sites_of(&self, ruling: &Ruling, table: &Table, anchors: &Anchors) -> Vec<Site> {
+        let docs = ruling.chains.iter().map(|reference| Site::Doc(DocKey::of(&reference.doc)));
+        let chains = ruling.chains.iter().filter_map(|reference| table.locate(reference));
+        let chains: Vec<_> = chains.collect();
+        let is_alone =
+            docs.clone().all(|doc| self.by_site.get(&doc).is_none_or(|all| all.len() == 1))
+                && chains.is_sorted_by(|&one, &next| {
+                    Origin::of(one, table, anchors) == Origin::of(next, table, anchors)
+                });
+        let entities = chains.into_iter().filter_map(|chain| {
+            let node = table.assignment(chain).node;
+            match anchors.of(chain) {
+                // A chain that changes its anchor unsettles its document.
+                Some(_) if is_alone => None,
+                Some(anchor) => Some(Site::Known(anchor.known)),
+                None if is_alone => Some(Site::Within(node)),
+                None => Some(Site::Node(node)),
+            }
+        });
+        docs.chain(entities).collect()
     }
-    sites
 }
 
 fn unsettle_chains(node: Slot, table: &Table, work: &mut Work) {

@@ -26,7 +26,7 @@ pub enum Home {
 
 /// The entity that a chain would be in without rulings.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Origin {
+pub enum Origin {
     /// By its representative.
     Cluster(Slot),
     Known(DocKey),
@@ -104,10 +104,7 @@ fn place<'a>(
     });
 
     let node = |chain: At| table.assignment(chain).node;
-    let origin = |chain: At| match anchors.of(chain) {
-        Some(anchor) => Origin::Known(anchor.known),
-        None => Origin::Cluster(table.representative_of(node(chain))),
-    };
+    let origin = |chain: At| Origin::of(chain, table, anchors);
     let mut unions =
         Unions { numbers: HashMap::new(), sets: DisjointSets::new(0), marks: Vec::new() };
     for (group, chains) in &live {
@@ -148,6 +145,15 @@ fn place<'a>(
             verdict.homes.extend(chains.into_iter().map(|chain| (chain, home)));
         } else {
             own_groups.push(chains);
+        }
+    }
+}
+
+impl Origin {
+    pub fn of(chain: At, table: &Table, anchors: &Anchors) -> Self {
+        match anchors.of(chain) {
+            Some(anchor) => Self::Known(anchor.known),
+            None => Self::Cluster(table.representative_of(table.assignment(chain).node)),
         }
     }
 }
