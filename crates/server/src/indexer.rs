@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use coreflow_dataflow::Epoch;
-use coreflow_pipeline::registry::EntityId;
+use coreflow_store::EntityKey;
 use coreflow_store::query::{Catalog, EntityNames, Key, NameIndex, Revision};
 use coreflow_store::{View, count};
 use crossbeam_channel::{Receiver, Sender};
@@ -25,7 +25,7 @@ pub struct Changed {
     pub epoch: Epoch,
     /// As the store counts.
     pub stored: u64,
-    pub entities: Vec<EntityId>,
+    pub entities: Vec<EntityKey>,
     /// Of documents that came, went or had a chain moved, and of rulings and known entities.
     pub keys: Vec<Key>,
 }
@@ -92,7 +92,7 @@ fn revise_names(
     shared: &Shared,
     view: &View,
     catalog: &Catalog,
-    entities: &[EntityId],
+    entities: &[EntityKey],
 ) -> Result<()> {
     for batch in entities.chunks(BATCH) {
         let revised: Vec<_> = view.read(|database| {

@@ -12,8 +12,8 @@ use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use coreflow_core::document::ChainRef;
-use coreflow_pipeline::registry::EntityId;
 use coreflow_store::Connection;
+use coreflow_store::EntityKey;
 use coreflow_store::query::{self, Catalog, Format, RulingsQuery};
 use futures_util::stream;
 use serde::Deserialize;
@@ -105,7 +105,7 @@ async fn about_entity(
     shared: &Arc<Shared>,
     (id, uri): (Id, Uri),
     lane: Lane,
-    question: impl Fn(&Connection, &Catalog, EntityId) -> Result<Response> + Send + Sync + 'static,
+    question: impl Fn(&Connection, &Catalog, EntityKey) -> Result<Response> + Send + Sync + 'static,
 ) -> Answer {
     let id = query::parse_entity(&id?).map_err(Failure::not_found)?;
     let question = Arc::new(question);

@@ -4,9 +4,11 @@
 use coreflow_core::document::EntityType;
 use coreflow_core::keys::DocKey;
 use coreflow_pipeline::record::{Entry, Update};
-use coreflow_pipeline::registry::{Changes, Entity, EntityId, Event, Registry, Row, Settled};
+use coreflow_pipeline::registry::{Changes, Entity, Event, Registry, Row, Settled};
 use coreflow_pipeline::retention::Advance;
 use hashbrown::HashSet;
+
+use crate::entity_key::EntityKey;
 
 #[derive(Default)]
 pub struct Draft {
@@ -21,12 +23,12 @@ pub struct Draft {
     /// In the order of their lines, each with its document's chains.
     pub(crate) updates: Vec<(Update, Vec<NewChain>)>,
     /// Chains of documents that stay: their position, new entity and confidence.
-    pub(crate) moves: Vec<(DocKey, u32, EntityId, i16)>,
+    pub(crate) moves: Vec<(DocKey, u32, EntityKey, i16)>,
     /// The watched id, the document, and the event as JSON.
     pub(crate) alerts: Vec<(Box<str>, DocKey, String)>,
-    pub(crate) history: Vec<(&'static str, EntityId, EntityId)>,
+    pub(crate) history: Vec<(&'static str, EntityKey, EntityKey)>,
     pub(crate) entities: Vec<EntityRow>,
-    pub(crate) ended: Vec<EntityId>,
+    pub(crate) ended: Vec<EntityKey>,
     pub(crate) last_entity: u64,
     pub(crate) advance: Advance,
 }
@@ -46,12 +48,12 @@ pub(crate) struct NewChain {
     pub name: Box<str>,
     /// As JSON.
     pub mentions: Option<String>,
-    pub entity: EntityId,
+    pub entity: EntityKey,
     pub confidence: i16,
 }
 
 pub(crate) struct EntityRow {
-    pub id: EntityId,
+    pub id: EntityKey,
     pub entity_type: EntityType,
     pub name: Box<str>,
     pub watch: Option<Box<str>>,
@@ -86,13 +88,13 @@ impl Draft {
         if draft.closing.is_some() {
             draft.entities = registry.changed(&settled).map(EntityRow::of).collect();
         }
-        draft.ended.clone_from(&settled.ended);
+        draft.ended = settled.ended.iter().map(|&id| id.into()).collect();
         (draft.totals, draft.last_entity) = (Totals::of(registry), registry.last_entity().0);
         (draft, settled)
     }
 
     /// The entities that changed or ended.
-    pub fn entities(&self) -> impl Iterator<Item = EntityId> {
+    pub fn entities(&self) -> impl Iterator<Item = EntityKey> {
         self.entities.iter().map(|entity| entity.id).chain(self.ended.iter().copied())
     }
 
@@ -107,14 +109,18 @@ impl Draft {
             Event::Assign { doc, position, entity, confidence, .. } => {
                 let key = DocKey::of(doc);
                 if !rewritten.contains(&key) {
-                    self.moves.push((key, position, entity, confidence.0));
+                    self.moves.push((key, position, entity.into(), confidence.0));
                 }
             }
             Event::Alert(alert) => {
                 self.alerts.push((alert.watch.into(), DocKey::of(alert.doc), json(event)))
             }
-            Event::Merge { entity, into, .. } => self.history.push(("merge", entity, into)),
-            Event::Split { entity, from, .. } => self.history.push(("split", entity, from)),
+            Event::Merge { entity, into, .. } => {
+                self.history.push(("merge", entity.into(), into.into()))
+            }
+            Event::Split { entity, from, .. } => {
+                self.history.push(("split", entity.into(), from.into()))
+            }
             Event::Epoch { .. } => self.closing = Some(self.events.len()),
             _ => {}
         }
@@ -151,7 +157,7 @@ impl NewChain {
             entity_type: chain.entity_type.clone(),
             name: chain.name.clone(),
             mentions: (!chain.mentions.is_empty()).then(|| json(&chain.mentions)),
-            entity,
+            entity: entity.into(),
             confidence: confidence.0,
         }
     }
@@ -161,7 +167,7 @@ impl EntityRow {
     fn of(entity: Entity) -> Self {
         let names = entity.variants.iter().map(|it| (&it.name, it.lang.as_str(), it.chains));
         Self {
-            id: entity.id,
+            id: entity.id.into(),
             entity_type: entity.entity_type.clone(),
             name: entity.name.into(),
             watch: entity.watch.map(Into::into),

@@ -6,6 +6,7 @@
 mod checksum;
 mod commit;
 mod draft;
+mod entity_key;
 mod folder;
 mod log;
 mod migrate;
@@ -17,6 +18,7 @@ mod store;
 mod view;
 
 pub use self::draft::{Draft, Totals};
+pub use self::entity_key::EntityKey;
 pub use self::folder::FILES;
 pub use self::log::catch_up;
 pub use self::retention::Retain;

@@ -155,17 +155,3 @@ impl Event<'_> {
         out.write_all(b"\n")
     }
 }
-
-#[cfg(feature = "sql")]
-impl rusqlite::ToSql for EntityId {
-    fn to_sql(&self, parameter: rusqlite::types::Assign) -> rusqlite::Result<()> {
-        (self.0 as i64).to_sql(parameter)
-    }
-}
-
-#[cfg(feature = "sql")]
-impl rusqlite::types::FromSql for EntityId {
-    fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
-        Ok(Self(value.as_i64()? as u64))
-    }
-}

@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::paging::{More, Page};
+use crate::entity_key::EntityKey;
 use crate::sql::count;
-use coreflow_pipeline::registry::EntityId;
 
 #[derive(Serialize)]
 pub struct Alerts {
@@ -55,7 +55,7 @@ pub fn alerts(
         let mut event: Map<_, _> = serde_json::from_str(row.get_ref(2)?.as_str()?)?;
         event.remove("source");
         let entity = event.get("entity").and_then(Value::as_str).map(super::lineage::parse_entity);
-        let entity: Option<EntityId> = entity.transpose()?;
+        let entity: Option<EntityKey> = entity.transpose()?;
         let mut names = named.query_map((row.get_ref(1)?.as_str()?, entity), |row| row.get(0))?;
         let watch_name = names.next().transpose()?;
         anyhow::Ok(Alert {

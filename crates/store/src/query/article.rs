@@ -13,7 +13,8 @@ use crate::sql::count;
 use coreflow_core::document::{Document, Lang, Mention};
 use coreflow_core::keys::DocKey;
 use coreflow_formats::input::{OffsetUnit, Ruler, format_date};
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 const MOST_COPIES: usize = 200;
 
@@ -48,7 +49,7 @@ pub struct MarkedChain {
     #[serde(rename = "type")]
     pub entity_type: String,
     pub name: String,
-    pub entity: EntityId,
+    pub entity: EntityKey,
     pub entity_name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entity_latin: Option<String>,
@@ -63,7 +64,7 @@ pub(super) struct Resolved<'a> {
     pub id: String,
     pub entity_type: String,
     pub name: String,
-    pub entity: EntityId,
+    pub entity: EntityKey,
     pub mentions: &'a [Mention],
 }
 

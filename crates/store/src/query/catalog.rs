@@ -13,7 +13,8 @@ use super::revision::{DocumentRow, EntityRow, Key, NameHash, Revision};
 use super::stories::{Stories, StoryId};
 use coreflow_core::document::Lang;
 use coreflow_core::keys::DocKey;
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 /// A place among the catalog's documents, entities or outlets.
 pub(super) type Slot = u32;
@@ -28,9 +29,9 @@ pub struct Catalog {
     pub(super) sources: Vec<Box<str>>,
     source_slots: HashMap<String, Slot>,
     document_slots: HashMap<Key, Slot>,
-    entity_slots: HashMap<EntityId, Slot>,
+    entity_slots: HashMap<EntityKey, Slot>,
     /// By the key of the known entity's id.
-    known: HashMap<Key, EntityId>,
+    known: HashMap<Key, EntityKey>,
 }
 
 pub(super) struct Doc {
@@ -66,7 +67,7 @@ impl Catalog {
     }
 
     /// Enough of it to answer questions about that one entity.
-    pub fn around(database: &Connection, entity: EntityId) -> Result<Self> {
+    pub fn around(database: &Connection, entity: EntityKey) -> Result<Self> {
         Ok(Self::of(Revision::around(database, entity)?))
     }
 
@@ -106,24 +107,24 @@ impl Catalog {
         }
     }
 
-    pub fn has(&self, entity: EntityId) -> bool {
+    pub fn has(&self, entity: EntityKey) -> bool {
         self.entity_slots.contains_key(&entity)
     }
 
     /// The entity of the known entity whose id has that key.
-    pub fn known_entity(&self, key: &Key) -> Option<EntityId> {
+    pub fn known_entity(&self, key: &Key) -> Option<EntityKey> {
         self.known.get(key).copied()
     }
 
-    pub(super) fn slot_of(&self, entity: EntityId) -> Option<Slot> {
+    pub(super) fn slot_of(&self, entity: EntityKey) -> Option<Slot> {
         self.entity_slots.get(&entity).copied()
     }
 
-    pub(super) fn find(&self, entity: EntityId) -> Option<&Entity> {
+    pub(super) fn find(&self, entity: EntityKey) -> Option<&Entity> {
         self.slot_of(entity).map(|slot| self.entity(slot))
     }
 
-    pub(super) fn get(&self, entity: EntityId) -> Result<&Entity, Missing> {
+    pub(super) fn get(&self, entity: EntityKey) -> Result<&Entity, Missing> {
         self.find(entity).ok_or_else(|| Missing(format!("there is no entity {entity}")))
     }
 

@@ -5,7 +5,8 @@ use hashbrown::{HashMap, HashSet};
 use super::latin::roman_words;
 use super::revision::EntityRow;
 use coreflow_names::{Matcher, NameKey, Verdict};
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 /// How many of an entity's spellings are compared.
 const MOST_SPELLINGS: usize = 3;
@@ -19,7 +20,7 @@ const IF_SHORT: f32 = 0.25;
 
 /// An entity's usual names, copied so that the catalog need not be locked while they are compared.
 pub(super) struct Candidate {
-    id: EntityId,
+    id: EntityKey,
     names: Vec<NameKey>,
 }
 
@@ -39,7 +40,7 @@ impl Candidate {
 pub(super) fn look_alikes(
     matcher: &Matcher,
     candidates: &[Candidate],
-) -> Vec<([EntityId; 2], f32)> {
+) -> Vec<([EntityKey; 2], f32)> {
     let keys = candidates.iter().enumerate().flat_map(|(at, candidate)| {
         candidate.names.iter().enumerate().map(move |(rank, key)| (at, rank, key))
     });

@@ -20,7 +20,9 @@ use coreflow_pipeline::config::Dataflow;
 use coreflow_pipeline::packing::unpack_record;
 use coreflow_pipeline::reader::Reader;
 use coreflow_pipeline::record::Record;
-use coreflow_pipeline::registry::{Confidence, EntityId};
+use coreflow_pipeline::registry::Confidence;
+
+use crate::entity_key::EntityKey;
 
 const MOST_WITNESSES: usize = 5;
 
@@ -136,7 +138,7 @@ impl Gathered {
         )?;
         let of = (&chains[0].passage.entity_type, entities[0], entities[1]);
         let rows = select.query_map(of, |row| row.try_into())?;
-        let rows: Vec<(i64, u32, EntityId, String)> = rows.collect::<Result<_, _>>()?;
+        let rows: Vec<(i64, u32, EntityKey, String)> = rows.collect::<Result<_, _>>()?;
 
         let mut gathered = Self::default();
         for rows in rows.chunk_by(|one, other| one.0 == other.0) {

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_formats::input::{parse_date, parse_language};
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 pub(super) const DAY: i64 = 86_400;
 
@@ -17,7 +18,7 @@ pub struct Filter {
     pub source: Option<String>,
     pub lang: Option<Lang>,
     /// Only documents that also name this entity.
-    pub with: Option<EntityId>,
+    pub with: Option<EntityKey>,
     /// Only chains with this name.
     pub name: Option<String>,
     pub entity_type: Option<EntityType>,

@@ -9,13 +9,14 @@ use super::lines::Line;
 use super::missing::Missing;
 use crate::sql::count;
 use coreflow_core::correction::{Correction, KnownEntity};
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 #[derive(Serialize)]
 pub struct Known {
     epoch: u64,
     /// `None` while no document names it.
-    entity: Option<EntityId>,
+    entity: Option<EntityKey>,
     /// A line with its id would take its place, and a delete would leave it.
     from_table: bool,
     line: Line,
@@ -43,7 +44,7 @@ pub(super) fn definition(
     })
 }
 
-pub(super) fn entity_of(database: &Connection, id: &str) -> Result<Option<EntityId>> {
+pub(super) fn entity_of(database: &Connection, id: &str) -> Result<Option<EntityKey>> {
     let mut select = database.prepare_cached("SELECT id FROM entities WHERE known = ?")?;
     Ok(select.query_row([id], |row| row.get(0)).optional()?)
 }

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::missing::Missing;
 use coreflow_formats::input::format_date;
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 const MOST_CHANGES: u32 = 50;
 
@@ -16,23 +17,23 @@ pub struct Change {
     pub epoch: i64,
     pub time: Option<String>,
     pub event: String,
-    pub entity: EntityId,
+    pub entity: EntityKey,
     /// As it is now if the entity lives, or else as it was.
     pub name: Option<String>,
-    pub other: EntityId,
+    pub other: EntityKey,
     pub other_name: Option<String>,
 }
 
 /// Reads an id such as `e17`.
-pub fn parse_entity(text: &str) -> Result<EntityId, Missing> {
+pub fn parse_entity(text: &str) -> Result<EntityKey, Missing> {
     let number = text.strip_prefix(['e', 'E']).and_then(|digits| digits.parse().ok());
-    number.map(EntityId).ok_or_else(|| {
+    number.map(EntityKey).ok_or_else(|| {
         Missing(format!("{text:?} is not an entity's id, such as e17; search finds one by name"))
     })
 }
 
 /// The live entity that an id stands for: itself, or the one that it was last merged into.
-pub fn successor(database: &Connection, asked: EntityId) -> Result<EntityId> {
+pub fn successor(database: &Connection, asked: EntityKey) -> Result<EntityKey> {
     let mut is_live = database.prepare_cached("SELECT 1 FROM entities WHERE id = ?")?;
     let mut merged = database.prepare_cached(
         "SELECT other, number FROM history WHERE entity = ? AND kind = 'merge' AND number > ?
@@ -50,7 +51,7 @@ pub fn successor(database: &Connection, asked: EntityId) -> Result<EntityId> {
 }
 
 /// Up to that epoch, the latest first.
-pub(super) fn history(database: &Connection, entity: EntityId, epoch: u64) -> Result<Vec<Change>> {
+pub(super) fn history(database: &Connection, entity: EntityKey, epoch: u64) -> Result<Vec<Change>> {
     let mut select = database.prepare_cached(
         "SELECT epoch, made, kind, entity, other,
                 coalesce((SELECT coalesce(latin, name) FROM entities WHERE id = entity), name),

@@ -15,7 +15,8 @@ use super::known::definition;
 use super::latin::{consonants, roman_words};
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_names::{Matcher, Name, NameKey};
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 /// How many names a search reads under one key. The oldest come first, and those are the best known.
 const MOST_UNDER_KEY: usize = 500;
@@ -27,7 +28,7 @@ const MOST_TYPES: usize = 8;
 pub struct NameIndex {
     names: Slab<Indexed>,
     /// Each entity's names, the most used first.
-    entities: HashMap<EntityId, SmallVec<[Slot; 2]>>,
+    entities: HashMap<EntityKey, SmallVec<[Slot; 2]>>,
     /// The matcher's blocking keys, which cross scripts.
     blocks: BTreeSet<(u32, Slot)>,
     /// The first letters of each romanised word.
@@ -40,7 +41,7 @@ type Slot = u32;
 type Prefix = [u8; 8];
 
 pub(super) struct Indexed {
-    pub entity: EntityId,
+    pub entity: EntityKey,
     /// How many chains have this name. A name that stands for the whole entity counts them all.
     pub chains: u32,
     pub name: Box<str>,
@@ -51,14 +52,14 @@ pub(super) struct Indexed {
 }
 
 /// An entity's names as they are now, read so that the index need not be locked meanwhile.
-pub struct EntityNames(EntityId, Vec<Indexed>);
+pub struct EntityNames(EntityKey, Vec<Indexed>);
 
 impl EntityNames {
     /// Its spellings, its display name with its romanisation, and the names that a user gave it.
     pub fn read(
         database: &Connection,
         (catalog, models): (&Catalog, &Models),
-        entity: EntityId,
+        entity: EntityKey,
     ) -> Result<Self> {
         let Some(row) = catalog.find(entity).map(|found| &found.row) else {
             return Ok(Self(entity, Vec::new()));
@@ -128,7 +129,7 @@ impl NameIndex {
     }
 
     /// The most used first.
-    pub(super) fn names_of(&self, entity: EntityId) -> impl Iterator<Item = &Indexed> {
+    pub(super) fn names_of(&self, entity: EntityKey) -> impl Iterator<Item = &Indexed> {
         self.entities.get(&entity).into_iter().flatten().map(|&slot| &self.names[slot as usize])
     }
 

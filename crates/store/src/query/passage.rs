@@ -14,7 +14,9 @@ use coreflow_core::keys::DocKey;
 use coreflow_core::text::sentences;
 use coreflow_formats::input::format_date;
 use coreflow_pipeline::packing::unpack_body;
-use coreflow_pipeline::registry::{Confidence, EntityId};
+use coreflow_pipeline::registry::Confidence;
+
+use crate::entity_key::EntityKey;
 
 /// The most of a long sentence that is shown on each side of the mention.
 const REACH_BYTES: usize = 300;
@@ -39,7 +41,7 @@ pub struct Citation {
 pub struct Passage {
     pub doc: String,
     pub chain: String,
-    pub entity: EntityId,
+    pub entity: EntityKey,
     #[serde(rename = "type")]
     pub entity_type: String,
     pub name: String,

@@ -18,7 +18,8 @@ use super::passage::Citation;
 use super::scope::{Facets, Scope, distinct};
 use super::summary::{Heading, Summary};
 use coreflow_formats::input::format_date;
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 const MOST_COMPANIONS: usize = 12;
 const MOST_ROMANISED: usize = 100;
@@ -64,7 +65,7 @@ pub struct Companion {
 #[derive(Serialize)]
 pub struct Chains {
     epoch: u64,
-    entity: EntityId,
+    entity: EntityKey,
     chains: Vec<Citation>,
 }
 
@@ -72,7 +73,7 @@ pub struct Chains {
 pub fn profile(
     database: &Connection,
     catalog: &Catalog,
-    id: EntityId,
+    id: EntityKey,
     filter: &Filter,
     (page, fold): (Page, bool),
 ) -> Result<Profile> {
@@ -116,7 +117,7 @@ pub fn profile(
 pub fn chains(
     database: &Connection,
     catalog: &Catalog,
-    id: EntityId,
+    id: EntityKey,
     filter: &Filter,
 ) -> Result<Chains> {
     let chains = newest_first(&Scope::new(catalog, filter), catalog.get(id)?);

@@ -22,7 +22,9 @@ use super::rulings;
 use super::scope::Scope;
 use super::summary::Summary;
 use coreflow_cluster::CERTAIN;
-use coreflow_pipeline::registry::{Confidence, EntityId};
+use coreflow_pipeline::registry::Confidence;
+
+use crate::entity_key::EntityKey;
 
 /// Only this many entities, the most mentioned, are asked about.
 const MOST_ENTITIES: usize = 2000;
@@ -40,7 +42,7 @@ pub struct Review {
 #[derive(Serialize)]
 struct Question {
     kind: Kind,
-    entity: EntityId,
+    entity: EntityKey,
     /// In the table as it stands.
     confidence: Confidence,
     /// How many chains would move if the table is wrong.
@@ -72,8 +74,8 @@ struct Doubt<'a> {
 /// What users have said already, and are not asked again.
 #[derive(Default)]
 struct Answered {
-    names: HashSet<(EntityId, NameHash)>,
-    apart: HashSet<[EntityId; 2]>,
+    names: HashSet<(EntityKey, NameHash)>,
+    apart: HashSet<[EntityKey; 2]>,
 }
 
 /// `catalog` lends the catalog, which is given back while names are compared.

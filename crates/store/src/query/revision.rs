@@ -7,8 +7,9 @@ use rusqlite::{Connection, Row};
 
 use crate::sql::count;
 use coreflow_core::document::{EntityType, Lang};
-use coreflow_pipeline::registry::EntityId;
 use coreflow_pipeline::sketch::Sketch;
+
+use crate::entity_key::EntityKey;
 
 const DOCUMENTS: &str = "SELECT key, slot, date, source, lang, sketch FROM documents";
 const CHAINS: &str = "SELECT document, position, entity, name, confidence FROM chains";
@@ -21,7 +22,7 @@ pub type Key = [u8; 16];
 pub struct Revision {
     pub(super) epoch: u64,
     pub(super) documents: Vec<(Key, Option<DocumentRow>)>,
-    pub(super) entities: Vec<(EntityId, Option<EntityRow>)>,
+    pub(super) entities: Vec<(EntityKey, Option<EntityRow>)>,
 }
 
 pub(super) struct DocumentRow {
@@ -34,14 +35,14 @@ pub(super) struct DocumentRow {
 }
 
 pub(super) struct ChainRow {
-    pub entity: EntityId,
+    pub entity: EntityKey,
     pub position: u32,
     pub name: NameHash,
     pub confidence: i16,
 }
 
 pub(super) struct EntityRow {
-    pub id: EntityId,
+    pub id: EntityKey,
     pub entity_type: EntityType,
     pub name: Box<str>,
     pub latin: Option<Box<str>>,
@@ -91,7 +92,7 @@ impl Revision {
     }
 
     /// Of an entity's documents, and of all entities in those.
-    pub fn around(database: &Connection, entity: EntityId) -> Result<Self> {
+    pub fn around(database: &Connection, entity: EntityKey) -> Result<Self> {
         let mut select = database.prepare(
             "SELECT key FROM documents
              WHERE slot IN (SELECT document FROM chains WHERE entity = ?)",
@@ -111,7 +112,7 @@ impl Revision {
     }
 
     /// No document or entity may be listed twice.
-    pub fn of(database: &Connection, keys: &[Key], entities: &[EntityId]) -> Result<Self> {
+    pub fn of(database: &Connection, keys: &[Key], entities: &[EntityKey]) -> Result<Self> {
         let mut select = database.prepare_cached(&format!("{DOCUMENTS} WHERE key = ?"))?;
         let mut select_chains = database.prepare_cached(&format!("{CHAINS} WHERE document = ?"))?;
         let mut documents = Vec::with_capacity(keys.len());
@@ -161,7 +162,7 @@ impl ChainRow {
 }
 
 impl EntityRow {
-    pub fn find(database: &Connection, id: EntityId) -> Result<Option<Self>> {
+    pub fn find(database: &Connection, id: EntityKey) -> Result<Option<Self>> {
         let mut select = database.prepare_cached(&format!("{ENTITIES} WHERE id = ?"))?;
         select.query_and_then([id], Self::read)?.next().transpose()
     }

@@ -16,7 +16,8 @@ use coreflow_core::correction::{Correction, Reference};
 use coreflow_core::document::ChainRef;
 use coreflow_core::keys::DocKey;
 use coreflow_formats::input::format_date;
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 #[derive(Serialize)]
 pub struct Rulings {
@@ -66,7 +67,7 @@ pub struct Ruled {
     pub time: Option<String>,
     /// A known entity's own, once a document names it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub entity: Option<EntityId>,
+    pub entity: Option<EntityKey>,
     /// The table does not obey it, because of another line.
     pub overridden: bool,
     /// One of its chains is.
@@ -81,7 +82,7 @@ pub struct RuledChain {
     /// As it is now, which an edit may have changed.
     pub chain: String,
     pub name: Option<String>,
-    pub entity: Option<EntityId>,
+    pub entity: Option<EntityKey>,
     /// In Latin letters.
     pub entity_name: Option<String>,
     /// Its document is there, and has no such chain.
@@ -166,7 +167,7 @@ impl RuledChain {
              WHERE key = ? ORDER BY position",
         )?;
         let chains = select.query_map([key], |row| row.try_into())?;
-        let chains: Vec<(String, String, EntityId)> = chains.collect::<Result<_, _>>()?;
+        let chains: Vec<(String, String, EntityKey)> = chains.collect::<Result<_, _>>()?;
         let found = reference.find(chains.iter().map(|(id, name, _)| (&**id, &**name)));
         let Reference { doc, chain, name, .. } = reference.clone();
         let Some((chain, name, entity)) = found.map(|at| chains[at].clone()) else {
@@ -213,7 +214,7 @@ impl Ruled {
         self.chains.iter().any(|ruled| ruled.doc == chain.doc && ruled.chain == chain.chain)
     }
 
-    pub(super) fn chains_in(&self, entity: EntityId) -> usize {
+    pub(super) fn chains_in(&self, entity: EntityKey) -> usize {
         self.chains.iter().filter(|ruled| ruled.entity == Some(entity)).count()
     }
 }

@@ -17,7 +17,8 @@ use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::keys::DocKey;
 use coreflow_core::text::title;
 use coreflow_names::{Matcher, Name, NameKey};
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 /// How many of the likeliest names are scored, and how many of them for one entity.
 const MOST_SCORED: usize = 100;
@@ -103,7 +104,7 @@ fn rank<'a>(
 ) -> Vec<(&'a Entity, &'a str, f32)> {
     let readings = query.readings.iter().map(|(_, name)| name);
     let blocks: Vec<_> = readings.flat_map(|name| block_keys(name, query.matcher)).collect();
-    let mut tried = HashMap::<EntityId, Option<(&Entity, Vec<(&Indexed, f32)>)>>::new();
+    let mut tried = HashMap::<EntityKey, Option<(&Entity, Vec<(&Indexed, f32)>)>>::new();
     let mut budget = MOST_SCORED;
     for name in index.candidates(&blocks, &query.words) {
         let listed = || scope.catalog.find(name.entity).filter(|entity| scope.lists(entity));

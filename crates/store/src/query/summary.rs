@@ -13,12 +13,13 @@ use super::paging::More;
 use super::revision::{EntityRow, NameHash};
 use super::scope::{Scope, distinct};
 use coreflow_formats::input::format_date;
-use coreflow_pipeline::registry::EntityId;
+
+use crate::entity_key::EntityKey;
 
 /// What an entity is called, wherever an answer refers to one.
 #[derive(Serialize)]
 pub struct Heading {
-    pub entity: EntityId,
+    pub entity: EntityKey,
     #[serde(rename = "type")]
     pub entity_type: String,
     pub name: String,
@@ -68,7 +69,7 @@ impl Heading {
         Self { entity: row.id, entity_type, name, latin, known, watch }
     }
 
-    pub(super) fn read(database: &Connection, entity: EntityId) -> Result<Self> {
+    pub(super) fn read(database: &Connection, entity: EntityKey) -> Result<Self> {
         let row = EntityRow::find(database, entity)?;
         Ok(Self::of(&row.ok_or_else(|| Missing(format!("there is no entity {entity}")))?))
     }

@@ -7,11 +7,11 @@ use rusqlite::Connection;
 use serde::Deserialize;
 
 use super::{csv, ftm, gexf};
+use crate::entity_key::EntityKey;
 use crate::query::catalog::Catalog;
 use crate::query::filter::Filter;
 use crate::query::lineage::successor;
 use crate::query::scope::Scope;
-use coreflow_pipeline::registry::EntityId;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,7 +37,7 @@ impl Format {
 pub fn export(
     database: &Connection,
     format: Format,
-    (filter, only): (&Filter, Option<EntityId>),
+    (filter, only): (&Filter, Option<EntityKey>),
     out: &mut dyn Write,
 ) -> Result<()> {
     let only = only.map(|entity| successor(database, entity)).transpose()?;
