@@ -81,7 +81,7 @@ impl Anchors {
     pub fn new(dataflow: &Dataflow) -> Self {
         let known = KnownEntities::new(dataflow.knowledge.known());
         let mut matching = Matching::new(dataflow.matcher.clone());
-        known.from_table().for_each(|(key, entity)| matching.add_entity(key, entity));
+        known.in_table().for_each(|(key, entity)| matching.add_entity(key, entity));
         Self {
             known,
             matching,

@@ -32,7 +32,7 @@ impl KnownEntities {
         Self { table: table.collect(), ..Self::default() }
     }
 
-    pub fn from_table(&self) -> impl Iterator<Item = (DocKey, &KnownEntity)> {
+    pub fn in_table(&self) -> impl Iterator<Item = (DocKey, &KnownEntity)> {
         self.table.iter().map(|(key, entity)| (*key, &**entity))
     }
 
