@@ -121,7 +121,7 @@ fn appeal(score: i16, node: Node) -> i16 {
 /// It lies between the best link and the average over the cluster's nodes of their best links.
 /// Short names that have attached to a full one have no say. The larger both clusters are, the more
 /// stories the linked nodes must have, so that a stray name in one never draws in all of the other.
-/// Only names that surely match need no such backing.
+/// Only names that surely match need no such backing; a short name always does.
 fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
     let (representative, to) = (cluster.representative(), links[0].0);
     let speaks =
@@ -166,8 +166,8 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
         backing += if score > 0 { from.rank.stories().min(linked) } else { 0 };
         sum += score * from.rank.stories();
     }
-    let is_backed =
-        best >= SURE_NAMES.into() || backing * LEAST_BACKING >= stories.min(to.rank.stories());
+    let is_sure = best >= SURE_NAMES.into() && representative.rank.is_full() == to.rank.is_full();
+    let is_backed = is_sure || backing * LEAST_BACKING >= stories.min(to.rank.stories());
     let score = if is_backed { (2 * best + sum / stories) / 3 } else { 0 };
     (against * 4 < stories).then_some(score as i16)
 }

@@ -55,9 +55,17 @@ fn a_stray_name_bridges_small_clusters_but_not_large_ones() {
     let bridged = |stories| {
         let stray = full(3, 1);
         let [one, other] = [full(1, stories), full(2, stories)];
-        plain(&[(stray, one, Weight::Score(800)), (stray, other, Weight::Score(775))]).len()
+        plain(&[(stray, one, Weight::Score(950)), (stray, other, Weight::Score(800))]).len()
     };
     assert_eq!([bridged(2), bridged(64)], [1, 2]);
+}
+
+#[test]
+fn a_well_attested_short_name_does_not_follow_a_stray_into_a_large_cluster() {
+    let stray = full(2, 1);
+    let edges =
+        [(stray, full(1, 64), Weight::Score(950)), (short(3, 64), stray, Weight::Score(950))];
+    assert_eq!(plain(&edges), [vec![1, 2], vec![3]]);
 }
 
 #[test]
