@@ -7,7 +7,6 @@ Each case runs at a tenth of its size and at its full size, against a server on 
 import argparse
 import gzip
 import os
-import resource
 import subprocess
 import tempfile
 import time
@@ -18,7 +17,7 @@ from pathlib import Path
 
 from common import json_line, markdown_table
 
-ADDRESS_SPACE = 2 << 30
+WITHIN_2_GIB = ["sh", "-c", 'ulimit -v 2097152; exec "$0" "$@"']
 PADDED_LINE = json_line({"id": "a", "delete": True, "padding": " " * 1_000_000})
 CSV_ROW = b"12345,Anton Brezhnik,2026-03-01,the harbour,some more text here\n"
 
@@ -32,10 +31,6 @@ CASES: dict[str, Callable[[int], list[bytes]]] = {
         json_line({"id": "a", "lang": "en", "text": "Anton Brezhnik spoke" + ".," * 800_000 * size})
     ],
 }
-
-
-def limit_address_space() -> None:
-    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
 
 
 def post(address: str, body: bytes) -> tuple[str, int]:
@@ -53,13 +48,9 @@ def measure(binary: Path, bodies: list[bytes]) -> tuple[float, list[str]]:
     """The server's CPU seconds, and its peak memory, statuses and longest reply."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log")
+        run = [str(binary), "run", "/dev/null", "--serve", "0", "--state", f"{folder}/state"]
         with log.open("wb") as errors:
-            server = subprocess.Popen(
-                [binary, "run", "/dev/null", "--serve", "0", "--state", Path(folder, "state")],
-                stdout=subprocess.DEVNULL,
-                stderr=errors,
-                preexec_fn=limit_address_space,
-            )
+            server = subprocess.Popen(WITHIN_2_GIB + run, stdout=subprocess.DEVNULL, stderr=errors)
         while not log.read_text().endswith("\n"):
             time.sleep(0.05)
         address = log.read_text().split("http://")[1].strip()
