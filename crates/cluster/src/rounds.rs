@@ -207,7 +207,10 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
         let (from, to) = (proposal.cluster.representative(), proposal.to);
         let (guest, host) = (set_of[index_of(from)], set_of[index_of(to)]);
         let Ok([guests, hosts]) = merge_sets.get_disjoint_mut([guest, host]) else { continue };
-        if hosts.admits(guests) {
+        // A well-attested short name may have attached to a stray full name, which must not carry it on.
+        let backing = from.rank.stories().min(to.rank.stories());
+        let is_backed = backing * LEAST_BACKING >= hosts.most_stories.min(guests.most_stories);
+        if is_backed && hosts.admits(guests) {
             for &representative in &guests.representatives {
                 set_of[index_of(representative)] = host;
             }
@@ -240,6 +243,8 @@ struct MergeSet {
     refused: Vec<Edge>,
     /// Those of its clusters' representatives.
     stories: i32,
+    /// The most that any one of them has.
+    most_stories: i32,
     /// Whether a member is not its name's first sense.
     has_later_sense: bool,
 }
@@ -254,7 +259,7 @@ impl MergeSet {
         self.members = proposal.cluster.members.to_vec();
         self.traits = proposal.cluster.traits.to_vec();
         let own = proposal.cluster.representative().rank;
-        self.stories = own.stories();
+        (self.stories, self.most_stories) = (own.stories(), own.stories());
         self.has_later_sense = self.members.iter().any(|member| member.node.key().sense > 0);
         self.cannot_link = proposal
             .cannot_link
@@ -318,6 +323,7 @@ impl MergeSet {
                 .for_each(|member| member.confidence = member.confidence.min(score));
         }
         self.stories += guests.stories;
+        self.most_stories = self.most_stories.max(guests.most_stories);
         self.has_later_sense |= guests.has_later_sense;
         self.representatives.extend(guests.representatives);
         self.present.extend(guests.present);
