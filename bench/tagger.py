@@ -3,11 +3,12 @@
 
     bench/tagger.py DATA_DIR target/release/coreflow [--spacy PYTHON]
 
-A name counts only with its exact tokens and type. The test files mark no documents, so twenty
+A name counts only with its exact tokens and type. Few test files mark documents, so twenty
 sentences stand for one, a sentence a line. PYTHON is an interpreter that has en_core_web_sm.
 """
 
 import argparse
+import gzip
 import json
 import resource
 import subprocess
@@ -18,15 +19,29 @@ from pathlib import Path
 from common import Command, Json, json_line, markdown_table, read_jsonl
 
 TEST_SETS = [
+    "worldwide/en",
     "wikigold/en",
     "uner-ewt/en",
     "uner-pud/en",
+    "newsfane/ar",
     "aqmar/ar",
-    "wojood-sample/ar",
-    "cleananercorp/ar",
     "factrueval/ru",
+    "ner-uk/uk",
+    "kpwr/pl",
     "ronec-names/ro",
+    "germeval/de",
+    "winer/fr",
+    "ancora/es",
+    "turkish-wiki/tr",
+    "arman/fa",
+    "nemo/he",
+    "hiner/hi",
+    "thainer/th",
+    "msra/zh",
+    "stockmark/ja",
+    "klue/ko",
 ]
+UNSPACED = {"ja", "ko", "th", "zh"}
 TYPES = ("PER", "ORG", "LOC")
 SENTENCES_A_PASSAGE = 20
 Name = tuple[int, int, str]
@@ -39,13 +54,13 @@ class Passage:
     # The first token, the one after the last, and the type.
     names: list[Name] = field(default_factory=list)
 
-    def add_sentence(self, rows: list[list[str]]) -> None:
+    def add_sentence(self, rows: list[list[str]], gap: str) -> None:
         for index, (token, *_, tag) in enumerate(rows):
             if self.text and not (index and token in ("'s", "’s", "n't")):
-                self.text += " " if index else "\n"
+                self.text += gap if index else "\n"
             number = len(self.starts)
             self.starts.append(len(self.text))
-            self.text += token
+            self.text += token.replace("▁", " ")
             if index and tag[0] == "I" and self.names and self.names[-1][1:] == (number, tag[2:]):
                 self.names[-1] = (self.names[-1][0], number + 1, tag[2:])
             elif tag[2:] in TYPES:
@@ -67,10 +82,13 @@ class Passage:
 
 def read_passages(path: Path) -> list[Passage]:
     passages: list[Passage] = []
-    for number, sentence in enumerate(path.read_text().strip().split("\n\n")):
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    gap = "" if path.name[:2] in UNSPACED else " "
+    for number, sentence in enumerate(data.decode().strip().split("\n\n")):
         if number % SENTENCES_A_PASSAGE == 0:
             passages.append(Passage())
-        passages[-1].add_sentence([row.split() for row in sentence.split("\n") if row])
+        rows = [row.split("\t") for row in sentence.split("\n") if "\t" in row]
+        passages[-1].add_sentence([row for row in rows if row[0] != "-DOCSTART-"], gap)
     return passages
 
 
@@ -84,7 +102,7 @@ def annotate(command: Command, documents: list[Json]) -> tuple[list[Json], float
 
 
 def scores(command: Command, data: Path, test_set: str) -> list[str]:
-    passages = read_passages(data / "ner" / f"{test_set}-test.conll")
+    passages = read_passages(next(data.glob(f"ner/{test_set}-test.conll*")))
     documents = [
         {"id": str(number), "lang": test_set[-2:], "text": passage.text}
         for number, passage in enumerate(passages)
@@ -104,7 +122,7 @@ def scores(command: Command, data: Path, test_set: str) -> list[str]:
         )
 
     right, found, gold = count(TYPES)
-    shares = [right / found, right / gold, 2 * right / (found + gold)]
+    shares = [right / max(found, 1), right / gold, 2 * right / (found + gold)]
     shares += [2 * right / (found + gold) for right, found, gold in (count((t,)) for t in TYPES)]
     return [f"{100 * share:.1f}" for share in shares]
 
