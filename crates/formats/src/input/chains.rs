@@ -7,7 +7,7 @@ use serde::de::{DeserializeSeed, Deserializer};
 use serde_json::value::RawValue;
 
 use super::frame::quote;
-use super::json::{Word, capped, checked};
+use super::json::{JsonString, capped, checked};
 use super::limits;
 use super::locate::locate_mentions;
 use super::offsets::{self, Claim, Offset, OffsetUnit};
@@ -20,9 +20,9 @@ pub struct GivenChains<'a>(pub Vec<GivenChain<'a>>);
 #[serde(expecting = "a chain, with id, type and mentions")]
 pub struct GivenChain<'a> {
     #[serde(borrow)]
-    id: Word<'a>,
+    id: JsonString<'a>,
     #[serde(borrow, rename = "type")]
-    label: Word<'a>,
+    label: JsonString<'a>,
     #[serde(borrow, deserialize_with = "read_mentions")]
     mentions: Vec<GivenMention<'a>>,
     /// The annotator's notes. Other tools use these names too, so another value is passed over.
@@ -38,9 +38,9 @@ struct GivenMention<'a> {
     start: Option<Offset>,
     end: Option<Offset>,
     #[serde(borrow)]
-    text: Option<Word<'a>>,
+    text: Option<JsonString<'a>>,
     #[serde(borrow)]
-    kind: Option<Word<'a>>,
+    kind: Option<JsonString<'a>>,
 }
 
 const MENTIONS: &str = "mentions in a document";
@@ -68,7 +68,7 @@ fn read_mentions<'de: 'a, 'a, Reader: Deserializer<'de>>(
 impl GivenMention<'_> {
     /// Whether it says that it holds nothing. Offsets may also turn out to cover only spaces.
     fn is_blank(&self) -> bool {
-        let is_blank_text = self.text.as_ref().map(|Word(text)| text.trim_start().is_empty());
+        let is_blank_text = self.text.as_ref().map(|JsonString(text)| text.trim_start().is_empty());
         match (self.start, self.end) {
             (Some(start), Some(end)) if start.0 == end.0 => is_blank_text.unwrap_or(true),
             (None, None) => is_blank_text.unwrap_or(false),
@@ -102,7 +102,7 @@ pub fn check_chains(
                 let span = spans.next().context("a claim for each pair of offsets")?;
                 (Some(span.clone()), text[span].to_owned())
             }
-            (None, None, Some(Word(text))) => (None, text.into_owned()),
+            (None, None, Some(JsonString(text))) => (None, text.into_owned()),
             _ => bail!("a mention needs both start and end, or else text alone"),
         };
         let kind = given.kind.map_or(Ok(MentionKind::Name), |kind| parse_kind(&kind.0))?;
@@ -112,7 +112,7 @@ pub fn check_chains(
         Ok(Mention { span, text, kind })
     };
     let mut chains = Vec::with_capacity(given.len());
-    for GivenChain { id: Word(id), label, mentions, score, boilerplate } in given {
+    for GivenChain { id: JsonString(id), label, mentions, score, boilerplate } in given {
         let mentions: Result<_> = mentions.into_iter().map(&mut check_mention).collect();
         let mut mentions: Vec<_> = mentions.with_context(|| format!("chain {}", quote(&id)))?;
         if mentions.extract_if(.., |mention| mention.text.trim_start().is_empty()).count() > 0 {
@@ -163,7 +163,7 @@ pub fn check_found(chains: &[Chain]) -> Result<()> {
 
 fn check_ids(chains: &[GivenChain]) -> Result<()> {
     let mut seen = HashSet::with_capacity(chains.len());
-    for GivenChain { id: Word(id), .. } in chains {
+    for GivenChain { id: JsonString(id), .. } in chains {
         ensure!(!id.is_empty(), "a chain's id is empty");
         limits::check(id.len(), limits::ID_BYTES, "bytes in a chain's id")?;
         ensure!(seen.insert(id), "repeated chain id {}", quote(id));

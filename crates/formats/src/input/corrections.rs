@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::chains::entity_type;
 use super::frame::quote;
-use super::json::Word;
+use super::json::JsonString;
 use super::record::{Field, Record};
 use super::{Options, article, limits};
 
@@ -124,9 +124,9 @@ fn references(list: Field, id_prefix: &str) -> Result<Vec<Reference>> {
     #[serde(expecting = "an object with doc and chain")]
     struct Given<'a> {
         #[serde(borrow)]
-        doc: Word<'a>,
+        doc: JsonString<'a>,
         #[serde(borrow)]
-        chain: Word<'a>,
+        chain: JsonString<'a>,
         name: Option<String>,
         doubt: Option<bool>,
     }
@@ -136,7 +136,7 @@ fn references(list: Field, id_prefix: &str) -> Result<Vec<Reference>> {
     let mut references = Vec::new();
     let mut seen = HashSet::new();
     for item in items {
-        let Given { doc: Word(doc), chain: Word(chain), name, doubt } = item.parse()?;
+        let Given { doc: JsonString(doc), chain: JsonString(chain), name, doubt } = item.parse()?;
         limits::check(doc.len().max(chain.len()), limits::ID_BYTES, "bytes in an id")?;
         let name = name.filter(|name| !name.trim().is_empty());
         name.as_deref().map(limits::check_name).transpose()?;

@@ -19,37 +19,37 @@ pub fn bare_message(error: &serde_json::Error) -> String {
 }
 
 /// A string, borrowed where it has no escapes, or a whole number as its digits.
-pub struct Word<'a>(pub Cow<'a, str>);
+pub struct JsonString<'a>(pub Cow<'a, str>);
 
-impl<'de: 'a, 'a> Deserialize<'de> for Word<'a> {
+impl<'de: 'a, 'a> Deserialize<'de> for JsonString<'a> {
     fn deserialize<Reader: Deserializer<'de>>(reader: Reader) -> Result<Self, Reader::Error> {
-        reader.deserialize_any(WordVisitor)
+        reader.deserialize_any(JsonStringVisitor)
     }
 }
 
-struct WordVisitor;
+struct JsonStringVisitor;
 
-impl<'de> Visitor<'de> for WordVisitor {
-    type Value = Word<'de>;
+impl<'de> Visitor<'de> for JsonStringVisitor {
+    type Value = JsonString<'de>;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("a string")
     }
 
-    fn visit_borrowed_str<Error>(self, text: &'de str) -> Result<Word<'de>, Error> {
-        Ok(Word(text.into()))
+    fn visit_borrowed_str<Error>(self, text: &'de str) -> Result<JsonString<'de>, Error> {
+        Ok(JsonString(text.into()))
     }
 
-    fn visit_str<Error>(self, text: &str) -> Result<Word<'de>, Error> {
-        Ok(Word(text.to_owned().into()))
+    fn visit_str<Error>(self, text: &str) -> Result<JsonString<'de>, Error> {
+        Ok(JsonString(text.to_owned().into()))
     }
 
-    fn visit_u64<Error>(self, number: u64) -> Result<Word<'de>, Error> {
-        Ok(Word(number.to_string().into()))
+    fn visit_u64<Error>(self, number: u64) -> Result<JsonString<'de>, Error> {
+        Ok(JsonString(number.to_string().into()))
     }
 
-    fn visit_i64<Error>(self, number: i64) -> Result<Word<'de>, Error> {
-        Ok(Word(number.to_string().into()))
+    fn visit_i64<Error>(self, number: i64) -> Result<JsonString<'de>, Error> {
+        Ok(JsonString(number.to_string().into()))
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
 use super::chains::{GivenChain, GivenChains};
-use super::json::{Text, Word, bare_message, capped};
+use super::json::{JsonString, Text, bare_message, capped};
 use super::limits;
 
 #[derive(Default)]
@@ -98,7 +98,7 @@ impl<'de> Visitor<'de> for RecordVisitor<'_> {
 
     fn visit_map<Map: MapAccess<'de>>(self, mut map: Map) -> Result<Record<'de>, Map::Error> {
         let mut record = Record::default();
-        while let Some(Word(name)) = map.next_key()? {
+        while let Some(JsonString(name)) = map.next_key()? {
             match name.as_ref() {
                 "text" if self.typed == Typed::TextAndChains => {
                     *self.field = "text";
@@ -140,7 +140,7 @@ impl<'a> Field<'a> {
         if !self.is_string() {
             bail!("expected a string, found {}", self.0);
         }
-        Ok(self.parse::<Word>()?.0)
+        Ok(self.parse::<JsonString>()?.0)
     }
 
     pub fn parse<Value: Deserialize<'a>>(self) -> Result<Value> {
