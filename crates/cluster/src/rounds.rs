@@ -23,6 +23,8 @@ const MOST_TRAITS: usize = 256;
 const SINGLE_DOCUMENT_STORIES: i32 = 3;
 /// The edges between two clusters must join nodes with one in so many of the smaller one's stories.
 const LEAST_BACKING: i32 = 8;
+/// Where a short name is better attested than a full one, up to so many times the latter's stories count.
+const UNEQUAL_STAKE: i32 = 4;
 /// What twice the stories add to a neighbour's appeal.
 const POPULARITY_PRIOR: i16 = 20;
 
@@ -166,8 +168,11 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
         backing += if score > 0 { from.rank.stories().min(linked) } else { 0 };
         sum += score * from.rank.stories();
     }
-    let is_sure = best >= SURE_NAMES.into() && representative.rank.is_full() == to.rank.is_full();
-    let is_backed = is_sure || backing * LEAST_BACKING >= stories.min(to.rank.stories());
+    let is_backed = if representative.rank.is_full() == to.rank.is_full() {
+        best >= SURE_NAMES.into() || backing * LEAST_BACKING >= stories.min(to.rank.stories())
+    } else {
+        backing * LEAST_BACKING >= stories.min(UNEQUAL_STAKE * to.rank.stories())
+    };
     let score = if is_backed { (2 * best + sum / stories) / 3 } else { 0 };
     (against * 4 < stories).then_some(score as i16)
 }
@@ -209,7 +214,9 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
         let Ok([guests, hosts]) = merge_sets.get_disjoint_mut([guest, host]) else { continue };
         // A well-attested short name may have attached to a stray full name, which must not carry it on.
         let backing = from.rank.stories().min(to.rank.stories());
-        let is_backed = backing * LEAST_BACKING >= hosts.most_stories.min(guests.most_stories);
+        let most = [hosts.most_stories, guests.most_stories];
+        let stake = most[0].max(most[1]).min(UNEQUAL_STAKE * most[0].min(most[1]));
+        let is_backed = backing * LEAST_BACKING >= stake;
         if is_backed && hosts.admits(guests) {
             for &representative in &guests.representatives {
                 set_of[index_of(representative)] = host;
