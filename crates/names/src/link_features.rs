@@ -142,6 +142,16 @@ impl<'a> Overlap<'a> {
                 && (ours.meanings[0] == 0 || ours.meanings[0] != theirs.meanings[0])
                 && a[..a.len() - 1] != b[..b.len() - 1]
         };
+        // A lone name that is only the father's or grandfather's is theirs, whatever a chain says.
+        let is_ancestor = |side: usize| {
+            let is_father = |pair: &WordPair| self.words(pair, side)[0].kind == Kind::Father;
+            self.names[side].has_lineage
+                && self.names[1 - side].words.len() == 1
+                && self.pairs.iter().all(is_father)
+        };
+        if (0..2).any(is_ancestor) {
+            return true;
+        }
         self.names[0].is_person
             && self.names.iter().all(|name| name.words.len() > 1)
             && (is_arabic && has_lineage && self.pairs.iter().any(is_other_name)

@@ -8,6 +8,7 @@ use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::languages;
 use coreflow_core::static_table::{Check32, StaticTable};
 use coreflow_core::table::Table;
+use coreflow_core::text::Clitics;
 use coreflow_names::NameKey;
 use coreflow_names::analyse::{readings_of, tokens_of};
 use coreflow_names::country::{place_key, runs_together};
@@ -310,7 +311,11 @@ fn places(
 
     let common =
         lexicon.iter().filter(|entry| !is_proper(entry)).flat_map(|it| [&it.name, &it.english]);
-    let common: HashSet<_> = common.map(|key| (key.lang(), key.text().to_lowercase())).collect();
+    let mut common: HashSet<_> =
+        common.map(|key| (key.lang(), key.text().to_lowercase())).collect();
+    for lang in languages::all() {
+        common.extend(variants(lang, "institutions").map(|(word, _)| (lang, word.to_owned())));
+    }
     let mut people = HashMap::<&str, u32>::new();
     let keys = names.iter().filter(|row| row.is_person()).flat_map(|row| [&row.name, &row.english]);
     for text in keys
@@ -336,7 +341,10 @@ fn places(
             is_country || languages.get(english).is_some_and(|it| it.len() >= VERY_WELL_KNOWN);
         for key in [&row.name, &row.english] {
             let (text, lang) = (key.text(), key.lang());
-            let is_homonym = common.contains(&(lang, text.to_lowercase()))
+            let lower = text.to_lowercase();
+            let bare = Clitics::of(lang).without_article(&lower).to_owned();
+            let is_homonym = common.contains(&(lang, lower))
+                || common.contains(&(lang, bare))
                 || people.get(text).is_some_and(|count| *count > 3);
             if is_homonym && !is_famous {
                 continue;
