@@ -92,7 +92,9 @@ def alerts(binary: Path, raw: Path) -> list[list[str]]:
     tagged = output_of([binary, "annotate", "--names-only", raw / "saudi.jsonl.gz"])
     documents = [json.loads(line) for line in tagged.splitlines()]
     hits = {
-        row["id"]: {doc: m[0] for doc, text in texts.items() if (m := re.search(row["pattern"], text))}
+        row["id"]: {
+            doc: m[0] for doc, text in texts.items() if (m := re.search(row["pattern"], text))
+        }
         for row in people
     }
     rows = []

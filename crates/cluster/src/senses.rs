@@ -123,7 +123,7 @@ impl News {
     ) -> Shared<NameSenses> {
         let bags: Vec<_> = sample.iter().map(|(_, features)| &features.bag).collect();
         let grouping = Senses::find(&bags, analysed.ambiguity, &self.context);
-        let mut by_sense = vec![Vec::new(); grouping.len()];
+        let mut by_sense = vec![Vec::new(); grouping.count()];
         for (position, (_, features)) in sample.iter().enumerate() {
             by_sense[grouping.of_sample(position)].push(*features);
         }
@@ -139,7 +139,7 @@ impl News {
             let features = node_features(
                 analysed.name.commonness(),
                 rank,
-                grouping.len(),
+                grouping.count(),
                 grouping.cohesion(sense.into()),
             );
             let logit = features

@@ -85,8 +85,8 @@ mod tests {
     #[test]
     fn an_odd_story_is_a_new_sense_of_a_common_name_only() {
         let stories = [0, 12, 24, 500];
-        assert_eq!(senses(&stories, Ambiguity::of_person(255, true)).len(), 2);
-        assert_eq!(senses(&stories, Ambiguity::of_person(0, true)).len(), 1);
+        assert_eq!(senses(&stories, Ambiguity::of_person(255, true)).count(), 2);
+        assert_eq!(senses(&stories, Ambiguity::of_person(0, true)).count(), 1);
     }
 
     #[test]

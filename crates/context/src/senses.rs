@@ -48,7 +48,7 @@ impl Senses {
             Sense::estimate(&members, grouping.weight(group))
         });
         let mut found = Self { senses: senses.collect(), sampled: [].into(), ambiguity, affinity };
-        if found.len() > 1 {
+        if found.count() > 1 {
             let largest = found.nearest(&Sense::of(Bag::default())).0;
             let mut grouped = 0..bags.len();
             let sense_of = |bag: &&Bag| {
@@ -61,7 +61,7 @@ impl Senses {
         found
     }
 
-    pub fn len(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.senses.len()
     }
 

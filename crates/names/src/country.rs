@@ -139,7 +139,7 @@ impl PlaceFinder<'_> {
             }
             let hash = xxh3_64_with_seed(word.text.as_bytes(), seed);
             let facts = self.countries.places.get_or(hash, || self.word_facts(word.text));
-            let first = std::mem::replace(&mut opening, None);
+            let first = opening.take();
             let phrase = first
                 .and_then(|first| Some((first.start, self.phrase(&self.text[first], word.text)?)));
             match (phrase, facts as u8) {

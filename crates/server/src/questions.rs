@@ -115,7 +115,7 @@ async fn about_entity(
         let answer = read(shared, lane, move |shared, database| {
             let entity = query::successor(database, id)?;
             if entity != id {
-                let rest = uri.path().ends_with("/chains").then_some("/chains").unwrap_or_default();
+                let rest = if uri.path().ends_with("/chains") { "/chains" } else { "" };
                 let parameters = uri.query().map_or(String::new(), |text| format!("?{text}"));
                 let location = format!("/entities/{entity}{rest}{parameters}");
                 return Ok(Some(Redirect::temporary(&location).into_response()));

@@ -110,7 +110,7 @@ fn translations(model: &Model, rows: &[Row]) -> Vec<u8> {
                 if model.classify(names, &pairs) >= UNRECOGNISED)
         };
         if is_phrase
-            && !(is_person && row.english.len() < 2)
+            && (!is_person || row.english.len() >= 2)
             && !is_listed(&row.source.name)
             && !is_recognised()
         {
