@@ -31,7 +31,7 @@ pub fn pair_senses(
         (one, other, affinity)
     });
     let mut pairs: Vec<_> = forth.collect();
-    if right.len() > 1 {
+    if right.count() > 1 {
         pairs.extend(right.all().iter().enumerate().map(|(other, sense)| {
             let (one, affinity) = left.nearest(sense);
             (one, other, affinity)
