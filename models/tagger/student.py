@@ -306,10 +306,8 @@ def report(model: Student, feed: Feed, rows: Tensor, flags: Tensor) -> None:
     for corpus, sentences in feed.examples.dev.items():
         units, tags = feed.pack([[sentence] for sentence in sentences])
         with torch.no_grad():
-            found, wanted = (
-                spans_of(model(units, rows, flags).argmax(1).tolist()),
-                spans_of(tags.tolist()),
-            )
+            guessed = model(units, rows, flags).argmax(1).masked_fill(tags == IGNORE, 0)
+        found, wanted = spans_of(guessed.tolist()), spans_of(tags.tolist())
         scores[corpus] = round(200 * len(found & wanted) / (len(found) + len(wanted)), 1)
     print(f"dev F1 {sum(scores.values()) / len(scores):.2f}", scores, flush=True)
 

@@ -168,7 +168,7 @@ fn pace(feed: Vec<Dated>, speed: f64, intake: &Intake) -> Option<()> {
 
 fn entities(registry: &Registry) -> HashMap<ChainRef, String> {
     let rows = registry.rows().map(|row| {
-        let chain = ChainRef { doc: row.doc.to_owned(), chain: row.chain.id.to_string() };
+        let chain = ChainRef { doc: row.doc.to_owned(), chain: row.chain.id().to_string() };
         (chain, row.entity.to_string())
     });
     rows.collect()

@@ -14,7 +14,7 @@ pub fn write_clusters(registry: &Registry, out: &mut dyn Write) -> io::Result<()
     writeln!(out, "doc\tchain\tentity\ttype\tlang\tname")?;
     for row in registry.rows() {
         let [doc, chain, entity_type, name] =
-            [row.doc, &row.chain.id, row.chain.entity_type.as_str(), &row.chain.name]
+            [row.doc, row.chain.id(), row.chain.entity_type.as_str(), &row.chain.name]
                 .map(tsv_field);
         writeln!(out, "{doc}\t{chain}\t{}\t{entity_type}\t{}\t{name}", row.entity, row.lang)?;
     }

@@ -83,8 +83,7 @@ fn examples(news: &News, folder: &Path) -> Result<Examples> {
             chains.push(features);
         }
     }
-    let examples =
-        news.examples(&chains.iter().map(|chain| &**chain).collect::<Vec<_>>(), &entities);
+    let examples = news.examples(&chains.iter().collect::<Vec<_>>(), &entities);
     ensure!(!examples.pairs.is_empty(), "{}: no two names of gold.tsv are alike", folder.display());
     Ok(examples)
 }

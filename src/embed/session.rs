@@ -128,7 +128,7 @@ impl Session {
             let (id, entity) = &entities[&row.entity];
             visit(TableRow {
                 doc: row.doc,
-                chain: &row.chain.id,
+                chain: row.chain.id(),
                 entity: id,
                 entity_type: row.chain.entity_type.as_str(),
                 lang: row.lang.as_str(),

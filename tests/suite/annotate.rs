@@ -353,3 +353,54 @@ fn a_long_text_loses_no_name_between_its_passages() {
     let document = annotate(&["--names-only"], json!({"id": "d", "text": text}));
     assert_eq!(chains(&document), [format!("PER: {}", ["Igor Veldanov"; 2500].join(", "))]);
 }
+
+#[test]
+fn a_spelling_in_brackets_joins_the_name_before_it() {
+    assert_chains(
+        "ru",
+        "Вчера министр Антон Брежник (Anton Brezhnik) заявил, что порт откроется в мае.",
+        &["PER: Антон Брежник, Anton Brezhnik"],
+    );
+}
+
+#[test]
+fn a_well_known_acronym_is_not_any_body_with_its_initials() {
+    let spans = |names: [&str; 2]| {
+        let text = format!("{} criticised the {}.", names[0], names[1]);
+        let span = |name: &str| {
+            let start = text.find(name).unwrap();
+            json!({"start": start, "end": start + name.len(), "label": "ORG"})
+        };
+        let document = json!({"id": "d", "lang": "en", "ents": names.map(span), "text": text});
+        chains(&annotate(&["--names-only"], document))
+    };
+    assert_eq!(spans(["Engineers Union", "EU"]), ["ORG: Engineers Union", "ORG: EU"]);
+    assert_eq!(spans(["European Union", "EU"]), ["ORG: European Union, EU"]);
+}
+
+#[test]
+fn a_coined_word_and_a_trade_make_a_firm() {
+    assert_chains(
+        "en",
+        "Tarnovale Energy spokesman Igor Veldanov said that the power would be back by Friday.",
+        &["ORG: Tarnovale Energy", "PER: Igor Veldanov"],
+    );
+}
+
+#[test]
+fn a_state_is_a_place_even_where_it_acts() {
+    let text = "Minister spotkał się z władzami Zjednoczonych Emiratów Arabskich i z Rosją.";
+    let document = annotate(&[], json!({"id": "d", "lang": "pl", "text": text}));
+    assert_eq!(chains(&document), ["LOC: Zjednoczonych Emiratów Arabskich", "LOC: Rosją"]);
+}
+
+#[test]
+fn accents_typed_after_their_letters_give_the_same_names() {
+    let names = |name: &str| {
+        let text = format!("The port director, {name}, said that the talks had failed.");
+        chains(&annotate(&[], json!({"id": "d", "lang": "en", "text": text})))
+    };
+    for name in ["Ren\u{e9}-Luc Vaudrec", "Rene\u{301}-Luc Vaudrec"] {
+        assert_eq!(names(name), [format!("PER: {name}")]);
+    }
+}

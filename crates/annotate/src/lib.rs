@@ -13,6 +13,7 @@ mod network;
 mod rules;
 mod tagger;
 pub mod tokens;
+mod well_known;
 mod wrapping;
 
 pub use annotator::{Annotator, Coverage, Settings};

@@ -4,23 +4,25 @@
 //! meets its `window` neighbours on each side: all the others in a small block, and the likeliest
 //! in a crowded one, so that no block is ever dropped and none costs more than linear time.
 
-use std::collections::BTreeSet;
-use std::ops::Bound::{Excluded, Unbounded};
-
 use serde::{Deserialize, Serialize};
 
 use super::News;
 use super::senses::{AnalysedName, NameSenses};
+use coreflow_core::sorted_list::SortedList;
 use coreflow_knowledge::Declared;
 use coreflow_names::{self as names, Verdict};
 
 /// Names that score less are weighed only if a document uses both for one entity.
 pub const LEAST_LIKENESS: i16 = 80;
+const PROMINENT_STORIES: i32 = 8;
+const SHARD_BITS: u32 = 13;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[repr(Rust, packed)] // 25 bytes, not 32: a name has ten of them.
+#[repr(Rust, packed)] // 26 bytes, not 32: a name has ten of them.
 pub struct Posting {
     pub key: u64,
+    /// Prominent names are posted a second time, in a block of their own.
+    is_prominent: bool,
     order: u64,
     pub name: u64,
     role: Role,
@@ -57,8 +59,15 @@ pub enum Likeness {
 }
 
 impl Posting {
+    fn new(key: u64, order: u64, name: u64, role: Role) -> Self {
+        Self { key, is_prominent: false, order, name, role }
+    }
+
     pub fn meets(&self, other: &Self) -> Option<Candidate> {
         use Role::{HasForm, Offers, Peer, PersonUsesAlias, Seeks, UsesAlias};
+        if self.is_prominent != other.is_prominent {
+            return None;
+        }
         let by_alias = match (self.role.min(other.role), self.role.max(other.role)) {
             (Peer, Peer) | (Seeks, Offers) => false,
             (HasForm, PersonUsesAlias) | (HasForm | UsesAlias, UsesAlias) => true,
@@ -81,22 +90,26 @@ impl News {
                     names::Role::Seeks => Role::Seeks,
                     names::Role::Offers => Role::Offers,
                 };
-                Posting { key, order, name: analysed.id, role }
+                Posting::new(key, order, analysed.id, role)
             })
-            .chain([Posting {
-                key: analysed.form,
-                order: 0,
-                name: analysed.id,
-                role: Role::HasForm,
-            }])
+            .chain([Posting::new(analysed.form, 0, analysed.id, Role::HasForm)])
             .collect();
         if let Some(Declared { main, is_alias }) = analysed.declared {
             // The main name's own forms stand together, between the aliases.
             let order = if is_alias { analysed.id } else { u64::MAX / 2 };
-            postings.push(Posting { key: !main, order, name: analysed.id, role: Role::Peer });
+            postings.push(Posting::new(!main, order, analysed.id, Role::Peer));
         }
         postings.sort_unstable();
         postings.dedup();
+        postings
+    }
+
+    /// The further postings of a prominent name. Its blocks fill with its own rare spellings, which
+    /// would keep it from meeting its usual spelling in another language.
+    pub fn prominent_postings(&self, analysed: &AnalysedName) -> Vec<Posting> {
+        let mut postings = self.name_postings(analysed);
+        postings.retain(|posting| posting.role != Role::HasForm);
+        postings.iter_mut().for_each(|posting| posting.is_prominent = true);
         postings
     }
 
@@ -133,6 +146,10 @@ impl News {
 }
 
 impl NameSenses {
+    pub fn is_prominent(&self) -> bool {
+        self.senses.iter().any(|sense| sense.node().rank.stories() >= PROMINENT_STORIES)
+    }
+
     /// The postings that come and go with the name's aliases. Sorted and distinct.
     ///
     /// Names that bear a form come first in its block, then the best known of those that claim it.
@@ -142,7 +159,7 @@ impl NameSenses {
         for sense in &self.senses {
             let order = u64::MAX - u64::from(sense.node().rank.doublings());
             let forms = sense.aliases.iter().map(|alias| alias.form);
-            postings.extend(forms.map(|key| Posting { key, order, name: self.analysed.id, role }));
+            postings.extend(forms.map(|key| Posting::new(key, order, self.analysed.id, role)));
         }
         postings.sort_unstable();
         postings.dedup_by_key(|posting| posting.key);
@@ -160,7 +177,8 @@ pub fn candidates(postings: &[Posting], window: usize) -> impl Iterator<Item = C
 
 /// Keeps [`candidates`] up to date, at a cost of one window for each posting added or removed.
 pub struct Blocks {
-    postings: BTreeSet<Posting>,
+    /// By the highest bits of the key, which keeps each search short.
+    shards: Box<[SortedList<Posting>]>,
     window: usize,
     before: Vec<Posting>,
     after: Vec<Posting>,
@@ -168,23 +186,25 @@ pub struct Blocks {
 
 impl Blocks {
     pub fn new(window: usize) -> Self {
-        Self { postings: BTreeSet::new(), window, before: Vec::new(), after: Vec::new() }
+        let shards = (0..1 << SHARD_BITS).map(|_| SortedList::default()).collect();
+        Self { shards, window, before: Vec::new(), after: Vec::new() }
     }
 
     /// Adds (+1) or removes (-1) a posting, and says which candidates come and go.
     pub fn update(&mut self, posting: Posting, diff: isize, changes: &mut Vec<(Candidate, isize)>) {
-        if diff > 0 {
-            self.postings.insert(posting);
-        } else {
-            self.postings.remove(&posting);
-        }
+        let shard = &mut self.shards[(posting.key >> (u64::BITS - SHARD_BITS)) as usize];
+        let place = shard.seek(|other| *other < posting);
         let in_block = |other: &&Posting| other.key == posting.key;
-        let before = self.postings.range(..posting).rev();
-        let after = self.postings.range((Excluded(posting), Unbounded));
         self.before.clear();
-        self.before.extend(before.take(self.window).take_while(in_block));
+        self.before.extend(shard.before(place).take(self.window).take_while(in_block));
+        let after = shard.after(place).skip(usize::from(diff < 0));
         self.after.clear();
         self.after.extend(after.take(self.window).take_while(in_block));
+        if diff > 0 {
+            shard.insert(place, posting);
+        } else {
+            shard.remove(place);
+        }
 
         let met = self.before.iter().chain(&self.after).filter_map(|other| posting.meets(other));
         changes.extend(met.map(|candidate| (candidate, diff)));
@@ -198,28 +218,40 @@ impl Blocks {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
+    use std::collections::{BTreeMap, BTreeSet};
 
     use super::*;
 
     #[test]
+    fn prominent_names_meet_across_a_crowd_of_rare_spellings() {
+        let mut postings: Vec<_> =
+            (0..30).map(|name| Posting::new(1, name, name, Role::Peer)).collect();
+        let meet = |postings: &[Posting]| candidates(postings, 3).any(|it| it.names == (0, 29));
+        assert!(!meet(&postings));
+        postings.extend([0, 29].map(|name| Posting { is_prominent: true, ..postings[name] }));
+        postings.sort_unstable();
+        assert!(meet(&postings));
+    }
+
+    #[test]
     fn updates_add_up_to_the_candidates_from_scratch() {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut blocks = Blocks::new(3);
+        let (mut blocks, mut listed) = (Blocks::new(3), BTreeSet::new());
         let mut kept = BTreeMap::<Candidate, isize>::new();
         for _ in 0..2000 {
             let name = random.u64(..20);
             let role = [Role::Peer, Role::Peer, Role::Seeks, Role::Offers][name as usize % 4];
-            let posting = Posting { key: random.u64(..3), order: name % 7, name, role };
+            let posting = Posting::new(random.u64(..3), name % 7, name, role);
             let mut changes = Vec::new();
-            let diff = if blocks.postings.contains(&posting) { -1 } else { 1 };
+            let diff =
+                if listed.insert(posting) { 1 } else { -isize::from(listed.remove(&posting)) };
             blocks.update(posting, diff, &mut changes);
             for (candidate, diff) in changes {
                 *kept.entry(candidate).or_default() += diff;
             }
             kept.retain(|_, count| *count != 0);
 
-            let postings: Vec<_> = blocks.postings.iter().copied().collect();
+            let postings: Vec<_> = listed.iter().copied().collect();
             let mut expected = BTreeMap::new();
             for candidate in candidates(&postings, 3) {
                 *expected.entry(candidate).or_default() += 1;

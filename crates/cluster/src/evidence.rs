@@ -25,10 +25,10 @@ pub struct Evidence {
     disagreement: f32,
     alias: Option<AliasUse>,
     is_short: bool,
+    pub are_people: bool,
     pub are_full_people: bool,
     /// Whether one name has more words.
     pub lengths_differ: bool,
-    outnumbering: f32,
     /// The doublings of the rarer one's stories, if both are short.
     short_doublings: u8,
     years: i16,
@@ -56,7 +56,6 @@ impl Evidence {
     pub fn of(one: End, other: End, contexts: &SensePair) -> Self {
         let ranks = [one, other].map(|(_, sense)| sense.node().rank);
         let [short, full] = if ranks[0] < ranks[1] { ranks } else { [ranks[1], ranks[0]] };
-        let doublings = f32::from(short.doublings()) - f32::from(full.doublings());
         let is_person = one.0.analysed.is_person;
         // That one Ahmed Somebody is also called Ahmed says nothing of the Ahmeds of other documents.
         let is_bare =
@@ -68,8 +67,8 @@ impl Evidence {
             alias: AliasUse::between(one, other).filter(|_| !needs_context),
             is_short: !short.is_full(),
             lengths_differ: one.0.analysed.name.word_count() != other.0.analysed.name.word_count(),
+            are_people: is_person,
             are_full_people: is_person && short.is_full(),
-            outnumbering: if short.is_full() == full.is_full() { 0.0 } else { doublings },
             short_doublings: if full.is_full() { 0 } else { short.doublings() },
             years: if is_person && !short.is_full() { one.1.years_from(other.1) } else { 0 },
             are_often_together: often_together(one.1, other.1),
@@ -87,7 +86,6 @@ impl Evidence {
             emit(BothShortStories, self.short_doublings.min(5).into());
             emit(ShortContextAgrees, self.agreement);
             emit(ShortContextDisagrees, self.disagreement);
-            emit(ShortOutnumbers, self.outnumbering.clamp(-4.0, 4.0));
             emit(
                 YearsApart,
                 ((f32::from(self.years) - GENERATION[0]) / GENERATION[1]).clamp(0.0, 1.0),

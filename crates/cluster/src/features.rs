@@ -1,13 +1,13 @@
 //! A chain as the `news` method sees it.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::News;
 use coreflow_context::{Bag, Comparison, Depth};
 use coreflow_core::document::{Chain, Document, EntityType, Lang};
+use coreflow_core::interned::Interned;
 use coreflow_core::keys::{ChainKey, DocKey};
 use coreflow_core::shared::digest;
 use coreflow_names::{ChainNames, NameKey};
@@ -21,12 +21,27 @@ pub struct ChainFeatures {
     /// Equal for copies of one story. All names sample their chains by it, so two names that
     /// share many documents also share some of their samples.
     pub story: u64,
-    pub name: NameKey,
+    pub name: Interned<NameKey>,
     /// The forms of the chain's other names.
-    pub aliases: Box<[u64]>,
+    pub aliases: SmallVec<[u64; 3]>,
     pub bag: Bag,
     /// Whole years since 1970.
     pub year: Option<i16>,
+}
+
+/// Where a chain stands in the queue for its name's sample. Copies have equal priorities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SamplePriority {
+    pub story: u64,
+    pub bag: u32,
+}
+
+impl SamplePriority {
+    pub const LAST: Self = Self { story: u64::MAX, bag: u32::MAX };
+
+    pub fn of(features: &ChainFeatures) -> Self {
+        Self { story: features.story, bag: features.bag.fingerprint() }
+    }
 }
 
 impl News {
@@ -35,14 +50,14 @@ impl News {
         &self,
         document: &Document,
         named: Vec<(&Chain, ChainNames)>,
-    ) -> Box<[Arc<ChainFeatures>]> {
+    ) -> Vec<ChainFeatures> {
         let has_context = |chain: &&Chain| self.reads_context(&chain.entity_type);
         let in_context: Vec<_> =
             named.iter().map(|(chain, _)| *chain).filter(has_context).collect();
         let depth = self.depth(named.iter().map(|(_, names)| &names.key));
         let bags = self.contexts.read(document, &in_context, depth);
-        let telling = bags.iter().filter(|bag| **bag != Bag::default());
-        let story = match telling.map(Bag::fingerprint).min() {
+        let telling = bags.iter().filter(|bag| !bag.is_empty());
+        let story = match telling.map(Bag::content_hash).min() {
             Some(least) => digest([least]),
             None if document.text.is_empty() => xxh3_64(document.id.as_bytes()),
             None => xxh3_64(document.text.as_bytes()),
@@ -53,11 +68,12 @@ impl News {
         let mut bags = bags.into_iter();
         let all_features = named.into_iter().zip(0..).filter_map(|((chain, names), index)| {
             let bag = if has_context(&chain) { bags.next() } else { None }.unwrap_or_default();
-            let aliases = if self.settings.aliases { &names.aliases[..] } else { &[] }.into();
+            let aliases = if self.settings.aliases { names.aliases } else { SmallVec::new() };
             let (source, chain) = (chain, ChainKey { doc, index });
             let readable = names.key.is_readable();
             let name = self.matcher.key_in_context(names.key, source, &document.text);
-            readable.then(|| Arc::new(ChainFeatures { chain, story, name, aliases, bag, year }))
+            let name = Interned::new(name);
+            readable.then_some(ChainFeatures { chain, story, name, aliases, bag, year })
         });
         all_features.collect()
     }

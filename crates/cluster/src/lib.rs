@@ -7,6 +7,7 @@
 
 pub mod blocks;
 mod coverage;
+mod document_features;
 pub mod edge;
 pub mod evidence;
 pub mod examples;
@@ -24,7 +25,8 @@ pub mod senses;
 mod settings;
 mod trace;
 
-pub use features::ChainFeatures;
+pub use document_features::{DocumentFeatures, PackedChain};
+pub use features::{ChainFeatures, SamplePriority};
 pub use news::News;
 pub use node::{CERTAIN, Cluster, Member, Node, NodeKey, Placement, Rank};
 pub use settings::Settings;

@@ -27,8 +27,6 @@ features! {
         AliasOfUnlikePerson,
         /// Two bodies in different languages use one acronym.
         SharedAlias,
-        /// How many times more stories have a short name than the full one, in doublings.
-        ShortOutnumbers,
         /// The years between the documents of a person's short name and those of the other.
         YearsApart,
     }
@@ -47,8 +45,6 @@ features! {
         Stories,
         /// The mean affinity of two of its contexts.
         Cohesion,
-        /// The doublings again, for a short name.
-        ShortStories,
     }
 }
 
@@ -59,7 +55,7 @@ pub fn node_features(commonness: u8, rank: Rank, senses: usize, cohesion: f32) -
     let (is_short, has_others) = (!rank.is_full(), senses > 1);
     let commonness = f32::from(commonness) / 255.0;
     let (is_short, stories) = (f32::from(is_short), f32::from(rank.doublings()));
-    [1.0, commonness, is_short, has_others.into(), stories, cohesion.sqrt(), is_short * stories]
+    [1.0, commonness, is_short, has_others.into(), stories, cohesion.sqrt()]
 }
 
 /// The link model's weights but for those of names, which the matcher has.

@@ -12,6 +12,8 @@ use crate::{CERTAIN, News, Node};
 
 /// A logit: about three to one.
 const LIKELY_NAMES: f32 = 1.0;
+/// Two names of bodies score so much only if a list has them as one.
+const LISTED_NAMES: i16 = 950;
 /// Scores move in steps, so that a small change of context changes no edge.
 const STEP: i16 = 25;
 
@@ -68,9 +70,12 @@ impl News {
     }
 
     fn weigh(&self, likeness: Likeness, evidence: &Evidence) -> Option<Weight> {
+        // Two chains for a body and its listed acronym are a fault of the chaining.
+        let is_one_body =
+            !evidence.are_people && matches!(likeness, Likeness::Match(LISTED_NAMES..));
         let names = match likeness {
             // Also where the edge would be too faint to keep: a third name may be close to both.
-            _ if evidence.are_often_together => return Some(Weight::CannotLink),
+            _ if evidence.are_often_together && !is_one_body => return Some(Weight::CannotLink),
             Likeness::Declared => return Some(Weight::Score(CERTAIN)),
             Likeness::Match(score) | Likeness::Part(score) => names_logit(score),
             Likeness::None => names_logit(0),

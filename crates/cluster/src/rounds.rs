@@ -27,19 +27,27 @@ const LEAST_BACKING: i32 = 8;
 const UNEQUAL_STAKE: i32 = 4;
 /// What twice the stories add to a neighbour's appeal.
 const POPULARITY_PRIOR: i16 = 20;
+/// What they add to a proposal's place in the queue, so that stray names do not shut out usual ones.
+const PRECEDENCE: i16 = 50;
+/// A guest with one in so many of its host's stories is a stray.
+const STRAY: i32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Round {
     accept: i16,
     /// The score at which a short name may attach to a full one in this round.
     attach: Option<i16>,
+    is_last: bool,
 }
 
 impl Round {
     /// Sure links go first, so that doubtful ones are judged by the support of whole clusters.
     pub fn schedule(settings: &Settings) -> [Self; 2] {
         let attach = settings.attach_short_names.then_some(settings.attach.0);
-        [Self { accept: settings.sure.0, attach: None }, Self { accept: settings.accept.0, attach }]
+        [
+            Self { accept: settings.sure.0, attach: None, is_last: false },
+            Self { accept: settings.accept.0, attach, is_last: true },
+        ]
     }
 }
 
@@ -178,7 +186,7 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
 }
 
 /// Grants the proposals that lead to one cluster.
-pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
+pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
     if let [only] = proposals {
         let representative = only.cluster.representative();
         return vec![
@@ -206,7 +214,8 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
     let mut queue = proposals.to_vec();
     queue.sort_unstable_by_key(|proposal| {
         let representative = proposal.cluster.representative();
-        Reverse((appeal(proposal.score, representative), representative))
+        let precedence = PRECEDENCE * i16::from(representative.rank.doublings());
+        Reverse((proposal.score + precedence, representative))
     });
     for proposal in queue {
         let (from, to) = (proposal.cluster.representative(), proposal.to);
@@ -217,6 +226,11 @@ pub fn grant(proposals: &[&Proposal]) -> Vec<Outcome> {
         let most = [hosts.most_stories, guests.most_stories];
         let stake = most[0].max(most[1]).min(UNEQUAL_STAKE * most[0].min(most[1]));
         let is_backed = backing * LEAST_BACKING >= stake;
+        // The next round weighs a cannot-link against all the edges between the two.
+        let must_wait = is_backed && hosts.is_barred_from(guests) || hosts.is_narrowed_by(guests);
+        if must_wait && !round.is_last {
+            continue;
+        }
         if is_backed && hosts.admits(guests) {
             for &representative in &guests.representatives {
                 set_of[index_of(representative)] = host;
@@ -280,9 +294,20 @@ impl MergeSet {
         self.members.len() + guests.members.len() <= MOST_NODES
             && self.traits.len() + new_traits.clone().count() <= MOST_TRAITS
             && !new_traits.any(|new| self.traits.iter().any(|traits| traits.conflicts(new)))
-            && !self.cannot_link_to(guests)
-            && !guests.cannot_link_to(self)
+            && !self.is_barred_from(guests)
             && !((self.has_later_sense || guests.has_later_sense) && self.has_namesakes_in(guests))
+    }
+
+    /// Whether stray guests would rule out names that this set admits now, as one with a wrong
+    /// gender would the usual name in another language.
+    fn is_narrowed_by(&self, guests: &Self) -> bool {
+        let is_new =
+            |traits: &Traits| *traits != Traits::default() && !self.traits.contains(traits);
+        guests.stories * STRAY <= self.stories && guests.traits.iter().any(is_new)
+    }
+
+    fn is_barred_from(&self, other: &Self) -> bool {
+        self.cannot_link_to(other) || other.cannot_link_to(self)
     }
 
     /// Whether the other holds a cluster that this one cannot link to. A cannot-link is overruled if it

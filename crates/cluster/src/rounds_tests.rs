@@ -101,3 +101,15 @@ fn of_two_names_that_conflict_the_better_known_joins_their_common_form() {
         [(full(1, 1), common, Weight::Score(925)), (full(2, 16), common, Weight::Score(900))];
     assert_eq!(clusters(&edges, traits), [vec![1], vec![2, 3]]);
 }
+
+#[test]
+fn a_stray_with_a_wrong_gender_does_not_keep_two_usual_names_apart() {
+    let matcher = Matcher::shipped();
+    let traits = |node: Node| {
+        let name = ["Mr Ilka Vane", "Mrs Ilka Vane", "Ilka Vane"][node.key().name as usize - 1];
+        matcher.analyse(&NameKey::new(name, &EntityType::Person, Lang::ENGLISH)).traits()
+    };
+    let main = full(3, 256);
+    let edges = [(full(1, 1), main, Weight::Score(950)), (full(2, 128), main, Weight::Score(700))];
+    assert_eq!(clusters(&edges, traits), [vec![1], vec![2, 3]]);
+}

@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 
 use super::edge::Edge;
 use super::rounds::{self, GraphUpdate, Outcome, Proposal, REACH, Round};
-use super::senses::{NameSenses, SamplePriority};
-use super::{ChainFeatures, Cluster, News, Node, Placement, blocks};
+use super::senses::NameSenses;
+use super::{ChainFeatures, Cluster, News, Node, Placement, SamplePriority, blocks};
 use coreflow_core::shared::Shared;
 
 impl News {
@@ -36,7 +36,7 @@ impl News {
         for chains in chains.chunk_by(|one, other| one.0 == other.0) {
             let priorities = chains.chunk_by(|one, other| one.1 == other.1);
             let firsts = priorities.clone().map(|copies| (copies[0].1, copies[0].2));
-            let Some(usual) = self.usual_name(firsts.clone().map(|first| first.1)) else {
+            let Some(usual) = self.usual_name(firsts.clone().map(|first| &*first.1.name)) else {
                 continue;
             };
             let analysed = self.analyse(usual);
@@ -44,7 +44,11 @@ impl News {
             let senses = self.senses(&analysed, &sample);
             for (position, copies) in priorities.enumerate() {
                 let sampled = (position < sample.len()).then_some(position);
-                placements.extend(copies.iter().map(|copy| senses.place(copy.2, sampled)));
+                placements.extend(
+                    copies
+                        .iter()
+                        .map(|(.., copy)| senses.place(copy.chain, || copy.bag.clone(), sampled)),
+                );
             }
             names.insert(analysed.id, senses);
         }
@@ -60,6 +64,9 @@ impl News {
         for senses in names.values() {
             postings.extend(self.name_postings(&senses.analysed));
             postings.extend(senses.alias_postings());
+            if senses.is_prominent() {
+                postings.extend(self.prominent_postings(&senses.analysed));
+            }
         }
         postings.sort_unstable();
         let mut candidates: Vec<_> =
@@ -109,7 +116,7 @@ pub(crate) fn play(
     let mut links: Vec<(Node, Node, Edge)> = Vec::new();
     for trails in trails.chunk_by(|one, other| one.0 == other.0) {
         let gathered: Vec<_> = trails.iter().map(|(_, proposal)| *proposal).collect();
-        for outcome in rounds::grant(&gathered) {
+        for outcome in rounds::grant(&gathered, round) {
             match outcome {
                 Outcome::Formed(cluster) => {
                     next.push((cluster.representative(), GraphUpdate::Cluster(cluster)))

@@ -8,8 +8,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::link_weights::{NodeFeatures, node_features};
-use super::{CERTAIN, ChainFeatures, Cluster, News, Node, NodeKey, Placement, Rank};
-use coreflow_context::{Ambiguity, Senses};
+use super::{
+    CERTAIN, ChainFeatures, Cluster, News, Node, NodeKey, Placement, Rank, SamplePriority,
+};
+use coreflow_context::{Ambiguity, Bag, Senses};
+use coreflow_core::keys::ChainKey;
 use coreflow_core::shared::{Shared, digest};
 use coreflow_knowledge::Declared;
 use coreflow_names::logistic::sigmoid;
@@ -18,19 +21,6 @@ use coreflow_names::{Name, NameKey, Traits, usual_spelling};
 /// The sample of a type without context, which only has to show aliases and shared documents.
 const PLAIN_SAMPLE: usize = 8;
 const MOST_ALIASES: usize = 8;
-
-/// Where a chain stands in the queue for its name's sample. Copies have equal priorities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SamplePriority(u64, u64);
-
-impl SamplePriority {
-    pub const FIRST: Self = Self(0, 0);
-    pub const LAST: Self = Self(u64::MAX, u64::MAX);
-
-    pub fn of(features: &ChainFeatures) -> Self {
-        Self(features.story, features.bag.fingerprint())
-    }
-}
 
 /// A name, analysed once for as long as it has chains.
 #[derive(Debug, Serialize, Deserialize)]
@@ -82,11 +72,8 @@ impl News {
 
     /// The spelling by which the inflections of a name are compared with other names, from the first
     /// chains of their sample.
-    pub fn usual_name<'a>(
-        &self,
-        sample: impl Iterator<Item = &'a ChainFeatures>,
-    ) -> Option<&'a NameKey> {
-        usual_spelling(sample.take(self.least_sample_size()).map(|features| &features.name))
+    pub fn usual_name<'a>(&self, sample: impl Iterator<Item = &'a NameKey>) -> Option<&'a NameKey> {
+        usual_spelling(sample.take(self.least_sample_size()))
     }
 
     pub fn analyse(&self, key: &NameKey) -> Arc<AnalysedName> {
@@ -94,6 +81,8 @@ impl News {
         let is_person = *key.entity_type() == coreflow_core::document::EntityType::Person;
         let ambiguity = if is_person {
             Ambiguity::of_person(name.commonness(), name.fullness() > 0)
+        } else if name.is_distinctive() {
+            Ambiguity::NONE
         } else {
             Ambiguity::default()
         };
@@ -158,7 +147,7 @@ impl News {
         let contents = sample.iter().flat_map(|(priority, features)| {
             let aliases =
                 features.aliases.iter().copied().chain(features.year.map(|year| year as u64));
-            [priority.0 ^ priority.1.rotate_left(1) ^ features.chain.doc.short()]
+            [priority.story ^ u64::from(priority.bag) ^ features.chain.doc.short()]
                 .into_iter()
                 .chain(aliases)
         });
@@ -180,13 +169,17 @@ impl AnalysedName {
 
 impl NameSenses {
     /// The node of any chain of the name. `sampled` is the position of its priority in the sample.
-    pub fn place(&self, features: &ChainFeatures, sampled: Option<usize>) -> Placement {
+    pub fn place(
+        &self,
+        chain: ChainKey,
+        bag: impl FnOnce() -> Bag,
+        sampled: Option<usize>,
+    ) -> Placement {
         let sense = match sampled {
             _ if self.senses.len() == 1 => Some(0),
             Some(position) => Some(self.grouping.of_sample(position)),
-            None => self.grouping.place(&features.bag),
+            None => self.grouping.place(&bag()),
         };
-        let chain = features.chain;
         let node = sense.map_or(Node::of_chain(chain), |sense| self.senses[sense].node());
         let confidence = sense.map_or(CERTAIN, |sense| self.senses[sense].confidence);
         Placement { chain, node, confidence }
@@ -225,7 +218,7 @@ impl Sense {
 fn stories(sample: &[(SamplePriority, &ChainFeatures)], sample_size: usize) -> u64 {
     let counted = sample.len() as u64;
     match sample.last() {
-        Some((SamplePriority(story, _), _)) if sample.len() == sample_size => {
+        Some((SamplePriority { story, .. }, _)) if sample.len() == sample_size => {
             (((counted - 1) << 32) / ((story >> 32) + 1)).max(counted)
         }
         _ => counted,

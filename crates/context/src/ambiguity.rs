@@ -20,31 +20,38 @@ const KNIT_BAR: f32 = 0.5;
 
 /// From 0, the default, for a name that is expected to have one sense in a feed, to 1.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Ambiguity(f32);
+pub struct Ambiguity {
+    share: f32,
+    /// Not even close-knit groups of stories part the name.
+    is_unique: bool,
+}
 
 impl Ambiguity {
+    pub const NONE: Self = Self { share: 0.0, is_unique: true };
+
     pub fn of_person(commonness: u8, is_full: bool) -> Self {
         let ramp = |rare: f32, common: f32| {
             ((f32::from(commonness) - rare) / (common - rare)).clamp(0.0, 1.0)
         };
-        if is_full {
-            Self(ramp(FULL_RARE, FULL_COMMON))
+        let share = if is_full {
+            ramp(FULL_RARE, FULL_COMMON)
         } else {
-            Self(LONE_MOST * ramp(LONE_RARE, LONE_COMMON))
-        }
+            LONE_MOST * ramp(LONE_RARE, LONE_COMMON)
+        };
+        Self { share, is_unique: false }
     }
 
     /// How much of the name's documents is worth reading: little, but for the commonest.
     pub fn depth(self) -> Depth {
-        Depth((self.0.powi(6) * 100.0) as i16)
+        Depth((self.share.powi(6) * 100.0) as i16)
     }
 
     pub fn least(self, other: Self) -> Self {
-        Self(self.0.min(other.0))
+        Self { share: self.share.min(other.share), is_unique: self.is_unique || other.is_unique }
     }
 
     pub(super) fn share(self) -> f32 {
-        self.0
+        self.share
     }
 
     /// The share of the setting `affinity` below which two groups of chains are two senses.
@@ -52,11 +59,11 @@ impl Ambiguity {
     /// One story can be a new sense of the commonest names. Others need more evidence, and the
     /// better known an entity is, the likelier it is that an odd story is about them too.
     pub(super) fn bar(self, one: Weight, other: Weight) -> f32 {
-        let rarity = 1.0 - self.0;
+        let rarity = 1.0 - self.share;
         let doubt = (LEAST_DOUBT + rarity) / one.evidence.min(other.evidence);
         let by_name =
-            self.0 * (1.0 - doubt).max(0.0) / (1.0 + rarity * one.popularity_beside(other));
-        if one.stories.min(other.stories) < KNIT_STORIES {
+            self.share * (1.0 - doubt).max(0.0) / (1.0 + rarity * one.popularity_beside(other));
+        if self.is_unique || one.stories.min(other.stories) < KNIT_STORIES {
             return by_name;
         }
         // Only close-knit groups with next to nothing in common part a rare name.

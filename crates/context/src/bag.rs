@@ -4,22 +4,26 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64;
 
 use coreflow_core::document::Lang;
-use coreflow_core::shared::digest;
 use coreflow_lexicon::Term;
 
 /// The amplitude of a word that has all the probability.
 const UNIT: f32 = 255.0;
-/// With its reference counts, a chain's bag fills 160 bytes.
 pub const CHAIN_WORDS: usize = 36;
 const TRANSLATION_GAIN: f32 = 2.0;
 
 /// 24 bits of a term's hash, then 8 of its amplitude: the square root of its probability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Word(u32);
+pub struct BagWord(u32);
 
-impl Word {
+impl BagWord {
+    pub fn new(id: u32, amplitude: u8) -> Self {
+        Self(id << 8 | u32::from(amplitude))
+    }
+
     pub fn id_of(term: Term) -> u32 {
         term.0 >> 8
     }
@@ -35,8 +39,8 @@ impl Word {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bag {
-    /// Sorted. A name seen once shares them with its sense.
-    words: Arc<[Word]>,
+    /// Sorted.
+    words: Arc<[BagWord]>,
     lang: Option<Lang>,
 }
 
@@ -54,20 +58,33 @@ impl Bag {
         kept.sort_unstable_by_key(|&(_, id)| id);
         let squares: u64 = kept.iter().map(|&(weight, _)| u64::from(weight).pow(2)).sum();
         let scale = UNIT / (squares as f32).sqrt();
-        let words =
-            kept.iter().map(|&(weight, id)| Word(id << 8 | (weight as f32 * scale + 0.5) as u32));
+        let words = kept
+            .iter()
+            .map(|&(weight, id)| BagWord(id << 8 | (weight as f32 * scale + 0.5) as u32));
         Self { words: words.collect(), lang }
+    }
+
+    /// The words are sorted.
+    pub(super) fn of_words(words: &[BagWord], lang: Option<Lang>) -> Self {
+        if words.is_empty() { Self::default() } else { Self { words: words.into(), lang } }
     }
 
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
     }
 
-    pub fn fingerprint(&self) -> u64 {
-        digest(self.words.iter().map(|word| u64::from(word.0)))
+    /// Tells apart the bags of one story.
+    pub fn fingerprint(&self) -> u32 {
+        self.content_hash() as u32
     }
 
-    pub(super) fn words(&self) -> &[Word] {
+    pub fn content_hash(&self) -> u64 {
+        let bytes: SmallVec<[_; CHAIN_WORDS]> =
+            self.words.iter().map(|word| word.0.to_le_bytes()).collect();
+        xxh3_64(bytes.as_flattened())
+    }
+
+    pub(super) fn words(&self) -> &[BagWord] {
         &self.words
     }
 

@@ -4,15 +4,15 @@ use crate::bag::Bag;
 use crate::grouping::affinities;
 
 /// How much of a label a bag passes on at each step.
-const DAMPING: f32 = 0.8;
+const DAMPING: f32 = 0.75;
 const STEPS: usize = 12;
 
 /// `bags` begins with the seeds of each label, as many as `seeds` says. Gives, for each label, each
 /// bag's share of it.
 pub fn propagate(bags: &[&Bag], seeds: impl Iterator<Item = usize>) -> Vec<Vec<f32>> {
     let size = bags.len();
-    // Squared, so that a few close stories count for more than many faint likenesses.
-    let mut weights: Vec<_> = affinities(bags).iter().map(|affinity| affinity * affinity).collect();
+    // Cubed, so that a few close stories count for more than many faint likenesses.
+    let mut weights: Vec<_> = affinities(bags).iter().map(|affinity| affinity.powi(3)).collect();
     let scale = |row: &[f32]| (row.iter().sum::<f32>() + f32::EPSILON).sqrt().recip();
     let scales: Vec<_> = weights.chunks(size).map(scale).collect();
     for (row, own) in weights.chunks_mut(size).zip(&scales) {

@@ -4,18 +4,21 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::bag::{CHAIN_WORDS, Word};
+use super::bag::{BagWord, CHAIN_WORDS};
 use super::stretches::{Depth, stretches};
 use super::{Bag, Contexts};
 use coreflow_core::document::{Chain, Document, EntityType, Lang, Mention, MentionKind};
-use coreflow_core::text::{boilerplate, sentences};
+use coreflow_core::text::{boilerplate_near, sentences};
 use coreflow_lexicon::Mapped;
 
 /// Rates in a billion words. More frequent words tell nothing, and rarer ones tell no more.
 const FREQUENT: u32 = 1_000_000;
 const SCARCE: u32 = 5000;
 /// What a use in one of the chain's sentences adds to the word's count.
-const NEAR: f32 = 3.0;
+const NEAR: f32 = 6.0;
+/// As how many more such uses one counts among so many telling words before and after a mention.
+const BESIDE: u32 = 3;
+const NEIGHBOURS: [usize; 2] = [4, 2];
 const NAME_GAIN: f32 = 1.2;
 /// Bounds on the work for one chain, in mentions and in telling words.
 const MOST_MENTIONS: usize = 24;
@@ -83,7 +86,7 @@ struct Use {
     count: u32,
     /// How often it is capitalised or within a name.
     as_name: u32,
-    /// In how many of the current chain's sentences it is.
+    /// How often it is in the current chain's sentences; more often if beside a mention.
     near: u32,
     /// Whether it is part of the current chain's name.
     is_own: bool,
@@ -114,11 +117,11 @@ impl<'document> Reading<'document> {
             touched: Vec::new(),
             weighed: Vec::new(),
         };
+        // An outlet's bylines and footers would make all of its articles alike.
+        let skipped = boilerplate_near(text, &stretches, reading.lang);
         let sentences = stretches.into_iter().flat_map(|Range { start, end }| {
             sentences(&text[start..end]).map(move |within| start + within.start..start + within.end)
         });
-        // An outlet's bylines and footers would make all of its articles alike.
-        let skipped = boilerplate(text, reading.lang);
         for sentence in sentences {
             let start = sentence.start;
             reading.sentences.push((reading.tokens.len(), sentence.clone()));
@@ -144,7 +147,7 @@ impl<'document> Reading<'document> {
     fn count(&mut self, sentence: usize, Mapped { span, term, is_listed }: Mapped) {
         let span = sentence + span.start..sentence + span.end;
         let written = &self.text[span.clone()];
-        let id = Word::id_of(term);
+        let id = BagWord::id_of(term);
         let place = *self.places.entry(id).or_insert_with(|| {
             let weight = weight(self.contexts.background.rate(term));
             // Without a lexicon or counts for the language, only length tells its function words.
@@ -193,6 +196,7 @@ impl<'document> Reading<'document> {
     pub fn bag(&mut self, chain: &Chain) -> Bag {
         self.mark_names(chain);
         self.mark_sentences(chain);
+        self.mark_neighbours(chain);
         self.weighed.clear();
         let untouched = self.theme.iter().map(|&place| &self.uses[place as usize]);
         let untouched = untouched.filter(|used| used.near == 0 && !used.is_own);
@@ -220,7 +224,7 @@ impl<'document> Reading<'document> {
                 continue;
             }
             self.contexts.lexicon.map(&mention.text, self.lang, |mapped| {
-                if let Some(&Some(place)) = self.places.get(&Word::id_of(mapped.term))
+                if let Some(&Some(place)) = self.places.get(&BagWord::id_of(mapped.term))
                     && !std::mem::replace(&mut self.uses[place as usize].is_own, true)
                 {
                     self.touched.push(place);
@@ -244,6 +248,20 @@ impl<'document> Reading<'document> {
                 used.near += 1;
             }
             done = done.max(window.end);
+        }
+    }
+
+    /// Titles and offices stand beside a name, and tell apart the people of one story.
+    fn mark_neighbours(&mut self, chain: &Chain) {
+        let spans = chain.mentions.iter().filter_map(|mention| mention.span.as_ref());
+        for span in spans.take(MOST_MENTIONS) {
+            let Some(window) = self.window(span.start) else { continue };
+            let name = self.tokens_within(span.clone());
+            let start = name.start.saturating_sub(NEIGHBOURS[0]).max(window.start);
+            let end = (name.end + NEIGHBOURS[1]).min(window.end);
+            for token in &self.tokens[start..end.max(start)] {
+                self.uses[token.place as usize].near += BESIDE;
+            }
         }
     }
 

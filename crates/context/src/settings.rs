@@ -9,7 +9,7 @@ use coreflow_lexicon as lexicon;
 
 /// The sample of a name that is unlikely to have several senses.
 const SMALLEST_SAMPLE: usize = 16;
-const AFFINITY: f32 = 0.09;
+const AFFINITY: f32 = 0.085;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -88,6 +88,14 @@ impl Lang {
     pub const ENGLISH: Self = Self(*b"en\0");
     pub const UNKNOWN: Self = Self(*b"und");
 
+    pub(crate) const NUMBERS: usize = 1 << 15;
+
+    /// Below [`Self::NUMBERS`], and another for each code.
+    #[inline]
+    pub(crate) fn number(self) -> usize {
+        self.0.iter().fold(0, |number, letter| number << 5 | usize::from(letter & 31))
+    }
+
     /// Takes a code of two or three lower-case letters.
     pub const fn from_code(code: &str) -> Option<Self> {
         match *code.as_bytes() {

@@ -19,10 +19,10 @@ pub fn agglomerate<'s>(
     let [early @ .., last] = Round::schedule(settings);
     let updates =
         early.into_iter().fold(updates.arrange_by_key_named("Graph"), |updates, round| {
-            let outcomes = grant(propose(updates.clone(), round));
+            let outcomes = grant(propose(updates.clone(), round), round);
             contract(updates, outcomes).arrange_by_key_named("Graph")
         });
-    grant(propose(updates, last)).flat_map_ref(|_, outcome| match outcome {
+    grant(propose(updates, last), last).flat_map_ref(|_, outcome| match outcome {
         Outcome::Formed(cluster) => Some(cluster.clone()),
         Outcome::Led(..) | Outcome::Refused(..) => None,
     })
@@ -44,7 +44,7 @@ fn propose(
 }
 
 /// Follows each proposal's trail, and grants together those that end at one cluster.
-fn grant(proposals: ByRepresentative<'_, Proposal>) -> ByRepresentative<'_, Outcome> {
+fn grant(proposals: ByRepresentative<'_, Proposal>, round: Round) -> ByRepresentative<'_, Outcome> {
     let those_that_stay = |stay: bool| {
         proposals.clone().flat_map_ref(move |representative, proposal| {
             ((*representative == proposal.to) == stay).then(|| (proposal.to, proposal.clone()))
@@ -58,9 +58,10 @@ fn grant(proposals: ByRepresentative<'_, Proposal>) -> ByRepresentative<'_, Outc
     let gathered = trails.concat(those_that_stay(true)).arrange_by_key_named("Gathered");
     gathered.reduce_abelian::<_, ValBuilder<_, _, _, _>, Spine<Outcome>, _, _>(
         "Grant",
-        |_, proposals, outcomes| {
+        move |_, proposals, outcomes| {
             let proposals: Vec<_> = proposals.iter().map(|(proposal, _)| *proposal).collect();
-            outcomes.extend(rounds::grant(&proposals).into_iter().map(|outcome| (outcome, 1)));
+            outcomes
+                .extend(rounds::grant(&proposals, round).into_iter().map(|outcome| (outcome, 1)));
         },
         under_representative,
     )

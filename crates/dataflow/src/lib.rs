@@ -11,6 +11,7 @@ mod hosts;
 mod latest;
 mod link;
 mod message;
+mod name_chains;
 mod pair;
 mod paper;
 mod read;

@@ -27,8 +27,8 @@ use coreflow_pipeline::config::Dataflow;
 use coreflow_pipeline::reader::Reader;
 use coreflow_pipeline::retention::Retention;
 
-/// In chunks. Only a restart, which has no epochs to hold it back, fills the queue.
-const QUEUE: usize = 512;
+/// In chunks, for each worker. A short queue lets the memory of lines that have been read be reused.
+const QUEUE: usize = 8;
 /// A peer's death may make a worker fail before its control connection does, but is the better explanation.
 const PEER_REPORT_WAIT: Duration = Duration::from_secs(1);
 /// An epoch passes between the workers dozens of times, and waking a thread costs more than most
@@ -133,7 +133,7 @@ impl Workers {
     }
 
     fn start(reader: Arc<Reader>, plan: Plan, mesh: Option<Mesh>) -> Result<Self> {
-        let (queue, frames) = crossbeam_channel::bounded(QUEUE);
+        let (queue, frames) = crossbeam_channel::bounded(QUEUE * plan.workers);
         let (report, reports) = crossbeam_channel::unbounded();
         let Mesh { sockets, controls } =
             mesh.unwrap_or(Mesh { sockets: Vec::new(), controls: Vec::new() });
@@ -201,6 +201,13 @@ impl Drop for Workers {
 }
 
 impl Feed {
+    /// Returns once [`Self::send`] is unlikely to wait.
+    pub fn wait_for_room(&self) {
+        let mut select = crossbeam_channel::Select::new();
+        select.send(&self.queue);
+        select.ready();
+    }
+
     /// Epochs must not go back.
     pub fn send(&self, epoch: Epoch, frames: Vec<Numbered>) {
         // The workers are only gone after a failure, which they have reported.

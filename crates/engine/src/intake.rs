@@ -39,6 +39,7 @@ struct InFlight {
 }
 
 struct Gate {
+    feed: Feed,
     state: Mutex<State>,
     has_room: Condvar,
 }
@@ -73,7 +74,7 @@ impl Intake {
         most_in_flight: usize,
     ) -> Self {
         let state = State {
-            feed,
+            feed: feed.clone(),
             epoch_frames,
             most_in_flight,
             open: first,
@@ -87,7 +88,7 @@ impl Intake {
             is_held: first > 0,
             ended: false,
         };
-        Self(Arc::new(Gate { state: Mutex::new(state), has_room: Condvar::new() }))
+        Self(Arc::new(Gate { feed, state: Mutex::new(state), has_room: Condvar::new() }))
     }
 
     /// Adds frames, waiting while the engine is behind. Unless `more_ready`, their epoch closes as
@@ -99,6 +100,10 @@ impl Intake {
         let mut epoch = state.open;
         let mut frames = frames.into_iter().peekable();
         while frames.peek().is_some() {
+            // Not under the lock, which the registry and the server need meanwhile.
+            drop(state);
+            self.0.feed.wait_for_room();
+            state = self.lock();
             let wait = self
                 .0
                 .has_room

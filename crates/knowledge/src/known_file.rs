@@ -97,6 +97,7 @@ struct FtmProperties {
     name: Vec<String>,
     alias: Vec<String>,
     previous_name: Vec<String>,
+    abbreviation: Vec<String>,
     position: Vec<String>,
     description: Vec<String>,
 }
@@ -118,8 +119,9 @@ fn read_follow_the_money(file: impl BufRead, path: &Path, entities: &mut Entitie
             "LegalEntity" => None,
             _ => continue,
         };
-        let FtmProperties { name, alias, previous_name, position, description } = properties;
-        let mut names = [name, alias, previous_name].concat();
+        let FtmProperties { name, alias, previous_name, abbreviation, position, description } =
+            properties;
+        let mut names = [name, alias, previous_name, abbreviation].concat();
         if names.is_empty() {
             // The caption of a nameless entity is only its schema's label.
             continue;

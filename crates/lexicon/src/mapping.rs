@@ -1,8 +1,10 @@
 //! Greedy mapping of running text.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{LONGEST_PHRASE, Lexicon, PhraseKey, PhraseLookup, Term};
@@ -11,6 +13,7 @@ use coreflow_core::shared::hash_under;
 use coreflow_core::text::{WordSpan, fold_into, stem, words};
 
 const CACHED_WORDS: usize = 1 << 16;
+const BATCH: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct Mapped {
@@ -37,11 +40,16 @@ struct CachedWord {
 struct WordCache {
     words: Vec<CachedWord>,
     folded: String,
+    /// Those of the text that have been looked up but not yet mapped.
+    ahead: VecDeque<(Range<usize>, CachedWord)>,
 }
 
 thread_local! {
-    static CACHE: RefCell<WordCache> =
-        RefCell::new(WordCache { words: vec![CachedWord::default(); CACHED_WORDS], folded: String::new() });
+    static CACHE: RefCell<WordCache> = RefCell::new(WordCache {
+        words: vec![CachedWord::default(); CACHED_WORDS],
+        folded: String::new(),
+        ahead: VecDeque::new(),
+    });
 }
 
 impl Lexicon {
@@ -50,30 +58,17 @@ impl Lexicon {
     pub fn map(&self, text: &str, lang: Lang, mut emit: impl FnMut(Mapped)) {
         let seed = hash_under(self.serial, lang.as_str().as_bytes());
         CACHE.with_borrow_mut(|cache| {
-            let mut analyse = |word: &WordSpan| self.analyse(word.text, lang, seed, cache);
-            let mut rest = words(text);
-            while let Some(word) = rest.next() {
-                let first = analyse(&word);
-                let (mut span, mut terms, mut is_listed) =
-                    (word.span(), first.terms, first.is_listed);
-                if first.begins_phrase {
-                    let (mut ahead, mut key, mut end) = (rest.clone(), first.key, span.end);
-                    for _ in 1..LONGEST_PHRASE {
-                        // Only a space, hyphen or apostrophe may stand within a phrase.
-                        let joins = |next: &WordSpan| {
-                            matches!(&text[end..next.start], "" | " " | "-" | "'" | "’")
-                        };
-                        let Some(next) = ahead.next().filter(joins) else { break };
-                        (key, end) = (key.then(analyse(&next).key), next.span().end);
-                        let found = self.find(key);
-                        if found.terms[0].is_some() {
-                            (span.end, terms, is_listed) = (end, found.numbers(), true);
-                            rest = ahead.clone();
-                        }
-                        if !found.begins_phrase {
-                            break;
-                        }
-                    }
+            let mut unread = words(text);
+            loop {
+                if cache.ahead.len() < LONGEST_PHRASE {
+                    self.read_batch(&mut unread, lang, seed, cache);
+                }
+                let ahead = &mut cache.ahead;
+                let Some((mut span, first)) = ahead.pop_front() else { return };
+                let (mut terms, mut is_listed) = (first.terms, first.is_listed);
+                if let Some((more, found)) = self.longest_phrase(text, &span, first, ahead) {
+                    (span.end, terms, is_listed) = (ahead[more - 1].0.end, found.numbers(), true);
+                    ahead.drain(..more);
                 }
                 for term in terms.into_iter().filter(|term| *term != 0) {
                     emit(Mapped { span: span.clone(), term: Term(term), is_listed });
@@ -82,16 +77,51 @@ impl Lexicon {
         });
     }
 
-    #[inline]
-    fn analyse(&self, word: &str, lang: Lang, seed: u64, cache: &mut WordCache) -> CachedWord {
-        let written = xxh3_64_with_seed(word.as_bytes(), seed);
-        let slot = &mut cache.words[written as usize % CACHED_WORDS];
-        if slot.written != written {
-            cache.folded.clear();
-            fold_into(word, &mut cache.folded);
-            *slot = CachedWord { written, ..self.look_up(&stem(&cache.folded, lang), lang) };
+    /// The cache is larger than the processor's, so its slots are fetched together, not one by one.
+    fn read_batch<'text>(
+        &self,
+        unread: impl Iterator<Item = WordSpan<'text>>,
+        lang: Lang,
+        seed: u64,
+        cache: &mut WordCache,
+    ) {
+        let ahead = &mut cache.ahead;
+        let hashed = |word: WordSpan<'text>| (word, xxh3_64_with_seed(word.text.as_bytes(), seed));
+        let batch: SmallVec<[_; BATCH]> = unread.take(BATCH).map(hashed).collect();
+        let slot_of = |written: u64| written as usize % CACHED_WORDS;
+        let first = ahead.len();
+        ahead.extend(batch.iter().map(|(word, hash)| (word.span(), cache.words[slot_of(*hash)])));
+        for ((_, found), &(word, written)) in ahead.range_mut(first..).zip(&batch) {
+            if found.written != written {
+                cache.folded.clear();
+                fold_into(word.text, &mut cache.folded);
+                *found = CachedWord { written, ..self.look_up(&stem(&cache.folded, lang), lang) };
+                cache.words[slot_of(written)] = *found;
+            }
         }
-        *slot
+    }
+
+    /// How many more words the longest listed phrase that starts with `first` has, and its translation.
+    fn longest_phrase(
+        &self,
+        text: &str,
+        span: &Range<usize>,
+        first: CachedWord,
+        ahead: &VecDeque<(Range<usize>, CachedWord)>,
+    ) -> Option<(usize, PhraseLookup)> {
+        let (mut key, mut end, mut goes_on) = (first.key, span.end, first.begins_phrase);
+        let mut longest = None;
+        for (more, (next_span, next)) in (1..LONGEST_PHRASE).zip(ahead) {
+            // Only a space, hyphen or apostrophe may stand within a phrase.
+            if !goes_on || !matches!(&text[end..next_span.start], "" | " " | "-" | "'" | "’") {
+                break;
+            }
+            (key, end) = (key.then(next.key), next_span.end);
+            let found = self.find(key);
+            longest = found.terms[0].map(|_| (more, found)).or(longest);
+            goes_on = found.begins_phrase;
+        }
+        longest
     }
 
     fn look_up(&self, stem: &str, lang: Lang) -> CachedWord {

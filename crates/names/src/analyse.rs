@@ -10,7 +10,7 @@ use crate::reading::{Reading, stems_key};
 use crate::sounds::{LONGEST_WORD, Writing, classes, initial_of, is_thai};
 use crate::tokens::{Kind, MOST_WORDS, Token, Tokens};
 use crate::traits::Traits;
-use crate::vocabulary::{FIRST_COUNTRY, Grammar, countries};
+use crate::vocabulary::{FIRST_COUNTRY, Grammar, countries, country_named};
 use crate::{organisation, person};
 
 /// The most letters in a word that is sought in a name without spaces.
@@ -113,12 +113,14 @@ impl Model<'_> {
         only_country(epithets.map(|word| self.english(word.glosses[0]).class))
     }
 
-    /// Makes one word of the likes of "United Kingdom".
+    /// Makes one word of the likes of "United Kingdom". The European Union stays two, or it would
+    /// be a part of the name of every European body.
     fn join_countries(&self, readings: &[Reading], words: &mut Vec<NameWord>) {
         for at in (1..words.len()).rev() {
             let key = phrase_key([at - 1, at].map(|at| readings[at].spelt().stem()));
             let (first, second) = (words[at - 1], words[at]);
             if let Some(meanings) = self.meanings_of(key)
+                && Some(self.english(meanings[0]).class) != country_named("europe")
                 && usize::from(second.end - first.start) <= LONGEST_WORD
             {
                 let (needs, offers) = (first.needs | second.needs, first.offers | second.offers);

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::inflection::{baseness, is_acronym};
 use crate::key::{NameKey, is_plain_letter, stem_form_of, tidy};
+use crate::sounds::Writing;
 use crate::vocabulary::{Part, Roles};
 
 const MOST_SPELLINGS: usize = 32;
@@ -81,7 +82,11 @@ fn drop_second_person(spellings: &mut Spellings) {
 /// Of spellings sorted by their uses. Each test is asked only where the cheaper ones leave a tie.
 fn fullest<'a>(spellings: &[(&'a str, u32)], is_person: bool, lang: Lang) -> Option<&'a str> {
     let mut texts: SmallVec<[_; 8]> = spellings.iter().map(|spelling| spelling.0).collect();
-    let tests: [&dyn Fn(&str) -> usize; 3] = [
+    let is_latin = |text: &str| Writing::of_word(text) == Writing::Latin;
+    let is_syllabic = texts.iter().any(|text| Writing::of_word(text) >= Writing::Han);
+    let tests: [&dyn Fn(&str) -> usize; 4] = [
+        // Syllables garble a foreign name, so its own spelling beside them says more.
+        &|text| usize::from(is_person && is_syllabic && text.contains(' ') && is_latin(text)),
         &|text| {
             words(text).take(2).count()
                 + usize::from(!is_acronym(text)) * 2 * words(text).take(1).count()

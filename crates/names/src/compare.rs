@@ -35,8 +35,12 @@ impl Verdict {
 pub enum Relation<'a> {
     Conflict,
     Unrelated,
-    /// One spells the other's initials: how many, and whether both are of one language.
-    Initials(u32, bool),
+    /// One spells the other's initials.
+    Initials {
+        letters: u32,
+        in_one_language: bool,
+        is_listed: bool,
+    },
     /// The readings that fit best, and their words.
     Aligned([&'a Name; 2], Alignment),
 }
@@ -46,10 +50,11 @@ impl Relation<'_> {
     pub fn describe(&self, emit: &mut Emit) -> bool {
         match *self {
             Self::Conflict | Self::Unrelated => false,
-            Self::Initials(letters, in_one_language) => {
+            Self::Initials { letters, in_one_language, is_listed } => {
                 emit(NameFeature::Initials, 1.0);
                 emit(NameFeature::InitialsBeyondTwo, letters.clamp(2, 4) as f32 - 2.0);
                 emit(NameFeature::InitialsInOneLanguage, in_one_language.into());
+                emit(NameFeature::InitialsOfAnother, is_listed.into());
                 true
             }
             Self::Aligned(names, ref pairs) => {
@@ -81,7 +86,7 @@ impl Model<'_> {
         if one.seed != other.seed || one.words.is_empty() || other.words.is_empty() {
             return Relation::Unrelated;
         }
-        let (one, other) = (one.min(other), one.max(other));
+        let (one, other) = if one <= other { (one, other) } else { (other, one) };
         let (mut best, mut covered) = (Relation::Unrelated, 0.0);
         let mut initials = None;
         for names in one.readings().flat_map(|one| other.readings().map(move |other| [one, other]))
@@ -92,7 +97,17 @@ impl Model<'_> {
                 continue;
             }
             if let Some(letters) = spelt_initials(names) {
-                initials.get_or_insert(Relation::Initials(letters, names[0].lang == names[1].lang));
+                let in_one_language = names[0].lang == names[1].lang;
+                // A listed acronym's own name is reached through its other reading.
+                let is_listed = [one, other].iter().any(|it| it.is_acronym() && it.fullness() > 0);
+                initials.get_or_insert(Relation::Initials { letters, in_one_language, is_listed });
+                continue;
+            }
+            // Within a longer name "EU" means European, but alone it is the Union and no more.
+            let is_spelt_out = |name: &Name| {
+                name.is_acronym() && name.words[0].is_country && name.other_reading.is_some()
+            };
+            if (0..2).any(|side| is_spelt_out(names[side]) && names[1 - side].words.len() > 1) {
                 continue;
             }
             let pairs = self.pair_words(names);

@@ -41,7 +41,7 @@ impl Matcher {
         };
         let is_own = |name: &&Name| names.contains(name);
         let mut pairs = match self.model.relate(one, other) {
-            Relation::Initials(..) => return whole(Reason::Acronym),
+            Relation::Initials { .. } => return whole(Reason::Acronym),
             Relation::Aligned(used, pairs) if used.iter().all(is_own) => pairs,
             Relation::Aligned(used, _) if verdict.score() > 0 => {
                 let is_listed = used.iter().any(|name| name.is_listed);

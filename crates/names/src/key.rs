@@ -6,6 +6,7 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::interned::{Internable, Interner};
 use coreflow_core::shared::hash_under;
 
 use crate::inflection::hash_stems;
@@ -20,6 +21,8 @@ pub struct NameKey {
     lang: Lang,
     implied: Implied,
     id: u64,
+    stem_form: u64,
+    spelling_id: u64,
 }
 
 /// What a document says of a name that the name itself leaves open.
@@ -37,8 +40,9 @@ pub enum Implied {
 
 impl NameKey {
     pub fn new(text: &str, entity_type: &EntityType, lang: Lang) -> Self {
-        let (text, entity_type) = (tidy(text).into(), entity_type.clone());
-        Self { text, entity_type, lang, implied: Implied::Nothing, id: 0 }.identified()
+        let (text, entity_type): (Box<str>, _) = (tidy(text).into(), entity_type.clone());
+        let (stem_form, implied) = (stem_form_of(&text, &entity_type, lang), Implied::Nothing);
+        Self { text, entity_type, lang, implied, id: 0, stem_form, spelling_id: 0 }.identified()
     }
 
     pub(crate) fn implying(self, implied: Implied) -> Self {
@@ -46,7 +50,9 @@ impl NameKey {
     }
 
     fn identified(self) -> Self {
-        Self { id: xxh3_64_with_seed(&self.stem_form().to_le_bytes(), self.seed()), ..self }
+        let seed = self.seed();
+        let id = xxh3_64_with_seed(&self.stem_form.to_le_bytes(), seed);
+        Self { id, spelling_id: xxh3_64_with_seed(self.text.as_bytes(), seed), ..self }
     }
 
     fn seed(&self) -> u64 {
@@ -65,12 +71,12 @@ impl NameKey {
 
     /// A stable hash of the whole key.
     pub fn spelling_id(&self) -> u64 {
-        xxh3_64_with_seed(self.text.as_bytes(), self.seed())
+        self.spelling_id
     }
 
     /// As [`Self::form`], but also whatever the accents and case endings.
     pub fn stem_form(&self) -> u64 {
-        stem_form_of(&self.text, &self.entity_type, self.lang)
+        self.stem_form
     }
 
     /// A stable hash of the type and the letters, whatever the language, case and punctuation.
@@ -101,6 +107,17 @@ impl NameKey {
     /// False for a name without a letter or digit, which says nothing of who is meant.
     pub fn is_readable(&self) -> bool {
         !self.text.is_empty()
+    }
+}
+
+impl Internable for NameKey {
+    fn interner() -> &'static Interner<Self> {
+        static KEYS: Interner<NameKey> = Interner::empty();
+        &KEYS
+    }
+
+    fn content_hash(&self) -> u64 {
+        self.spelling_id
     }
 }
 

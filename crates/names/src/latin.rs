@@ -36,7 +36,8 @@ impl Gazetteer<'_> {
         if Script::of_text(word).is_none_or(|script| script == Script::Latin) {
             return word.to_owned();
         }
-        let by_list = || listed(word).filter(|_| is_person || writing > Writing::Greek);
+        let by_list =
+            || listed(word).filter(|it| is_person || writing > Writing::Greek && it.is_ascii());
         if let Some(spelling) = latin_particle(word).or_else(by_list) {
             return spelling.to_owned();
         }
@@ -97,6 +98,24 @@ fn with_vowels(letters: &str) -> String {
         word.push(char::from(letter));
     }
     word
+}
+
+/// Some lists have their names in lower case, and "F.C." as two words.
+pub(crate) fn as_title(name: &str) -> String {
+    if name.contains(char::is_uppercase) {
+        return name.to_owned();
+    }
+    let is_letter = |word: &str| word.len() == 1;
+    let (mut title, mut last) = (String::new(), "");
+    for word in name.split(' ') {
+        title.extend((!last.is_empty() && !(is_letter(last) && is_letter(word))).then_some(' '));
+        let is_small = !last.is_empty()
+            && !is_letter(word)
+            && Roles::of(word, Lang::ENGLISH).has(Part::Function);
+        title += &if is_small { word.to_owned() } else { capitalised(word) };
+        last = word;
+    }
+    title
 }
 
 pub fn capitalised(word: &str) -> String {

@@ -39,7 +39,7 @@ pub use compare::{Relation, Verdict};
 pub use explain::AlignedWords;
 pub use key::NameKey;
 pub use link_features::NameFeature;
-pub use matcher::Matcher;
+pub use matcher::{Matcher, OtherMeaning};
 pub use name::Name;
 pub use traits::Traits;
 pub use weights::Weights;

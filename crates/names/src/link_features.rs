@@ -68,6 +68,8 @@ features! {
         Initials,
         InitialsBeyondTwo,
         InitialsInOneLanguage,
+        /// The gazetteer has the acronym as that of another name.
+        InitialsOfAnother,
         /// The names meet through the gazetteer or the model's list of whole names.
         Listed,
     }

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use coreflow_core::document::{Chain, EntityType, Lang};
 use coreflow_core::memo::Memo;
 use coreflow_core::text::{Gender, Script, words};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::analyse::{readings_of, tokens_of};
 use crate::blocking::Role;
@@ -14,20 +15,29 @@ use crate::compare::{Relation, Verdict};
 use crate::country::{Countries, PlaceFinder};
 use crate::gazetteer::{Gazetteer, given_name_key};
 use crate::key::{Implied, NameKey};
-use crate::latin::capitalised;
+use crate::latin::as_title;
 use crate::link_features::{Emit, NameFeature};
 use crate::logistic::sigmoid;
 use crate::model::{FORMAT, Model};
 use crate::name::Name;
 use crate::reading::Reading;
 use crate::sounds::Writing;
-use crate::tokens::Tokens;
-use crate::vocabulary::Grammar;
+use crate::tokens::{Kind, Tokens};
+use crate::vocabulary::{Grammar, country_named, long_country_name};
 use crate::weights::Weights;
 use crate::{classifier, spelling};
 
 /// Names that score less are called unrelated, unless a caller asks for lower scores.
 const FAINTEST: i16 = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum OtherMeaning {
+    /// Also its adjective, and its people.
+    Country,
+    Place,
+    /// Such as "Union", but not the bodies that every country has.
+    CommonNoun,
+}
 
 #[derive(Clone)]
 pub struct Matcher {
@@ -36,7 +46,7 @@ pub struct Matcher {
     countries: Arc<Countries>,
     /// By [`NameFeature`].
     weights: Box<[f32]>,
-    /// By a spelling's id: whether it is a woman's name, or that of a body that every country has.
+    /// By a spelling: whether it is a woman's name, a place's, or that of a body that every country has.
     hints: Arc<Memo>,
 }
 
@@ -170,7 +180,7 @@ impl Matcher {
         // The country that the document implies is no word of the listed name.
         let words = &words
             [..words.len().saturating_sub(matches!(key.implied(), Implied::Country(_)).into())];
-        match self.gazetteer.english_name(words, &tokens.numbers, key.is_person()) {
+        match self.listed_name(words, &tokens.numbers, key.is_person()) {
             Some(english) => Some(Name { is_listed: true, ..analyse(english) }),
             None => self.japanese_reading(key, words).map(|text| analyse(&text)),
         }
@@ -194,6 +204,57 @@ impl Matcher {
         self.gazetteer.japanese_reading(&han, if is_japanese { 1 } else { 2 })
     }
 
+    /// The name by which the gazetteer knows a body in English.
+    pub fn english_name(&self, key: &NameKey) -> Option<&'static str> {
+        let Tokens { words, numbers, .. } = tokens_of(key);
+        self.listed_name(&readings_of(words, false), &numbers, false)
+    }
+
+    /// The gazetteer's English name. An acronym of a state or a union of states is spelt out.
+    fn listed_name(
+        &self,
+        words: &[Reading],
+        numbers: &[u32],
+        is_person: bool,
+    ) -> Option<&'static str> {
+        let spelt_out = match words {
+            [word] if word.token.kind == Kind::Acronym && numbers.is_empty() => {
+                long_country_name(self.model.english(self.model.meanings(word, false)[0]).class)
+            }
+            _ => None,
+        };
+        spelt_out.or_else(|| self.gazetteer.english_name(words, numbers, is_person))
+    }
+
+    /// Whether the whole of what was taken for a name is listed as something else.
+    pub fn other_meaning(&self, name: &str, lang: Lang) -> Option<OtherMeaning> {
+        use OtherMeaning::{CommonNoun, Country, Place};
+        let find = || {
+            let key = NameKey::new(name, &EntityType::Organisation, lang);
+            let words = readings_of(tokens_of(&key).words, false);
+            // Reading a name drops legal forms and the like, but "France SA" is no country.
+            if words.len() > 4 || words.len() != key.text().split([' ', '-']).count() {
+                return None;
+            }
+            let name = self.analyse(&key);
+            // The European Union has a number among the countries, but is a body.
+            let union = country_named("europe");
+            let is_state = |name: &Name| {
+                matches!(&*name.words, [word] if word.is_country
+                    && Some(self.model.english(word.meanings[0]).class) != union)
+            };
+            match &words[..] {
+                _ if name.readings().any(is_state) => Some(Country),
+                [word] if self.places("", lang).is_place(word) => Some(Place),
+                [_] if name.is_common_noun() => Some(CommonNoun),
+                _ => None,
+            }
+        };
+        let hash = xxh3_64_with_seed(name.as_bytes(), xxh3_64(lang.as_str().as_bytes()));
+        let number = self.hints.get_or(hash, || find().map_or(-1, |meaning| meaning as i16));
+        [Country, Place, CommonNoun].into_iter().find(|meaning| *meaning as i16 == number)
+    }
+
     /// A readable romanisation; `None` for a name in Latin letters.
     pub fn latin(&self, name: &str, entity_type: &EntityType, lang: Lang) -> Option<String> {
         Script::of_text(name).filter(|script| *script != Script::Latin)?;
@@ -201,7 +262,7 @@ impl Matcher {
         let Tokens { words, numbers, .. } = tokens_of(&key);
         let words = readings_of(words, key.is_person());
         let listed = self.gazetteer.english_name(&words, &numbers, key.is_person());
-        let known = listed.map(capitalised).or_else(|| self.japanese_reading(&key, &words));
+        let known = listed.map(as_title).or_else(|| self.japanese_reading(&key, &words));
         Some(known.unwrap_or_else(|| self.gazetteer.romanise(key.text(), key.is_person(), lang)))
     }
 

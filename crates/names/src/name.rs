@@ -14,6 +14,8 @@ use coreflow_core::document::Lang;
 const COMMON_WORD: u8 = 40;
 const UNUSUAL_NAME: u8 = 44;
 const NO_NAME: u8 = 60;
+/// A word this rare in the names of bodies belongs to one of them.
+const COINED_WORD: u8 = 56;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
@@ -76,9 +78,23 @@ impl Name {
             ([_], Some(other)) if self.is_person => other.fullness() > 0,
             ([_], _) if self.is_person => false,
             ([_], Some(other)) if self.is_acronym() => other.is_listed,
+            ([word], _) if word.is_country => true,
             ([word], _) => word.kind != Kind::Acronym && word.rarity >= COMMON_WORD,
             _ => !self.is_person || spelt_out.count() > 1,
         })
+    }
+
+    pub(crate) fn is_common_noun(&self) -> bool {
+        let is_common = |word: &NameWord| word.meanings[0] != 0 && word.rarity < COMMON_WORD;
+        self.fullness() == 0
+            && !self.is_generic
+            && matches!(&*self.words, [word] if word.kind != Kind::Acronym && is_common(word))
+    }
+
+    /// Whether a body's name has a word so rare that no other body is likely to bear it.
+    pub fn is_distinctive(&self) -> bool {
+        let is_rare = |word: &NameWord| word.kind != Kind::Acronym && word.rarity >= COINED_WORD;
+        !self.is_person && !self.is_generic && self.words.iter().any(is_rare)
     }
 
     /// How surely this is a bare, common given name: 0 if it is not, and about 1 for "Ahmed".

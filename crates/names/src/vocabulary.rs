@@ -240,6 +240,15 @@ pub fn country_named(lower: &str) -> Option<u8> {
     NUMBERS.get(lower).copied()
 }
 
+/// The first of a country's names that has several words, with `_` for a space.
+pub fn long_country_name(number: u8) -> Option<&'static str> {
+    static NAMES: LazyLock<Vec<Option<&str>>> = LazyLock::new(|| {
+        let long = |(_, others): (_, &'static str)| others.split(' ').find(|it| it.contains('_'));
+        languages::lines(Lang::ENGLISH, "countries").map(long).collect()
+    });
+    *NAMES.get(usize::from(number.checked_sub(FIRST_COUNTRY)?))?
+}
+
 /// What an English word in an organisation's name shares with its derivatives: Asia and Asian.
 pub fn english_root(lower: &str) -> Sounds {
     static MAIN_WORDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {

@@ -17,9 +17,11 @@ pub fn resolve(updates: Vec<Update>, reader: &Reader, exact: bool) -> Changes {
         Entry::PairSide(_) | Entry::Correction(_) | Entry::Absent => None,
     });
     let (placements, clusters) = match &reader.dataflow.method {
-        Method::News(news) => news.resolve(
-            records.flat_map(|record| record.chain_features()).map(|features| &**features),
-        ),
+        Method::News(news) => {
+            let packed = records.filter_map(|record| record.features());
+            let chains: Vec<_> = packed.flat_map(|features| features.unpack_all()).collect();
+            news.resolve(chains.iter())
+        }
         Method::Paper(paper) => {
             let chains = records.flat_map(|record| record.paper_chains()).map(|chain| &**chain);
             (Vec::new(), paper.resolve(&chains.collect::<Vec<_>>(), exact))

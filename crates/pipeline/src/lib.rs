@@ -3,6 +3,7 @@
 pub mod batch;
 mod citation;
 pub mod config;
+mod label;
 mod packed;
 pub mod packing;
 pub mod pairs;

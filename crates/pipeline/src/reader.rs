@@ -11,6 +11,7 @@ use crate::record::Update;
 use crate::record::{Entry, Evidence, Label, Record};
 use coreflow_annotate::Coverage;
 use coreflow_annotate::chain_names;
+use coreflow_cluster::DocumentFeatures;
 use coreflow_core::correction::Correction;
 use coreflow_core::document::{Chain, Document, Lang, Line};
 use coreflow_core::keys::DocKey;
@@ -156,18 +157,18 @@ impl Reader {
             .filter_map(|chain| Some((chain, ChainNames::of(chain, lang)?)))
             .filter(|(_, names)| !self.dataflow.knowledge.ignores(&names.key));
         let starts = self.mentions.then(|| code_point_starts(&document.text));
-        let label = |chain: &Chain, name: &str| Label {
-            id: chain.id.as_str().into(),
-            entity_type: chain.entity_type.clone(),
-            name: name.into(),
-            mentions: starts.as_ref().map(|starts| offsets(chain, starts)).unwrap_or_default(),
+        let label = |chain: &Chain, name: &str| {
+            let mentions = starts.as_ref().map(|starts| offsets(chain, starts)).unwrap_or_default();
+            Label::new(&chain.id, &chain.entity_type, name, &mentions)
         };
         let (chains, citation, evidence) = match &self.dataflow.method {
             Method::News(news) => {
                 let named: Vec<_> = named.collect();
                 let labels = named.iter().map(|(chain, names)| label(chain, names.own));
                 let citation = Citation::new(document, named.iter().map(|(chain, _)| *chain));
-                (labels.collect(), citation, Evidence::News(news.features_of(document, named)))
+                let labels = labels.collect();
+                let features = DocumentFeatures::pack(&news.features_of(document, named));
+                (labels, citation, Evidence::News(features))
             }
             Method::Paper(paper) => {
                 let named: Vec<_> =

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::citation::Citation;
+pub use crate::label::Label;
 use crate::packed::Packed;
-use coreflow_cluster::ChainFeatures;
+use coreflow_cluster::{ChainFeatures, DocumentFeatures};
 use coreflow_core::correction::{Correction, Reference};
-use coreflow_core::document::{Document, EntityType, Lang};
+use coreflow_core::document::{Document, Lang};
 use coreflow_core::keys::{ChainKey, DocKey};
 use coreflow_paper::PaperChain;
 
@@ -64,27 +65,17 @@ pub struct Record {
     pub citation: Citation,
 }
 
-/// A chain as events show it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Label {
-    pub id: Box<str>,
-    pub entity_type: EntityType,
-    pub name: Box<str>,
-    /// Code point offsets of the mentions, if they were asked for.
-    pub mentions: Box<[[u32; 2]]>,
-}
-
 /// The chains as the dataflow's method sees them. A chain without evidence stays alone.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Evidence {
-    News(Box<[Arc<ChainFeatures>]>),
+    News(Arc<DocumentFeatures>),
     Paper(Box<[Arc<PaperChain>]>),
 }
 
 impl Record {
     /// `None` if the reference, which must be to this document, is stale.
     pub fn position_of(&self, reference: &Reference) -> Option<usize> {
-        reference.find(self.chains.iter().map(|label| (&*label.id, &*label.name)))
+        reference.find(self.chains.iter().map(|label| (label.id(), &*label.name)))
     }
 
     /// The record of only the chains at these positions, which are sorted.
@@ -94,9 +85,13 @@ impl Record {
             Some(ChainKey { index, ..chain })
         };
         let evidence = match &self.evidence {
-            Evidence::News(all) => Evidence::News(Box::from_iter(all.iter().filter_map(|old| {
-                Some(Arc::new(ChainFeatures { chain: renumbered(old.chain)?, ..(**old).clone() }))
-            }))),
+            Evidence::News(all) => {
+                let kept = |old: ChainFeatures| {
+                    Some(ChainFeatures { chain: renumbered(old.chain)?, ..old })
+                };
+                let kept: Vec<_> = all.unpack_all().filter_map(kept).collect();
+                Evidence::News(DocumentFeatures::pack(&kept))
+            }
             Evidence::Paper(all) => Evidence::Paper(Box::from_iter(all.iter().filter_map(|old| {
                 Some(Arc::new(PaperChain { key: renumbered(old.key)?, ..(**old).clone() }))
             }))),
@@ -111,11 +106,14 @@ impl Record {
         }
     }
 
-    pub fn chain_features(&self) -> &[Arc<ChainFeatures>] {
-        match &self.evidence {
-            Evidence::News(all_features) => all_features,
-            Evidence::Paper(_) => &[],
-        }
+    pub fn features(&self) -> Option<&Arc<DocumentFeatures>> {
+        if let Evidence::News(features) = &self.evidence { Some(features) } else { None }
+    }
+
+    /// Of the chain at this position, unless its name says nothing.
+    pub fn chain_features(&self, position: u32) -> Option<ChainFeatures> {
+        let features = self.features()?;
+        Some(features.unpack(features.row_of(position)?))
     }
 
     pub fn paper_chains(&self) -> &[Arc<PaperChain>] {

@@ -153,7 +153,7 @@ impl Totals {
 impl NewChain {
     fn of(Row { chain, entity, confidence, .. }: Row) -> Self {
         Self {
-            id: chain.id.clone(),
+            id: chain.id().into(),
             entity_type: chain.entity_type.clone(),
             name: chain.name.clone(),
             mentions: (!chain.mentions.is_empty()).then(|| json(&chain.mentions)),
@@ -165,7 +165,7 @@ impl NewChain {
 
 impl EntityRow {
     fn of(entity: Entity) -> Self {
-        let names = entity.variants.iter().map(|it| (&it.name, it.lang.as_str(), it.chains));
+        let names = entity.variants.iter().map(|it| (it.name(), it.lang.as_str(), it.chains));
         Self {
             id: entity.id.into(),
             entity_type: entity.entity_type.clone(),

@@ -99,13 +99,9 @@ impl Store {
 }
 
 fn label(id: &str, entity_type: &str, name: &str, mentions: Option<&str>) -> Result<Label> {
-    let mentions = mentions.map(serde_json::from_str).transpose().context("it is damaged")?;
-    Ok(Label {
-        id: id.into(),
-        entity_type: EntityType::parse(entity_type),
-        name: name.into(),
-        mentions: mentions.unwrap_or_default(),
-    })
+    let mentions: Option<Vec<_>> =
+        mentions.map(serde_json::from_str).transpose().context("it is damaged")?;
+    Ok(Label::new(id, &EntityType::parse(entity_type), name, &mentions.unwrap_or_default()))
 }
 
 fn replay_documents(

@@ -7,11 +7,13 @@ use smallvec::SmallVec;
 use crate::inflection::Endings;
 use crate::rules::Rules;
 use crate::tokens::{Shape, Tie, Tokens};
+use crate::well_known;
 
 /// What the document's language says about names.
 #[derive(Clone, Copy)]
 pub struct Grammar {
     pub rules: &'static Rules,
+    lang: Lang,
     clitics: &'static Clitics,
     of_people: &'static Endings,
     of_all: &'static Endings,
@@ -20,7 +22,7 @@ pub struct Grammar {
 impl Grammar {
     pub fn of(lang: Lang) -> Self {
         let (of_people, of_all) = (Endings::of_people(lang), Endings::of(lang));
-        Self { rules: Rules::of(lang), clitics: Clitics::of(lang), of_people, of_all }
+        Self { rules: Rules::of(lang), lang, clitics: Clitics::of(lang), of_people, of_all }
     }
 
     fn without_article(self, letters: &[char]) -> &[char] {
@@ -42,19 +44,22 @@ pub enum Fit {
     Exact,
 }
 
-pub struct Word {
+pub struct FormWord {
     pub letters: SmallVec<[char; 12]>,
     shape: Shape,
 }
 
 pub struct Form {
+    text: Box<str>,
     pub entity_type: EntityType,
     /// Without titles, legal forms and possessives.
-    pub words: SmallVec<[Word; 3]>,
+    pub words: SmallVec<[FormWord; 3]>,
     /// What a title such as "Mrs" says.
     pub gender: Option<Gender>,
     /// The hash of "Jr" or the like.
     generation: Option<u64>,
+    /// Of a well-known body.
+    pub english_name: Option<&'static str>,
 }
 
 /// A name longer than this is compared by its first words only.
@@ -73,7 +78,16 @@ impl Form {
         grammar: Grammar,
     ) -> Self {
         let tokens = Tokens::new(text);
-        let mut form = Self { entity_type, words: SmallVec::new(), gender, generation: None };
+        let is_body = entity_type == EntityType::Organisation;
+        let english_name = is_body.then(|| well_known::english_name(text, grammar.lang)).flatten();
+        let mut form = Self {
+            text: text.into(),
+            entity_type,
+            words: SmallVec::new(),
+            gender,
+            generation: None,
+            english_name,
+        };
         let mut words = tokens.words().take(MOST_WORDS).peekable();
         while let Some(token) = words.next() {
             let (letters, shape) = (tokens.letters(token), token.shape);
@@ -90,10 +104,11 @@ impl Form {
                 form.generation = Some(token.hash);
             } else if is_person && shape == Shape::Upper && text[token.span.clone()].contains('.') {
                 let initial =
-                    |&letter| Word { letters: [letter][..].into(), shape: Shape::Initial };
+                    |&letter| FormWord { letters: [letter][..].into(), shape: Shape::Initial };
                 form.words.extend(letters.iter().map(initial));
             } else {
-                form.words.push(Word { letters: grammar.without_article(letters).into(), shape });
+                form.words
+                    .push(FormWord { letters: grammar.without_article(letters).into(), shape });
             }
         }
         if form.entity_type == EntityType::Person && form.words.len() == 2 && text.contains(',') {
@@ -105,7 +120,7 @@ impl Form {
 
     fn drop_outer_words(&mut self, rules: &Rules) {
         let is_person = self.entity_type == EntityType::Person;
-        let is_optional = |word: &Word| !is_person && rules.optional.contains(&word.letters);
+        let is_optional = |word: &FormWord| !is_person && rules.optional.contains(&word.letters);
         while self.words.len() > 1 && self.words.last().is_some_and(is_optional) {
             self.words.pop();
         }
@@ -160,7 +175,7 @@ impl Form {
                 || self.abbreviates_compound(fuller) || fuller.abbreviates_compound(self);
             fits.min().flatten().or_else(|| is_short().then_some(Fit::Loose))
         } else {
-            let fits = self.abbreviates(fuller)
+            let fits = self.abbreviates(fuller) && self.may_stand_for(fuller, grammar.lang)
                 || self.is_head_of(fuller, grammar)
                 || self.is_core_of(fuller, grammar)
                 || self.is_compound_of(fuller, endings);
@@ -179,7 +194,7 @@ impl Form {
                 _ => None,
             };
         }
-        let mut unused: SmallVec<[&Word; 8]> = fuller.words.iter().collect();
+        let mut unused: SmallVec<[&FormWord; 8]> = fuller.words.iter().collect();
         let (mut worst, mut shares_a_word) = (Fit::Exact, false);
         for word in self.words.iter().rev() {
             let whole = unused
@@ -195,10 +210,17 @@ impl Form {
             unused.remove(index);
         }
         // A father and son may differ by one more initial.
-        let is_initial = |word: &Word| word.shape == Shape::Initial;
+        let is_initial = |word: &FormWord| word.shape == Shape::Initial;
         let initials_differ =
             self.words[1..].iter().any(is_initial) && unused.into_iter().any(is_initial);
         (shares_a_word && !initials_differ && self.generation == fuller.generation).then_some(worst)
+    }
+
+    /// A well-known acronym fits the initials of other bodies by chance, above all a short one.
+    fn may_stand_for(&self, fuller: &Self, lang: Lang) -> bool {
+        let is_doubtful = self.words[0].letters.len() <= 2 || fuller.english_name.is_some();
+        let listed = self.english_name.filter(|_| is_doubtful);
+        listed.is_none_or(|english| well_known::means(&fuller.text, lang, english))
     }
 
     /// Whether this is made of the initials of the fuller name, with or without its small words.
@@ -298,7 +320,7 @@ impl Form {
     }
 }
 
-impl Word {
+impl FormWord {
     fn is_unspaced(&self) -> bool {
         let is_unspaced = |script: Script| script.is_unspaced() || script == Script::Hangul;
         self.shape == Shape::Uncased && Script::of_char(self.letters[0]).is_some_and(is_unspaced)
@@ -315,16 +337,20 @@ impl Word {
         }
     }
 
-    /// One letter more or less in a long word. Where there are capitals, a last letter may tell a gender.
+    /// One letter more, less or other in a long word. Where there are capitals, a last letter may tell a gender.
     fn is_misspelling_of(&self, other: &Self) -> bool {
         let (short, long) =
             if self.letters.len() < other.letters.len() { (self, other) } else { (other, self) };
         let (is_uncased, short, long) =
             (short.shape == Shape::Uncased, &short.letters, &long.letters);
-        if long.len() != short.len() + 1 || short.len() < if is_uncased { 5 } else { 7 } {
+        if long.len() > short.len() + 1 || short.len() < if is_uncased { 5 } else { 7 } {
             return false;
         }
         let shared = short.iter().zip(long).take_while(|(one, other)| one == other).count();
+        if long.len() == short.len() {
+            let is_inside = short.len() >= 7 && (2..short.len() - 1).contains(&shared);
+            return is_inside && short[shared + 1..] == long[shared + 1..];
+        }
         short[shared..] == long[shared + 1..] && (is_uncased || shared < short.len())
     }
 

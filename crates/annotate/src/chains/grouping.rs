@@ -9,9 +9,10 @@ use std::ops::Range;
 
 use coreflow_core::document::{Chain, EntityType, Lang, Mention, MentionKind};
 use coreflow_core::text::Gender;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::brackets::{glosses, is_bracketed};
 use super::form::{Fit, Form, Grammar, gender_of_title};
 use crate::found::FoundName;
 use crate::{language, network};
@@ -38,7 +39,11 @@ pub fn chain_found(text: &str, lang: Lang, mut names: Vec<FoundName>) -> Vec<Cha
     names.sort_by_key(|name| (name.span.start, name.span.end, name.entity_type.clone()));
     names.dedup();
     let grammar = Grammar::of(lang);
-    let spellings = Spellings::new(text, &names, grammar);
+    let glossed = glosses(text, lang, &mut names);
+    let mut spellings = Spellings::new(text, &names, grammar);
+    for position in glossed {
+        spellings.define(spellings.of_mention[position + 1], spellings.of_mention[position]);
+    }
     let (entities, choices) = Entities::group(&spellings, grammar);
 
     let mut chains: Vec<(Chain, SmallVec<[i32; 4]>)> = Vec::with_capacity(entities);
@@ -73,8 +78,9 @@ fn score(log_odds: &[i32]) -> Option<u8> {
 struct Spellings {
     forms: Vec<Form>,
     of_mention: Vec<usize>,
-    /// An acronym and the name beside which it stands in brackets.
+    /// An acronym or a gloss, and the name beside which it stands in brackets.
     defined: HashMap<usize, usize>,
+    defining: HashSet<usize>,
 }
 
 impl Spellings {
@@ -98,22 +104,35 @@ impl Spellings {
             })
         };
         let of_mention: Vec<usize> = names.iter().map(number).collect();
-        let mut defined = HashMap::new();
-        for (pair, numbers) in names.windows(2).zip(of_mention.windows(2)) {
-            let is_bracketed = text.get(pair[0].span.end..pair[1].span.start).is_some_and(|gap| {
-                gap.trim_matches([' ', '"', '”', '“', '»']) == "("
-                    && text[pair[1].span.end..].starts_with(')')
-            });
-            if is_bracketed && pair.iter().all(|name| name.entity_type == EntityType::Organisation)
-            {
-                for (short, full) in [(numbers[1], numbers[0]), (numbers[0], numbers[1])] {
+        let mut spellings =
+            Self { forms, of_mention, defined: HashMap::new(), defining: HashSet::new() };
+        for (position, [first, second]) in names.array_windows().enumerate() {
+            let are_bodies =
+                [first, second].iter().all(|name| name.entity_type == EntityType::Organisation);
+            if are_bodies && is_bracketed(text, first, second) {
+                let [before, within] = [position, position + 1].map(|at| spellings.of_mention[at]);
+                for (short, full) in [(within, before), (before, within)] {
+                    let forms = &spellings.forms;
                     if forms[short].acronym().is_some() && forms[full].words.len() > 1 {
-                        defined.entry(short).or_insert(full);
+                        spellings.define(short, full);
                     }
                 }
             }
         }
-        Self { forms, of_mention, defined }
+        spellings
+    }
+
+    /// No definition leads to another.
+    fn define(&mut self, spelling: usize, by: usize) {
+        let fits = self.forms[spelling].entity_type == self.forms[by].entity_type;
+        if fits
+            && spelling != by
+            && !self.defining.contains(&spelling)
+            && !self.defined.contains_key(&by)
+        {
+            self.defined.entry(spelling).or_insert(by);
+            self.defining.insert(by);
+        }
     }
 }
 
@@ -133,6 +152,7 @@ struct Entities<'a> {
     list: Vec<Entity<'a>>,
     /// By the first two letters of each word of their fullest names, and of their acronyms.
     index: HashMap<[char; 2], Choices>,
+    by_english_name: HashMap<&'static str, usize>,
     grammar: Grammar,
 }
 
@@ -140,10 +160,16 @@ impl<'a> Entities<'a> {
     /// The number of entities, and for each spelling those that it may name.
     fn group(spellings: &'a Spellings, grammar: Grammar) -> (usize, Vec<Choices>) {
         let forms = &spellings.forms;
-        let mut entities = Self { list: Vec::new(), index: HashMap::new(), grammar };
+        let mut entities = Self {
+            list: Vec::new(),
+            index: HashMap::new(),
+            by_english_name: HashMap::new(),
+            grammar,
+        };
         let mut order: Vec<usize> = (0..forms.len()).collect();
         order.sort_by_key(|&number| {
-            (Reverse(forms[number].fullness()), forms[number].gender.is_none())
+            let is_defined = spellings.defined.contains_key(&number);
+            (is_defined, Reverse(forms[number].fullness()), forms[number].gender.is_none())
         });
         let mut choices = vec![Choices::new(); forms.len()];
         for number in order {
@@ -156,6 +182,17 @@ impl<'a> Entities<'a> {
     }
 
     fn place(&mut self, form: &'a Form) -> Choices {
+        if let Some(&listed) = form.english_name.and_then(|name| self.by_english_name.get(name)) {
+            return smallvec![listed];
+        }
+        let choices = self.choose(form);
+        if let (Some(name), &[only]) = (form.english_name, &choices[..]) {
+            self.by_english_name.insert(name, only);
+        }
+        choices
+    }
+
+    fn choose(&mut self, form: &'a Form) -> Choices {
         let mut fits = self.fits(form);
         let best = fits.iter().map(|&(fit, _)| fit).max();
         fits.retain(|(fit, _)| Some(*fit) == best);

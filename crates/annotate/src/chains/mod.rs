@@ -1,5 +1,6 @@
 //! Which names of one document are one entity's.
 
+mod brackets;
 mod form;
 mod grouping;
 

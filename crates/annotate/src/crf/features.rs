@@ -4,7 +4,7 @@
 //! Russian and Romanian teach the others. Words and their affixes are each language's *own*.
 
 use super::lexicon::{Hint, Sense, lang_number};
-use super::reading::{Reading, Word};
+use super::reading::{Reading, WordReading};
 use super::runs::{CLUES, lead_in};
 use crate::letters::{self, mix};
 use crate::tokens::Shape;
@@ -172,7 +172,7 @@ impl Reading<'_> {
         }
         if first < last {
             out.template = 192;
-            let ends = |value: &dyn Fn(&Word) -> u8| {
+            let ends = |value: &dyn Fn(&WordReading) -> u8| {
                 [value(&self.words[first]), value(&self.words[last]), part, length]
             };
             out.shared([sense(first), part]);

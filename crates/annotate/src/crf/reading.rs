@@ -13,7 +13,7 @@ pub const LONGEST_PHRASE: usize = 7;
 
 /// What is known of a token, besides its letters and shape.
 #[derive(Clone, Copy, Default)]
-pub struct Word {
+pub struct WordReading {
     /// Of its letters without clitics.
     pub hash: u64,
     pub clitics: u8,
@@ -63,7 +63,7 @@ fn is_latin(letters: &[char]) -> bool {
 
 pub struct Reading<'a> {
     pub tokens: &'a Tokens,
-    pub words: Vec<Word>,
+    pub words: Vec<WordReading>,
     pub lexicon: Lexicon<'a>,
     /// The language whose own weights apply.
     pub lang: Lang,
@@ -78,7 +78,7 @@ pub struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub fn new(tokens: &'a Tokens, lexicon: Lexicon<'a>, lang: Lang) -> Self {
         let count = tokens.list.len();
-        let unread = |token: &Token| Word { hash: token.hash, ..Word::default() };
+        let unread = |token: &Token| WordReading { hash: token.hash, ..WordReading::default() };
         let words = tokens.list.iter().map(unread).collect();
         let (seen_plain, seen_capitalised) = (Seen::of(count), Seen::of(count));
         let is_arabic = is_arabic(lang);

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use coreflow_core::document::Lang;
+use coreflow_names::vocabulary::{Part, Roles};
+
 use super::passage::Passage;
 use super::tags::{Name, NameType};
 use super::units::{Case, Kind, normalise};
@@ -98,7 +101,13 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
     let mut words =
         name.units.clone().filter(|&place| place >= free_from && passage.unit(place).is_word());
     let Some(mut first) = words.next() else { return false };
-    let mut end = words.next_back().unwrap_or(first) + 1;
+    let mut end = words.rfind(|&place| !is_loose_end(passage, place)).unwrap_or(first) + 1;
+    while first >= free_from + 2 && is_within_word(passage, first - 1) {
+        first -= 2;
+    }
+    while is_within_word(passage, end) {
+        end += 2;
+    }
     while name.name_type == NameType::Person && first < end && is_title(passage, first, end) {
         first = (first + 1..end).find(|&place| passage.unit(place).is_word()).unwrap_or(end);
     }
@@ -110,7 +119,10 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
         && passage.unit(first - 1).span.end == passage.unit(first).span.start;
     let is_letter = end == first + 1 && passage.word(first).chars().count() == 1;
     let has_name = (first..end).any(|place| passage.unit(place).may_be_name());
-    if is_handle || is_letter || !has_name || end - first > LONGEST_NAME {
+    let is_legal_form = name.name_type == NameType::Organisation
+        && end == first + 1
+        && passage.is_one_of(first, &passage.rules.optional);
+    if is_handle || is_letter || is_legal_form || !has_name || end - first > LONGEST_NAME {
         return false;
     }
     for pair in [['"', '"'], ['«', '»'], ['(', ')'], ['「', '」'], ['《', '》']] {
@@ -127,6 +139,28 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
     }
     name.units = first..end;
     true
+}
+
+/// No name ends in "of" or "and".
+fn is_loose_end(passage: &Passage, place: usize) -> bool {
+    passage.unit(place).case == Case::Lower
+        && passage.unit(place - 1).kind != Kind::JoiningMark
+        && Roles::of(passage.word(place), Lang::ENGLISH).has(Part::Function)
+}
+
+/// Hebrew writes foreign sounds and acronyms with quotation marks inside the word.
+fn is_within_word(passage: &Passage, mark: usize) -> bool {
+    let is_uncased = |place: usize| {
+        passage.unit(place).kind == Kind::Word && passage.unit(place).case == Case::Uncased
+    };
+    let is_inside = || match passage.units.mark(mark) {
+        Some('"') => passage.word(mark + 1).chars().count() == 1,
+        mark => mark == Some('\''),
+    };
+    passage.unit(mark).kind == Kind::JoiningMark
+        && is_uncased(mark - 1)
+        && is_uncased(mark + 1)
+        && is_inside()
 }
 
 /// Whether a name's first word is a title, and not a name as well: "King" and "Major" are both.

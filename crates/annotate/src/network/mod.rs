@@ -1,6 +1,8 @@
 //! The built-in tagger: a small convolutional network over subwords and name lists, in integers.
 
 mod agreement;
+mod cues;
+mod doubt;
 mod edges;
 mod encoder;
 mod features;

@@ -1,6 +1,7 @@
 //! A stretch of text with what is known of its words, for the steps that follow the network.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use coreflow_core::document::Lang;
 use coreflow_core::text::{Clitics, title};
@@ -17,6 +18,7 @@ use crate::rules::{Rules, Words};
 pub struct Passage<'a> {
     pub units: Units<'a>,
     pub vocabulary: &'a Vocabulary<'a>,
+    pub lang: Lang,
     pub rules: &'static Rules,
     clitics: &'static Clitics,
     endings: &'static Endings,
@@ -28,6 +30,7 @@ impl<'a> Passage<'a> {
         Self {
             units: Units::new(text, vocabulary),
             vocabulary,
+            lang,
             rules: Rules::of(lang),
             clitics: Clitics::of(lang),
             endings: Endings::of(lang),
@@ -41,6 +44,12 @@ impl<'a> Passage<'a> {
 
     pub fn word(&self, place: usize) -> &'a str {
         self.units.text_of(self.unit(place))
+    }
+
+    /// Where a name of these units is written, without its proclitics.
+    pub fn bytes(&self, units: &Range<usize>) -> Range<usize> {
+        self.unit(units.start).span.start + self.proclitics(units.start)
+            ..self.unit(units.end - 1).span.end
     }
 
     pub fn facts(&self, place: usize) -> Facts {

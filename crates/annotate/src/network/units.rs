@@ -148,8 +148,11 @@ impl<'a> Units<'a> {
     }
 
     fn add_mark(&mut self, span: Range<usize>, mark: char) -> usize {
+        // An accent may be typed after its letter.
+        let is_letter =
+            |last: char| last.is_alphanumeric() || matches!(last, '\u{300}'..='\u{36f}');
         let joins = self.text[span.end..].starts_with(char::is_alphanumeric)
-            && self.text[..span.start].ends_with(char::is_alphanumeric)
+            && self.text[..span.start].ends_with(is_letter)
             && matches!(plain_mark(mark), '-' | '\'' | '"' | '.' | '/' | '&');
         self.add(span, if joins { Kind::JoiningMark } else { Kind::Mark }, Case::None)
     }

@@ -55,6 +55,14 @@ impl Facts {
         self.level(0).max(self.level(1))
     }
 
+    pub fn in_organisation(self) -> u8 {
+        self.level(2)
+    }
+
+    pub fn place(self) -> u8 {
+        self.level(3)
+    }
+
     pub fn name(self) -> u8 {
         (0..4).map(|field| self.level(field)).fold(u8::from(self.0 >> 10 != 0), u8::max)
     }
@@ -65,7 +73,7 @@ impl Facts {
 
     /// Neither an ordinary word nor a place's name.
     pub fn is_coined(self) -> bool {
-        self.ordinary() == 0 && self.level(3) == 0
+        self.ordinary() == 0 && self.place() == 0
     }
 
     pub fn ordinary(self) -> u8 {

@@ -48,8 +48,14 @@ pub fn all() -> impl ExactSizeIterator<Item = Lang> + Clone {
 }
 
 /// A language's place in [`all`].
+#[inline]
 pub(super) fn position(lang: Lang) -> Option<usize> {
-    FOLDERS.binary_search_by_key(&lang, |(lang, _)| *lang).ok()
+    static PLACES: LazyLock<Box<[u8]>> = LazyLock::new(|| {
+        let mut places = vec![u8::MAX; Lang::NUMBERS];
+        all().zip(0..u8::MAX).for_each(|(lang, place)| places[lang.number()] = place);
+        places.into()
+    });
+    Some(PLACES[lang.number()]).filter(|&place| place != u8::MAX).map(usize::from)
 }
 
 /// The text of `languages/<lang>/<name>.txt`.

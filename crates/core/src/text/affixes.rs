@@ -46,10 +46,13 @@ impl<Unit: Copy + Eq + Into<u32>, Value> Affixes<Unit, Value> {
     ) -> impl Iterator<Item = (usize, &'table Value)> {
         self.buckets[bucket(self.side, word).unwrap_or(0)].iter().filter_map(move |&place| {
             let (affix, value) = &self.entries[place as usize];
-            let has_affix = match self.side {
-                Side::Start => word.starts_with(affix),
-                Side::End => word.ends_with(affix),
-            };
+            // Affixes are too short for a call of `memcmp` to pay.
+            let same = |(one, other): (&Unit, &Unit)| one == other;
+            let has_affix = affix.len() <= word.len()
+                && match self.side {
+                    Side::Start => word.iter().zip(affix).all(same),
+                    Side::End => word.iter().rev().zip(affix.iter().rev()).all(same),
+                };
             has_affix.then_some((affix.len(), value))
         })
     }
@@ -90,7 +93,7 @@ impl Affixes {
             Side::Start => word.get(length..),
             Side::End => word.get(..word.len() - length),
         });
-        stems.filter(move |stem| stem.chars().take(keep).count() == keep)
+        stems.filter(move |stem| keep == 0 || stem.chars().nth(keep - 1).is_some())
     }
 
     /// The first of [`Self::stems`].

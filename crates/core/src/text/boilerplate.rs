@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, Input, MatchKind};
 
 use super::sentences::sentences;
 use crate::document::Lang;
@@ -58,9 +58,15 @@ static CUES: PerLanguage<Cues> = PerLanguage::new(|lang| {
 
 /// The boilerplate of a text, in order and without overlaps.
 pub fn boilerplate(text: &str, lang: Lang) -> Vec<Boilerplate> {
+    boilerplate_near(text, std::slice::from_ref(&(0..text.len())), lang)
+}
+
+/// That whose cue lies in one of the stretches, which are in order.
+pub fn boilerplate_near(text: &str, stretches: &[Range<usize>], lang: Lang) -> Vec<Boilerplate> {
     let cues = CUES.get(lang);
     let mut found: Vec<Boilerplate> = dateline(text).into_iter().collect();
-    for cue in cues.phrases.find_iter(text) {
+    let within = |stretch: &Range<usize>| Input::new(text).range(stretch.clone());
+    for cue in stretches.iter().flat_map(|stretch| cues.phrases.find_iter(within(stretch))) {
         let done = found.last().map_or(0, |last| last.span.end);
         let is_in_word =
             text[..cue.start()].ends_with(|last: char| last.is_alphabetic() && last < '\u{e00}');

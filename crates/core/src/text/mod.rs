@@ -13,7 +13,7 @@ mod words;
 
 pub use abbreviations::{Abbreviation, abbreviation};
 pub use affixes::{Affixes, Side};
-pub use boilerplate::{Boilerplate, boilerplate};
+pub use boilerplate::{Boilerplate, boilerplate, boilerplate_near};
 pub use clitics::Clitics;
 pub use fold::{fold, fold_into};
 pub use script::Script;

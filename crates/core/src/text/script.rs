@@ -1,5 +1,7 @@
 //! Writing systems, by Unicode's Script property.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 use unicode_script::{Script as Unicode, UnicodeScript};
 
@@ -37,6 +39,14 @@ impl Script {
         if letter.is_ascii() {
             return letter.is_ascii_alphabetic().then_some(Self::Latin);
         }
+        // Latin, Greek, Cyrillic, Hebrew and Arabic are spared two searches of Unicode's tables.
+        static SHORT: LazyLock<[Option<Script>; 0x700]> = LazyLock::new(|| {
+            std::array::from_fn(|code| char::from_u32(code as u32).and_then(Script::look_up))
+        });
+        SHORT.get(letter as usize).copied().unwrap_or_else(|| Self::look_up(letter))
+    }
+
+    fn look_up(letter: char) -> Option<Self> {
         letter.is_alphabetic().then(|| Self::of_letter(letter))
     }
 

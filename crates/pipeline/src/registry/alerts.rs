@@ -79,7 +79,7 @@ pub fn alert<'a>(
         epoch,
         watch,
         doc: &record.id,
-        chain: &label.id,
+        chain: label.id(),
         entity: entity.expect("a group with chains has been given an id"),
         name: &label.name,
         score: Confidence(score as i16),

@@ -318,8 +318,8 @@ impl Anchors {
         }
         let features = table.features(chain);
         let key = ChainKey { doc: table.doc_key(chain.0), index: chain.1 };
-        let priority = (features.map_or(u64::MAX, |features| features.story), key);
-        let bag = features.map(|features| features.bag.clone()).unwrap_or_default();
+        let priority = (features.as_ref().map_or(u64::MAX, |features| features.story), key);
+        let bag = features.map(|features| features.bag).unwrap_or_default();
         let candidates = fit.entities.clone();
         let contest = self.contests.entry(candidates.clone()).or_insert_with(|| {
             for &known in &candidates {
@@ -429,7 +429,7 @@ impl Anchors {
         });
         let pinned = entity.chains.iter().filter_map(|reference| table.locate(reference));
         let pinned = pinned.filter(|&chain| self.known.pin(chain) == Some(key));
-        let pinned = pinned.filter_map(|chain| Some(table.features(chain)?.bag.clone()));
+        let pinned = pinned.filter_map(|chain| Some(table.features(chain)?.bag));
         let bags = about.into_iter().chain(pinned).filter(|bag| !bag.is_empty());
         bags.take(MOST_PINNED_CONTEXTS).collect()
     }

@@ -112,15 +112,15 @@ impl Registry {
         work: &mut Work,
     ) {
         let labels = new.map_or(&[][..], |slot| &self.table.docs[slot as usize].record.chains);
-        let by_id: HashMap<_, _> = labels.iter().map(|label| &label.id).zip(0..).collect();
+        let by_id: HashMap<_, _> = labels.iter().map(Label::id).zip(0..).collect();
         let id = Arc::<str>::from(id);
         for (label, entity) in old {
-            if let Some((slot, &successor)) = new.zip(by_id.get(&label.id)) {
+            if let Some((slot, &successor)) = new.zip(by_id.get(label.id())) {
                 let next = &labels[successor as usize];
                 let entity = entity.filter(|_| is_revision(label, next));
                 work.successors.insert((slot, successor), (entity, label == next));
             } else {
-                work.retracted.push((id.clone(), label.id.clone()));
+                work.retracted.push((id.clone(), label.id().into()));
             }
         }
     }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
-use crate::record::Label;
-use coreflow_core::document::{EntityType, Lang};
+use crate::label::{Label, TypedName};
+use coreflow_core::document::Lang;
+use coreflow_core::interned::{Internable, Interned};
 use coreflow_core::text::Script;
 use coreflow_knowledge::Knowledge;
 use coreflow_names::display_quality;
@@ -22,8 +21,7 @@ pub struct Variants(Vec<Variant>);
 
 pub struct Variant {
     hash: u64,
-    pub name: Box<str>,
-    pub entity_type: EntityType,
+    pub typed_name: Interned<TypedName>,
     pub lang: Lang,
     pub chains: u32,
     quality: u8,
@@ -32,25 +30,24 @@ pub struct Variant {
 
 impl Variants {
     pub fn add(&mut self, label: &Label, lang: Lang, knowledge: &Knowledge) {
-        let hash = hash(label);
-        match self.find(hash, lang) {
+        match self.find(label, lang) {
             Ok(position) => self.0[position].chains += 1,
             Err(position) => {
                 let is_latin = Script::of_text(&label.name) == Some(Script::Latin);
                 let quality = display_quality(&label.name, &label.entity_type, lang)
                     + IN_LATIN_LETTERS * u8::from(is_latin);
                 let watch = knowledge.watch(&label.name, &label.entity_type, lang);
-                let (name, entity_type) = (label.name.clone(), label.entity_type.clone());
+                let (hash, typed_name) = (label.content_hash(), label.typed_name.clone());
                 // Most entities only ever have one name.
                 self.0.reserve_exact(usize::from(self.0.is_empty()));
-                let variant = Variant { hash, name, entity_type, lang, chains: 1, quality, watch };
+                let variant = Variant { hash, typed_name, lang, chains: 1, quality, watch };
                 self.0.insert(position, variant);
             }
         }
     }
 
     pub fn remove(&mut self, label: &Label, lang: Lang) {
-        if let Ok(position) = self.find(hash(label), lang) {
+        if let Ok(position) = self.find(label, lang) {
             self.0[position].chains -= 1;
             if self.0[position].chains == 0 {
                 self.0.remove(position);
@@ -85,11 +82,14 @@ impl Variants {
         votes.into_iter().max_by_key(|(_, chains)| *chains).map(|(id, _)| id.clone())
     }
 
-    fn find(&self, hash: u64, lang: Lang) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&(hash, lang), |variant| (variant.hash, variant.lang))
+    fn find(&self, label: &Label, lang: Lang) -> Result<usize, usize> {
+        let wanted = (label.content_hash(), lang);
+        self.0.binary_search_by_key(&wanted, |variant| (variant.hash, variant.lang))
     }
 }
 
-fn hash(label: &Label) -> u64 {
-    xxh3_64(label.name.as_bytes()) ^ xxh3_64(label.entity_type.as_str().as_bytes()).rotate_left(1)
+impl Variant {
+    pub fn name(&self) -> &str {
+        &self.typed_name.name
+    }
 }

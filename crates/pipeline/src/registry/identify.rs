@@ -153,7 +153,7 @@ impl Registry {
         Event::Assign {
             epoch: self.epoch,
             doc: &self.table.record(chain.0).id,
-            chain: &label.id,
+            chain: label.id(),
             position: chain.1,
             entity: group.entity.expect("a group with chains has been given an id").id,
             entity_type: label.entity_type.as_str(),

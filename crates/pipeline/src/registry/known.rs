@@ -129,7 +129,7 @@ impl KnownEntities {
                 if holder != key {
                     contradictions.insert(Contradiction::PinnedTwice {
                         doc: id.into(),
-                        chain: table.label(chain).id.to_string(),
+                        chain: table.label(chain).id().to_string(),
                         known: [self.lines[&holder].id.clone(), entity.id.clone()],
                     });
                 }

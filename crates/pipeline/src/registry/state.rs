@@ -136,13 +136,12 @@ impl Registry {
     pub(super) fn describe<'a>(&self, group: &'a Group) -> Option<Entity<'a>> {
         let (shown, known) = (group.variants.best()?, group.known.as_deref());
         let entity_type = known.and_then(|known| known.entity_type.as_ref());
-        let entity_type = entity_type.unwrap_or(&shown.entity_type);
-        let name = known.map_or(&*shown.name, |known| &known.name);
+        let entity_type = entity_type.unwrap_or(&shown.typed_name.entity_type);
+        let name = known.map_or(shown.name(), |known| &known.name);
         let lang = if known.is_some() { Lang::UNKNOWN } else { shown.lang };
-        let latin = self.matcher.latin(name, entity_type, lang).filter(|_| {
-            let is_latin = |name: &str| Script::of_text(name) == Some(Script::Latin);
-            !group.variants.all().iter().any(|variant| is_latin(&variant.name))
-        });
+        let is_latin = |variant: &Variant| Script::of_text(variant.name()) == Some(Script::Latin);
+        let lacks_latin = !group.variants.all().iter().any(is_latin);
+        let latin = lacks_latin.then(|| self.matcher.latin(name, entity_type, lang)).flatten();
         Some(Entity {
             id: group.entity?.id,
             entity_type,

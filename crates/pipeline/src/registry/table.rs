@@ -126,9 +126,8 @@ impl Table {
         &self.record(doc).chains[index as usize]
     }
 
-    pub fn features(&self, (doc, index): At) -> Option<&ChainFeatures> {
-        let all = self.record(doc).chain_features();
-        Some(&all[all.binary_search_by_key(&index, |features| features.chain.index).ok()?])
+    pub fn features(&self, (doc, index): At) -> Option<ChainFeatures> {
+        self.record(doc).chain_features(index)
     }
 
     pub fn assignment(&self, (doc, index): At) -> Assignment {

@@ -83,7 +83,7 @@ fn place<'a>(
             return ((&reference.doc, &reference.chain, reference.name.as_deref(), None), None);
         };
         let known = anchors.of(chain).map(|anchor| &*anchors.entity(anchor.known).id);
-        ((&reference.doc, &table.label(chain).id, None, Some(chain)), known)
+        ((&reference.doc, table.label(chain).id(), None, Some(chain)), known)
     };
     let (groups, set_aside) = must_link::groups(rulings.iter().copied(), resolve);
     let found = found.into_iter().chain(set_aside);

@@ -119,10 +119,10 @@ impl Step {
 /// Every chain that bears a name of one of two entities, whichever entity it is in.
 #[derive(Default)]
 pub(super) struct Gathered {
-    pub all_features: Vec<Arc<ChainFeatures>>,
+    pub all_features: Vec<ChainFeatures>,
     pub members: [BTreeSet<ChainKey>; 2],
     /// The two chains asked about. One whose name says nothing has no features.
-    pub asked: [Option<Arc<ChainFeatures>>; 2],
+    pub asked: [Option<ChainFeatures>; 2],
     ids: HashMap<DocKey, Box<str>>,
 }
 
@@ -145,8 +145,8 @@ impl Gathered {
             let record = models.record(database, rows[0].0)?;
             for &(slot, position, entity, ref id) in rows {
                 // By id, since the record also holds the chains that an `ignore` line leaves out.
-                let mut all = record.chain_features().iter();
-                let found = all.find(|seen| *record.chains[seen.chain.index as usize].id == **id);
+                let index = record.chains.iter().position(|label| label.id() == id);
+                let found = index.and_then(|index| record.chain_features(index as u32));
                 let Some(features) = found else { continue };
                 gathered.all_features.push(features.clone());
                 for side in (0..2).filter(|&side| entities[side] == entity) {
@@ -167,7 +167,7 @@ impl Gathered {
             link_score: bridge.score().map(Confidence),
             declared: bridge.is_declared,
             alias_documents: witnesses.map(|doc| self.ids[doc].to_string()).collect(),
-            ..Step::of_names(matcher, bridge.ends.map(|end| &end.name))
+            ..Step::of_names(matcher, bridge.ends.map(|end| &*end.name))
         }
     }
 }

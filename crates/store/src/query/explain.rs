@@ -193,8 +193,7 @@ impl<'a> Case<'a> {
         let [Some(one), Some(other)] = &gathered.asked else {
             return (self.by_ruling().unwrap_or(Cause::Unreadable), Vec::new());
         };
-        let all_features: Vec<_> =
-            gathered.all_features.iter().map(|features| &**features).collect();
+        let all_features: Vec<_> = gathered.all_features.iter().collect();
         let trace = news.trace(&all_features, gathered.members.each_ref());
         let inquiry = Inquiry { case: self, news, gathered, trace, pair: [one, other] };
         if self.together { inquiry.together() } else { inquiry.apart() }
@@ -245,7 +244,7 @@ impl Inquiry<'_> {
         if pair[0].name == pair[1].name {
             return self.names(Cause::Namesakes, *pair);
         }
-        let own = Step::of_names(&self.news.matcher, pair.map(|features| &features.name));
+        let own = Step::of_names(&self.news.matcher, pair.map(|features| &*features.name));
         if own.verdict == "conflict" {
             return (Cause::ConflictingNames, vec![own]);
         }
@@ -275,7 +274,7 @@ impl Inquiry<'_> {
     }
 
     fn names(&self, cause: Cause, pair: [&ChainFeatures; 2]) -> Finding {
-        (cause, vec![Step::of_names(&self.news.matcher, pair.map(|features| &features.name))])
+        (cause, vec![Step::of_names(&self.news.matcher, pair.map(|features| &*features.name))])
     }
 
     fn links(&self, cause: Cause, bridges: &[Bridge]) -> Finding {
