@@ -78,7 +78,7 @@ def namesakes(binary: Path, corpus: Path, trials: int) -> list[str]:
             if not strangers or others:
                 stranger = draw(others, 1, chance)[0] if strangers else []
                 scores.append(trial(binary, drawn, stranger)[part])
-        cells.append(f"{100 * fmean(scores):.1f}")
+        cells.append(f"{100 * fmean(scores):.1f}" if scores else "")
     return cells
 
 

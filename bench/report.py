@@ -1,4 +1,4 @@
-"""The results of speed.py as Markdown: each ratio beside its bar, then the figures behind them."""
+"""The results of speed.py as Markdown: the ratios, then the figures behind them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,16 +11,12 @@ MIB = 1 << 20
 class Ratio(NamedTuple):
     label: str
     value: float
-    bar: float
-    aim: float
     # Whether a run that was stopped at the time limit makes the value a mere bound.
     finished: bool = True
 
     def row(self) -> list[str]:
-        met = self.value >= self.bar if self.aim > self.bar else self.value <= self.bar
-        verdict = ("yes" if met else "no") if self.finished else "stopped at the time limit"
         value = f"{self.value:,.{0 if self.value >= 100 else 2}f}"
-        return [self.label, value, f"{self.bar:g}", f"{self.aim:g}", verdict]
+        return [self.label, value + ("" if self.finished else " (stopped at the time limit)")]
 
 
 def by_size(results: Json) -> list[Json]:
@@ -32,61 +28,65 @@ def shape_ratios(shapes: Json) -> Iterator[Ratio]:
     for shape, run in shapes.items():
         if shape != "news":
             ratio = run["seconds"] / run["chains"] / ordinary
-            yield Ratio(run["label"], ratio, 5, 2, run["finished"])
+            yield Ratio(run["label"], ratio, run["finished"])
 
 
-def times(label: str, over: Json, under: Json, bar: float, aim: float) -> Ratio:
-    finished = over["finished"] and under["finished"]
-    return Ratio(label, over["seconds"] / under["seconds"], bar, aim, finished)
+def times(label: str, over: Json, under: Json) -> Ratio:
+    return Ratio(label, over["seconds"] / under["seconds"], over["finished"] and under["finished"])
 
 
-def ratios(results: Json) -> Iterator[Ratio]:
+def peer_ratios(results: Json) -> Iterator[Ratio]:
     if peers := results.get("peers"):
         for threads in sorted({1, peers["cores"]}):
             label = f"times faster than Splink, threads: {threads}"
-            yield times(label, peers[f"Splink {threads}"], peers[f"coreflow {threads}"], 5, 15)
-        yield times("times the limit, one worker", peers["coreflow 1"], peers["limit"], 8, 3)
-    if update := results.get("update"):
-        label = "one more article with a new name, times faster than Splink"
-        yield Ratio(label, update["splink"] / update["median"], 20, 100)
-        yield Ratio(
-            "its 99th percentile against its median",
-            update["p99"] / update["median"],
-            10,
-            4,
-        )
+            yield times(label, peers[f"Splink {threads}"], peers[f"coreflow {threads}"])
+        yield times("times the limit, one worker", peers["coreflow 1"], peers["limit"])
+        if raw := results.get("raw"):
+            label = "as raw text, times faster than Splink on marked names"
+            yield times(label, peers[f"Splink {peers['cores']}"], raw["text"])
+    if english := results.get("english"):
+        label = "raw English, times faster than spaCy and Splink, one core"
+        yield times(label, english["peer"], english["coreflow"])
+    for part, label in [
+        ("update", "one more article with a new name, times faster than Splink"),
+        ("famous", "the same for long articles on the best-known people"),
+    ]:
+        if update := results.get(part):
+            yield Ratio(label, update["splink"] / update["median"])
+
+
+def ratios(results: Json) -> Iterator[Ratio]:
+    yield from peer_ratios(results)
     if workers := results.get("workers"):
-        yield times("two workers against one, on raw news", workers["1"], workers["2"], 1.6, 1.9)
+        yield times("two workers against one, on the raw Saudi feed", workers["1"], workers["2"])
     if raw := results.get("raw"):
-        yield times("time on raw text against text with chains", raw["text"], raw["chains"], 3, 1)
-        yield Ratio(
-            "milliseconds for a run on one raw article", raw["start"]["seconds"] * 1000, 100, 50
-        )
+        yield Ratio("milliseconds for a run on one raw article", raw["start"]["seconds"] * 1000)
     sizes = {run["lines"]: run for run in by_size(results)}
     if tenfold := [size for size in sizes if size * 10 in sizes]:
         size = tenfold[-1]
-        small, large, label = (
-            sizes[size],
-            sizes[size * 10],
-            f"{size * 10:,} against {size:,}",
-        )
+        small, large, label = sizes[size], sizes[size * 10], f"{size * 10:,} against {size:,}"
+        yield Ratio(f"time a document, {label}", large["seconds"] / small["seconds"] / 10)
+        yield Ratio(f"update latency, {label}", large["median"] / small["median"])
+    if state := results.get("state"):
+        at = f"at {state['lines']:,} documents"
         yield Ratio(
-            f"time a document, {label}",
-            large["seconds"] / small["seconds"] / 10,
-            1.5,
-            1.1,
+            f"throughput with --state against without, {at}", state["plain"] / state["stored"]
         )
-        yield Ratio(f"update latency, {label}", large["median"] / small["median"], 1.5, 1.1)
+        yield Ratio(f"a restart against reading the feed, {at}", state["restart"] / state["plain"])
+    if sizes:
+        run = sizes[max(sizes)]
+        yield Ratio(
+            f"bytes a live chain, at {run['lines']:,} documents", run["peak"] / run["chains"]
+        )
+    if repeats := results.get("repeats"):
+        yield Ratio("bytes for one more chain of a name that has been seen", repeats["bytes"])
     if shapes := results.get("shapes"):
         for ratio in shape_ratios(shapes):
             yield ratio._replace(label=f"time a chain against ordinary news: {ratio.label}")
-    if sizes:
-        run = sizes[max(sizes)]
-        label = f"bytes a live chain, at {run['lines']:,} documents"
-        yield Ratio(label, run["peak"] / run["chains"], 1024, 300)
     if churn := results.get("churn"):
-        label = "chains moved for each chain added, at epochs of 1"
-        yield Ratio(label, churn["moved"] / churn["added"], 0.3, 0.1)
+        yield Ratio(
+            "chains moved for each chain added, at epochs of 1", churn["moved"] / churn["added"]
+        )
 
 
 def programs(results: Json) -> dict[str, Json]:
@@ -152,7 +152,7 @@ def blocking_table(corpora: Json) -> str:
 
 
 def report(results: Json) -> str:
-    header = ["Measure", "Result", "Must reach", "Aim", "Met"]
+    header = ["Measure", "Result"]
     tables = [markdown_table(header, (ratio.row() for ratio in ratios(results)))]
     if "peers" in results:
         tables.append(program_table(results))

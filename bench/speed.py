@@ -9,8 +9,12 @@ Parts:
   peers    slavicner: coreflow, Splink and the limit, on one thread and on all
   exact    slavicner: batch --exact, within the time limit
   update   slavicner: one more article with a new name, against Splink's update
-  workers  raw news on one worker and on two
-  raw      slavicner: raw text against the same text with the chains found in it, and the start
+  famous   the same for its longest articles on its best-known people
+  workers  the raw Saudi feed on one worker and on two
+  raw      slavicner as raw text, and the start
+  english  raw English news on one core, against spaCy's recogniser feeding Splink; needs --spacy
+  state    a generated feed with --state and without, and a restart
+  repeats  the memory for one more chain of a name that has been seen
   churn    slavicner: chains moved for each chain added, at epochs of one line
   blocking the true pairs of names that blocking keeps, on the gold corpora and a generated feed
   shapes   each hard shape against ordinary news
@@ -21,11 +25,15 @@ work folder, and the report covers all that are there.
 """
 
 import argparse
+import gzip
 import json
+import os
+import shlex
+import shutil
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from subprocess import CalledProcessError
 
@@ -46,6 +54,8 @@ from report import report
 
 HERE = Path(__file__).parent
 PEER_UPDATES = 200
+FAMOUS_PEOPLE, FAMOUS_ARTICLES = 3, 60
+REPEATED_ARTICLES, REPEATS = 3_000, 10
 
 
 @dataclass
@@ -58,13 +68,14 @@ class Bench:
     shrink: int
     repeats: int
     time_limit: float
+    spacy: Path | None
 
     def run(self, workers: int = CORES) -> list[object]:
         return [self.binary, "run", "--workers", workers]
 
-    def splink(self, threads: int) -> list[object]:
+    def splink(self, threads: int, corpus: Path | None = None) -> list[object]:
         peer = self.data.parent / "tools/splink_peer.py"
-        return [sys.executable, peer, self.corpus, "--threads", threads]
+        return [sys.executable, peer, corpus or self.corpus, "--threads", threads]
 
     def fastest(self, command: Command) -> Json:
         """The fastest of the repeats; a slow command is not repeated."""
@@ -127,43 +138,95 @@ def longest_names(document: Json) -> set[tuple[str, str]]:
     }
 
 
-def update(bench: Bench) -> Json:
-    """Both add the corpus's last articles one at a time; those with a new name count."""
-    lines = bench.corpus.read_bytes().splitlines(keepends=True)
-    earlier, later = lines[:-PEER_UPDATES], lines[-PEER_UPDATES:]
-    seen = {name for line in earlier for name in longest_names(json.loads(line))}
+def time_updates(bench: Bench, earlier: list[Json], later: list[Json]) -> Json:
+    """Both add the later articles one at a time; those with a new name count."""
+    seen = {name for document in earlier for name in longest_names(document)}
     feed = bench.work / "earlier.jsonl"
-    feed.write_bytes(b"".join(earlier))
+    write_jsonl(feed, earlier)
     run, seconds = LiveRun(bench.run(), feed, len(earlier)), []
-    for line in later:
-        names, taken = longest_names(json.loads(line)), run.send(line)
+    for document in later:
+        names, taken = longest_names(document), run.send(json_line(document))
         if not names <= seen:
             seconds.append(taken)
         seen |= names
     run.close()
-    peer = time_process([*bench.splink(CORES), "--update", PEER_UPDATES])
+    write_jsonl(feed, earlier + later)
+    peer = time_process([*bench.splink(CORES, feed), "--update", len(later)])
     splink = json.loads(peer.stderr.splitlines()[-1])["update_seconds_new_names"]
     return latencies(seconds) | {"articles": len(seconds), "splink": splink}
 
 
+def update(bench: Bench) -> Json:
+    documents = list(read_jsonl(bench.corpus))
+    return time_updates(bench, documents[:-PEER_UPDATES], documents[-PEER_UPDATES:])
+
+
+def famous(bench: Bench) -> Json:
+    documents = list(read_jsonl(bench.corpus))
+    names = Counter(name for each in documents for name in longest_names(each) if name[0] == "PER")
+    known = {name for name, _ in names.most_common(FAMOUS_PEOPLE)}
+    documents.sort(key=lambda each: len(each["text"]) * bool(known & longest_names(each)))
+    return time_updates(bench, documents[:-FAMOUS_ARTICLES], documents[-FAMOUS_ARTICLES:])
+
+
 def workers(bench: Bench) -> Json:
-    feed = bench.work / "raw.jsonl"
-    documents = chain(read_jsonl(bench.data / "raw/ntrex.jsonl"), read_jsonl(bench.corpus))
-    write_jsonl(feed, ({key: each[key] for key in ("id", "lang", "text")} for each in documents))
+    feed = bench.data / "raw/saudi.jsonl.gz"
     return {str(count): bench.fastest([*bench.run(count), feed]) for count in (1, 2)}
 
 
 def raw(bench: Bench) -> Json:
-    feeds = {name: bench.work / f"{name}.jsonl" for name in ("text", "chains", "start")}
+    feeds = {name: bench.work / f"{name}.jsonl" for name in ("text", "start")}
     texts = [
         {key: each[key] for key in ("id", "lang", "text")} for each in read_jsonl(bench.corpus)
     ]
     write_jsonl(feeds["text"], texts)
     write_jsonl(feeds["start"], texts[:1])
-    feeds["chains"].write_bytes(
-        output_of([bench.binary, "annotate", "--names-only", feeds["text"]])
-    )
     return {name: bench.fastest([*bench.run(), feed]) for name, feed in feeds.items()}
+
+
+def english(bench: Bench) -> Json:
+    if not bench.spacy:
+        raise RuntimeError("--spacy must name a Python that has en_core_web_sm")
+    texts = [it["text"] for it in read_jsonl(bench.data / "raw/ntrex.jsonl") if it["lang"] == "en"]
+    wikinews = gzip.decompress((bench.data / "text/wikinews/en.txt.gz").read_bytes())
+    texts += wikinews.decode().split("\n\n")
+    feed, tagged = bench.work / "english.jsonl", bench.work / "spacy.jsonl"
+    write_jsonl(feed, ({"id": str(n), "lang": "en", "text": it} for n, it in enumerate(texts)))
+    steps: list[list[object]] = [[bench.spacy, HERE / "spacy_tagger.py"], [feed], [tagged]]
+    words = (shlex.join(map(str, step)) for step in [*steps, bench.splink(1, tagged)])
+    one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    return {
+        "coreflow": bench.fastest([*one_core, *bench.run(1), feed]),
+        "peer": bench.fastest([*one_core, "sh", "-c", "{} < {} > {} && {}".format(*words)]),
+    }
+
+
+def state(bench: Bench) -> Json:
+    size, folder = min(max(bench.sizes), 300_000), bench.work / "state"
+    feed = bench.feed("news", size)[0] / "docs.jsonl"
+    shutil.rmtree(folder, ignore_errors=True)
+    plain = time_process([*bench.run(), feed])
+    stored = time_process([*bench.run(), feed, "--state", folder])
+    article = bench.work / "article.jsonl"
+    write_jsonl(article, [{"id": "new", "text": "Anton Brezhnik spoke."}])
+    restarted = LiveRun([*bench.run(), "--state", folder], article, 1)
+    restarted.close()
+    shutil.rmtree(folder)
+    seconds = {"plain": plain.seconds, "stored": stored.seconds, "restart": restarted.load_seconds}
+    return seconds | {"lines": size}
+
+
+def repeats(bench: Bench) -> Json:
+    """The same articles again under other ids."""
+    folder, counts = bench.feed("news", REPEATED_ARTICLES)
+    feed, peaks = bench.work / "repeated.jsonl", []
+    for times in (REPEATS, 3 * REPEATS):
+        rounds = ((n, each) for n in range(times) for each in read_jsonl(folder / "docs.jsonl"))
+        write_jsonl(feed, (each | {"id": f"{each['id']}-{n}"} for n, each in rounds))
+        run = LiveRun(bench.run(), feed, times * REPEATED_ARTICLES)
+        peaks.append(run.peak_bytes())
+        run.close()
+    return {"bytes": (peaks[1] - peaks[0]) / (2 * REPEATS * counts["chains"])}
 
 
 def churn(bench: Bench) -> Json:
@@ -215,7 +278,10 @@ def scale(bench: Bench) -> Json:
 
 PARTS: dict[str, Callable[[Bench], Json]] = {
     part.__name__: part
-    for part in (feeds, peers, exact, shapes, workers, raw, update, churn, blocking, scale)
+    for part in (
+        *(feeds, peers, exact, shapes, workers, raw, english, update, famous),
+        *(churn, blocking, state, repeats, scale),
+    )
 }
 
 
@@ -235,6 +301,7 @@ def arguments() -> argparse.Namespace:
     )
     add("--work", type=Path, default=Path("target/bench"), help="for feeds and results")
     add("--plots", type=Path, help="draw the plots into this folder")
+    add("--spacy", type=Path, help="a Python with spaCy and en_core_web_sm")
     add("--corpus", default="slavicner", help="the gold corpus to time")
     add("--sizes", nargs="+", type=int, default=[3_000, 30_000, 300_000, 1_000_000])
     add("--shrink", type=int, default=1, help="divide the hard shapes' sizes by this")
@@ -247,7 +314,7 @@ def main() -> None:
     args = arguments()
     data, binary = args.data.resolve(), args.binary.resolve()
     corpus = data / "gold" / args.corpus / "docs.jsonl"
-    settings = args.sizes, args.shrink, args.repeats, args.time_limit
+    settings = args.sizes, args.shrink, args.repeats, args.time_limit, args.spacy
     bench = Bench(data, binary, args.work, corpus, *settings)
     bench.work.mkdir(parents=True, exist_ok=True)
     kept = bench.work / "results.json"
