@@ -108,7 +108,8 @@ pub(crate) fn as_title(name: &str) -> String {
     let is_letter = |word: &str| word.len() == 1;
     let (mut title, mut last) = (String::new(), "");
     for word in name.split(' ') {
-        title.extend((!last.is_empty() && !(is_letter(last) && is_letter(word))).then_some(' '));
+        let is_joined = last.is_empty() || is_letter(last) && is_letter(word);
+        title.extend((!is_joined).then_some(' '));
         let is_small = !last.is_empty()
             && !is_letter(word)
             && Roles::of(word, Lang::ENGLISH).has(Part::Function);
