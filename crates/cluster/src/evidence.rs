@@ -29,8 +29,6 @@ pub struct Evidence {
     pub are_full_people: bool,
     /// Whether one name has more words.
     pub lengths_differ: bool,
-    /// The doublings of the rarer one's stories, if both are short.
-    short_doublings: u8,
     years: i16,
     /// Whether the two are often separate chains of one document.
     pub are_often_together: bool,
@@ -69,7 +67,6 @@ impl Evidence {
             lengths_differ: one.0.analysed.name.word_count() != other.0.analysed.name.word_count(),
             are_people: is_person,
             are_full_people: is_person && short.is_full(),
-            short_doublings: if full.is_full() { 0 } else { short.doublings() },
             years: if is_person && !short.is_full() { one.1.years_from(other.1) } else { 0 },
             are_often_together: often_together(one.1, other.1),
         }
@@ -83,7 +80,6 @@ impl Evidence {
         emit(ContextDisagrees, self.disagreement);
         if self.is_short {
             emit(ShortEdge, 1.0);
-            emit(BothShortStories, self.short_doublings.min(5).into());
             emit(ShortContextAgrees, self.agreement);
             emit(ShortContextDisagrees, self.disagreement);
             emit(

@@ -16,9 +16,6 @@ features! {
         ShortContextAgrees,
         ShortContextDisagrees,
         ShortEdge,
-        /// The doublings of the stories of the rarer of two short names. A lone name that is all over
-        /// a feed, in two spellings, has one owner.
-        BothShortStories,
         /// The chains of one use the other's name too.
         Alias,
         /// The logarithm of the number of sampled documents in which they do.
