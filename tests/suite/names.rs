@@ -168,3 +168,18 @@ fn an_entity_is_shown_by_its_full_base_form_not_its_commonest() {
     let (_, shown) = names_of(&[inflected, inflected, inflected, short, short, &["Глеб Сурганин"]]);
     assert_eq!(shown, "Глеб Сурганин");
 }
+
+#[test]
+fn a_name_that_an_english_article_quotes_in_another_script_is_not_preferred() {
+    let line = |(id, (lang, name)): (usize, (&str, &str))| {
+        let chains = json!([{"id": "c", "type": "PER", "mentions": [{"text": name}]}]);
+        let text = format!("{name} {id}");
+        format!("{}\n", json!({"id": id.to_string(), "lang": lang, "text": text, "chains": chains}))
+    };
+    let (base, inflected) = ("Глеб Сурганин", "Глеба Сурганина");
+    let uses = [("ru", base), ("ru", base), ("ru", inflected), ("en", inflected)];
+    let feed: String = uses.into_iter().enumerate().map(line).collect();
+    let events = json_lines(&coreflow(&["batch"], feed).ok());
+    let entities = events.iter().filter(|event| event["event"] == "entity");
+    assert_eq!(entities.map(|event| &event["name"]).collect::<Vec<_>>(), [base]);
+}

@@ -25,6 +25,7 @@ pub struct Variant {
     pub lang: Lang,
     pub chains: u32,
     quality: u8,
+    is_english: bool,
     watch: Option<Arc<str>>,
 }
 
@@ -36,11 +37,14 @@ impl Variants {
                 let is_latin = Script::of_text(&label.name) == Some(Script::Latin);
                 let quality = display_quality(&label.name, &label.entity_type, lang)
                     + IN_LATIN_LETTERS * u8::from(is_latin);
+                // A name in another script is only quoted by an English article.
+                let is_english = is_latin && lang == Lang::ENGLISH;
                 let watch = knowledge.watch(&label.name, &label.entity_type, lang);
                 let (hash, typed_name) = (label.content_hash(), label.typed_name.clone());
                 // Most entities only ever have one name.
                 self.0.reserve_exact(usize::from(self.0.is_empty()));
-                let variant = Variant { hash, typed_name, lang, chains: 1, quality, watch };
+                let variant =
+                    Variant { hash, typed_name, lang, chains: 1, quality, is_english, watch };
                 self.0.insert(position, variant);
             }
         }
@@ -65,7 +69,7 @@ impl Variants {
         let merit = |alike: &&[Variant]| {
             let chains: u32 = alike.iter().map(|variant| variant.chains).sum();
             let quality = alike.iter().map(|variant| variant.quality).max().unwrap_or(0);
-            let english = alike.iter().any(|variant| variant.lang == Lang::ENGLISH);
+            let english = alike.iter().any(|variant| variant.is_english);
             u32::from(quality) + 8 * chains.ilog2() + IN_ENGLISH * u32::from(english)
         };
         self.0.chunk_by(|one, other| one.hash == other.hash).max_by_key(merit)?.first()
