@@ -8,28 +8,36 @@ use serde::{Deserialize, Serialize};
 
 use super::News;
 use super::senses::{AnalysedName, NameSenses};
-use coreflow_core::sorted_list::SortedList;
+use coreflow_core::shared::digest;
 use coreflow_knowledge::Declared;
-use coreflow_names::{self as names, Verdict};
+use coreflow_names::{self as names, Signature, Verdict};
 
 /// Names that score less are weighed only if a document uses both for one entity.
 pub const LEAST_LIKENESS: i16 = 80;
 const PROMINENT_STORIES: i32 = 8;
-const SHARD_BITS: u32 = 13;
+/// A key is cut to its highest bits, which pick its shard, and its lowest 32. Two blocks that become
+/// one in this way only cost a few comparisons.
+pub(crate) const SHARD_BITS: u32 = 13;
+const KEY_MASK: u64 = !(u64::MAX >> SHARD_BITS) | u32::MAX as u64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[repr(Rust, packed)] // 26 bytes, not 32: a name has ten of them.
 pub struct Posting {
     pub key: u64,
-    /// Prominent names are posted a second time, in a block of their own.
-    is_prominent: bool,
-    order: u64,
+    pub(crate) order: u64,
     pub name: u64,
+    pub(crate) terms: Terms,
+}
+
+/// Whom a posting meets in its block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[repr(Rust, packed)]
+pub(crate) struct Terms {
     role: Role,
+    signature: Signature,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Role {
+pub(crate) enum Role {
     Peer,
     Seeks,
     Offers,
@@ -59,22 +67,33 @@ pub enum Likeness {
 }
 
 impl Posting {
-    fn new(key: u64, order: u64, name: u64, role: Role) -> Self {
-        Self { key, is_prominent: false, order, name, role }
+    pub(crate) fn new(key: u64, order: u64, name: u64, role: Role) -> Self {
+        let terms = Terms { role, signature: Signature::default() };
+        Self { key: key & KEY_MASK, order, name, terms }
+    }
+
+    /// The same for all postings of a block, and for its twin of prominent names.
+    pub fn shard(&self) -> usize {
+        (self.key >> (u64::BITS - SHARD_BITS)) as usize
     }
 
     pub fn meets(&self, other: &Self) -> Option<Candidate> {
-        use Role::{HasForm, Offers, Peer, PersonUsesAlias, Seeks, UsesAlias};
-        if self.is_prominent != other.is_prominent {
-            return None;
-        }
-        let by_alias = match (self.role.min(other.role), self.role.max(other.role)) {
-            (Peer, Peer) | (Seeks, Offers) => false,
-            (HasForm, PersonUsesAlias) | (HasForm | UsesAlias, UsesAlias) => true,
-            _ => return None,
-        };
+        let by_alias = self.terms.meet(other.terms)?;
         let names = (self.name.min(other.name), self.name.max(other.name));
         (self.name != other.name).then_some(Candidate { names, by_alias })
+    }
+}
+
+impl Terms {
+    /// If the two meet, whether it is by an alias.
+    #[inline]
+    pub fn meet(self, other: Self) -> Option<bool> {
+        use Role::{HasForm, Offers, Peer, PersonUsesAlias, Seeks, UsesAlias};
+        match (self.role.min(other.role), self.role.max(other.role)) {
+            (Peer, Peer) | (Seeks, Offers) => self.signature.fits(other.signature).then_some(false),
+            (HasForm, PersonUsesAlias) | (HasForm | UsesAlias, UsesAlias) => Some(true),
+            _ => None,
+        }
     }
 }
 
@@ -84,13 +103,14 @@ impl News {
         let order = analysed.name.order();
         let keys = self.matcher.blocking_keys(&analysed.name).into_iter();
         let mut postings: Vec<_> = keys
-            .map(|(key, role)| {
+            .map(|names::BlockingKey { key, role, signature }| {
                 let role = match role {
                     names::Role::Peer => Role::Peer,
                     names::Role::Seeks => Role::Seeks,
                     names::Role::Offers => Role::Offers,
                 };
-                Posting::new(key, order, analysed.id, role)
+                let terms = Terms { role, signature };
+                Posting { terms, ..Posting::new(key, order, analysed.id, role) }
             })
             .chain([Posting::new(analysed.form, 0, analysed.id, Role::HasForm)])
             .collect();
@@ -104,12 +124,12 @@ impl News {
         postings
     }
 
-    /// The further postings of a prominent name. Its blocks fill with its own rare spellings, which
-    /// would keep it from meeting its usual spelling in another language.
+    /// The further postings of a prominent name, in twin blocks. The others fill with its own rare
+    /// spellings, which would keep it from meeting its usual spelling in another language.
     pub fn prominent_postings(&self, analysed: &AnalysedName) -> Vec<Posting> {
         let mut postings = self.name_postings(analysed);
-        postings.retain(|posting| posting.role != Role::HasForm);
-        postings.iter_mut().for_each(|posting| posting.is_prominent = true);
+        postings.retain(|posting| posting.terms.role != Role::HasForm);
+        postings.iter_mut().for_each(|posting| posting.key ^= 1);
         postings
     }
 
@@ -125,14 +145,20 @@ impl News {
         {
             return Some(Likeness::Declared);
         }
-        let least = if by_alias { 0 } else { LEAST_LIKENESS };
-        let likeness = match self.matcher.compare_above(&one.name, &other.name, least) {
+        let likeness = match self.compare(one, other) {
             Verdict::Match(score) => Likeness::Match(score as i16),
             Verdict::Part(score) => Likeness::Part(score as i16),
             Verdict::Unrelated => Likeness::None,
             Verdict::Conflict => return None,
         };
         (by_alias || !self.needs_alias(likeness)).then_some(likeness)
+    }
+
+    /// Two names often share blocks on several workers, and only the first of those compares them.
+    fn compare(&self, one: &AnalysedName, other: &AnalysedName) -> Verdict {
+        let pair = digest([one.id.min(other.id), one.id.max(other.id)]);
+        let compare = || self.matcher.compare_above(&one.name, &other.name, 0).into();
+        self.verdicts.get_or(pair, compare).into()
     }
 
     /// Whether not even equal contexts would make a link of it.
@@ -173,91 +199,4 @@ pub fn candidates(postings: &[Posting], window: usize) -> impl Iterator<Item = C
         let near = postings[position + 1..].iter().take(window);
         near.take_while(|other| other.key == posting.key).filter_map(|other| posting.meets(other))
     })
-}
-
-/// Keeps [`candidates`] up to date, at a cost of one window for each posting added or removed.
-pub struct Blocks {
-    /// By the highest bits of the key, which keeps each search short.
-    shards: Box<[SortedList<Posting>]>,
-    window: usize,
-    before: Vec<Posting>,
-    after: Vec<Posting>,
-}
-
-impl Blocks {
-    pub fn new(window: usize) -> Self {
-        let shards = (0..1 << SHARD_BITS).map(|_| SortedList::default()).collect();
-        Self { shards, window, before: Vec::new(), after: Vec::new() }
-    }
-
-    /// Adds (+1) or removes (-1) a posting, and says which candidates come and go.
-    pub fn update(&mut self, posting: Posting, diff: isize, changes: &mut Vec<(Candidate, isize)>) {
-        let shard = &mut self.shards[(posting.key >> (u64::BITS - SHARD_BITS)) as usize];
-        let place = shard.seek(|other| *other < posting);
-        let in_block = |other: &&Posting| other.key == posting.key;
-        self.before.clear();
-        self.before.extend(shard.before(place).take(self.window).take_while(in_block));
-        let after = shard.after(place).skip(usize::from(diff < 0));
-        self.after.clear();
-        self.after.extend(after.take(self.window).take_while(in_block));
-        if diff > 0 {
-            shard.insert(place, posting);
-        } else {
-            shard.remove(place);
-        }
-
-        let met = self.before.iter().chain(&self.after).filter_map(|other| posting.meets(other));
-        changes.extend(met.map(|candidate| (candidate, diff)));
-        // Pairs exactly a window apart without the posting are too far apart with it.
-        let across = self.before.iter().enumerate().filter_map(|(distance, earlier)| {
-            earlier.meets(self.after.get(self.window - 1 - distance)?)
-        });
-        changes.extend(across.map(|candidate| (candidate, -diff)));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::{BTreeMap, BTreeSet};
-
-    use super::*;
-
-    #[test]
-    fn prominent_names_meet_across_a_crowd_of_rare_spellings() {
-        let mut postings: Vec<_> =
-            (0..30).map(|name| Posting::new(1, name, name, Role::Peer)).collect();
-        let meet = |postings: &[Posting]| candidates(postings, 3).any(|it| it.names == (0, 29));
-        assert!(!meet(&postings));
-        postings.extend([0, 29].map(|name| Posting { is_prominent: true, ..postings[name] }));
-        postings.sort_unstable();
-        assert!(meet(&postings));
-    }
-
-    #[test]
-    fn updates_add_up_to_the_candidates_from_scratch() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let (mut blocks, mut listed) = (Blocks::new(3), BTreeSet::new());
-        let mut kept = BTreeMap::<Candidate, isize>::new();
-        for _ in 0..2000 {
-            let name = random.u64(..20);
-            let role = [Role::Peer, Role::Peer, Role::Seeks, Role::Offers][name as usize % 4];
-            let posting = Posting::new(random.u64(..3), name % 7, name, role);
-            let mut changes = Vec::new();
-            let diff =
-                if listed.insert(posting) { 1 } else { -isize::from(listed.remove(&posting)) };
-            blocks.update(posting, diff, &mut changes);
-            for (candidate, diff) in changes {
-                *kept.entry(candidate).or_default() += diff;
-            }
-            kept.retain(|_, count| *count != 0);
-
-            let postings: Vec<_> = listed.iter().copied().collect();
-            let mut expected = BTreeMap::new();
-            for candidate in candidates(&postings, 3) {
-                *expected.entry(candidate).or_default() += 1;
-            }
-            assert_eq!(kept, expected);
-        }
-        assert!(!kept.is_empty());
-    }
 }

@@ -19,7 +19,7 @@ pub enum Weight {
     /// The probability that the two are one entity, in thousandths.
     Score(i16),
     /// Rests on one chain of one document, which may be wrong.
-    SingleDocument { score: i16, witness: u32 },
+    SingleDocument { score: i16, witness: u16 },
     /// The two must not be one entity.
     CannotLink,
 }

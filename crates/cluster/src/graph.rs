@@ -6,13 +6,15 @@
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use serde::{Deserialize, Serialize};
+use slab::Slab;
 use smallvec::SmallVec;
 
-use super::blocks::{Blocks, Candidate, Likeness, Posting};
-use super::edge::Edge;
+use super::block_index::{BlockIndex, Meeting, Slot};
+use super::blocks::{Likeness, Posting};
+use super::edge::{Edge, Weight};
 use super::rounds::{self, GraphUpdate};
 use super::senses::NameSenses;
-use super::{Cluster, News, Node};
+use super::{Cluster, News, Node, NodeKey, Rank};
 use coreflow_core::shared::Shared;
 
 /// What has become of one name. If it is gone, these are its last senses.
@@ -20,64 +22,80 @@ use coreflow_core::shared::Shared;
 pub struct Revision {
     pub senses: Shared<NameSenses>,
     /// Those that come (+1) and go (-1).
-    pub postings: Vec<(Posting, isize)>,
+    pub postings: Vec<(Posting, i32)>,
 }
 
 pub struct Graph {
-    blocks: Blocks,
-    names: HashMap<u64, Listed>,
+    blocks: BlockIndex,
+    slots: HashMap<u64, Slot>,
+    /// By slot.
+    ids: Vec<u64>,
+    names: Slab<Listed>,
     /// The candidates that have some likeness.
-    pairs: HashMap<(u64, u64), Pair>,
+    pairs: HashMap<(Slot, Slot), Pair>,
     /// Each node with links, as a cluster of one, and how many it has.
     linked: HashMap<Node, (Shared<Cluster>, u32)>,
 }
 
 struct Listed {
     senses: Shared<NameSenses>,
-    postings: isize,
-    partners: Vec<u64>,
+    postings: i32,
+    partners: SmallVec<[Slot; 4]>,
 }
 
 struct Pair {
     likeness: Likeness,
     /// In how many blocks.
     meetings: i32,
-    links: SmallVec<[Edge; 1]>,
+    links: SmallVec<[Link; 1]>,
+}
+
+/// An edge without the names of its ends, which its pair has.
+#[derive(Clone, Copy, PartialEq)]
+struct Link {
+    ends: [(Rank, u16); 2],
+    weight: Weight,
 }
 
 type Emit<'a> = dyn FnMut((Node, GraphUpdate), isize) + 'a;
 
 impl Graph {
     pub fn new(window: usize) -> Self {
-        let blocks = Blocks::new(window);
-        Self { blocks, names: HashMap::new(), pairs: HashMap::new(), linked: HashMap::new() }
+        Self {
+            blocks: BlockIndex::new(window),
+            slots: HashMap::new(),
+            ids: Vec::new(),
+            names: Slab::new(),
+            pairs: HashMap::new(),
+            linked: HashMap::new(),
+        }
     }
 
     /// Takes at most one revision for each name, and emits the updates that come and go.
     pub fn update(&mut self, revisions: Vec<Revision>, news: &News, emit: &mut Emit) {
         let (mut postings, mut stale, mut unlisted) = (Vec::new(), Vec::new(), Vec::new());
         for Revision { senses, postings: changes } in revisions {
-            let id = senses.analysed.id;
-            let new = || Listed { senses: senses.clone(), postings: 0, partners: Vec::new() };
-            let name = self.names.entry(id).or_insert_with(new);
-            name.senses = senses;
-            name.postings += changes.iter().map(|(_, diff)| diff).sum::<isize>();
-            unlisted.extend((name.postings == 0).then_some(id));
-            stale.extend(name.partners.iter().map(|&other| (id.min(other), id.max(other))));
-            postings.extend(changes);
+            let slot = self.list(senses);
+            let name = &mut self.names[slot as usize];
+            name.postings += changes.iter().map(|(_, diff)| diff).sum::<i32>();
+            unlisted.extend((name.postings == 0).then_some(slot));
+            stale.extend(name.partners.iter().map(|&other| (slot.max(other), slot.min(other))));
+            postings.extend(changes.into_iter().map(|(posting, diff)| (diff, posting, slot)));
         }
 
         // In order, a crowded block that is filled at once pushes no pair out of its window.
-        postings.sort_unstable_by_key(|&(posting, diff)| (diff, posting));
-        let mut candidates = Vec::new();
-        for (posting, diff) in postings {
-            self.blocks.update(posting, diff, &mut candidates);
+        postings.sort_unstable_by_key(|(diff, posting, _)| (*diff, *posting));
+        let mut meetings = Vec::new();
+        for (diff, posting, slot) in postings {
+            self.blocks.update((posting, slot), diff, &self.ids, &mut meetings);
         }
-        candidates.sort_unstable_by_key(|&(candidate, _)| candidate);
-        for changes in candidates.chunk_by(|one, other| one.0 == other.0) {
-            let (candidate, diff) = (changes[0].0, changes.iter().map(|it| it.1).sum::<isize>());
-            if diff != 0 && self.meet(candidate, diff as i32, news) {
-                stale.push(candidate.names);
+        meetings.sort_unstable_by_key(|&(((one, other), by_alias), _)| {
+            u128::from(one) << 64 | u128::from(other) << 1 | u128::from(by_alias)
+        });
+        for changes in meetings.chunk_by(|one, other| one.0 == other.0) {
+            let (meeting, diff) = (changes[0].0, changes.iter().map(|it| it.1).sum());
+            if diff != 0 && self.meet(meeting, diff, news) {
+                stale.push(meeting.0);
             }
         }
 
@@ -86,21 +104,33 @@ impl Graph {
         for names in stale {
             self.weigh(names, news, emit);
         }
-        for name in unlisted {
-            self.names.remove(&name);
+        for slot in unlisted {
+            self.slots.remove(&self.names.remove(slot as usize).senses.analysed.id);
+        }
+    }
+
+    fn list(&mut self, senses: Shared<NameSenses>) -> Slot {
+        let id = senses.analysed.id;
+        match self.slots.entry(id) {
+            Entry::Occupied(slot) => {
+                self.names[*slot.get() as usize].senses = senses;
+                *slot.get()
+            }
+            Entry::Vacant(vacancy) => {
+                let slot =
+                    self.names.insert(Listed { senses, postings: 0, partners: SmallVec::new() });
+                self.ids.resize(self.ids.len().max(slot + 1), 0);
+                self.ids[slot] = id;
+                *vacancy.insert(slot as Slot)
+            }
         }
     }
 
     /// Counts a pair's meetings, and says whether it has come or gone. A name never changes, so a
     /// pair with some likeness is compared only once.
-    fn meet(&mut self, candidate: Candidate, diff: i32, news: &News) -> bool {
-        let (left, right) = candidate.names;
-        match self.pairs.entry(candidate.names) {
-            Entry::Occupied(pair)
-                if !candidate.by_alias && news.needs_alias(pair.get().likeness) =>
-            {
-                false
-            }
+    fn meet(&mut self, ((one, other), by_alias): Meeting, diff: i32, news: &News) -> bool {
+        match self.pairs.entry((one, other)) {
+            Entry::Occupied(pair) if !by_alias && news.needs_alias(pair.get().likeness) => false,
             Entry::Occupied(pair) => {
                 let pair = pair.into_mut();
                 pair.meetings += diff;
@@ -108,44 +138,43 @@ impl Graph {
             }
             Entry::Vacant(_) if diff < 0 => false,
             Entry::Vacant(vacancy) => {
-                let [Some(one), Some(other)] = self.names.get_disjoint_mut([&left, &right]) else {
-                    unreachable!("candidates are of listed names");
-                };
-                let (analysed, other_analysed) = (&one.senses.analysed, &other.senses.analysed);
-                let Some(likeness) = news.likeness(analysed, other_analysed, candidate.by_alias)
-                else {
+                let analysed = |slot: Slot| &self.names[slot as usize].senses.analysed;
+                let Some(likeness) = news.likeness(analysed(one), analysed(other), by_alias) else {
                     return false;
                 };
                 vacancy.insert(Pair { likeness, meetings: diff, links: SmallVec::new() });
-                one.partners.push(right);
-                other.partners.push(left);
+                self.names[one as usize].partners.push(other);
+                self.names[other as usize].partners.push(one);
                 true
             }
         }
     }
 
-    fn weigh(&mut self, (left, right): (u64, u64), news: &News, emit: &mut Emit) {
-        let Entry::Occupied(mut pair) = self.pairs.entry((left, right)) else { return };
+    fn weigh(&mut self, (one, other): (Slot, Slot), news: &News, emit: &mut Emit) {
+        let Entry::Occupied(mut pair) = self.pairs.entry((one, other)) else { return };
+        // Slots depend on arrival, and the weights must not.
+        let mut slots = [one as usize, other as usize];
+        slots.sort_unstable_by_key(|&slot| self.ids[slot]);
+        let ids = slots.map(|slot| self.ids[slot]);
         let mut old = std::mem::take(&mut pair.get_mut().links);
         if pair.get().meetings == 0 {
             pair.remove();
-            for (name, partner) in [(left, right), (right, left)] {
-                self.names.entry(name).and_modify(|name| name.partners.retain(|it| *it != partner));
+            for (name, partner) in [(one, other), (other, one)] {
+                self.names[name as usize].partners.retain(|it| *it != partner);
             }
         } else {
             let pair = pair.into_mut();
-            let (left, right) = (&self.names[&left].senses, &self.names[&right].senses);
-            for (one, other, weight) in news.weights(left, right, pair.likeness) {
-                let link = Edge { from: one.node(), to: other.node(), weight };
+            let [left, right] = slots.map(|slot| &self.names[slot].senses);
+            for (from, to, weight) in news.weights(left, right, pair.likeness) {
+                let ends = [from, to].map(|end| (end.node().rank, end.node().key().sense));
+                let link = Link { ends, weight };
                 pair.links.push(link);
                 if let Some(kept) = old.iter().position(|before| *before == link) {
                     old.swap_remove(kept);
                     continue;
                 }
-                rounds::file(link.from, link.to, link)
-                    .into_iter()
-                    .for_each(|update| emit(update, 1));
-                for end in [one, other] {
+                link.emit(ids, 1, emit);
+                for end in [from, to] {
                     let new = || {
                         emit((end.node(), GraphUpdate::Cluster(end.alone.clone())), 1);
                         (end.alone.clone(), 0)
@@ -155,18 +184,31 @@ impl Graph {
             }
         }
         for link in old {
-            self.unlink(link, emit);
+            link.emit(ids, -1, emit);
+            link.nodes(ids).into_iter().for_each(|node| self.unlink(node, emit));
         }
     }
 
-    fn unlink(&mut self, link: Edge, emit: &mut Emit) {
-        rounds::file(link.from, link.to, link).into_iter().for_each(|update| emit(update, -1));
-        for node in [link.from, link.to] {
-            let Entry::Occupied(mut linked) = self.linked.entry(node) else { continue };
-            linked.get_mut().1 -= 1;
-            if linked.get().1 == 0 {
-                emit((node, GraphUpdate::Cluster(linked.remove().0)), -1);
-            }
+    fn unlink(&mut self, node: Node, emit: &mut Emit) {
+        let Entry::Occupied(mut linked) = self.linked.entry(node) else { return };
+        linked.get_mut().1 -= 1;
+        if linked.get().1 == 0 {
+            emit((node, GraphUpdate::Cluster(linked.remove().0)), -1);
         }
+    }
+}
+
+impl Link {
+    fn nodes(self, names: [u64; 2]) -> [Node; 2] {
+        [0, 1].map(|end| {
+            let (rank, sense) = self.ends[end];
+            Node::new(rank, NodeKey { name: names[end], sense })
+        })
+    }
+
+    fn emit(self, names: [u64; 2], diff: isize, emit: &mut Emit) {
+        let [from, to] = self.nodes(names);
+        let filed = rounds::file(from, to, Edge { from, to, weight: self.weight });
+        filed.into_iter().for_each(|update| emit(update, diff));
     }
 }

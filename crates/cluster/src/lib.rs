@@ -5,6 +5,7 @@
 //! 3. [`links`]: names, aliases and contexts weigh the links between senses.
 //! 4. [`rounds`]: each cluster joins its best stronger neighbour, unless they conflict.
 
+mod block_index;
 pub mod blocks;
 mod coverage;
 mod document_features;

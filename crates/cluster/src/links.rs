@@ -91,7 +91,7 @@ impl News {
             evidence.are_full_people && (names < LIKELY_NAMES || evidence.lengths_differ);
         let score = if is_capped { score.min(SURE_NAMES - STEP) } else { score };
         (score >= self.settings.faintest_link()).then(|| match evidence.only_witness(names) {
-            Some(witness) => Weight::SingleDocument { score, witness },
+            Some(witness) => Weight::SingleDocument { score, witness: (witness >> 16) as u16 },
             None => Weight::Score(score),
         })
     }

@@ -20,4 +20,6 @@ pub struct News {
     pub link_weights: LinkWeights,
     /// By a spelling's id.
     pub depths: Memo,
+    /// By the ids of two names.
+    pub verdicts: Memo,
 }

@@ -1,6 +1,7 @@
 //! The units of clustering, and what the registry is told about them.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use coreflow_core::keys::ChainKey;
 use coreflow_core::shared::{Shared, digest};
@@ -55,7 +56,7 @@ impl Rank {
 
 /// Ordered by rank. A cluster goes by the greatest of its nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[repr(Rust, packed(4))] // 12 bytes, not 16: the arrangements hold little else.
+#[repr(Rust, packed)] // 11 bytes, not 16: the arrangements hold little else.
 pub struct Node {
     pub rank: Rank,
     name: u64,
@@ -95,13 +96,14 @@ pub struct Member {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Cluster {
     /// Sorted, and never empty.
-    pub members: Box<[Member]>,
+    pub members: SmallVec<[Member; 1]>,
     /// The distinct traits of the members' names.
-    pub traits: Box<[Traits]>,
+    pub traits: SmallVec<[Traits; 1]>,
 }
 
 impl Cluster {
-    pub fn new(mut members: Vec<Member>, traits: Vec<Traits>) -> Shared<Self> {
+    pub fn new(members: &[Member], traits: &[Traits]) -> Shared<Self> {
+        let mut members = SmallVec::<[Member; 1]>::from_slice(members);
         members.sort_unstable();
         let fingerprint = digest(members.iter().map(|&Member { node, confidence }| {
             let details = u64::from(node.rank.0) << 32 | u64::from(node.sense) << 16;
@@ -109,14 +111,19 @@ impl Cluster {
         }));
         // The members decide the traits, but for those that may have been forgotten.
         let fingerprint = fingerprint ^ traits.iter().map(Traits::last_word).sum::<u64>();
-        Shared::new(fingerprint, Self { members: members.into(), traits: traits.into() })
+        Shared::new(fingerprint, Self { members, traits: SmallVec::from_slice(traits) })
     }
 
     pub fn alone(node: Node, traits: Traits) -> Shared<Self> {
-        Self::new(vec![Member { node, confidence: CERTAIN }], vec![traits])
+        Self::new(&[Member { node, confidence: CERTAIN }], &[traits])
     }
 
     pub fn representative(&self) -> Node {
         self.members[self.members.len() - 1].node
+    }
+
+    /// Each member, with the representative.
+    pub fn representatives(&self) -> impl Iterator<Item = (Node, Node)> {
+        self.members.iter().map(|member| (member.node, self.representative()))
     }
 }

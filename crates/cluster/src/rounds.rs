@@ -8,6 +8,7 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::edge::{Edge, SURE_NAMES, Weight};
 use super::{CERTAIN, Cluster, Member, Node, Settings};
@@ -65,14 +66,12 @@ pub struct Proposal {
     /// The representative of the cluster to join: its own, to stay.
     pub to: Node,
     score: i16,
-    cannot_link: Box<[Node]>,
+    cannot_link: ThinVec<Node>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Outcome {
     Formed(Shared<Cluster>),
-    /// A representative before the round, and the representative of its cluster afterwards.
-    Led(Node, Node),
     /// Kept as a link, so that the next round proposes elsewhere; with its source's new representative.
     Refused(Node, Edge),
 }
@@ -103,7 +102,7 @@ pub fn propose<'a>(
         })
         .collect();
 
-    let mut cannot_link = Vec::new();
+    let mut cannot_link = ThinVec::new();
     let mut best = None;
     for links in links.chunk_by(|one, other| one.0 == other.0) {
         let to = links[0].0;
@@ -118,7 +117,7 @@ pub fn propose<'a>(
         }
     }
     let (to, score) = best.map_or((representative, CERTAIN), |(_, _, to, score)| (to, score));
-    Some(Proposal { cluster: cluster.clone(), to, score, cannot_link: cannot_link.into() })
+    Some(Proposal { cluster: cluster.clone(), to, score, cannot_link })
 }
 
 /// Between like scores, the better known is the likelier.
@@ -188,11 +187,7 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
 /// Grants the proposals that lead to one cluster.
 pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
     if let [only] = proposals {
-        let representative = only.cluster.representative();
-        return vec![
-            Outcome::Formed(only.cluster.clone()),
-            Outcome::Led(representative, representative),
-        ];
+        return vec![Outcome::Formed(only.cluster.clone())];
     }
     // A trail may pass through a cluster that went elsewhere: it stands here as an empty set.
     let mut representatives: Vec<_> = proposals
@@ -242,9 +237,8 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
     }
 
     for set in merge_sets.into_iter().filter(|set| !set.members.is_empty()) {
-        let cluster = Cluster::new(set.members, set.traits);
+        let cluster = Cluster::new(&set.members, &set.traits);
         let representative = cluster.representative();
-        outcomes.extend(set.present.into_iter().map(|before| Outcome::Led(before, representative)));
         outcomes.extend(set.refused.into_iter().map(|link| Outcome::Refused(representative, link)));
         outcomes.push(Outcome::Formed(cluster));
     }
@@ -255,8 +249,6 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
 #[derive(Default)]
 struct MergeSet {
     representatives: Vec<Node>,
-    /// The representatives whose clusters are here.
-    present: Vec<Node>,
     members: Vec<Member>,
     traits: Vec<Traits>,
     /// The representatives that it cannot link to, each with the number of stories that say so.
@@ -276,7 +268,6 @@ impl MergeSet {
     }
 
     fn add(&mut self, proposal: &Proposal) {
-        self.present.push(proposal.cluster.representative());
         self.members = proposal.cluster.members.to_vec();
         self.traits = proposal.cluster.traits.to_vec();
         let own = proposal.cluster.representative().rank;
@@ -358,7 +349,6 @@ impl MergeSet {
         self.most_stories = self.most_stories.max(guests.most_stories);
         self.has_later_sense |= guests.has_later_sense;
         self.representatives.extend(guests.representatives);
-        self.present.extend(guests.present);
         self.cannot_link.extend(guests.cannot_link);
         self.refused.extend(guests.refused);
         self.members.extend(

@@ -119,9 +119,9 @@ pub(crate) fn play(
         for outcome in rounds::grant(&gathered, round) {
             match outcome {
                 Outcome::Formed(cluster) => {
+                    representative_of.extend(cluster.representatives());
                     next.push((cluster.representative(), GraphUpdate::Cluster(cluster)))
                 }
-                Outcome::Led(before, after) => drop(representative_of.insert(before, after)),
                 Outcome::Refused(_, link) => links.push((link.from, link.to, link)),
             }
         }

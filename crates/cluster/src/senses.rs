@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::link_weights::{NodeFeatures, node_features};
 use super::{
@@ -39,14 +40,14 @@ pub struct NameSenses {
     pub analysed: Arc<AnalysedName>,
     pub grouping: Senses,
     /// One for each sense.
-    pub senses: Box<[Sense]>,
+    pub senses: SmallVec<[Sense; 1]>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Sense {
     pub alone: Shared<Cluster>,
     /// Sorted hashes of the sampled documents.
-    pub documents: Box<[u32]>,
+    pub documents: SmallVec<[u32; 4]>,
     pub aliases: Box<[Alias]>,
     /// See [`Placement::confidence`].
     confidence: i16,
@@ -121,7 +122,7 @@ impl News {
             let share = stories * chains.len() as u64 / sample.len() as u64;
             let rank = Rank::new(analysed.name.fullness() > 0, share);
             let node = Node::new(rank, NodeKey { name: analysed.id, sense });
-            let mut documents: Box<[_]> = chains.iter().map(|chain| document(chain)).collect();
+            let mut documents: SmallVec<_> = chains.iter().map(|chain| document(chain)).collect();
             documents.sort_unstable();
             let alone = Cluster::alone(node, analysed.traits());
             let years = chains.iter().filter_map(|chain| chain.year);

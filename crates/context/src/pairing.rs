@@ -1,5 +1,7 @@
 //! Which senses of two matching names go together.
 
+use smallvec::SmallVec;
+
 use super::senses::Sense;
 use super::{Ambiguity, Senses, Settings};
 
@@ -25,12 +27,12 @@ pub fn pair_senses(
     right: &Senses,
     ambiguity: Ambiguity,
     settings: &Settings,
-) -> Vec<SensePair> {
+) -> SmallVec<[SensePair; 1]> {
     let forth = left.all().iter().enumerate().map(|(one, sense)| {
         let (other, affinity) = right.nearest(sense);
         (one, other, affinity)
     });
-    let mut pairs: Vec<_> = forth.collect();
+    let mut pairs: SmallVec<[_; 4]> = forth.collect();
     if right.count() > 1 {
         pairs.extend(right.all().iter().enumerate().map(|(other, sense)| {
             let (one, affinity) = left.nearest(sense);
@@ -79,7 +81,7 @@ mod tests {
 
     fn pairs(left: &[u32], right: &[u32], ambiguity: Ambiguity) -> Vec<SensePair> {
         let [left, right] = [left, right].map(|firsts| senses(firsts, ambiguity));
-        pair_senses(&left, &right, ambiguity, &Settings::default())
+        pair_senses(&left, &right, ambiguity, &Settings::default()).into_vec()
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Parting the senses of one name by their contexts.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::grouping::{Grouping, Weight};
 use super::{Ambiguity, Bag, Settings};
@@ -12,7 +13,7 @@ const SENSE_WORDS: usize = 124;
 /// The senses of one name, in the order of their first bags in the sample.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Senses {
-    senses: Box<[Sense]>,
+    senses: SmallVec<[Sense; 1]>,
     /// The sense of each sampled bag; empty if there is only one.
     sampled: Box<[u16]>,
     ambiguity: Ambiguity,

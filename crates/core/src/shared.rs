@@ -27,10 +27,10 @@ pub fn digest(parts: impl IntoIterator<Item = u64>) -> u64 {
     parts.into_iter().fold(0, |seed, part| xxh3_64_with_seed(&part.to_le_bytes(), seed))
 }
 
-/// Hashes bytes together with a small number. The number is scrambled first: XXH3 combines its seed
+/// Hashes bytes together with a number. The number is scrambled first: XXH3 combines its seed
 /// with a short input by XOR, so nearby seeds and inputs would give equal hashes.
 pub fn hash_under(number: u64, bytes: &[u8]) -> u64 {
-    xxh3_64_with_seed(bytes, (number + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    xxh3_64_with_seed(bytes, number.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }
 
 impl<T> Deref for Shared<T> {

@@ -3,6 +3,8 @@
 
 use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
 use differential_dataflow::trace::implementations::{ValBuilder, ValSpine};
+use differential_dataflow::{AsCollection, Data};
+use timely::dataflow::operators::OkErr;
 
 use crate::message::{Collection, Epoch};
 use coreflow_cluster::rounds::{self, GraphUpdate, Outcome, Proposal, REACH, Round};
@@ -19,13 +21,15 @@ pub fn agglomerate<'s>(
     let [early @ .., last] = Round::schedule(settings);
     let updates =
         early.into_iter().fold(updates.arrange_by_key_named("Graph"), |updates, round| {
-            let outcomes = grant(propose(updates.clone(), round), round);
+            let outcomes = grant(gather(propose(updates.clone(), round)), round, Some);
             contract(updates, outcomes).arrange_by_key_named("Graph")
         });
-    grant(propose(updates, last), last).flat_map_ref(|_, outcome| match outcome {
-        Outcome::Formed(cluster) => Some(cluster.clone()),
-        Outcome::Led(..) | Outcome::Refused(..) => None,
-    })
+    // A node that is in no cluster counts as one of its own.
+    let merged = |outcome| match outcome {
+        Outcome::Formed(cluster) if cluster.members.len() > 1 => Some(cluster),
+        _ => None,
+    };
+    grant(gather(propose(updates, last)), last, merged).as_collection(|_, cluster| cluster.clone())
 }
 
 /// Each cluster's one proposal.
@@ -43,25 +47,38 @@ fn propose(
     )
 }
 
-/// Follows each proposal's trail, and grants together those that end at one cluster.
-fn grant(proposals: ByRepresentative<'_, Proposal>, round: Round) -> ByRepresentative<'_, Outcome> {
-    let those_that_stay = |stay: bool| {
-        proposals.clone().flat_map_ref(move |representative, proposal| {
-            ((*representative == proposal.to) == stay).then(|| (proposal.to, proposal.clone()))
-        })
-    };
-    let trails = (1..REACH).fold(those_that_stay(false), |trails, _| {
-        let trails = trails.arrange_by_key_named("Trails");
-        trails.join_core(proposals.clone(), |_, proposal, next| Some((next.to, proposal.clone())))
-    });
-    // A cluster that stays is at the end of its trail already.
-    let gathered = trails.concat(those_that_stay(true)).arrange_by_key_named("Gathered");
-    gathered.reduce_abelian::<_, ValBuilder<_, _, _, _>, Spine<Outcome>, _, _>(
+/// Files each proposal under the cluster at which its trail ends.
+fn gather(proposals: ByRepresentative<'_, Proposal>) -> ByRepresentative<'_, Proposal> {
+    // Most trails end at once or after one step, and only the others are arranged for the next.
+    let mut trails = proposals
+        .clone()
+        .as_collection(|&from, proposal| (from == proposal.to, (proposal.to, proposal.clone())));
+    let mut ended = Vec::new();
+    for _ in 1..REACH {
+        let (done, open) = trails.inner.ok_err(|((has_ended, trail), epoch, diff)| {
+            if has_ended { Ok((trail, epoch, diff)) } else { Err((trail, epoch, diff)) }
+        });
+        ended.push(done.as_collection());
+        let open = open.as_collection().arrange_by_key_named("Trails");
+        trails = open.join_core(proposals.clone(), |&at, proposal, next| {
+            Some((at == next.to, (next.to, proposal.clone())))
+        });
+    }
+    trails.map(|(_, trail)| trail).concatenate(ended).arrange_by_key_named("Gathered")
+}
+
+/// Grants together the proposals that end at one cluster, and keeps some of the outcomes.
+fn grant<'s, Kept: Data>(
+    gathered: ByRepresentative<'s, Proposal>,
+    round: Round,
+    keep: fn(Outcome) -> Option<Kept>,
+) -> ByRepresentative<'s, Kept> {
+    gathered.reduce_abelian::<_, ValBuilder<_, _, _, _>, Spine<Kept>, _, _>(
         "Grant",
-        move |_, proposals, outcomes| {
+        move |_, proposals, kept| {
             let proposals: Vec<_> = proposals.iter().map(|(proposal, _)| *proposal).collect();
-            outcomes
-                .extend(rounds::grant(&proposals, round).into_iter().map(|outcome| (outcome, 1)));
+            let outcomes = rounds::grant(&proposals, round).into_iter();
+            kept.extend(outcomes.filter_map(keep).map(|outcome| (outcome, 1)));
         },
         under_representative,
     )
@@ -72,9 +89,9 @@ fn contract<'s>(
     updates: ByRepresentative<'s, GraphUpdate>,
     outcomes: ByRepresentative<'s, Outcome>,
 ) -> Collection<'s, (Node, GraphUpdate)> {
-    let representatives = outcomes.clone().flat_map_ref(|_, outcome| match *outcome {
-        Outcome::Led(before, after) => Some((before, after)),
-        _ => None,
+    let representatives = outcomes.clone().flat_map_ref(|_, outcome| match outcome {
+        Outcome::Formed(cluster) => cluster.representatives().collect(),
+        Outcome::Refused(..) => Vec::new(),
     });
     let representatives = representatives.arrange_by_key_named("Representatives");
     let clusters = outcomes.clone().flat_map_ref(|_, outcome| match outcome {

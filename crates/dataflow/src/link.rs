@@ -16,7 +16,7 @@ use coreflow_cluster::{News, Node};
 pub type Worker = u32;
 
 pub fn worker_of(posting: &Posting, workers: usize) -> Worker {
-    (posting.key % workers as u64) as Worker
+    (posting.shard() % workers) as Worker
 }
 
 /// Out: each link and each linked node, once for every worker that finds it.

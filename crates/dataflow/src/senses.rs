@@ -171,8 +171,7 @@ fn revise(
     let come = after.iter().filter(|posting| !before.contains(posting)).map(|&it| (it, 1));
     let own = own.into_iter().map(|posting| (posting, if new.is_some() { 1 } else { -1 }));
     let mut changes: Vec<_> = own.chain(gone).chain(come).collect();
-    let [was, is] =
-        [old, new].map(|senses| isize::from(senses.is_some_and(|it| it.is_prominent())));
+    let [was, is] = [old, new].map(|senses| i32::from(senses.is_some_and(|it| it.is_prominent())));
     if was != is {
         let postings = news.prominent_postings(&senses.analysed);
         changes.extend(postings.into_iter().map(|posting| (posting, is - was)));

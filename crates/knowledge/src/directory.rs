@@ -78,5 +78,5 @@ impl<Value: Clone + Eq + Hash> Directory<Value> {
 
 fn peer_keys(matcher: &Matcher, name: &Name) -> impl Iterator<Item = u64> + use<> {
     let keys = matcher.blocking_keys(name).into_iter();
-    keys.filter(|(_, role)| *role == Role::Peer).map(|(key, _)| key)
+    keys.filter(|it| it.role == Role::Peer).map(|it| it.key)
 }

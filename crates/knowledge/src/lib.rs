@@ -5,6 +5,7 @@ mod directory;
 mod known_file;
 mod listed;
 mod matching;
+mod postings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use serde::Deserialize;
 
 use self::directory::Directory;
 use self::listed::{UNTYPED, parse_type};
-pub use self::matching::{Fit, Matching, spelling_id};
+pub use self::matching::{Fit, Matching};
 use coreflow_core::correction::KnownEntity;
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::table::Table;

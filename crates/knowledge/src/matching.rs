@@ -3,20 +3,17 @@
 //! Under each blocking key a spelling meets the `WINDOW` known names on either side of it. So a
 //! known name that comes or goes concerns only the spellings that lie within a window of it.
 
-use std::collections::BTreeSet;
-use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
 use coreflow_core::correction::KnownEntity;
-use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::document::Lang;
 use coreflow_core::keys::DocKey;
-use coreflow_core::shared::digest;
-use coreflow_names::{Matcher, Name, NameKey, Role, Verdict};
+use coreflow_names::{Matcher, Name, NameKey, Role, Signature, Verdict};
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::listed::{SURE, UNTYPED};
+use crate::postings::{Posting, Postings};
 
 const WINDOW: usize = 4;
 /// Above any score, so that the very spelling beats the closest match.
@@ -25,9 +22,6 @@ const EXACT: u16 = 1100;
 const MARGIN: u16 = 20;
 /// The least score at which a short name stands for a known one without help from the feed.
 const SURE_PART: u16 = 500;
-
-/// Blocking key, order within the block, and the name's id.
-type Posting = (u64, u64, u64);
 
 /// The known entities that a name fits best, all about equally well.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,15 +47,11 @@ struct Spelling {
 
 pub struct Matching {
     matcher: Arc<Matcher>,
-    known: HashMap<u64, KnownName>,
-    known_postings: BTreeSet<Posting>,
+    known: HashMap<u64, Box<KnownName>>,
+    known_postings: Postings,
     spellings: HashMap<u64, Spelling>,
-    spelling_postings: BTreeSet<Posting>,
+    spelling_postings: Postings,
     stale: HashSet<u64>,
-}
-
-pub fn spelling_id(name: &str, entity_type: &EntityType, lang: Lang) -> u64 {
-    digest([name, entity_type.as_str(), lang.as_str()].map(|text| xxh3_64(text.as_bytes())))
 }
 
 impl Matching {
@@ -69,23 +59,25 @@ impl Matching {
         Self {
             matcher,
             known: HashMap::new(),
-            known_postings: BTreeSet::new(),
+            known_postings: Postings::default(),
             spellings: HashMap::new(),
-            spelling_postings: BTreeSet::new(),
+            spelling_postings: Postings::default(),
             stale: HashSet::new(),
         }
     }
 
     pub fn add_entity(&mut self, key: DocKey, entity: &KnownEntity) {
         for (id, name_key) in name_keys(entity) {
-            let known = self.known.entry(id).or_insert_with(|| KnownName {
-                name: self.matcher.analyse(&name_key),
-                form: name_key.form(),
-                entities: SmallVec::new(),
+            let known = self.known.entry(id).or_insert_with(|| {
+                let (name, form) = (self.matcher.analyse(&name_key), name_key.form());
+                Box::new(KnownName { name, form, entities: SmallVec::new() })
             });
+            let is_new = known.entities.is_empty();
             known.entities.push(key);
             for posting in postings(&self.matcher, id, &known.name, known.form, Role::Offers) {
-                self.known_postings.insert(posting);
+                if is_new {
+                    self.known_postings.insert(posting);
+                }
                 self.mark_stale_near(posting);
             }
         }
@@ -100,7 +92,7 @@ impl Matching {
             for posting in postings {
                 self.mark_stale_near(posting);
                 if is_unused {
-                    self.known_postings.remove(&posting);
+                    self.known_postings.remove(posting);
                 }
             }
             if is_unused {
@@ -109,16 +101,12 @@ impl Matching {
         }
     }
 
-    /// Does nothing if the spelling is there already.
-    pub fn add_spelling(&mut self, id: u64, key: impl FnOnce() -> NameKey) {
-        if self.spellings.contains_key(&id) {
-            return;
-        }
-        let key = key();
+    /// The spelling must be new.
+    pub fn add_spelling(&mut self, id: u64, key: NameKey) {
         let name = self.matcher.analyse(&key);
         let postings = postings(&self.matcher, id, &name, key.form(), Role::Seeks);
         let fit = self.find(&key, &name, &postings);
-        self.spelling_postings.extend(postings);
+        postings.into_iter().for_each(|posting| self.spelling_postings.insert(posting));
         self.spellings.insert(id, Spelling { key, fit });
     }
 
@@ -126,7 +114,7 @@ impl Matching {
         let Some(Spelling { key, .. }) = self.spellings.remove(&id) else { return };
         let name = self.matcher.analyse(&key);
         for posting in postings(&self.matcher, id, &name, key.form(), Role::Seeks) {
-            self.spelling_postings.remove(&posting);
+            self.spelling_postings.remove(posting);
         }
     }
 
@@ -175,9 +163,11 @@ impl Matching {
 
     fn find(&self, key: &NameKey, name: &Name, postings: &[Posting]) -> Fit {
         let mut near: SmallVec<[u64; 32]> = SmallVec::new();
-        for &(block, order, _) in postings {
-            let [before, after] = self.neighbours((block, order, 0));
-            near.extend(before.iter().chain(&after).map(|posting| posting.2));
+        for own in postings {
+            let place = Posting { name: 0, ..*own };
+            let Some((before, after)) = self.known_postings.around(place) else { continue };
+            let window = before.take(WINDOW).chain(after.take(WINDOW));
+            near.extend(window.filter(|it| it.signature.fits(own.signature)).map(|it| it.name));
         }
         near.sort_unstable();
         near.dedup();
@@ -199,27 +189,16 @@ impl Matching {
         if matches.is_empty() { best_of(parts, true) } else { best_of(matches, false) }
     }
 
-    /// The known postings before and after a place in its block, nearest first.
-    fn neighbours(&self, place: Posting) -> [SmallVec<[Posting; WINDOW]>; 2] {
-        let in_block = |other: &Posting| other.0 == place.0;
-        let before = self.known_postings.range(..place).rev().copied();
-        let after = self.known_postings.range((Excluded(place), Unbounded)).copied();
-        [
-            before.take(WINDOW).take_while(in_block).collect(),
-            after.take(WINDOW).take_while(in_block).collect(),
-        ]
-    }
-
     fn mark_stale_near(&mut self, posting: Posting) {
         if self.spellings.is_empty() {
             return;
         }
-        let [before, after] = self.neighbours(posting);
-        let first = before.get(WINDOW - 1).map_or(0, |far| far.1);
-        let last = after.get(WINDOW - 1).map_or(u64::MAX, |far| far.1);
-        let block = posting.0;
-        let near = self.spelling_postings.range((block, first, 0)..=(block, last, u64::MAX));
-        self.stale.extend(near.map(|posting| posting.2));
+        let Some((mut before, mut after)) = self.known_postings.around(posting) else { return };
+        let first = before.nth(WINDOW - 1).map_or(0, |far| far.order);
+        let last = after.nth(WINDOW - 1).map_or(u64::MAX, |far| far.order);
+        let start = Posting { order: first, name: 0, ..posting };
+        let near = self.spelling_postings.around(start).into_iter().flat_map(|(_, after)| after);
+        self.stale.extend(near.take_while(|it| it.order <= last).map(|it| it.name));
     }
 }
 
@@ -230,7 +209,7 @@ fn name_keys(entity: &KnownEntity) -> Vec<(u64, NameKey)> {
     for entity_type in types {
         keys.extend(entity.all_names().map(|name| {
             let key = NameKey::new(name, entity_type, Lang::UNKNOWN);
-            (spelling_id(key.text(), entity_type, Lang::UNKNOWN), key)
+            (key.spelling_id(), key)
         }));
     }
     keys.retain(|(_, key)| key.is_readable());
@@ -243,8 +222,10 @@ fn name_keys(entity: &KnownEntity) -> Vec<(u64, NameKey)> {
 fn postings(matcher: &Matcher, id: u64, name: &Name, form: u64, side: Role) -> Vec<Posting> {
     let order = name.order();
     let keys = matcher.blocking_keys(name).into_iter();
-    let keys = keys.filter(|&(_, role)| role == Role::Peer || role == side);
-    keys.map(|(key, _)| (key, order, id)).chain([(form, 0, id)]).collect()
+    let keys = keys.filter(|it| it.role == Role::Peer || it.role == side);
+    let by_form = Posting { key: form, order: 0, name: id, signature: Signature::default() };
+    let by_keys = keys.map(|it| Posting { key: it.key, order, name: id, signature: it.signature });
+    by_keys.chain([by_form]).collect()
 }
 
 fn best_of(scored: Vec<(u16, DocKey)>, is_partial: bool) -> Fit {

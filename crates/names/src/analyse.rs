@@ -2,6 +2,7 @@
 
 use coreflow_core::document::Lang;
 use coreflow_core::text::Gender;
+use smallvec::SmallVec;
 
 use crate::key::{Implied, NameKey, type_seed};
 use crate::model::{DESCRIPTOR, Meanings, Model, UNSEEN, phrase_key, rarity_key, word_key};
@@ -61,7 +62,8 @@ impl Model<'_> {
     pub(crate) fn name_of(&self, key: &NameKey, readings: &[Reading], tokens: &Tokens) -> Name {
         let is_person = key.is_person();
         let mut traits = Traits::of(readings, is_person, tokens);
-        let (mut sounds, mut words) = (Vec::new(), Vec::with_capacity(readings.len()));
+        let mut sounds = SmallVec::<[u8; 64]>::new();
+        let mut words = Vec::with_capacity(readings.len());
         for reading in readings {
             if sounds.len() + reading.sounds.len() > u8::MAX.into() {
                 break;
@@ -83,8 +85,8 @@ impl Model<'_> {
         }
         let stems = stems_key(readings, is_person) as u32;
         Name {
-            words: words.into(),
-            sounds: sounds.into(),
+            words: words[..].into(),
+            sounds: sounds[..].into(),
             lang: key.lang(),
             is_person,
             seed: type_seed(key.entity_type()) as u32,

@@ -31,6 +31,29 @@ impl Verdict {
     }
 }
 
+/// For a [`Memo`](coreflow_core::memo::Memo).
+impl From<Verdict> for i16 {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Match(score) => score as i16,
+            Verdict::Part(score) => -(score as i16),
+            Verdict::Unrelated => 0,
+            Verdict::Conflict => i16::MIN,
+        }
+    }
+}
+
+impl From<i16> for Verdict {
+    fn from(number: i16) -> Self {
+        match number {
+            i16::MIN => Self::Conflict,
+            ..0 => Self::Part(number.unsigned_abs()),
+            0 => Self::Unrelated,
+            1.. => Self::Match(number.unsigned_abs()),
+        }
+    }
+}
+
 /// How two names relate, before any weight is applied.
 pub enum Relation<'a> {
     Conflict,

@@ -10,7 +10,7 @@ use coreflow_core::text::{Gender, Script, words};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::analyse::{readings_of, tokens_of};
-use crate::blocking::Role;
+use crate::blocking::BlockingKey;
 use crate::compare::{Relation, Verdict};
 use crate::country::{Countries, PlaceFinder};
 use crate::gazetteer::{Gazetteer, given_name_key};
@@ -267,7 +267,7 @@ impl Matcher {
     }
 
     /// Sorted and distinct.
-    pub fn blocking_keys(&self, name: &Name) -> Vec<(u64, Role)> {
+    pub fn blocking_keys(&self, name: &Name) -> Vec<BlockingKey> {
         self.model.blocking_keys(name)
     }
 

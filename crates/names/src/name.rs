@@ -1,6 +1,7 @@
 //! A name made ready to compare.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::model::{Meanings, UNSEEN};
 use crate::sounds::{Writing, consonant, skeleton};
@@ -19,9 +20,9 @@ const COINED_WORD: u8 = 56;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
-    pub(crate) words: Box<[NameWord]>,
+    pub(crate) words: SmallVec<[NameWord; 2]>,
     /// The sounds of all words, end to end.
-    pub sounds: Box<[u8]>,
+    pub sounds: SmallVec<[u8; 16]>,
     pub(crate) lang: Lang,
     pub(crate) is_person: bool,
     /// Tells the entity type.
@@ -144,7 +145,7 @@ impl Name {
     }
 
     pub fn traits(&self) -> Traits {
-        self.traits.clone()
+        self.traits
     }
 
     /// Similar names are near each other in this order.

@@ -11,7 +11,9 @@ use crate::spelling::Spelt;
 use crate::tokens::{Case, Kind, Tokens};
 
 /// Each field is 0 where the name says nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Traits {
     /// A bit for each of its numbers, by their remainders.
     pub(crate) numbers: u64,

@@ -98,7 +98,7 @@ impl TypePartition {
         let mut clusters: Vec<_> = labels
             .chunk_by(|one, other| one.1 == other.1)
             .filter(|chains| chains.len() > 1)
-            .map(|chains| Cluster::new(chains.iter().map(member).collect(), Vec::new()))
+            .map(|chains| Cluster::new(&Vec::from_iter(chains.iter().map(member)), &[]))
             .collect();
         clusters.sort_unstable();
         let before = std::mem::replace(&mut self.clusters, clusters);

@@ -149,6 +149,7 @@ impl Dataflow {
                 link_weights: LinkWeights::of(&weights),
                 settings: file.cluster,
                 depths: Memo::default(),
+                verdicts: Memo::default(),
             })),
         };
         let settings = toml::Value::Table(origin.text.parse()?);

@@ -12,8 +12,11 @@ use coreflow_cluster::{CERTAIN, News};
 use coreflow_context::{Bag, Settings};
 use coreflow_core::correction::KnownEntity;
 use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::interned::Internable;
 use coreflow_core::keys::{ChainKey, DocKey};
-use coreflow_knowledge::{Fit, Matching, spelling_id};
+use coreflow_core::shared::hash_under;
+use coreflow_core::sorted_list::{Cursor, SortedList};
+use coreflow_knowledge::{Fit, Matching};
 use coreflow_names::NameKey;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
@@ -21,7 +24,7 @@ use smallvec::SmallVec;
 use super::contest::{Contenders, Contest, Priority};
 use super::known::KnownEntities;
 use super::must_link::Contradiction;
-use super::table::{At, NOWHERE, Slot, Table, Work};
+use super::table::{At, Slot, Table, Work};
 use crate::config::{Dataflow, Method};
 use crate::record::Entry;
 
@@ -64,7 +67,7 @@ pub struct Anchors {
     news: Option<Arc<News>>,
     /// Chains are indexed only from the first known entity on.
     is_active: bool,
-    by_spelling: BTreeSet<(u64, At)>,
+    by_spelling: HashMap<u64, SortedList<At>>,
     candidacies: HashMap<At, Candidacy>,
     /// By node: how many of its chains surely match each entity.
     matches: HashMap<Slot, BTreeMap<DocKey, u32>>,
@@ -87,7 +90,7 @@ impl Anchors {
             matching,
             news: if let Method::News(news) = &dataflow.method { Some(news.clone()) } else { None },
             is_active: false,
-            by_spelling: BTreeSet::new(),
+            by_spelling: HashMap::new(),
             candidacies: HashMap::new(),
             matches: HashMap::new(),
             offers: HashMap::new(),
@@ -133,8 +136,10 @@ impl Anchors {
         }
         self.withdraw(chain);
         let spelling = spelling_of(chain, table);
-        self.by_spelling.remove(&(spelling, chain));
-        if self.spelt(spelling).next().is_none() {
+        let chains = self.by_spelling.entry(spelling).or_default();
+        chains.remove(chains.seek(|other| *other < chain));
+        if chains.is_empty() {
+            self.by_spelling.remove(&spelling);
             self.matching.remove_spelling(spelling);
         }
     }
@@ -152,9 +157,12 @@ impl Anchors {
         for chain in new_docs.into_iter().flat_map(|doc| table.chains_in(doc)) {
             let (label, lang) = (table.label(chain), table.record(chain.0).lang);
             let spelling = spelling_of(chain, table);
-            let key = || NameKey::new(&label.name, &label.entity_type, lang);
-            self.matching.add_spelling(spelling, key);
-            self.by_spelling.insert((spelling, chain));
+            let chains = self.by_spelling.entry(spelling).or_default();
+            if chains.is_empty() {
+                self.matching
+                    .add_spelling(spelling, NameKey::new(&label.name, &label.entity_type, lang));
+            }
+            chains.insert(chains.seek(|other| *other < chain), chain);
             stale.push(chain);
         }
         stale.extend(&work.placed);
@@ -435,12 +443,11 @@ impl Anchors {
     }
 
     fn spelt(&self, spelling: u64) -> impl Iterator<Item = At> {
-        let chains = self.by_spelling.range((spelling, (0, 0))..=(spelling, (NOWHERE, u32::MAX)));
-        chains.map(|&(_, chain)| chain)
+        let chains = self.by_spelling.get(&spelling).into_iter();
+        chains.flat_map(|chains| chains.after(Cursor::default())).copied()
     }
 }
 
 fn spelling_of(chain: At, table: &Table) -> u64 {
-    let label = table.label(chain);
-    spelling_id(&label.name, &label.entity_type, table.record(chain.0).lang)
+    hash_under(table.label(chain).content_hash(), table.record(chain.0).lang.as_str().as_bytes())
 }

@@ -41,8 +41,10 @@ impl Variants {
                 let is_english = is_latin && lang == Lang::ENGLISH;
                 let watch = knowledge.watch(&label.name, &label.entity_type, lang);
                 let (hash, typed_name) = (label.content_hash(), label.typed_name.clone());
-                // Most entities only ever have one name.
-                self.0.reserve_exact(usize::from(self.0.is_empty()));
+                // Most entities only ever have a few names.
+                if self.0.len() == self.0.capacity() {
+                    self.0.reserve_exact(1 + self.0.len() / 2);
+                }
                 let variant =
                     Variant { hash, typed_name, lang, chains: 1, quality, is_english, watch };
                 self.0.insert(position, variant);

@@ -47,8 +47,8 @@ pub(super) fn look_alikes(
     let names: Vec<_> = keys.map(|(at, rank, key)| (at, rank, key, matcher.analyse(key))).collect();
     let mut blocks = HashMap::<u64, Vec<usize>>::new();
     for (index, (.., name)) in names.iter().enumerate() {
-        for (key, _) in matcher.blocking_keys(name) {
-            blocks.entry(key).or_default().push(index);
+        for blocking in matcher.blocking_keys(name) {
+            blocks.entry(blocking.key).or_default().push(index);
         }
     }
     let mut compared = HashSet::new();

@@ -210,7 +210,7 @@ impl Indexed {
 }
 
 pub(super) fn block_keys(name: &Name, matcher: &Matcher) -> impl Iterator<Item = u32> + use<> {
-    matcher.blocking_keys(name).into_iter().map(|(key, _)| key as u32)
+    matcher.blocking_keys(name).into_iter().map(|it| it.key as u32)
 }
 
 fn prefix(word: &str, padding: u8) -> Prefix {
