@@ -18,7 +18,7 @@ use crate::lines::{Line, line_of};
 use crate::table::Table;
 use crate::waiting::{Error, Reply, in_background, wait};
 
-/// As for the command.
+/// As for a command that serves, since a caller may be waiting for events.
 const EPOCH_LINES: usize = 4096;
 /// Lines cross to the session's thread in batches of so many, or of so many bytes.
 const BATCH_LINES: usize = 256;

@@ -38,9 +38,9 @@ pub struct StreamArgs {
     /// Worker threads [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     workers: Option<u16>,
-    /// The most lines in one epoch
-    #[arg(long, value_name = "N", default_value = "4096")]
-    epoch_docs: NonZeroUsize,
+    /// The most lines in one epoch [default: 16384, or 4096 with --serve or --retain]
+    #[arg(long, value_name = "N")]
+    epoch_docs: Option<NonZeroUsize>,
     /// Keep everything in this folder, and go on from it
     #[arg(long, help_heading = LONG_RUNS, value_name = "DIR")]
     state: Option<PathBuf>,
@@ -83,6 +83,13 @@ impl StreamArgs {
         let patience = Duration::from_secs(self.join_within.unsigned_abs());
         let hosts = self.hosts.as_ref().zip(self.process);
         hosts.map(|(path, process)| Hosts::read(path, process, patience)).transpose()
+    }
+
+    /// Long epochs redo less work, but keep a server's clients waiting and add to the memory that
+    /// retention is to bound.
+    fn epoch_lines(&self) -> usize {
+        let is_short = self.serve.is_some() || self.retain.is_some();
+        self.epoch_docs.map_or(if is_short { 4096 } else { 16_384 }, NonZeroUsize::get)
     }
 
     fn listener(&self) -> Result<Option<Listener>> {
@@ -153,7 +160,7 @@ pub fn stream(
     publisher.out.outlives_reader = args.keeps_results();
     notices.iter().for_each(|notice| publisher.progress.warn(notice));
     print_missed_events(args, &mut publisher)?;
-    let stream = Stream::open(reader.clone(), plan, hosts.as_ref(), args.epoch_docs.get())?;
+    let stream = Stream::open(reader.clone(), plan, hosts.as_ref(), args.epoch_lines())?;
     // The process ends with the run, so nothing waits for the workers to free their memory.
     let mut stream = ManuallyDrop::new(stream);
     let intake = stream.intake();

@@ -214,6 +214,9 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
     });
     for proposal in queue {
         let (from, to) = (proposal.cluster.representative(), proposal.to);
+        if outweighs_a_doubtful_host(proposal, proposals) {
+            continue;
+        }
         let (guest, host) = (set_of[index_of(from)], set_of[index_of(to)]);
         let Ok([guests, hosts]) = merge_sets.get_disjoint_mut([guest, host]) else { continue };
         // A well-attested short name may have attached to a stray full name, which must not carry it on.
@@ -243,6 +246,19 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
         outcomes.push(Outcome::Formed(cluster));
     }
     outcomes
+}
+
+/// Whether a short name would ride into a cluster on a rarer full name that only may belong there, as
+/// a word does on a span that runs it together with somebody's name.
+fn outweighs_a_doubtful_host(guest: &Proposal, proposals: &[&Proposal]) -> bool {
+    let (own, host) = (guest.cluster.representative().rank, guest.to);
+    let moves_in_doubt = |other: &&Proposal| {
+        other.cluster.representative() == host && other.to != host && other.score < SURE_NAMES
+    };
+    !own.is_full()
+        && host.rank.is_full()
+        && own.stories() > host.rank.stories()
+        && proposals.iter().any(moves_in_doubt)
 }
 
 /// Clusters on their way to being one.

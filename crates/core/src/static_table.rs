@@ -144,6 +144,14 @@ impl<'a, L: Layout, const WIDTH: usize> StaticTable<'a, L, WIDTH> {
         None
     }
 
+    /// Starts to fetch a key's slot from memory. Many slots are fetched at once in the time of one,
+    /// which the branches of [`Self::get`] would prevent.
+    #[inline]
+    pub fn fetch(&self, key: L::Key) {
+        let home = L::home(key, self.bytes.len() / Self::SLOT_BYTES);
+        std::hint::black_box(self.bytes.get(home * Self::SLOT_BYTES).copied());
+    }
+
     /// The bytes of a table. Of entries with one key, that with the least value stays.
     pub fn build(entries: impl IntoIterator<Item = (L::Key, [u8; WIDTH])>) -> Vec<u8> {
         let mut entries: Vec<_> = entries.into_iter().collect();

@@ -125,7 +125,7 @@ pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
     let fullness = match name_words(text, lang) {
         _ if !is_person => 32 * u8::from(!is_acronym(text)),
         0 | 1 => 0,
-        _ => 96,
+        _ => 64,
     };
     let starts_well = words(text).next().is_some_and(|word| is_name_word(word, lang));
     let is_bare = !is_person || starts_well && !is_acronym(text);

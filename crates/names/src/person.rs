@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use coreflow_core::document::Lang;
-use coreflow_core::languages;
 use coreflow_core::text::{Affixes, Gender, Side};
 use smallvec::SmallVec;
 
@@ -11,7 +10,7 @@ use crate::sounds::Writing;
 use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
 use crate::unspaced::spaced;
 use crate::vocabulary::{
-    FILE, Grammar, Part, Roles, affixes_of_all, is_family_name, letter_named, ordinal,
+    Grammar, Part, Roles, affixes_of_all, is_family_name, letter_named, ordinal,
 };
 
 const JUNIOR: u8 = 1;
@@ -52,8 +51,7 @@ impl Token {
     /// A title that takes the words before it along, as in "Foreign Minister" and "Außenminister".
     fn is_office(&self) -> bool {
         let is_compound = || {
-            let mut heads = languages::list(self.lang, FILE, "compound-office");
-            heads.any(|head| self.lower.contains(head))
+            Grammar::of(self.lang).compound_offices.iter().any(|head| self.lower.contains(head))
         };
         self.is(Part::Office) || self.lower.len() > 10 && is_compound()
     }

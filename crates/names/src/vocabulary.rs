@@ -116,6 +116,8 @@ pub struct Grammar {
     pub place_first: Affixes,
     /// Proclitics that are far more often a name's own first letter.
     pub rare_proclitics: Affixes,
+    /// Words that make an office of any compound that holds them.
+    pub compound_offices: Vec<&'static str>,
     /// Stock abbreviations of institutions, with their English words joined by `_`.
     abbreviations: HashMap<&'static str, &'static str>,
     /// Languages whose words may serve where this one's are not known.
@@ -159,6 +161,7 @@ impl Grammar {
             feminine_verb: suffixes("feminine-verb"),
             place_first: suffixes("place-first"),
             rare_proclitics: Affixes::prefixes(list("rare-proclitic")),
+            compound_offices: list("compound-office").collect(),
             abbreviations: list("abbreviation").filter_map(|item| item.split_once('=')).collect(),
             kindred: kindred.into_iter().filter_map(Lang::from_code).collect(),
             article: list("name-article").next(),

@@ -149,6 +149,11 @@ impl Encoder {
             }
         };
 
+        // Fetches all the slots from memory at once.
+        for &place in batch.iter().flatten() {
+            let slot = units.list[place].key as usize % CACHE_SLOTS;
+            std::hint::black_box((keys[slot], vectors[slot][0], vectors[slot][WIDTH - 1]));
+        }
         let (mut missed, mut numbers, mut inputs) = (Vec::new(), HashMap::new(), Vec::new());
         for (row, place) in batch.iter().enumerate() {
             let unit = place.map_or(&Unit::GAP, |place| &units.list[place]);

@@ -92,12 +92,12 @@ impl Vocabulary<'_> {
     }
 
     pub fn number(&self, subword: &str) -> Option<u32> {
-        self.find(subword.as_bytes()).map(|(number, _)| number)
+        self.find(xxh3_64(subword.as_bytes())).map(|(number, _)| number)
     }
 
     #[inline]
-    fn find(&self, subword: &[u8]) -> Option<(u32, u32)> {
-        let [low, middle, high, cost @ ..] = self.subwords.get(xxh3_64(subword))?;
+    fn find(&self, hash: u64) -> Option<(u32, u32)> {
+        let [low, middle, high, cost @ ..] = self.subwords.get(hash)?;
         Some((u32::from_le_bytes([low, middle, high, 0]), u16::from_le_bytes(cost).into()))
     }
 
@@ -105,14 +105,23 @@ impl Vocabulary<'_> {
     pub fn segment(&self, text: &str) -> Segmentation {
         let bounds = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
         let bounds: SmallVec<[usize; 32]> = bounds.collect();
+        let starts = |end: usize| end.saturating_sub(LONGEST_SUBWORD)..end;
+        let mut hashes = SmallVec::<[u64; 128]>::new();
+        for end in 1..bounds.len() {
+            for start in starts(end) {
+                let hash = xxh3_64(&text.as_bytes()[bounds[start]..bounds[end]]);
+                self.subwords.fetch(hash);
+                hashes.push(hash);
+            }
+        }
+        let mut hashes = hashes.iter().copied();
         // For each bound: the least cost so far, and the start and number of the subword that ends there.
         let mut best: SmallVec<[(u32, usize, u32); 32]> = smallvec::smallvec![(0, 0, 0)];
         for end in 1..bounds.len() {
             let mut cheapest = (u32::MAX, 0, 0);
-            for start in end.saturating_sub(LONGEST_SUBWORD)..end {
+            for (start, hash) in starts(end).zip(&mut hashes) {
                 let unknown = (start + 1 == end).then_some((0, UNKNOWN_COST));
-                let found = self.find(&text.as_bytes()[bounds[start]..bounds[end]]).or(unknown);
-                if let Some((number, cost)) = found {
+                if let Some((number, cost)) = self.find(hash).or(unknown) {
                     cheapest = cheapest.min((best[start].0 + cost, start, number));
                 }
             }
