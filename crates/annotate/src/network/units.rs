@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
+use coreflow_core::shared::hash_under;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{compose, is_combining_mark};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::vocabulary::{SPACE, Vocabulary};
 use crate::letters::{self, Class};
@@ -230,7 +230,7 @@ impl<'a> Units<'a> {
 
 #[inline]
 fn key(text: &str, kind: u64) -> u64 {
-    xxh3_64_with_seed(text.as_bytes(), kind)
+    hash_under(kind, text.as_bytes())
 }
 
 /// The key that a word would have.
@@ -290,5 +290,18 @@ pub fn normalise(word: &str) -> String {
         word.chars().filter_map(plain).take(MOST_LETTERS).collect()
     } else {
         word.chars().take(4 * MOST_LETTERS).nfkc().filter_map(plain).take(MOST_LETTERS).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A unit that took another's cached vector would be tagged by what its thread had read before.
+    #[test]
+    fn neighbouring_characters_of_neighbouring_kinds_have_different_keys() {
+        let of_letter = |letter: char| (0..8).map(move |kind| key(&letter.to_string(), kind));
+        let keys: hashbrown::HashSet<_> = ('‐'..='‟').flat_map(of_letter).collect();
+        assert_eq!(keys.len(), 16 * 8);
     }
 }
