@@ -13,6 +13,9 @@ const UNLIKE: f32 = -1.0;
 /// From here on a lone name is a common given name, and two contexts are about one story.
 const GIVEN_NAME: f32 = 0.7;
 const CLOSE_CONTEXTS: f32 = 0.6;
+/// Below this logit names leave doubt, and below this agreement contexts do.
+const SURE: f32 = 3.0;
+const USUAL_AGREEMENT: f32 = 0.33;
 /// After so many years a family name starts to be somebody else's, and after so many more it is.
 const GENERATION: [f32; 2] = [8.0, 30.0];
 
@@ -30,6 +33,8 @@ pub struct Evidence {
     /// Whether one name has more words.
     pub lengths_differ: bool,
     years: i16,
+    /// From 0 if either sense has one story, to 1 if both have many.
+    attestation: f32,
     /// Whether the two are often separate chains of one document.
     pub are_often_together: bool,
 }
@@ -68,6 +73,7 @@ impl Evidence {
             are_people: is_person,
             are_full_people: is_person && short.is_full(),
             years: if is_person && !short.is_full() { one.1.years_from(other.1) } else { 0 },
+            attestation: (f32::from(short.doublings().min(full.doublings())) / 3.0).min(1.0),
             are_often_together: often_together(one.1, other.1),
         }
     }
@@ -78,6 +84,12 @@ impl Evidence {
         emit(Names, names_logit);
         emit(ContextAgrees, self.agreement);
         emit(ContextDisagrees, self.disagreement);
+        if self.are_full_people {
+            // Many stories on one person share words, so the lack of them says more the more there are.
+            let lack = (1.0 - self.agreement / USUAL_AGREEMENT).max(0.0);
+            let doubt = ((SURE - names_logit) / SURE).clamp(0.0, 1.0);
+            emit(WellKnownStrangers, self.attestation * lack * doubt);
+        }
         if self.is_short {
             emit(ShortEdge, 1.0);
             emit(ShortContextAgrees, self.agreement);

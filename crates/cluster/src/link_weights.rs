@@ -15,6 +15,8 @@ features! {
         ContextDisagrees,
         ShortContextAgrees,
         ShortContextDisagrees,
+        /// Two people, each in many stories, with doubtful names and next to no context in common.
+        WellKnownStrangers,
         ShortEdge,
         /// The chains of one use the other's name too.
         Alias,

@@ -74,9 +74,8 @@ fn a_well_attested_short_name_does_not_follow_a_stray_into_a_large_cluster() {
 #[test]
 fn a_short_name_does_not_ride_on_a_rarer_span_that_only_may_be_somebody() {
     let (person, span, word) = (full(1, 256), full(2, 32), short(3, 128));
-    let with = |score| {
-        plain(&[(span, person, Weight::Score(score)), (word, span, Weight::Score(950))])
-    };
+    let with =
+        |score| plain(&[(span, person, Weight::Score(score)), (word, span, Weight::Score(950))]);
     assert_eq!(with(700), [vec![1, 2], vec![3]]);
     assert_eq!(with(1000), [[1, 2, 3]]);
 }

@@ -95,7 +95,9 @@ impl Name {
     /// Whether no other body is likely to bear the name: it has a very rare word, or says its country.
     pub fn is_distinctive(&self) -> bool {
         let is_rare = |word: &NameWord| word.kind != Kind::Acronym && word.rarity >= COINED_WORD;
-        !self.is_person && !self.is_generic && self.words.iter().any(|it| is_rare(it) || it.is_country)
+        !self.is_person
+            && !self.is_generic
+            && self.words.iter().any(|it| is_rare(it) || it.is_country)
     }
 
     /// How surely this is a bare, common given name: 0 if it is not, and about 1 for "Ahmed".

@@ -50,9 +50,8 @@ impl Token {
 
     /// A title that takes the words before it along, as in "Foreign Minister" and "Außenminister".
     fn is_office(&self) -> bool {
-        let is_compound = || {
-            Grammar::of(self.lang).compound_offices.iter().any(|head| self.lower.contains(head))
-        };
+        let is_compound =
+            || Grammar::of(self.lang).compound_offices.iter().any(|head| self.lower.contains(head));
         self.is(Part::Office) || self.lower.len() > 10 && is_compound()
     }
 
