@@ -47,9 +47,9 @@ impl From<i16> for Verdict {
     fn from(number: i16) -> Self {
         match number {
             i16::MIN => Self::Conflict,
-            ..0 => Self::Part(number.unsigned_abs()),
             0 => Self::Unrelated,
             1.. => Self::Match(number.unsigned_abs()),
+            _ => Self::Part(number.unsigned_abs()),
         }
     }
 }
