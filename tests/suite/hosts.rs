@@ -1,8 +1,9 @@
 //! A cluster of processes on loopback.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Child;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tempfile::TempDir;
 
@@ -112,4 +113,54 @@ fn a_dead_peer_ends_the_run_and_a_restart_loses_nothing() {
     consumer.read(&finish(cluster.start(0, &args), &lines[100..]));
     assert_eq!(consumer.partition(), from_scratch(&[], &lines).partition());
     assert!(peer.wait().unwrap().success());
+}
+
+/// Passes connections on to `target`, and drops what they carry once `is_silent` is set.
+fn relay(target: String, is_silent: &'static AtomicBool) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let forward = move |mut from: TcpStream, mut to: TcpStream| {
+        let mut bytes = [0; 4096];
+        while let Ok(length @ 1..) = from.read(&mut bytes) {
+            if !is_silent.load(Ordering::Relaxed) && to.write_all(&bytes[..length]).is_err() {
+                break;
+            }
+        }
+    };
+    std::thread::spawn(move || {
+        for near in listener.incoming().flatten() {
+            let far = std::iter::repeat_with(|| TcpStream::connect(&target)).flatten().next();
+            let far = far.unwrap();
+            for (from, to) in [(&near, &far), (&far, &near)] {
+                let (from, to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                std::thread::spawn(move || forward(from, to));
+            }
+        }
+    });
+    address
+}
+
+#[test]
+fn a_silent_link_between_two_followers_ends_the_run() {
+    static IS_SILENT: AtomicBool = AtomicBool::new(false);
+    let (cluster, detoured) = (Cluster::of(3), Cluster::of(0));
+    let hosts = std::fs::read_to_string(cluster.0.path().join("hosts")).unwrap();
+    let mut hosts: Vec<_> = hosts.lines().map(String::from).collect();
+    hosts[1] = relay(hosts[1].clone(), &IS_SILENT);
+    std::fs::write(detoured.0.path().join("hosts"), hosts.join("\n")).unwrap();
+    let (mut leader, followers) =
+        (cluster.start(0, &[]), [cluster.start(1, &[]), detoured.start(2, &[])]);
+    let mut stdin = leader.stdin.take().unwrap();
+    writeln!(stdin, "{}", feed(1, 1, 1, false)[0]).unwrap();
+    let mut events = BufReader::new(leader.stdout.take().unwrap()).lines();
+    assert!(events.any(|event| event.unwrap().contains(r#""lines":1"#)));
+
+    IS_SILENT.store(true, Ordering::Relaxed);
+    assert_fails(leader, "is gone");
+    let said = followers.map(|follower| {
+        let output = follower.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        String::from_utf8(output.stderr).unwrap()
+    });
+    assert!(said.concat().contains("has stopped answering"), "{said:?}");
 }

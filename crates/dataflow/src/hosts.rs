@@ -1,8 +1,8 @@
 //! Connecting the processes of a cluster, and noticing when one is gone.
 //!
 //! Timely would wait for a missing peer for ever and trust whatever connects, so the sockets are
-//! made here and handed to it. Each process also keeps a control connection to process 0, on which it
-//! gets the plan of the run, heartbeats, and word of the end.
+//! made here and handed to it. Every two processes also keep a control connection for heartbeats,
+//! since any one link may fall silent. On those of process 0 go the plan of the run and word of its end.
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
@@ -15,6 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crossbeam_channel::Sender;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use socket2::{SockRef, TcpKeepalive};
 
 use crate::message::Report;
 
@@ -40,12 +41,14 @@ pub struct Hosts {
 pub struct Mesh {
     /// To each other process, for timely.
     pub sockets: Vec<Option<TcpStream>>,
+    /// To each other process, first to process 0.
     pub controls: Vec<Control>,
 }
 
-/// Between process 0 and another.
 pub struct Control {
     peer: String,
+    /// Whether process 0 is at neither end.
+    is_between_followers: bool,
     socket: TcpStream,
 }
 
@@ -94,10 +97,7 @@ impl Hosts {
         let mut mesh =
             Mesh { sockets: (0..processes).map(|_| None).collect(), controls: Vec::new() };
 
-        let control = (self.process > 0).then_some((0, true));
-        for (peer, is_control) in
-            control.into_iter().chain((0..self.process).map(|peer| (peer, false)))
-        {
+        for (peer, is_control) in (0..self.process).flat_map(|peer| [(peer, true), (peer, false)]) {
             let socket = self.call(peer, deadline)?;
             send(&socket, &hello(is_control))?;
             let answer = receive(&socket, GREETING_BYTES as u64);
@@ -153,8 +153,12 @@ impl Hosts {
         ensure!(is_new, "two processes claim to be {peer}");
         socket.set_nodelay(true)?;
         if theirs.is_control {
-            mesh.controls.push(Control { peer, socket });
+            let is_between_followers = self.process.min(theirs.process) > 0;
+            mesh.controls.push(Control { peer, is_between_followers, socket });
         } else {
+            // A firewall may forget an idle connection, while the heartbeats beside it go through.
+            let probes = TcpKeepalive::new().with_time(GREETING).with_interval(HEARTBEAT);
+            SockRef::from(&socket).set_tcp_keepalive(&probes)?;
             socket.set_read_timeout(None)?;
             mesh.sockets[theirs.process] = Some(socket);
         }
@@ -189,13 +193,17 @@ impl Control {
                 thread::sleep(HEARTBEAT);
             }
         });
-        let peer = self.peer.clone();
+        let (peer, is_between_followers) = (self.peer.clone(), self.is_between_followers);
         thread::spawn(move || {
             let mut word = [ALIVE];
             while word == [ALIVE] {
                 if let Err(error) = socket.read_exact(&mut word) {
                     let silent =
                         matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut);
+                    if is_between_followers && !silent {
+                        // The peer may have heard of the end first. Process 0 will say so.
+                        thread::sleep(SILENCE);
+                    }
                     let how = if silent { "has stopped answering" } else { "is gone" };
                     return reports.send(Report::Lost(format!("{peer} {how}"))).is_ok();
                 }
