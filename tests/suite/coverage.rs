@@ -220,3 +220,16 @@ fn the_command_line_and_the_exports_give_the_counts_of_the_api() {
     );
     assert_eq!(served.send("GET /export?format=gexf&since=2026-03-01", &[], "").body, graph);
 }
+
+#[test]
+fn a_long_list_of_names_adds_weight_to_the_graph_but_no_edges() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = arg(folder.path());
+    let strangers: Vec<_> = (0..300).map(|number| format!("Candidate {number}")).collect();
+    let listed: Vec<_> = strangers.iter().map(String::as_str).chain(PEOPLE).collect();
+    let lines = [dated("list", "2026-03-01", &listed), dated("story", "2026-03-02", &PEOPLE[..2])];
+    coreflow(&["run", "--state", state], lines.join("\n")).ok();
+    let graph = coreflow(&["export", "--state", state, "--format", "gexf"], "").ok();
+    assert_eq!((graph.matches("<node ").count(), graph.matches("<edge ").count()), (306, 1));
+    assert!(graph.contains(r#"weight="2""#));
+}

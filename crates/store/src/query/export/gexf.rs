@@ -10,6 +10,10 @@ use crate::query::scope::{Scope, distinct};
 use crate::query::summary::{Heading, Summary};
 use coreflow_core::table::terminal_text;
 
+/// A document with more entities is a list, such as of election results. Its pairs, which grow as
+/// the square of its length, get no edge from it alone.
+const MOST_COMPANY: usize = 200;
+
 const ATTRIBUTES: [(&str, &str); 7] = [
     ("type", "string"),
     ("chains", "integer"),
@@ -62,12 +66,16 @@ fn write_edges<'a>(scope: &Scope<'a>, entities: &[&'a Entity], out: &mut dyn Wri
     for slot in slots {
         is_to_come[slot as usize] = false;
         let entity = catalog.entity(slot);
-        let mut weights = BTreeMap::<_, u32>::new();
-        let others = distinct(scope.chains(entity)).flat_map(|document| document.cast());
+        let mut weights = BTreeMap::<_, usize>::new();
+        let (lists, articles): (Vec<_>, Vec<_>) = distinct(scope.chains(entity))
+            .partition(|document| document.cast().nth(MOST_COMPANY).is_some());
+        let others = articles.iter().flat_map(|article| article.cast());
         for other in others.filter(|&other| is_to_come[other as usize]) {
             *weights.entry(other).or_default() += 1;
         }
         for (other, weight) in weights {
+            let listed = lists.iter().filter(|list| list.entities.binary_search(&other).is_ok());
+            let weight = weight + listed.count();
             let (source, target) = (entity.row.id, catalog.entity(other).row.id);
             let ends = format_args!(r#"source="{source}" target="{target}""#);
             writeln!(out, r#"<edge id="{source}-{target}" {ends} weight="{weight}"/>"#)?;
