@@ -97,7 +97,7 @@ impl Engine {
                 let (mut frames, mut bytes) = (Vec::new(), 0);
                 while frames.is_empty() || bytes < BATCH_BYTES && source.has_ready() {
                     let Some(frame) = source.next_frame()? else { break };
-                    bytes += frame.bytes.len().max(BATCH_BYTES / EPOCH_LINES);
+                    bytes += frame.size().max(BATCH_BYTES / EPOCH_LINES);
                     frames.push(frame);
                 }
                 Ok((source, frames))

@@ -198,7 +198,7 @@ impl Worker {
     /// Nothing is printed that `run` would refuse to read.
     fn finish(&self, document: &Document, reasons: &[Reason], frame: &Frame) -> Output {
         match input::check_found(document.chains.as_deref().unwrap_or_default()) {
-            Err(cause) => Output::Rejected(Rejection::new(&frame.place, &frame.bytes, cause)),
+            Err(cause) => Output::Rejected(frame.rejection(cause)),
             Ok(()) if self.anaphora.links => Output::Json(json_with_links(document, reasons)),
             Ok(()) => Output::Json(input::to_json(document)),
         }

@@ -67,7 +67,7 @@ pub fn feed(mut source: Source, is_last: impl Fn(&Frame) -> bool, intake: &Intak
             ended => break ended.map(drop),
         };
         let stop = is_last(&frame);
-        bytes += frame.bytes.len();
+        bytes += frame.size();
         frames.push(frame);
         if stop {
             break Ok(());

@@ -16,7 +16,7 @@ use coreflow_core::table::terminal_text;
 use coreflow_engine::Intake;
 use coreflow_formats::corpus::EntityTable;
 use coreflow_formats::corpus::ace::{AceCorpus, AceKey, IdForm, IdSource};
-use coreflow_formats::input::{self, Frame, Options, Place};
+use coreflow_formats::input::{self, Frame, Options};
 use coreflow_pipeline::registry::Registry;
 
 /// The help heading of the options about the key.
@@ -138,16 +138,8 @@ fn feed(corpus: &AceCorpus) -> Vec<Dated> {
         if let Some(date) = document.date {
             seconds_after_first = date - *first_date.get_or_insert(date);
         }
-        let frame = Frame {
-            place: Place {
-                source: terminal_text(&path.to_string_lossy()).into(),
-                line: line as u64,
-            },
-            bytes: input::to_json(document).into_bytes(),
-            lines: 1,
-            id_prefix: "".into(),
-            fault: None,
-        };
+        let source = terminal_text(&path.to_string_lossy()).into_owned();
+        let frame = Frame::of_line(&source, line as u64, input::to_json(document).into_bytes());
         Dated { frame, seconds_after_first }
     });
     lines.collect()

@@ -104,6 +104,7 @@ impl<'a> Publisher<'a> {
                     self.progress.warn(message);
                 }
             }
+            Diagnostic::Items(..) => {}
             Diagnostic::Expired => self.expired += 1,
             Diagnostic::Damaged(cause) | Diagnostic::Untranslated(cause) => bail!("{cause}"),
             Diagnostic::Warning(warning) => self.warn_once(warning),

@@ -209,6 +209,7 @@ impl Recorder {
                 None
             }
             Diagnostic::PartlyRead(warning) => self.partly_read.message(&warning),
+            Diagnostic::Items(..) => None,
             Diagnostic::Warning(warning) => once(warning),
             Diagnostic::Untagged(lang) => once(format!(
                 "no tagger covers the language {lang}: its documents must bring their chains"

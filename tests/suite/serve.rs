@@ -112,6 +112,21 @@ fn follow(stream: &mut BufReader<TcpStream>, consumer: &mut Consumer, epoch: &Va
 }
 
 #[test]
+fn each_item_of_a_posted_list_is_counted() {
+    let served = Served::start(&[], "");
+    let (one, other) = (person("a", "Anton Brezhnik"), person("b", "Lucia Fenmore"));
+    for (body, accepted, rejected) in [
+        (format!("[{one},{other},{one}]"), 3, 0),
+        (format!("{{\"articles\":[{one},{{\"url\":\"u\"}},{other}]}}\n{one}"), 3, 1),
+        (r#"{"articles":[]}"#.into(), 0, 0),
+    ] {
+        let receipt = served.post(&[body]);
+        assert_eq!(receipt["accepted"], accepted);
+        assert_eq!(receipt["rejected"].as_array().unwrap().len(), rejected);
+    }
+}
+
+#[test]
 fn writes_are_printed_and_searchable_once_answered() {
     let served = Served::start(&[], "");
     let receipt = served.post(&[person("a/1", "Anton Brezhnik"), "{oops}".into(), arabic("d2")]);

@@ -202,7 +202,7 @@ impl State {
 
     fn number(&mut self, frame: Frame) -> Numbered {
         self.frames += 1;
-        self.bytes += frame.bytes.len();
+        self.bytes += frame.size();
         self.taken.lines += frame.lines;
         self.taken.place = Some(frame.place.clone());
         self.sequence += 1;

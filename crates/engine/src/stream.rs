@@ -118,6 +118,7 @@ fn check_restored(diagnostic: &Diagnostic, store: &Store) -> Result<()> {
     let folder = store.view().folder().display();
     match diagnostic {
         Diagnostic::PartlyRead(_)
+        | Diagnostic::Items(..)
         | Diagnostic::Untagged(_)
         | Diagnostic::Warning(_)
         | Diagnostic::Expired => Ok(()),

@@ -15,7 +15,7 @@ use coreflow_cluster::DocumentFeatures;
 use coreflow_core::correction::Correction;
 use coreflow_core::document::{Chain, Document, Lang, Line};
 use coreflow_core::keys::DocKey;
-use coreflow_formats::input::{self, Frame, Rejection};
+use coreflow_formats::input::{self, Frame, Place, Rejection};
 use coreflow_names::ChainNames;
 use coreflow_paper::{Untranslatable, first_name};
 
@@ -34,6 +34,8 @@ pub enum Diagnostic {
     Rejected(Rejection),
     /// The line was taken, but not all of it could be read.
     PartlyRead(input::Warning),
+    /// The line is a list or a reply of this many items, which whoever sent it may want to count.
+    Items(Place, usize),
     Untagged(Lang),
     /// Older than the retention window when it came.
     Expired,
@@ -67,6 +69,9 @@ impl Reader {
         results.extend(
             warnings.into_iter().map(|warning| Err(Diagnostic::PartlyRead(warning).into())),
         );
+        if lines.len() != 1 && !frame.is_blank() {
+            results.push(Err(Diagnostic::Items(frame.place.clone(), lines.len()).into()));
+        }
         for line in lines {
             let result = match line {
                 Ok(Line::Document(document)) => self
@@ -191,7 +196,7 @@ fn refusal(frame: &Frame, cause: &anyhow::Error) -> Box<Diagnostic> {
     Box::new(if cause.downcast_ref().is_some_and(Untranslatable::is_fatal) {
         Diagnostic::Untranslated(format!("{}: {cause}", frame.place))
     } else {
-        Diagnostic::Rejected(Rejection::new(&frame.place, &frame.bytes, cause))
+        Diagnostic::Rejected(frame.rejection(cause))
     })
 }
 

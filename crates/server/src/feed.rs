@@ -45,14 +45,15 @@ pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
 
     let (epoch, values) = pushed?;
     shared.await_indexed(epoch).await?;
-    let (rejected, epoch) = (receipt.withdraw(), shared.tally.borrow().epoch);
-    let accepted = values.saturating_sub(rejected.count);
-    let status = if accepted == 0 { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
-    let mut outcome = json!({"epoch": epoch, "accepted": accepted, "rejected": rejected.listed});
-    if rejected.count > rejected.listed.len() {
-        outcome["more_rejected"] = json!(rejected.count - rejected.listed.len());
+    let (outcome, epoch) = (receipt.withdraw(), shared.tally.borrow().epoch);
+    let accepted = outcome.accepted(values);
+    let is_refused = accepted == 0 && outcome.rejected > 0;
+    let status = if is_refused { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+    let mut reply = json!({"epoch": epoch, "accepted": accepted, "rejected": outcome.listed});
+    if outcome.rejected > outcome.listed.len() {
+        reply["more_rejected"] = json!(outcome.rejected - outcome.listed.len());
     }
-    Ok((status, json(&outcome)).into_response())
+    Ok((status, json(&reply)).into_response())
 }
 
 pub async fn delete(shared: State<Arc<Shared>>, id: Result<Path<String>, PathRejection>) -> Answer {
@@ -81,7 +82,7 @@ fn push(name: &str, bytes: Vec<u8>, intake: &Intake) -> Pushed {
         if values > 0 && frames.len() >= CHUNK_FRAMES {
             intake.push(std::mem::take(&mut frames), true).ok_or_else(Failure::stopping)?;
         }
-        values += usize::from(!frame.bytes.is_empty() || frame.fault.is_some());
+        values += usize::from(!frame.is_blank());
         frames.push(frame);
     };
     let Some(last) = frames.last_mut().filter(|_| values > 0) else {

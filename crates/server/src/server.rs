@@ -106,10 +106,8 @@ impl Server {
     pub fn publish(&self, flushed: Epoch, draft: &Draft, diagnostics: &[(u64, Box<Diagnostic>)]) {
         let mut rejected = self.tally.borrow().rejected;
         for (_, diagnostic) in diagnostics {
-            if let Diagnostic::Rejected(rejection) = &**diagnostic {
-                self.shared.receipts.note(rejection);
-                rejected += 1;
-            }
+            self.shared.receipts.note(diagnostic);
+            rejected += u64::from(matches!(**diagnostic, Diagnostic::Rejected(_)));
         }
         self.tally.send_replace(Tally {
             flushed,

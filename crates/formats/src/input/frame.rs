@@ -44,6 +44,21 @@ impl Frame {
         let place = Place { source: source.into(), line };
         Self { place, bytes, lines: 1, id_prefix: Arc::default(), fault: None }
     }
+
+    /// The bytes that it holds.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Whether it only accounts for blank lines.
+    pub fn is_blank(&self) -> bool {
+        self.size() == 0 && self.fault.is_none()
+    }
+
+    /// Rejects all of it.
+    pub fn rejection(&self, cause: impl fmt::Display) -> Rejection {
+        Rejection::new(&self.place, &self.bytes, cause)
+    }
 }
 
 /// A bad line, or a bad item of a list. Displays as its cause, on one line.
