@@ -28,7 +28,7 @@ pub fn sgm(bytes: &[u8]) {
     for record in record::join(source, &annotations).iter().flat_map(|joined| &joined.records) {
         let document = &record.document;
         for mention in document.chains.iter().flatten().flat_map(|chain| &chain.mentions) {
-            assert!(mention.span.clone().is_none_or(|span| document.text[span] == mention.text));
+            assert!(mention.span.clone().is_none_or(|span| document.text[span] == *mention.text));
         }
         input::to_json(document);
     }

@@ -51,7 +51,7 @@ pub fn chains(
                     .or_insert_with(|| unnamed(entity.attributes)),
             };
             chain.mentions.push(Mention {
-                text: source[span.clone()].to_owned(),
+                text: source[span.clone()].into(),
                 span: Some(span),
                 kind: kind(phrase),
             });

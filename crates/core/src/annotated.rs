@@ -102,7 +102,7 @@ impl Annotated {
     pub fn to_document(&self) -> Document {
         let mention = |mention: &Markable| Mention {
             span: Some(mention.span.clone()),
-            text: self.text[mention.span.clone()].to_owned(),
+            text: self.text[mention.span.clone()].into(),
             kind: self.kind(mention),
         };
         let chain = |chain: &MarkedChain| Chain {

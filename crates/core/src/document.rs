@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::correction::Correction;
@@ -62,7 +63,8 @@ impl Chain {
 pub struct Mention {
     /// Bytes of the document's text; absent if the mention is not to be found there.
     pub span: Option<Range<usize>>,
-    pub text: String,
+    /// Inline up to 24 bytes, as most names are.
+    pub text: CompactString,
     pub kind: MentionKind,
 }
 

@@ -59,7 +59,7 @@ pub fn chain_found(text: &str, lang: Lang, mut names: Vec<FoundName>) -> Vec<Cha
             chains.push((Chain::new(id, entity_type, Vec::new()), SmallVec::new()));
             chains.len() - 1
         });
-        let ((chain, odds), text) = (&mut chains[place], text[span.clone()].to_owned());
+        let ((chain, odds), text) = (&mut chains[place], text[span.clone()].into());
         chain.mentions.push(Mention { span: Some(span), text, kind: MentionKind::Name });
         odds.extend(log_odds);
     }

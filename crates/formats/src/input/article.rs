@@ -109,7 +109,8 @@ fn content_id(document: &Document) -> String {
     let mut content = format!("{:?}\0{title}\0{}", document.date, document.text);
     for mention in document.chains.iter().flatten().flat_map(|chain| &chain.mentions) {
         // Without a place in the text, a mention is content of its own.
-        content.extend(["\0", &mention.text].into_iter().filter(|_| mention.span.is_none()));
+        content
+            .extend(["\0", mention.text.as_str()].into_iter().filter(|_| mention.span.is_none()));
     }
     hash_id(content.as_bytes())
 }

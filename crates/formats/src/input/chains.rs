@@ -97,19 +97,19 @@ pub fn check_chains(
 
     let mut spans = spans.into_iter();
     let mut check_mention = |given: GivenMention| {
-        let (span, text) = match (given.start, given.end, given.text) {
+        let (span, text) = match (given.start, given.end, &given.text) {
             (Some(_), Some(_), _) => {
                 let span = spans.next().context("a claim for each pair of offsets")?;
-                (Some(span.clone()), text[span].to_owned())
+                (Some(span.clone()), &text[span])
             }
-            (None, None, Some(JsonString(text))) => (None, text.into_owned()),
+            (None, None, Some(JsonString(text))) => (None, text.as_ref()),
             _ => bail!("a mention needs both start and end, or else text alone"),
         };
         let kind = given.kind.map_or(Ok(MentionKind::Name), |kind| parse_kind(&kind.0))?;
         if kind == MentionKind::Name {
-            limits::check_name(&text)?;
+            limits::check_name(text)?;
         }
-        Ok(Mention { span, text, kind })
+        Ok(Mention { span, text: text.into(), kind })
     };
     let mut chains = Vec::with_capacity(given.len());
     for GivenChain { id: JsonString(id), label, mentions, score, boilerplate } in given {

@@ -14,7 +14,7 @@ use super::write::to_json;
 pub fn feed(bytes: &[u8]) {
     let chainer: Chainer = |text, _, names| {
         let chain = |(number, (span, entity_type)): (usize, (std::ops::Range<usize>, _))| {
-            let (text, kind) = (text[span.clone()].to_owned(), MentionKind::Name);
+            let (text, kind) = (text[span.clone()].into(), MentionKind::Name);
             Chain::new(
                 number.to_string(),
                 entity_type,

@@ -36,7 +36,7 @@ pub fn locate_mentions(chains: &mut [Chain], text: &str) {
         searched += text.len();
         let sought = alike[0].text.clone();
         let mut waiting = alike.iter_mut();
-        for start in memchr::memmem::find_iter(text.as_bytes(), &sought) {
+        for start in memchr::memmem::find_iter(text.as_bytes(), sought.as_bytes()) {
             searched += OCCURRENCE_BYTES;
             let span = start..start + sought.len();
             let cuts_word = is_within_word(text, span.start) || is_within_word(text, span.end);

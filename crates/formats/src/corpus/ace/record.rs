@@ -103,7 +103,7 @@ fn chain(
     let mentions = entity.mentions.iter().map(|given| {
         place(given, source, part).unwrap_or_else(|cause| {
             bad_offsets.push(Fault::new(given.line, cause));
-            Mention { span: None, text: given.quote.text.trim().to_owned(), kind: given.kind }
+            Mention { span: None, text: given.quote.text.trim().into(), kind: given.kind }
         })
     });
     let mentions = mentions.filter(|mention| !mention.text.is_empty()).collect();
@@ -138,7 +138,7 @@ fn place(
     // The header counts towards offsets, but is no part of the document's text.
     let is_in_body = part.body.start <= span.start && span.end <= part.body.end;
     let span = is_in_body.then(|| span.start - part.body.start..span.end - part.body.start);
-    Ok(Mention { span, text: found.to_owned(), kind: mention.kind })
+    Ok(Mention { span, text: found.into(), kind: mention.kind })
 }
 
 fn date(spelling: &str) -> Option<i64> {
