@@ -1,6 +1,7 @@
 //! The layouts of news feeds and of other taggers' output.
 
 mod formats;
+mod rss;
 
 use serde_json::{Value, json};
 
@@ -230,10 +231,12 @@ fn a_name_that_runs_into_a_cut_is_dropped_whole() {
 fn pieces_of_one_name_are_joined_and_two_names_are_not() {
     let group =
         |word, start, end| json!({"entity_group": "PER", "word": word, "start": start, "end": end});
+    let bare = |start, end| json!({"entity_group": "PER", "start": start, "end": end});
     let token = |tag, start, end| json!({"entity": tag, "word": "", "start": start, "end": end});
     for (text, spans, names) in [
         ("Tomas Okoro left", [group("To", 0, 2), group("mas Okoro", 2, 11)], &["Tomas Okoro"][..]),
         ("林小雨周大海", [group("林小雨", 0, 3), group("周大海", 3, 6)], &["林小雨", "周大海"]),
+        ("Tomas Okoro left", [bare(0, 2), bare(2, 11)], &["Tomas Okoro"]),
         ("Tomas\r\nOkoro", [token("B-PER", 0, 5), token("I-PER", 7, 12)], &["Tomas\r\nOkoro"]),
         ("Tomas\n\nIngrid", [token("B-PER", 0, 5), token("I-PER", 7, 13)], &["Tomas", "Ingrid"]),
     ] {
@@ -309,4 +312,36 @@ fn a_blank_mention_costs_only_itself_and_a_repeated_span_counts_once() {
     let ran = coreflow(&["batch", "--mentions"], line.to_string());
     assert!(ran.stderr.contains("chain \"c1\": a blank mention is left out"), "{}", ran.stderr);
     assert!(ran.ok().contains(r#""mentions":[[0,15]]"#));
+}
+
+#[test]
+fn an_event_may_be_named_after_its_data() {
+    let lines = |feed: &str| -> Value {
+        let feed = format!("data: {{\"id\":\"a\",\"text\":\"One\"}}\n{feed}");
+        read_all(&[], feed).0.iter().map(|line| json!([line["id"], line["delete"]])).collect()
+    };
+    let expected = json!([["a", null], ["a", true]]);
+    assert_eq!(lines("\ndata: {\"id\":\"a\"}\nevent: delete\n\n"), expected);
+    assert_eq!(lines("event: delete\ndata: a\n"), expected);
+}
+
+#[test]
+fn plain_text_keeps_what_looks_like_markup() {
+    let text = "A stray <script> tag costs<a third -> more. Tomas Okoro said so.";
+    assert_eq!(read(&[], json!({"text": text}))["text"], text);
+    let declared = format!("{text} Write <b>R&amp;D</b>.");
+    assert_eq!(read(&[], json!({"content_text": declared}))["text"], declared);
+    assert_eq!(read_all(&["--input-format", "text"], &declared).0[0]["text"], declared);
+}
+
+#[test]
+fn a_data_frames_headings_and_missing_numbers_are_read() {
+    let row = r#"{"ID":"a","Text":"NaN said \"NaN\".","tone":NaN,"low":-Infinity,"Published At":"2026-03-01"}"#;
+    let document = &read_all(&[], row).0[0];
+    let found = ["id", "text", "date"].map(|field| &document[field]);
+    assert_eq!(found, ["a", "NaN said \"NaN\".", "2026-03-01"]);
+    assert_eq!(
+        read(&[], json!({"id": "a", "ID": "b", "Text": "One", "text": "Two"}))["text"],
+        "Two"
+    );
 }

@@ -46,7 +46,7 @@ fn a_bad_line_is_named_with_its_cause_and_the_rest_goes_on() {
         (r#"{"id":"d1","chains":["#, "broken JSON"),
         (r#"{"id":"d1","#, "broken JSON"),
         (r#"{'id':'d1'}"#, "broken JSON at byte 2"),
-        (r#"{"id":"d1","text":NaN}"#, "expected value near \"NaN}\""),
+        (r#"{"id":"d1","text":None}"#, "expected value near \"None}\""),
         (r#"{"text":"Ann","ents":[{"start":0,"label":"PER"}]}"#, "a span needs start and end"),
         (r#"{"story":"Ann","ents":[{"start":0,"end":3,"label":"PER"}]}"#, "--text-field"),
         (

@@ -1,43 +1,28 @@
 //! Reading tables as people save them, and writing users' text so that it stays text.
 //!
-//! The header settles the dialect: its separator is a tab, semicolon or comma, and a title above it
-//! is skipped. Tab-separated tables have no quoting, since a name may begin with a quote, unless
-//! their header is itself quoted.
+//! [`Rows`] reads any table, of articles too. [`Table`] is for those that are read whole.
+
+mod header;
+mod rows;
+mod split;
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-use csv::{ByteRecord, ReaderBuilder, StringRecord};
+use encoding_rs::{Encoding, UTF_8};
 
-/// How far down the header is looked for.
-const HEADER_SEARCH_LINES: usize = 30;
+pub use header::Header;
+pub use rows::{BadRow, Row, Rows};
 
 /// A table whose header has been read. It iterates over its rows, and goes on after a bad one.
+///
+/// With tabs there is no quoting, since a name may begin with a quote, unless the header has some.
 pub struct Table {
     name: String,
-    header: Vec<String>,
-    /// The fields that a row needs in order to reach every required column.
-    least_width: usize,
-    reader: csv::Reader<Cursor<Vec<u8>>>,
-    /// Line breaks are counted up to this byte, which is on `line`.
-    counted: usize,
-    line: usize,
-}
-
-pub struct Row {
-    /// The line of the file on which the row starts, from 1.
-    pub line: usize,
-    fields: StringRecord,
-}
-
-impl Row {
-    /// The field without the spaces around it; empty if the row ends before it.
-    pub fn get(&self, column: usize) -> &str {
-        self.fields.get(column).unwrap_or_default().trim()
-    }
+    rows: Rows,
 }
 
 impl Table {
@@ -55,41 +40,32 @@ impl Table {
     }
 
     /// As `open`, with `name` standing for the file in messages.
-    pub fn from_bytes(name: &str, bytes: Vec<u8>, required: &[&str]) -> Result<Self> {
-        let (start, dialect) = find_header(&bytes, required).with_context(|| name.to_owned())?;
-        let mut bytes = Cursor::new(bytes);
-        bytes.get_mut()[..start].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| {
-            // Blanking the title, instead of cutting it, keeps the line numbers.
-            *byte = b'\r';
-        });
-        let mut table = Self {
-            name: name.to_owned(),
-            header: Vec::new(),
-            least_width: 0,
-            reader: dialect.reader(bytes),
-            counted: 0,
-            line: 1,
-        };
-        let header = table.read_row().with_context(|| format!("{name}: no header"))??;
-        table.header = header.fields.iter().map(|field| field.trim().to_owned()).collect();
-        table.least_width = if required.is_empty() { 2 } else { 0 };
-        for column in required {
-            let copies = table.header.iter().filter(|name| name.eq_ignore_ascii_case(column));
-            if copies.count() > 1 {
-                return Err(table.error(&header, format!("two columns are called {column:?}")));
-            }
-            table.least_width = table.least_width.max(table.column(column)? + 1);
+    pub fn from_bytes(name: &str, mut bytes: Vec<u8>, required: &[&str]) -> Result<Self> {
+        if let Some((utf16, _)) = Encoding::for_bom(&bytes).filter(|marked| marked.0 != UTF_8) {
+            bytes = utf16.decode(&bytes).0.into_owned().into();
         }
-        Ok(table)
+        let mut header = find_header(&bytes, required).with_context(|| name.to_owned())?;
+        header.dialect.quoting = header.dialect.separator != b'\t' || header.has_quotes;
+        let mut least_width = if required.is_empty() { 2 } else { 0 };
+        for column in required {
+            let columns = header.headings.iter().zip(1..);
+            let mut copies = columns.filter(|(heading, _)| heading.eq_ignore_ascii_case(column));
+            least_width = least_width.max(copies.next().map_or(0, |(_, width)| width));
+            ensure!(copies.next().is_none(), "{name}: two columns are called {column:?}");
+        }
+        let mut rows = Rows::new(header, least_width, usize::MAX);
+        rows.push(&bytes);
+        rows.close();
+        Ok(Self { name: name.to_owned(), rows })
     }
 
-    /// The columns' names, as written.
+    /// The columns' headings, as written.
     pub fn header(&self) -> &[String] {
-        &self.header
+        &self.rows.header().headings
     }
 
     pub fn optional_column(&self, name: &str) -> Option<usize> {
-        self.header.iter().position(|found| found.eq_ignore_ascii_case(name))
+        self.header().iter().position(|found| found.eq_ignore_ascii_case(name))
     }
 
     pub fn column(&self, name: &str) -> Result<usize> {
@@ -100,89 +76,33 @@ impl Table {
     pub fn error(&self, row: &Row, cause: impl Display) -> Error {
         anyhow!("{}:{}: {cause}", self.name, row.line)
     }
-
-    fn read_row(&mut self) -> Option<Result<Row>> {
-        let mut record = ByteRecord::new();
-        loop {
-            match self.reader.read_byte_record(&mut record) {
-                Ok(false) => return None,
-                Ok(true) if record.as_slice().trim_ascii().is_empty() => {}
-                Ok(true) => break,
-                Err(error) => return Some(Err(Error::new(error).context(self.name.clone()))),
-            }
-        }
-        // The csv crate places a record before the blank lines that lead up to it.
-        let bytes = self.reader.get_ref().get_ref();
-        let placed = record.position().map_or(0, |position| position.byte() as usize);
-        let blank = bytes[placed..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        self.line += memchr::memchr_iter(b'\n', &bytes[self.counted..placed + blank]).count();
-        self.counted = placed + blank;
-        Some(match StringRecord::from_byte_record(record) {
-            Ok(fields) => Ok(Row { line: self.line, fields }),
-            Err(_) => Err(anyhow!("{}:{}: not UTF-8 text", self.name, self.line)),
-        })
-    }
 }
 
 impl Iterator for Table {
     type Item = Result<Row>;
 
     fn next(&mut self) -> Option<Result<Row>> {
-        Some(self.read_row()?.and_then(|row| {
-            let (found, width) = (row.fields.len(), self.header.len());
-            let spills = (width..found).any(|column| !row.get(column).is_empty());
-            if found < self.least_width || spills {
-                let cause = format!("the header has {width} fields, but this row has {found}");
-                return Err(self.error(&row, cause));
-            }
-            Ok(row)
-        }))
+        let row = self.rows.next_row()?;
+        Some(row.map_err(|BadRow { line, cause, .. }| anyhow!("{}:{line}: {cause}", self.name)))
     }
 }
 
-#[derive(Clone, Copy)]
-struct Dialect {
-    separator: u8,
-    quoting: bool,
-}
-
-impl Dialect {
-    fn reader<Bytes: Read>(self, bytes: Bytes) -> csv::Reader<Bytes> {
-        let mut builder = ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.quoting);
-        builder.from_reader(bytes)
-    }
-}
-
-/// The byte at which the header starts, and how it is written.
-fn find_header(bytes: &[u8], required: &[&str]) -> Result<(usize, Dialect)> {
+fn find_header(bytes: &[u8], required: &[&str]) -> Result<Header> {
     ensure!(!bytes.trim_ascii().is_empty(), "the table is empty");
-    let first = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    for separator in *b"\t;," {
-        let mut start = first;
-        let lines = bytes[first..].split_inclusive(|byte| b"\r\n".contains(byte));
-        for line in lines.take(2 * HEADER_SEARCH_LINES) {
-            let dialect = Dialect { separator, quoting: separator != b'\t' || line[0] == b'"' };
-            let fields = dialect.reader(line).into_records().next().and_then(Result::ok);
-            if fields.is_some_and(|fields| is_header(&fields, required)) {
-                return Ok((start, dialect));
-            }
-            start += line.len();
-        }
+    let found = Header::find(bytes, |header| {
+        let has = |column: &&str| header.named().any(|name| name.eq_ignore_ascii_case(column));
+        let fits = required.iter().all(has) && (!required.is_empty() || header.named().count() > 1);
+        let rank = header::SEPARATORS.iter().rev().position(|&it| it == header.dialect.separator);
+        rank.filter(|_| fits)
+    });
+    if let Some(header) = found {
+        return Ok(header);
     }
     ensure!(std::str::from_utf8(bytes).is_ok(), "not UTF-8 text; save it as UTF-8");
     if required.is_empty() {
         bail!("no header of two or more columns, parted by tabs, commas or semicolons");
     }
     bail!("no header with the columns {}", required.join(", "))
-}
-
-fn is_header(fields: &StringRecord, required: &[&str]) -> bool {
-    let names = || fields.iter().map(str::trim).filter(|name| !name.is_empty());
-    if required.is_empty() {
-        return names().count() >= 2;
-    }
-    required.iter().all(|column| names().any(|name| name.eq_ignore_ascii_case(column)))
 }
 
 /// Text as one field of a TSV row: tabs, line breaks and other controls are spelled out (`\t`).
@@ -256,12 +176,14 @@ mod tests {
     #[test]
     fn bad_rows_are_named_and_the_rest_is_read() {
         assert_eq!(
-            read(b"doc,entity\nd1\nd2,Roe, Ann\nd3,\xe9\nd4,e\n").unwrap(),
+            read(b"doc,entity\nd1\nd2,Roe, Ann\nd3,\xe9\nd4,\"Roe\nd5,e\n").unwrap(),
             [
-                "gold.tsv:2: the header has 2 fields, but this row has 1",
-                "gold.tsv:3: the header has 2 fields, but this row has 3",
-                "gold.tsv:4: not UTF-8 text",
-                "5 d4 e"
+                "gold.tsv:2: the header has 2 columns, but this row has 1",
+                "gold.tsv:3: the header has 2 columns, but this row has 3",
+                "gold.tsv:4: invalid UTF-8; save the table as UTF-8",
+                "gold.tsv:5: a cell opens with a quote that is not closed at its end; \
+                 write a quote within a quoted cell twice",
+                "6 d5 e"
             ]
         );
     }

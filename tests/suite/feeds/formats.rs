@@ -6,24 +6,24 @@ use serde_json::{Value, json};
 
 use crate::support::{Ran, arg, command, coreflow, fixture, json_lines};
 
-fn annotate(options: &[&str], input: impl AsRef<[u8]>) -> Ran {
+pub fn annotate(options: &[&str], input: impl AsRef<[u8]>) -> Ran {
     coreflow(&[&["annotate", "--names-only", "--lang", "en"], options].concat(), input)
 }
 
-fn texts(ran: &Ran) -> Value {
+pub fn texts(ran: &Ran) -> Value {
     let documents = json_lines(&ran.stdout);
     documents.iter().map(|document| json!([document["id"], document["text"]])).collect()
 }
 
-fn reports(ran: &Ran) -> Vec<&str> {
+pub fn reports(ran: &Ran) -> Vec<&str> {
     ran.stderr.lines().filter(|line| line.starts_with("stdin:")).collect()
 }
 
-fn rss(items: &str) -> String {
+pub fn rss(items: &str) -> String {
     format!("<rss version=\"2.0\"><channel><title>Post</title>\n{items}\n</channel></rss>")
 }
 
-fn item(id: &str, text: &str) -> String {
+pub fn item(id: &str, text: &str) -> String {
     format!("<item><guid>{id}</guid><description>{text}</description></item>")
 }
 
@@ -122,7 +122,7 @@ fn a_broken_item_costs_only_itself() {
     let cut = rss(&[item("d", "Four"), item("e", "Five")].join("\n"));
     let feeds = format!("{}\n{}", rss(&items.join("\n")), &cut[..cut.find("Five").unwrap()]);
     let ran = annotate(&[], feeds);
-    assert_eq!(texts(&ran), json!([["a", "One\nTwo"], ["c", "</rss>Three"], ["d", "Four"]]));
+    assert_eq!(texts(&ran), json!([["a", "One\nTwo"], ["c", "Three"], ["d", "Four"]]));
     let found = reports(&ran);
     assert!(found[0].starts_with("stdin:3: broken XML"), "{found:?}");
     assert_eq!(found[1..], ["stdin:8: broken XML: the feed ends too soon"]);
@@ -255,4 +255,30 @@ fn a_pipe_is_answered_before_it_ends() {
         events.for_each(drop);
         assert!(child.wait().unwrap().success());
     }
+}
+
+#[test]
+fn utf16_is_read_in_every_format() {
+    let feed = format!("<?xml version='1.0' encoding='UTF-16'?>{}", rss(&item("a", "Рой 😀")));
+    for text in [&feed, "id\ttext\r\na\tРой 😀\r\n", r#"{"id":"a","text":"Рой 😀"}"#] {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
+            assert_eq!(texts(&annotate(&[], bytes)), json!([["a", "Рой 😀"]]), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_rejected_row_is_kept_as_json() {
+    let kept = tempfile::NamedTempFile::new().unwrap();
+    annotate(&["--rejects", arg(kept.path())], "id,text,date,chains\na,null,soon,[]\n");
+    let row = json!({"id": "a", "text": "null", "date": "soon", "chains": []});
+    assert_eq!(json_lines(&std::fs::read_to_string(&kept).unwrap()), [row]);
+}
+
+#[test]
+fn an_unclosed_quote_in_a_list_of_names_is_an_error() {
+    let ran = coreflow(&["names", "match"], "one,other\nAnn Roe,\"Ann\nOkoro,Okoro\n");
+    assert!(ran.stderr.contains("stdin:2: a cell opens with a quote"), "{}", ran.stderr);
+    assert!(ran.stdout.contains("Okoro\tOkoro"), "{}", ran.stdout);
 }

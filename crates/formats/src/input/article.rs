@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, bail, ensure};
 use coreflow_core::document::{Document, Lang};
 use coreflow_core::language_tag::parse_language;
+use coreflow_core::languages::{self, PerLanguage};
+use coreflow_core::text::Script;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -18,6 +20,10 @@ use super::reply::Inherited;
 use super::spans::{Chainer, Spans};
 use super::warning::{Cautions, Kind};
 
+const YEAR_TWO: i64 = -62_104_060_800;
+/// Of a text, to tell its script.
+const SAMPLE_BYTES: usize = 1_000;
+
 pub fn read(
     mut record: Record,
     inherited: &Inherited,
@@ -27,10 +33,9 @@ pub fn read(
 ) -> Result<Document> {
     let given_chains = record.chains.take();
     let spans = if given_chains.is_some() { None } else { Spans::find(&record)? };
-    let (given_id, lang) = (id(&record, options)?, language(&record, inherited, options)?);
+    let given_id = id(&record, options)?;
     let source = record.first_text(names(&options.fields.source, SOURCES))?;
     let mut document = Document {
-        lang,
         date: date(&record, options, given_chains.is_some(), cautions)?,
         title: record.first_text(names(&options.fields.title, TITLES))?,
         url: url(&record, options)?,
@@ -49,6 +54,8 @@ pub fn read(
         // Offsets refer to the text as it was given, so it is not tidied.
         document.text = body.or_else(|| document.title.clone()).unwrap_or_default();
     }
+    let lang = language(&record, inherited, &document.text, options)?;
+    document.lang = lang;
     let question = spans.as_ref().and_then(|spans| spans.question(&record));
     if let Some(given) = given_chains {
         document.chains = Some(check_chains(given, &document.text, options.offsets, cautions)?);
@@ -119,12 +126,38 @@ fn hash_id(content: &[u8]) -> String {
     format!("doc-{:024x}", xxh3_128(content) >> 32)
 }
 
-fn language(record: &Record, inherited: &Inherited, options: &Options) -> Result<Option<Lang>> {
-    let tag = record.first_text(names(&options.fields.lang, LANGUAGES))?;
-    let tag = tag.as_deref().or(inherited.language.as_deref());
+/// The document's own, or else its feed's, unless that is written in another script than the text.
+fn language(
+    record: &Record,
+    inherited: &Inherited,
+    text: &str,
+    options: &Options,
+) -> Result<Option<Lang>> {
     // As it may have been typed into a table: in full-width letters, or with a full stop.
     let as_typed = |tag: &str| parse_language(tag.nfkc().collect::<String>().trim_end_matches('.'));
-    Ok(tag.and_then(|tag| parse_language(tag).or_else(|| as_typed(tag))).or(options.lang))
+    let read = |tag: &str| parse_language(tag).or_else(|| as_typed(tag));
+    let lang = match record.first_text(names(&options.fields.lang, LANGUAGES))? {
+        Some(tag) => read(&tag),
+        None => {
+            let of_feed = record.first_text(["feed_language"].into_iter())?;
+            let tag = of_feed.as_deref().or(inherited.language.as_deref());
+            tag.and_then(read).filter(|&lang| may_be_in(text, lang))
+        }
+    };
+    Ok(lang.or(options.lang))
+}
+
+fn may_be_in(text: &str, lang: Lang) -> bool {
+    static SCRIPTS: PerLanguage<Option<Script>> = PerLanguage::new(|lang| {
+        let letter = languages::list(lang, "names", "script").next().unwrap_or("a");
+        Script::of_text(letter).filter(|_| lang != Lang::UNKNOWN)
+    });
+    let family = |script| match script {
+        Script::Hiragana | Script::Katakana => Script::Han,
+        script => script,
+    };
+    let written = Script::of_text(&text[..text.floor_char_boundary(SAMPLE_BYTES)]);
+    SCRIPTS.get(lang).zip(written).is_none_or(|(usual, written)| family(usual) == family(written))
 }
 
 fn url(record: &Record, options: &Options) -> Result<Option<String>> {
@@ -159,6 +192,8 @@ fn date(
         let read = || parse_date(&date_spelling(record, name, field)?, options.date_order);
         match read().with_context(|| format!("in \"{name}\"")) {
             Ok(None) => {}
+            // What programs write for a date that they lack: the start of 1970, or the year 1.
+            Ok(Some(seconds)) if !is_own && (seconds == 0 || seconds < YEAR_TWO) => {}
             // With chains, a document is in our own layout, where other fields may hold anything.
             Err(_) if !is_own && (has_chains || !field.is_string()) => {}
             Err(cause) if !is_own => unread = unread.or(Some(cause)),

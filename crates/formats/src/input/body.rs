@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use coreflow_core::document::Document;
 
 use super::excerpt::{trim_cut_body, trim_cut_summary};
-use super::fields::{self, BODIES, EXCERPTS, SUMMARIES, names};
+use super::fields::{self, BODIES, EXCERPTS, PLAIN_BODIES, SUMMARIES, names};
 use super::frame::{quote, shorten};
 use super::gdelt;
 use super::html::plain_text;
@@ -44,7 +44,9 @@ pub fn fill_text(
     document.title = document.title.take().map(plain_text).filter(|title| !title.trim().is_empty());
     let has_body = body.is_some();
     let text = &mut document.text;
-    *text = plain_text(body.unwrap_or_default());
+    let body = body.unwrap_or_default();
+    let is_plain = record.first_text(PLAIN_BODIES.iter().copied())?.is_some_and(|it| it == body);
+    *text = if is_plain { body } else { plain_text(body) };
     let is_missing = text.trim_start().is_empty();
     if is_missing {
         text.clear();

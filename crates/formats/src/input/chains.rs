@@ -16,31 +16,31 @@ use coreflow_core::document::{Chain, EntityType, Mention, MentionKind};
 
 pub struct GivenChains<'a>(pub Vec<GivenChain<'a>>);
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(expecting = "a chain, with id, type and mentions")]
 pub struct GivenChain<'a> {
     #[serde(borrow)]
-    id: JsonString<'a>,
+    pub id: JsonString<'a>,
     #[serde(borrow, rename = "type")]
-    label: JsonString<'a>,
+    pub label: JsonString<'a>,
     #[serde(borrow, deserialize_with = "read_mentions")]
-    mentions: Vec<GivenMention<'a>>,
+    pub mentions: Vec<GivenMention<'a>>,
     /// The annotator's notes. Other tools use these names too, so another value is passed over.
     #[serde(borrow)]
-    score: Option<&'a RawValue>,
+    pub score: Option<&'a RawValue>,
     #[serde(borrow)]
-    boilerplate: Option<&'a RawValue>,
+    pub boilerplate: Option<&'a RawValue>,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(expecting = "a mention, with start and end or with text")]
-struct GivenMention<'a> {
-    start: Option<Offset>,
-    end: Option<Offset>,
+pub struct GivenMention<'a> {
+    pub start: Option<Offset>,
+    pub end: Option<Offset>,
     #[serde(borrow)]
-    text: Option<JsonString<'a>>,
+    pub text: Option<JsonString<'a>>,
     #[serde(borrow)]
-    kind: Option<JsonString<'a>>,
+    pub kind: Option<JsonString<'a>>,
 }
 
 const MENTIONS: &str = "mentions in a document";
@@ -68,10 +68,10 @@ fn read_mentions<'de: 'a, 'a, Reader: Deserializer<'de>>(
 impl GivenMention<'_> {
     /// Whether it says that it holds nothing. Offsets may also turn out to cover only spaces.
     fn is_blank(&self) -> bool {
-        let is_blank_text = self.text.as_ref().map(|JsonString(text)| text.trim_start().is_empty());
+        let is_blank_text = || self.text.as_ref().map(|text| text.0.trim_start().is_empty());
         match (self.start, self.end) {
-            (Some(start), Some(end)) if start.0 == end.0 => is_blank_text.unwrap_or(true),
-            (None, None) => is_blank_text.unwrap_or(false),
+            (Some(start), Some(end)) if start.0 == end.0 => is_blank_text().unwrap_or(true),
+            (None, None) => is_blank_text().unwrap_or(false),
             _ => false,
         }
     }
@@ -96,7 +96,7 @@ pub fn check_chains(
     limits::check(copied, limits::LINE_BYTES, MENTION_BYTES)?;
 
     let mut spans = spans.into_iter();
-    let mut check_mention = |given: GivenMention| {
+    let mut check_mention = |given: &GivenMention| {
         let (span, text) = match (given.start, given.end, &given.text) {
             (Some(_), Some(_), _) => {
                 let span = spans.next().context("a claim for each pair of offsets")?;
@@ -105,7 +105,7 @@ pub fn check_chains(
             (None, None, Some(JsonString(text))) => (None, text.as_ref()),
             _ => bail!("a mention needs both start and end, or else text alone"),
         };
-        let kind = given.kind.map_or(Ok(MentionKind::Name), |kind| parse_kind(&kind.0))?;
+        let kind = given.kind.as_ref().map_or(Ok(MentionKind::Name), |kind| parse_kind(&kind.0))?;
         if kind == MentionKind::Name {
             limits::check_name(text)?;
         }
@@ -113,10 +113,14 @@ pub fn check_chains(
     };
     let mut chains = Vec::with_capacity(given.len());
     for GivenChain { id: JsonString(id), label, mentions, score, boilerplate } in given {
-        let mentions: Result<_> = mentions.into_iter().map(&mut check_mention).collect();
-        let mut mentions: Vec<_> = mentions.with_context(|| format!("chain {}", quote(&id)))?;
-        if mentions.extract_if(.., |mention| mention.text.trim_start().is_empty()).count() > 0 {
-            with_blank.get_or_insert_with(|| quote(&id));
+        let (given, mut mentions) = (&mentions, Vec::with_capacity(mentions.len()));
+        for given in given {
+            let mention = check_mention(given).with_context(|| format!("chain {}", quote(&id)))?;
+            if mention.text.chars().all(char::is_whitespace) {
+                with_blank.get_or_insert_with(|| quote(&id));
+            } else {
+                mentions.push(mention);
+            }
         }
         drop_repeated_spans(&mut mentions);
         let share = score.and_then(|score| score.get().parse::<f32>().ok());

@@ -3,12 +3,12 @@
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
-use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
+use super::date_words::{month_of, zone_offset};
 use super::frame::quote;
 
 /// How to read `01/02/2026`.
@@ -20,20 +20,10 @@ pub enum DateOrder {
 
 /// What serialisers write for a missing date.
 const MISSING: &[&str] = &["", "none", "null", "nat", "nan", "n/a"];
-const CLEAR_DAYS: &[&str] = &[
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%d %B %Y",
-    "%d %b %Y",
-    "%d-%b-%Y",
-    "%B %d %Y",
-    "%b %d %Y",
-    "%A %B %d %Y",
-    "%A %d %B %Y",
-    "%a %d %b %Y",
-    "%a %b %d %Y",
-];
+const CLEAR_DAYS: &[&str] =
+    &["%d %b %Y", "%b %d %Y", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d-%b-%Y"];
+/// Thai feeds count from the Buddhist era.
+const BUDDHIST_YEARS: std::ops::Range<i16> = 2500..2600;
 const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y"];
 /// Nobody writes the month first with dots.
 const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y"];
@@ -57,7 +47,7 @@ pub fn parse_date(spelling: &str, order: Option<DateOrder>) -> Result<Option<i64
     seconds.map(Some).with_context(|| format!("cannot read the date {}; {advice}", quote(spelling)))
 }
 
-/// A count since 1970, ISO 8601 or RFC 2822.
+/// A count since 1970, or ISO 8601.
 fn from_standard(spelling: &str) -> Option<i64> {
     let whole = spelling.split_once('.').filter(|_| spelling.parse::<f64>().is_ok());
     let whole = whole.map_or(spelling, |(whole, _)| whole);
@@ -76,12 +66,7 @@ fn from_standard(spelling: &str) -> Option<i64> {
         };
         return Some(seconds);
     }
-    from_iso(spelling).or_else(|| {
-        let parser = DateTimeParser::new().relaxed_weekday(true);
-        // RFC 2822 reads a zone that it does not know, such as CET, as UTC. That is hours out at
-        // most, and dates serve to tell days apart.
-        Some(parser.parse_timestamp(spelling).ok()?.as_second())
-    })
+    from_iso(spelling)
 }
 
 /// A day and a time with nothing between their digits.
@@ -97,7 +82,7 @@ fn from_iso(spelling: &str) -> Option<i64> {
 }
 
 fn from_everyday(spelling: &str, order: Option<DateOrder>) -> Result<Option<i64>> {
-    let words = spelling.replace(", ", " ");
+    let words = normalise(spelling);
     let read = |days: &[&str]| days.iter().find_map(|day| from_pattern(day, &words));
     Ok(match (read(CLEAR_DAYS), order) {
         (Some(seconds), _) => Some(seconds),
@@ -113,24 +98,50 @@ fn from_everyday(spelling: &str, order: Option<DateOrder>) -> Result<Option<i64>
     })
 }
 
+/// Drops the weekday, comments and small words, and puts a named month and its year in one form.
+fn normalise(spelling: &str) -> String {
+    let words =
+        spelling.split('(').next().unwrap_or_default().split([' ', ',', '\u{a0}', '\u{202f}']);
+    let words = words.map(|word| word.trim_end_matches('.'));
+    let mut words: Vec<_> = words.filter(|word| !matches!(*word, "" | "-" | "at" | "de")).collect();
+    let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_month_first =
+        matches!(words[..], [_, day, year, ..] if is_number(day) && is_number(year));
+    if !is_month_first && words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) {
+        words.remove(0);
+    }
+    let Some((place, month)) = (0..2).find_map(|at| Some((at, month_of(words.get(at)?)?))) else {
+        return words.join(" ");
+    };
+    words[place] = month;
+    // C's `ctime` has the year after the time.
+    if words.len() > 3 && words[2].contains(':') {
+        words[2..].rotate_right(1);
+    }
+    let year = match words.get(2).map(|year| (year.len(), year.parse::<i16>())) {
+        Some((2, Ok(year))) if words.len() > 3 => year + if year < 50 { 2000 } else { 1900 },
+        Some((_, Ok(year))) if BUDDHIST_YEARS.contains(&year) => year - 543,
+        _ => return words.join(" "),
+    };
+    format!("{} {year} {}", words[..2].join(" "), words[3..].join(" "))
+}
+
 /// A day in that pattern, then perhaps a time, then perhaps a zone.
 fn from_pattern(day: &str, words: &str) -> Option<i64> {
     let (parsed, length) = BrokenDownTime::parse_prefix(day, words).ok()?;
     // A year of two digits could be the day.
     let date = parsed.to_date().ok().filter(|date| date.year() >= 1000)?;
     let rest = words[length..].trim_start_matches([' ', 'T']);
+    // Java's `kk` counts a day's first hour as 24.
+    let rest = &rest.strip_prefix("24:").map_or_else(|| rest.into(), |rest| format!("00:{rest}"));
     let timed = TIMES.iter().find_map(|time| BrokenDownTime::parse_prefix(time, rest).ok());
     let (time, zone) = match timed {
         Some((parsed, length)) => (parsed.to_time().ok()?, rest[length..].trim()),
-        None => (Time::midnight(), rest),
+        None => (Time::midnight(), rest.as_str()),
     };
-    let offset = match zone.trim_start_matches("UTC").trim_start_matches("GMT") {
-        "" | "Z" => Offset::UTC,
-        zone => ["%z", "%:z"]
-            .iter()
-            .find_map(|form| BrokenDownTime::parse(form, zone).ok()?.offset())?,
-    };
-    to_seconds(date, time, offset)
+    let offset =
+        zone_offset(zone).or_else(|| Some(date.to_datetime(time).in_tz(zone).ok()?.offset()));
+    to_seconds(date, time, offset?)
 }
 
 fn to_seconds(date: Date, time: Time, offset: Offset) -> Option<i64> {
@@ -166,6 +177,17 @@ mod tests {
             "20260325150659",
             "Wed, 25 Mar 2026 15:06:59 GMT",
             "Mon, 25 Mar 2026 10:06:59 EST",
+            "Thu, 26 Mar 2026 00:06:59 JST",
+            "Thu, 26 Mar 2026 24:06:59 +09:00",
+            "Wednesday,25 March 26 18:06:59 GMT+3",
+            "Wed, 25 Mar 2026 16:06:59.000 +0100 (CET)",
+            "Wed, 25 Mar 2026 10:06:59 AM EST",
+            "Wed Mar 25 15:06:59 UTC 2026",
+            "Mi, 25 Mär 2026 16:06:59 CET",
+            "Mar, 25 de marzo de 2026 15:06:59 Z",
+            "Wed, 25 Mar 2569 22:06:59 +0700",
+            "Wed, 03/25/2026 - 15:06:59",
+            "2026-03-25 10:06:59 EST",
             "3/25/2026 3:06:59 PM",
             "25.03.2026 15:06:59",
             "1774451219",

@@ -28,6 +28,8 @@ pub const BODIES: &[&str] = &[
     "body_text",
     "full_text",
 ];
+/// The bodies that are plain text by definition, so that nothing in them is markup.
+pub const PLAIN_BODIES: &[&str] = &["content_text", "fields.bodyText"];
 /// What stands in for a body that is missing or cut: its start, and a summary.
 pub const EXCERPTS: &[&str] = &["lead_paragraph"];
 pub const SUMMARIES: &[&str] =

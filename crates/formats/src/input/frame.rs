@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use coreflow_core::table::terminal_text;
 
@@ -20,13 +22,15 @@ impl fmt::Display for Place {
     }
 }
 
-/// One line of input, or one JSON value that was spread over several.
+/// A JSON value, a table's row, a feed's item or a text file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frame {
     /// Where it starts.
     pub place: Place,
-    /// Empty in a frame that only accounts for blank lines, which parses to nothing.
+    /// Its JSON, or a row that cannot be read.
     pub bytes: Vec<u8>,
+    /// Its fields, if it came in another format.
+    pub cells: Vec<Cell>,
     /// How many lines of input are dealt with once this frame is, beyond those of earlier frames.
     ///
     /// Blank lines go with the next frame, or with an empty one if the input pauses or ends first.
@@ -38,26 +42,48 @@ pub struct Frame {
     pub fault: Option<String>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cell {
+    pub name: CompactString,
+    pub value: String,
+    /// Otherwise the value is a string's text.
+    pub is_json: bool,
+}
+
+impl Cell {
+    pub fn text(name: &str, value: String) -> Self {
+        Self { name: name.into(), value, is_json: false }
+    }
+}
+
 impl Frame {
     /// A line that did not come through a [`Source`](super::Source).
     pub fn of_line(source: &str, line: u64, bytes: Vec<u8>) -> Self {
         let place = Place { source: source.into(), line };
-        Self { place, bytes, lines: 1, id_prefix: Arc::default(), fault: None }
+        Self { place, bytes, cells: Vec::new(), lines: 1, id_prefix: Arc::default(), fault: None }
     }
 
     /// The bytes that it holds.
     pub fn size(&self) -> usize {
-        self.bytes.len()
+        self.bytes.len() + self.cells.iter().map(|cell| cell.value.len()).sum::<usize>()
     }
 
     /// Whether it only accounts for blank lines.
     pub fn is_blank(&self) -> bool {
-        self.size() == 0 && self.fault.is_none()
+        self.bytes.is_empty() && self.cells.is_empty() && self.fault.is_none()
     }
 
-    /// Rejects all of it.
+    /// Rejects all of it. Cells are kept as JSON, which can be sent again without a header.
     pub fn rejection(&self, cause: impl fmt::Display) -> Rejection {
-        Rejection::new(&self.place, &self.bytes, cause)
+        if self.cells.is_empty() {
+            return Rejection::new(&self.place, &self.bytes, cause);
+        }
+        let field = |Cell { name, value, is_json }: &Cell| {
+            let json = is_json.then(|| serde_json::from_str::<Value>(value).ok()).flatten();
+            (name.to_string(), json.unwrap_or_else(|| value.as_str().into()))
+        };
+        let object: Value = self.cells.iter().map(field).collect();
+        Rejection::new(&self.place, object.to_string().as_bytes(), cause)
     }
 }
 

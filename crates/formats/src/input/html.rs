@@ -1,68 +1,71 @@
 //! The text of a body that may be HTML.
 
+use std::sync::LazyLock;
+
+use hashbrown::HashSet;
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, State, Tokenizer};
 
-/// Tags that part paragraphs.
-const BLOCKS: &[&str] = &[
-    "p",
-    "br",
-    "div",
-    "li",
-    "ul",
-    "ol",
-    "dl",
-    "dt",
-    "dd",
-    "tr",
-    "td",
-    "th",
-    "table",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "hr",
-    "pre",
-    "blockquote",
-    "figure",
-    "figcaption",
-    "article",
-    "section",
-    "header",
-    "footer",
-    "aside",
-    "nav",
-    "main",
-    "title",
-    "body",
-    "html",
+/// Whether the tag parts paragraphs.
+fn is_block(tag: &[u8]) -> bool {
+    const BLOCKS: &str = "p br div li ul ol dl dt dd tr td th table caption h1 h2 h3 h4 h5 h6 hr \
+        pre blockquote figure figcaption article section header footer aside nav main title body \
+        html details summary address center fieldset legend form hgroup menu dialog option";
+    static NAMES: LazyLock<HashSet<&[u8]>> =
+        LazyLock::new(|| BLOCKS.split(' ').map(str::as_bytes).collect());
+    NAMES.contains(tag)
+}
+
+/// Elements whose content is not prose: code, pictures, and what stands in for media.
+const HIDDEN: &[&str] = &[
+    "script", "style", "template", "svg", "video", "audio", "iframe", "object", "canvas",
+    "noscript", "noframes", "noembed",
 ];
-/// With `BLOCKS` and `HIDDEN`, the tags that show a text to be HTML; `<ann@example.org>` does not.
-const INLINE: &[&str] = &["a", "b", "i", "u", "em", "strong", "span", "img", "font", "sup", "sub"];
-/// Elements whose content is not prose.
-const HIDDEN: &[&str] = &["script", "style", "template", "svg"];
+/// A ruby's reading and its brackets, which need no end tags.
+const READINGS: &[&str] = &["rt", "rp"];
 
 /// Drops tags, keeps paragraphs as lines and decodes entities. Plain text comes back unchanged.
 pub fn plain_text(text: String) -> String {
-    let is_html = text.match_indices('<').any(|(start, _)| {
-        tag_name(&text[start..]).is_some_and(|name| {
-            [BLOCKS, INLINE, HIDDEN].iter().any(|names| is_among(name.as_bytes(), names))
-        })
-    });
-    if is_html && text.contains('>') {
+    if text.match_indices('<').any(|(start, _)| shows_html(&text[start..], start == 0)) {
         return without_tags(&text);
     }
     // The rules for attributes leave `?a=1&copy=2` alone.
     htmlize::unescape_attribute(text).into_owned()
 }
 
+/// Whether the text starts with a tag that prose would not hold. Prose has `<ann@example.org>`,
+/// `costs<a third` and "a stray `<style>` tag".
+fn shows_html(text: &str, is_first: bool) -> bool {
+    let is_of_name = |letter: char| letter.is_ascii_alphanumeric() || "-:".contains(letter);
+    let inner = text.strip_prefix("</").unwrap_or(&text[1..]);
+    let after = inner.trim_start_matches(is_of_name);
+    let name = inner[..inner.len() - after.len()].to_ascii_lowercase();
+    let rest = after.trim_start();
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        return false;
+    }
+    if rest.starts_with('>') {
+        return text.starts_with("</")
+            || matches!(&*name, "p" | "br" | "hr" | "li")
+            || is_first && (is_block(name.as_bytes()) || name.len() == 1);
+    }
+    let value =
+        rest.trim_start_matches(is_of_name).strip_prefix('=').filter(|_| rest.len() < after.len());
+    let is_quoted = |value: &str| value.starts_with(['"', '\'']);
+    rest.starts_with("/>")
+        || value.is_some_and(|it| is_quoted(it) || matches!(&*name, "a" | "img" | "p"))
+}
+
 fn without_tags(html: &str) -> String {
     // Feeds that were converted from XML keep this wrapper, which in HTML would be a comment.
     let html = html.replace("<![CDATA[", "").replace("]]>", "");
-    let mut prose = Prose::default();
+    let end_tags = html.match_indices("</").map(|(start, _)| &html.as_bytes()[start + 2..]);
+    let closed = end_tags.filter_map(|tag| {
+        HIDDEN.iter().find(|name| tag.get(..name.len()).is_some_and(|it| is_among(it, &[name])))
+    });
+    let mut prose = Prose { hiding: closed.copied().collect(), ..Prose::default() };
+    prose.hiding.sort_unstable();
+    prose.hiding.dedup();
     let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| prose.take(event));
     let mut tokenizer = Tokenizer::new_with_emitter(html.as_str(), emitter);
     while let Some(Ok(state)) = tokenizer.next() {
@@ -78,7 +81,10 @@ struct Prose {
     text: String,
     /// The name of the start tag that is being read.
     tag: Vec<u8>,
-    /// That of the element whose content is being passed over.
+    /// Of [`HIDDEN`], those that have an end tag. Without one, all the rest would be lost.
+    hiding: Vec<&'static str>,
+    is_in_reading: bool,
+    /// The name of the element whose content is being passed over.
     hidden: Option<Vec<u8>>,
 }
 
@@ -86,19 +92,23 @@ impl Prose {
     /// Gives the state that the tokeniser must switch to, if any.
     fn take(&mut self, event: CallbackEvent) -> Option<State> {
         match event {
-            CallbackEvent::String { value } if self.hidden.is_none() => {
+            CallbackEvent::String { value } if self.hidden.is_none() && !self.is_in_reading => {
                 push_prose(&mut self.text, &String::from_utf8_lossy(value));
             }
             CallbackEvent::OpenStartTag { name } => {
                 name.clone_into(&mut self.tag);
+                self.is_in_reading |= is_among(name, READINGS);
                 self.part_paragraphs(name);
             }
-            CallbackEvent::CloseStartTag { self_closing: false } if is_among(&self.tag, HIDDEN) => {
+            CallbackEvent::CloseStartTag { self_closing: false }
+                if is_among(&self.tag, &self.hiding) =>
+            {
                 self.hidden.get_or_insert_with(|| self.tag.clone());
                 // In code, a `<` opens no tag.
                 return is_among(&self.tag, &["script", "style"]).then_some(State::RawText);
             }
             CallbackEvent::EndTag { name } => {
+                self.is_in_reading &= !is_among(name, READINGS) && name != b"ruby";
                 self.hidden.take_if(|hidden| hidden == name);
                 self.part_paragraphs(name);
             }
@@ -108,7 +118,8 @@ impl Prose {
     }
 
     fn part_paragraphs(&mut self, tag: &[u8]) {
-        if self.hidden.is_none() && is_among(tag, BLOCKS) {
+        if self.hidden.is_none() && is_block(tag) {
+            self.is_in_reading = false;
             self.text.truncate(self.text.trim_end().len());
             self.text.extend((!self.text.is_empty()).then_some('\n'));
         }
@@ -135,16 +146,6 @@ fn push_prose(text: &mut String, prose: &str) {
     }
 }
 
-/// The name of the opening or closing tag with which `html` starts.
-fn tag_name(html: &str) -> Option<&str> {
-    let inner = html.strip_prefix("</").unwrap_or(&html[1..]);
-    let end =
-        inner.find(|letter: char| !letter.is_ascii_alphanumeric() && !"-:".contains(letter))?;
-    let is_tag = inner.starts_with(|first: char| first.is_ascii_alphabetic())
-        && inner[end..].starts_with(['>', '/', ' ', '\t', '\r', '\n']);
-    is_tag.then_some(&inner[..end])
-}
-
 fn is_among(name: &[u8], names: &[&str]) -> bool {
     names.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(name))
 }
@@ -160,6 +161,13 @@ mod tests {
             ("<a title=\"a>b\" href='x'>Ann\n  Roe</a> &lt;b&gt;", "Ann Roe <b>"),
             ("<!DOCTYPE html><script>a<b</script>Ann<!-- <p> --> <o:p>Roe", "Ann Roe"),
             ("<i>One</i>\r\n\r\nTwo: 1 < 2 <img src=\"cut", "One\nTwo: 1 < 2"),
+            ("<p>A stray <style> tag, said Ann.</p>", "A stray tag, said Ann."),
+            ("<video src=v>Get a player.</video> <cite>Ann</cite> left", "Ann left"),
+            (
+                "<details><summary>Ann</summary>Roe</details><address>Oslo</address>",
+                "Ann\nRoe\nOslo",
+            ),
+            ("<ruby>林<rp>(</rp><rt>はやし</rt><rp>)</rp>雨<rt>あめ</ruby>さん", "林雨さん"),
             ("<![CDATA[<p>Ann</p>]]>", "Ann"),
             (
                 "<script src='a'/>Ann <svg><title>Logo</title></svg><style>a<b{}</style>Roe",
@@ -172,7 +180,8 @@ mod tests {
 
     #[test]
     fn plain_text_is_left_alone() {
-        let text = "Ann <ann@example.org>  says 1 < 2 > 0\n\nat R&D, <<Roe>> x?a=1&copy=2";
+        let text = "Ann <ann@example.org>  says 1 < 2 > 0\n\nat R&D, <<Roe>> x?a=1&copy=2. \
+                    A stray <script> tag costs<a third -> more";
         assert_eq!(plain_text(text.into()), text);
     }
 }

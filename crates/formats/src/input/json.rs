@@ -19,6 +19,7 @@ pub fn bare_message(error: &serde_json::Error) -> String {
 }
 
 /// A string, borrowed where it has no escapes, or a whole number as its digits.
+#[derive(Debug)]
 pub struct JsonString<'a>(pub Cow<'a, str>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for JsonString<'a> {

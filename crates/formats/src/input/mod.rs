@@ -1,8 +1,7 @@
 //! From a feed's bytes to checked [`Line`](coreflow_core::document::Line)s, in two steps.
 //!
-//! A [`Source`] only cuts the bytes into numbered [`Frame`]s of JSON, whatever their format, so one
-//! thread keeps up with many workers.
-//! [`parse`] is pure and does the rest: JSON, layouts, offsets and limits. [`to_json`]
+//! A [`Source`] only cuts the bytes into numbered [`Frame`]s, so one thread keeps up with many
+//! workers. [`parse`] is pure and does the rest: JSON, layouts, offsets and limits. [`to_json`]
 //! is its inverse.
 
 mod article;
@@ -10,6 +9,7 @@ mod body;
 mod chains;
 mod corrections;
 mod date;
+mod date_words;
 mod excerpt;
 mod fields;
 mod frame;
@@ -29,6 +29,7 @@ mod reply;
 mod source;
 mod spans;
 mod stream;
+mod usual_chains;
 mod warning;
 mod write;
 

@@ -34,69 +34,76 @@ impl OffsetUnit {
             Self::Utf16 => "utf16",
         }
     }
-
-    /// The units of the character that starts with `byte`, and none within a character.
-    #[inline]
-    fn width(self, byte: u8) -> u8 {
-        let starts = byte as i8 >= -0x40 || self == Self::Bytes;
-        u8::from(starts) + u8::from(byte >= 0xf0 && self == Self::Utf16)
-    }
-
-    /// The units of the characters that start in a block.
-    #[inline]
-    fn count(self, block: &[u8]) -> usize {
-        block.iter().fold(0, |units: u8, byte| units.wrapping_add(self.width(*byte))).into()
-    }
 }
 
-/// Small enough for a block's count to fit a byte, which lets the counting vectorise.
 const BLOCK_BYTES: usize = 32;
 
 /// Converts any number of offsets, in any order, after one pass over the text.
 pub struct Ruler<'a> {
     text: &'a str,
+    /// Empty where units are bytes. The last is filled up with zeros.
+    blocks: Vec<Block>,
     unit: OffsetUnit,
-    /// The units before each block, and then the total. Empty where units are bytes.
-    marks: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    units_before: usize,
+    /// A bit for each byte that starts a unit.
+    starts: u32,
+}
+
+impl Block {
+    /// Eight bytes at a time: all but `10xxxxxx` start a character, and a product gathers the bits.
+    fn of(bytes: &[u8; BLOCK_BYTES]) -> Self {
+        let starts = bytes.as_chunks().0.iter().rev().fold(0, |starts, word| {
+            let word = u64::from_le_bytes(*word);
+            let flags = (!word >> 7 | word >> 6) & 0x0101_0101_0101_0101;
+            starts << 8 | (flags.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
+        });
+        Self { units_before: 0, starts }
+    }
 }
 
 impl<'a> Ruler<'a> {
     pub fn new(text: &'a str, unit: OffsetUnit) -> Self {
-        let mut marks = Vec::new();
-        if unit != OffsetUnit::Bytes && !text.is_ascii() {
-            let mut total = 0;
-            marks.reserve_exact(text.len() / BLOCK_BYTES + 2);
-            marks.push(0);
-            marks.extend(text.as_bytes().chunks(BLOCK_BYTES).map(|block| {
-                total += unit.count(block);
-                total
-            }));
+        if unit == OffsetUnit::Bytes || text.is_ascii() {
+            return Self { text, blocks: Vec::new(), unit };
         }
-        Self { text, unit, marks }
+        let (whole, rest) = text.as_bytes().as_chunks();
+        let mut last = [0; BLOCK_BYTES];
+        last[..rest.len()].copy_from_slice(rest);
+        let mut blocks: Vec<_> = whole.iter().chain([&last]).map(Block::of).collect();
+        if unit == OffsetUnit::Utf16 {
+            // The second byte of a character of four stands for its second unit.
+            for (_, second) in text.bytes().zip(1..).filter(|(byte, _)| *byte >= 0xf0) {
+                blocks[second / BLOCK_BYTES].starts |= 1 << (second % BLOCK_BYTES);
+            }
+        }
+        let mut total = 0;
+        for block in &mut blocks {
+            block.units_before = total;
+            total += block.starts.count_ones() as usize;
+        }
+        Self { text, blocks, unit }
     }
 
     /// The offset of the character that starts at `byte`.
     pub fn offset(&self, byte: usize) -> usize {
-        let block = byte / BLOCK_BYTES;
-        let Some(before) = self.marks.get(block) else { return byte };
-        before + self.unit.count(&self.text.as_bytes()[block * BLOCK_BYTES..byte])
+        let Some(block) = self.blocks.get(byte / BLOCK_BYTES) else { return byte };
+        block.units_before + (block.starts & !(!0 << (byte % BLOCK_BYTES))).count_ones() as usize
     }
 
     /// The byte at `offset`, unless that is past the end or within a character.
     fn byte(&self, offset: usize) -> Option<usize> {
-        if self.marks.is_empty() {
-            return self.text.is_char_boundary(offset).then_some(offset);
-        }
-        let block = self.marks.partition_point(|before| *before <= offset) - 1;
-        let mut reached = self.marks[block];
-        for (index, byte) in self.text.bytes().enumerate().skip(block * BLOCK_BYTES) {
-            let next = reached + usize::from(self.unit.width(byte));
-            if next > offset {
-                return (reached == offset).then_some(index);
-            }
-            reached = next;
-        }
-        (reached == offset).then_some(self.text.len())
+        let place = self.blocks.partition_point(|block| block.units_before <= offset);
+        let byte = place.checked_sub(1).map_or(offset, |place| {
+            let Block { units_before, starts } = self.blocks[place];
+            let skipped = 0..(offset - units_before).min(BLOCK_BYTES);
+            let left = skipped.fold(starts, |left, _| left & left.wrapping_sub(1));
+            place * BLOCK_BYTES + left.trailing_zeros() as usize
+        });
+        self.text.is_char_boundary(byte).then_some(byte)
     }
 
     /// The bytes that a claim covers, if it is true of the text.
@@ -164,7 +171,7 @@ pub fn to_bytes(text: &str, unit: OffsetUnit, claims: &[Claim]) -> Result<Vec<Ra
 }
 
 /// A whole number from 0, also when a data frame has written it as `12.0` or `"12"`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Offset(pub usize);
 
 impl<'de> Deserialize<'de> for Offset {

@@ -51,7 +51,7 @@ pub fn parse_with_warnings(
     let mut parser = Parser { frame, options, chainer, parsed, cautions, inherited };
     if let Err(cause) = parser.read_frame() {
         parser.cautions.clear();
-        parser.reject(&frame.bytes, &cause);
+        parser.parsed.push(Err(frame.rejection(format!("{cause:#}"))));
     }
     let warnings = parser.cautions.iter();
     let warnings = warnings.map(|(kind, cause)| Warning::new(&frame.place, *kind, cause));
@@ -74,9 +74,12 @@ impl Parser<'_> {
     }
 
     fn read_frame(&mut self) -> Result<()> {
-        let Frame { bytes, fault, .. } = self.frame;
+        let Frame { bytes, cells, fault, .. } = self.frame;
         if let Some(fault) = fault {
             bail!("{fault}");
+        }
+        if !cells.is_empty() {
+            return self.read_record(Record::of_cells(cells, self.typed())?, 0);
         }
         if bytes.is_empty() {
             return Ok(());
@@ -87,8 +90,21 @@ impl Parser<'_> {
         check_nesting(bytes)?;
         self.read_value(json, 0).or_else(|cause| match values_in_a_row(json) {
             Some(values) => self.read_items(&values, 0),
-            None => self.read_mended_reply(json).unwrap_or(Err(cause)),
+            None => self.read_mended(json).unwrap_or(Err(cause)),
         })
+    }
+
+    fn read_mended(&mut self, json: &str) -> Option<Result<()>> {
+        match reply::without_nan(json) {
+            Some(mended) => Some(self.read_value(&mended, 0)),
+            None => self.read_mended_reply(json),
+        }
+    }
+
+    /// With another field named for the text, `text` may hold anything.
+    fn typed(&self) -> Typed {
+        let is_usual = self.options.fields.text.as_deref().is_none_or(|name| name == "text");
+        if is_usual { Typed::TextAndChains } else { Typed::Chains }
     }
 
     /// One stray backslash would cost a whole reply. A line of one document is left to its sender.
@@ -106,7 +122,7 @@ impl Parser<'_> {
         if json.trim_ascii_start().starts_with('[') {
             serde_json::from_str::<IgnoredAny>(json)
                 .map_err(|error| self.json_error(json, &error, "", depth))?;
-            let items = Field(json.trim_ascii()).items()?;
+            let items = Field::json(json.trim_ascii()).items()?;
             if !items.first().is_some_and(|first| spans::is_span(*first)) {
                 return self.read_items(&items, depth);
             }
@@ -116,11 +132,9 @@ impl Parser<'_> {
                 self.chainer,
             )?));
         }
-        // With another field named for the text, `text` may hold anything.
-        let is_usual = self.options.fields.text.as_deref().is_none_or(|name| name == "text");
-        let typed = if is_usual { Typed::TextAndChains } else { Typed::Chains };
-        let record = Record::parse(json, typed)
+        let mut record = Record::parse(json, self.typed())
             .map_err(|(error, field)| self.json_error(json, &error, field, depth))?;
+        record.read_headings(&self.options.fields, self.typed());
         self.read_record(record, depth)
     }
 
@@ -198,7 +212,7 @@ impl Parser<'_> {
         match (event, json.starts_with(['{', '['])) {
             ("delete", false) => self.take(Line::Delete { id: json.into() }),
             ("delete", true) => {
-                let record = Field(&json).object().unwrap_or_default();
+                let record = Field::json(&json).object().unwrap_or_default();
                 let id = article::id(&record, self.options)?.context("a delete needs an id")?;
                 self.take(Line::Delete { id })
             }
@@ -258,7 +272,10 @@ fn check_nesting(json: &[u8]) -> Result<()> {
 fn values_in_a_row(json: &str) -> Option<Vec<Field<'_>>> {
     let values = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>();
     let values = values.take(limits::ITEMS + 1).map(|value| {
-        value.ok().map(|value| Field(value.get())).filter(|value| value.0.starts_with(['{', '[']))
+        value
+            .ok()
+            .map(|value| Field::json(value.get()))
+            .filter(|value| value.0.starts_with(['{', '[']))
     });
     values.collect::<Option<Vec<_>>>().filter(|values| (2..=limits::ITEMS).contains(&values.len()))
 }

@@ -1,5 +1,7 @@
 //! An API's reply: where it keeps its articles, and what it says of them all.
 
+use serde_json::value::RawValue;
+
 use super::limits;
 use super::options::Options;
 use super::record::{Field, Record};
@@ -50,7 +52,7 @@ pub fn usual_list<'a>(record: &Record<'a>) -> Option<Field<'a>> {
 /// GDELT's reply when it finds nothing, and Telegram's note that a message was pinned or the like.
 pub fn holds_no_article(record: &Record, is_whole_line: bool) -> bool {
     let is_empty = record.text.is_none() && record.chains.is_none() && record.names().count() == 0;
-    let is_note = || record.get("type").is_some_and(|kind| kind.0 == "\"service\"");
+    let is_note = || record.get("type").is_some_and(|kind| kind.is("service"));
     is_empty && is_whole_line || record.get("action").is_some() && is_note()
 }
 
@@ -77,6 +79,21 @@ pub fn mend_strings(json: &str) -> String {
         }
     }
     mended
+}
+
+/// The JSON with null for each `NaN` and `Infinity`, if it has any. DuckDB and Python write them.
+pub fn without_nan(json: &str) -> Option<String> {
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while !rest.is_empty() {
+        let (between, after) = rest.split_at(rest.find('"').unwrap_or(rest.len()));
+        let words = ["NaN", "-Infinity", "Infinity"].into_iter();
+        mended += &words.fold(between.to_owned(), |part, word| part.replace(word, "null"));
+        let mut strings = serde_json::Deserializer::from_str(after).into_iter::<&RawValue>();
+        let string = strings.next().transpose().ok()?.map_or("", RawValue::get);
+        mended += string;
+        rest = &after[string.len()..];
+    }
+    (mended != json).then_some(mended)
 }
 
 fn is_hexadecimal(digits: Option<&[u8]>) -> bool {

@@ -11,7 +11,7 @@ use coreflow_core::table::terminal_text;
 use walkdir::WalkDir;
 
 use super::frame::Frame;
-use super::framing::{Arrival, Detector, Framer, Origin, Outbox};
+use super::framing::{Arrival, Detector, Framer, Origin, Outbox, take_over};
 use super::options::Options;
 use super::stream::{Chunk, Stream};
 
@@ -209,7 +209,7 @@ impl Reader {
             None => Arrival::Paused,
         };
         while let Some(successor) = self.framer.successor(arrival) {
-            self.framer = successor;
+            self.framer = take_over(successor);
         }
         match chunk {
             _ if self.framer.has_given_up() => return Ok(Arrival::Ended),

@@ -104,8 +104,7 @@ impl Spans {
     /// `None` if no tagger has been over the document.
     pub fn find(record: &Record) -> Result<Option<Self>> {
         // In Prodigy, these are spans that a person has found to be wrong, or would not judge.
-        let answer = record.get("answer").map(|answer| answer.0);
-        if matches!(answer, Some("\"reject\"" | "\"ignore\"")) {
+        if record.get("answer").is_some_and(|answer| answer.is("reject") || answer.is("ignore")) {
             return Ok(None);
         }
         let mut found_none = false;
@@ -151,7 +150,7 @@ impl Spans {
     /// The span, as `#0-15`, if this is Prodigy's yes-or-no question about one span.
     pub fn question(&self, record: &Record) -> Option<String> {
         let [Span { start: Some(start), end: Some(end), .. }] = self.spans[..] else { return None };
-        let is_manual = record.get("_view_id").is_some_and(|view| view.0 != "\"ner\"");
+        let is_manual = record.get("_view_id").is_some_and(|view| !view.is("ner"));
         let is_task = record.get("_task_hash").and(record.get("answer")).is_some();
         (is_task && !is_manual).then(|| format!("#{}-{}", start.0, end.0))
     }
@@ -262,7 +261,9 @@ fn join_tokens<'a>(
         let (label, goes_on) = span.tag();
         let joins = |(last, last_label): &&mut (Range<usize>, &str)| {
             let gap = &text[last.end..start];
-            let is_token = span.word.is_some() && *last_label == label;
+            let is_within_word = text[..start].ends_with(char::is_alphanumeric)
+                && text[start..].starts_with(char::is_alphanumeric);
+            let is_token = (span.word.is_some() || is_within_word) && *last_label == label;
             // Grouping stops at a piece that is tagged as a start, even within a word. But without
             // spaces, two names may touch.
             let is_one_word = span.entity.is_some() || !text[start..].starts_with(is_unspaced);

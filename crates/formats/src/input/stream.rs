@@ -1,9 +1,10 @@
-//! The bytes of one file or pipe, decompressed, a chunk at a time.
+//! The bytes of one file or pipe, decompressed and with UTF-16 as UTF-8, a chunk at a time.
 
 use std::io::{self, Cursor, Read};
 use std::thread;
 
 use crossbeam_channel::{Receiver, TryRecvError, bounded};
+use encoding_rs::{Encoding, UTF_8};
 
 const CHUNK_BYTES: usize = 1 << 16;
 /// How far a pipe is read ahead. Past this, a fast producer waits.
@@ -13,6 +14,7 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 /// The skippable frame with which `pzstd` starts.
 const ZSTD_SKIPPABLE_MAGIC: &[u8] = &[0x50, 0x2a, 0x4d, 0x18];
+const UTF16_MARKS: [&[u8]; 2] = [&[0xff, 0xfe], &[0xfe, 0xff]];
 
 pub enum Chunk {
     Bytes(Vec<u8>),
@@ -23,14 +25,14 @@ pub enum Chunk {
 
 pub enum Stream {
     /// A regular file or memory, which never makes a reader wait.
-    Direct(Decoder),
+    Direct(Box<Decoder>),
     /// A thread reads and decompresses a pipe, so that its silence can be seen without blocking.
     Pumped(Receiver<io::Result<Chunk>>),
 }
 
 impl Stream {
     pub fn direct(bytes: impl Read + Send + 'static) -> io::Result<Self> {
-        Decoder::new(bytes).map(Self::Direct)
+        Decoder::new(bytes).map(Box::new).map(Self::Direct)
     }
 
     /// `open` runs on the new thread, since opening a named pipe waits for its writer.
@@ -73,6 +75,8 @@ pub struct Decoder {
     bytes: Box<dyn Read + Send>,
     compression: Option<&'static str>,
     buffer: Box<[u8]>,
+    is_at_start: bool,
+    utf16: Option<encoding_rs::Decoder>,
 }
 
 impl Decoder {
@@ -81,6 +85,7 @@ impl Decoder {
         let mut start = Vec::new();
         while [GZIP_MAGIC, ZSTD_MAGIC, ZSTD_SKIPPABLE_MAGIC]
             .iter()
+            .chain(&UTF16_MARKS)
             .any(|magic| magic.len() > start.len() && magic.starts_with(&start))
             && raw.by_ref().take(1).read_to_end(&mut start)? == 1
         {}
@@ -92,14 +97,32 @@ impl Decoder {
             }
             _ => (Box::new(whole), None),
         };
-        Ok(Self { bytes, compression, buffer: vec![0; CHUNK_BYTES].into() })
+        Ok(Self {
+            bytes,
+            compression,
+            is_at_start: true,
+            utf16: None,
+            buffer: vec![0; CHUNK_BYTES].into(),
+        })
+    }
+
+    fn decode(&mut self, length: usize) -> Vec<u8> {
+        let bytes = &self.buffer[..length];
+        if std::mem::take(&mut self.is_at_start) {
+            let marked = Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != UTF_8);
+            self.utf16 = marked.map(|(encoding, _)| encoding.new_decoder_without_bom_handling());
+        }
+        let Some(utf16) = &mut self.utf16 else { return bytes.to_vec() };
+        let mut text = String::with_capacity(utf16.max_utf8_buffer_length(length).unwrap_or(0));
+        let _ = utf16.decode_to_string(bytes, &mut text, false);
+        text.into()
     }
 
     fn read(&mut self) -> io::Result<Chunk> {
         loop {
             let error = match self.bytes.read(&mut self.buffer) {
                 Ok(0) => return Ok(Chunk::End),
-                Ok(length) => return Ok(Chunk::Bytes(self.buffer[..length].to_vec())),
+                Ok(length) => return Ok(Chunk::Bytes(self.decode(length))),
                 Err(error) => error,
             };
             let format = self.compression.filter(|_| error.raw_os_error().is_none());

@@ -96,14 +96,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::input::frame::Place;
     use crate::input::{Frame, Options, parse};
     use coreflow_core::document::Line;
 
     fn read(json: String) -> Document {
-        let place = Place { source: "test".into(), line: 1 };
-        let frame =
-            Frame { place, bytes: json.into(), lines: 1, id_prefix: "".into(), fault: None };
+        let frame = Frame::of_line("test", 1, json.into());
         match parse(&frame, &Options::default(), |_, _, _| Vec::new()).pop() {
             Some(Ok(Line::Document(document))) => document,
             other => panic!("{other:?}"),

@@ -5,8 +5,8 @@
 //! while the next line is indented further or starts with a key or a closing bracket. A line of
 //! JSON Lines does neither, so a broken line cannot swallow the good one after it.
 
-use super::framer::{BYTE_ORDER_MARK, Outbox};
-use super::server_events::ServerEvents;
+use super::framer::{BYTE_ORDER_MARK, Outbox, opens_feed};
+use super::server_events::{Dispatched, ServerEvents};
 use crate::input::frame::Frame;
 use crate::input::limits::{self, LINE_BYTES};
 use crate::input::nesting::Brackets;
@@ -19,6 +19,8 @@ pub struct Assembler {
     /// The line that opened the top-level array whose items are being read.
     array: Option<u64>,
     events: ServerEvents,
+    /// The start of an RSS or Atom feed, which ends the JSON.
+    pub(super) feed: Option<Vec<u8>>,
 }
 
 #[derive(Default)]
@@ -65,7 +67,14 @@ impl Assembler {
     }
 
     pub(super) fn with_outbox(outbox: Outbox) -> Self {
-        Self { outbox, line: 0, value: None, array: None, events: ServerEvents::default() }
+        Self {
+            outbox,
+            line: 0,
+            value: None,
+            array: None,
+            events: ServerEvents::default(),
+            feed: None,
+        }
     }
 
     pub(super) fn outbox(&mut self) -> &mut Outbox {
@@ -104,14 +113,13 @@ impl Assembler {
                 self.close_value();
                 self.open_values(rest, indent);
             }
-        } else if let Some(is_complete) = self.events.read(number, body) {
-            if is_complete {
-                self.dispatch_event();
-            }
+        } else if let Some(ended) = self.events.read(number, body) {
+            self.emit_event(ended);
         } else {
             self.dispatch_event();
             match body {
                 [] => {}
+                _ if opens_feed(body) => self.feed = Some(line),
                 [b'{', .., b'}'] => self.emit(number, line, None),
                 [b'[', .., b']'] if self.array.is_none() => self.emit(number, line, None),
                 _ => self.open_values(body, indent),
@@ -143,8 +151,15 @@ impl Assembler {
         self.count_blank_lines();
     }
 
+    pub fn pause(&mut self) {
+        if self.events.is_due() {
+            self.dispatch_event();
+        }
+        self.count_blank_lines();
+    }
+
     /// Accounts for the lines since the last frame, with an empty frame if need be.
-    pub fn count_blank_lines(&mut self) {
+    fn count_blank_lines(&mut self) {
         if self.value.is_none() && !self.events.is_open() {
             self.outbox.count_through(self.line);
         }
@@ -188,13 +203,19 @@ impl Assembler {
                     self.close_value();
                     after.unwrap_or_default()
                 }
+                _ if opens_feed(rest) => return self.feed = Some(rest.into()),
                 _ => return self.emit(self.line, rest.to_vec(), None),
             };
         }
     }
 
     fn dispatch_event(&mut self) {
-        if let Some(event) = self.events.dispatch() {
+        let event = self.events.dispatch();
+        self.emit_event(event);
+    }
+
+    fn emit_event(&mut self, event: Option<Dispatched>) {
+        if let Some(event) = event {
             let fault = event.bytes.is_none().then(|| limits::too_long("event", LINE_BYTES));
             self.emit(event.line, event.bytes.unwrap_or_default(), fault);
         }

@@ -4,10 +4,13 @@ use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::framer::{Arrival, Framer, Outbox, Refusal, without_mark};
-use super::header::Header;
-use super::json_lines::{JsonLines, opens_json};
-use super::table::Table;
+use coreflow_core::table::Header;
+
+use super::framer::{
+    Arrival, Framer, Outbox, Refusal, Successor, opens_feed, opens_json, without_mark,
+};
+use super::json_lines::JsonLines;
+use super::table::{self, Table};
 use super::text::TextFile;
 use super::xml::XmlDocuments;
 use crate::input::options::{InputFormat, Options};
@@ -28,8 +31,6 @@ const NOT_READ: &[(&[u8], &str, &str)] = &[
     (b"WARC/", "a web archive", "extract its articles first"),
     (b"BZh9", "a bzip2 archive", "unpack it, or use gzip or zstd"),
     (b"\xfd7zXZ", "an xz archive", "unpack it, or use gzip or zstd"),
-    (b"\xff\xfe", "UTF-16", "save it as UTF-8"),
-    (b"\xfe\xff", "UTF-16", "save it as UTF-8"),
 ];
 
 /// Where an input comes from.
@@ -108,10 +109,10 @@ impl Detector {
         let has_data = || content.split(|byte| *byte == b'\n').any(opens_json);
         if opens_json(content) || is_event(content) && has_data() {
             Found::Json
-        } else if [&b"<?xml"[..], b"<rss", b"<feed"].iter().any(|tag| content.starts_with(tag)) {
+        } else if opens_feed(content) {
             Found::Xml
         } else if first_line.contains(&b'\t') {
-            Header::find(&self.start, &self.options.fields).map_or(Found::Text, Found::Table)
+            table::find_header(&self.start, &self.options.fields).map_or(Found::Text, Found::Table)
         } else {
             Found::Text
         }
@@ -123,9 +124,10 @@ impl Detector {
         let whole = if is_all { &self.start[..] } else { &self.start[..=last_break?] };
         let lines = || whole.split_inclusive(|byte| *byte == b'\n');
         let must_be_table = self.options.format.is_some();
-        let before_json = lines().take_while(|line| must_be_table || !opens_json(line));
+        let before_json =
+            lines().take_while(|line| must_be_table || !opens_json(line) && !opens_feed(line));
         let before_json = &whole[..before_json.map(<[u8]>::len).sum()];
-        if let Some(header) = Header::find(before_json, &self.options.fields) {
+        if let Some(header) = table::find_header(before_json, &self.options.fields) {
             return Some(Found::Table(header));
         }
         if before_json.len() < whole.len() {
@@ -138,7 +140,7 @@ impl Detector {
         if !is_all && !is_awaited {
             return None;
         }
-        Some(match Header::of_one_column(whole, &self.options.fields) {
+        Some(match table::find_lone_heading(whole, &self.options.fields) {
             Some(header) => Found::Table(header),
             None if must_be_table || self.suggested.is_some() => Found::NotRead(format!(
                 "the table has no column of text; name it with --text-field (it starts {})",
@@ -176,14 +178,14 @@ impl Framer for Detector {
         &mut self.outbox
     }
 
-    fn successor(&mut self, arrival: Arrival) -> Option<Box<dyn Framer>> {
+    fn successor(&mut self, arrival: Arrival) -> Option<Successor> {
         let found = self.detect(arrival)?;
         let outbox = take(&mut self.outbox);
         let mut framer: Box<dyn Framer> = match found {
             Found::Json => Box::new(JsonLines::new(outbox, 1)),
-            Found::Xml => Box::new(XmlDocuments::new(outbox)),
-            Found::Table(header) => match header.check() {
-                Ok(()) => Box::new(Table::new(outbox, header)),
+            Found::Xml => Box::new(XmlDocuments::new(outbox, 1)),
+            Found::Table(header) => match table::fields_of(&header, &self.options.fields) {
+                Ok(fields) => Box::new(Table::new(outbox, header, fields)),
                 Err(cause) => Box::new(Refusal::new(outbox, cause.to_string())),
             },
             Found::Text => Box::new(TextFile::new(outbox, self.is_named)),
@@ -191,6 +193,16 @@ impl Framer for Detector {
             Found::NotRead(cause) => Box::new(Refusal::new(outbox, cause)),
         };
         framer.push(&self.start);
-        Some(framer)
+        Some(Successor::Ready(framer))
     }
+}
+
+pub fn take_over(successor: Successor) -> Box<dyn Framer> {
+    let (mut framer, bytes): (Box<dyn Framer>, _) = match successor {
+        Successor::Json(outbox, line, bytes) => (Box::new(JsonLines::new(outbox, line)), bytes),
+        Successor::Xml(outbox, line, bytes) => (Box::new(XmlDocuments::new(outbox, line)), bytes),
+        Successor::Ready(framer) => return framer,
+    };
+    framer.push(&bytes);
+    framer
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::input::frame::{Frame, Place};
+use crate::input::frame::{Cell, Frame, Place};
 use crate::input::limits;
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub const FEED_ENDS: &[&str] = &["</rss>", "</feed>", "RDF>"];
 
 /// Is handed an input piece by piece, so that a pipe's documents need not wait for its end.
 pub trait Framer: Send {
@@ -20,7 +21,7 @@ pub trait Framer: Send {
     fn outbox(&mut self) -> &mut Outbox;
 
     /// The framer that takes over, if the input has turned out to be in another format.
-    fn successor(&mut self, _arrival: Arrival) -> Option<Box<dyn Framer>> {
+    fn successor(&mut self, _arrival: Arrival) -> Option<Successor> {
         None
     }
 
@@ -28,6 +29,13 @@ pub trait Framer: Send {
     fn has_given_up(&self) -> bool {
         false
     }
+}
+
+pub enum Successor {
+    /// With the line at which that format starts, and its bytes so far.
+    Json(Outbox, u64, Vec<u8>),
+    Xml(Outbox, u64, Vec<u8>),
+    Ready(Box<dyn Framer>),
 }
 
 /// What follows the bytes that have been pushed.
@@ -58,22 +66,22 @@ impl Outbox {
     }
 
     pub fn emit(&mut self, line: u64, bytes: Vec<u8>, fault: Option<String>) {
-        let place = Place { source: self.name.clone(), line };
-        self.frames.push(Frame {
-            place,
-            bytes,
-            lines: 0,
-            id_prefix: self.id_prefix.clone(),
-            fault,
-        });
+        self.frames.push(self.frame(line, bytes, fault));
     }
 
-    /// A document that was read in another format. As JSON, `--rejects` can keep it for resending.
-    pub fn emit_object(&mut self, line: u64, json: Vec<u8>) {
-        if json.len() > limits::LINE_BYTES {
+    /// A document in another format than JSON.
+    pub fn emit_cells(&mut self, line: u64, cells: Vec<Cell>, fault: Option<String>) {
+        let frame = Frame { cells, ..self.frame(line, Vec::new(), fault) };
+        if frame.size() > limits::LINE_BYTES {
             return self.reject(line, limits::too_long("document", limits::LINE_BYTES));
         }
-        self.emit(line, json, None);
+        self.frames.push(frame);
+    }
+
+    fn frame(&self, line: u64, bytes: Vec<u8>, fault: Option<String>) -> Frame {
+        let (place, id_prefix) =
+            (Place { source: self.name.clone(), line }, self.id_prefix.clone());
+        Frame { place, bytes, cells: Vec::new(), lines: 0, id_prefix, fault }
     }
 
     pub fn reject(&mut self, line: u64, cause: impl Into<String>) {
@@ -126,4 +134,20 @@ pub fn without_mark(bytes: &[u8]) -> &[u8] {
 
 pub fn line_breaks(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
+}
+
+/// Whether these bytes start as an object, a list of them or an event's data does. Prose does not.
+pub fn opens_json(bytes: &[u8]) -> bool {
+    let bytes = without_mark(bytes).trim_ascii_start();
+    let bytes = bytes.strip_prefix(b"data:").unwrap_or(bytes);
+    let mut marks = bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
+    matches!(
+        (marks.next(), marks.next()),
+        (Some(b'{'), Some(b'"' | b'}') | None) | (Some(b'['), Some(b'{') | None)
+    )
+}
+
+pub fn opens_feed(bytes: &[u8]) -> bool {
+    let bytes = without_mark(bytes).trim_ascii_start();
+    ["<?xml", "<rss", "<feed", "<rdf:RDF"].iter().any(|tag| bytes.starts_with(tag.as_bytes()))
 }

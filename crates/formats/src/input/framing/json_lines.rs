@@ -5,7 +5,7 @@ use std::mem::take;
 use serde::de::IgnoredAny;
 
 use super::assemble::Assembler;
-use super::framer::{Framer, Outbox, without_mark};
+use super::framer::{Arrival, FEED_ENDS, Framer, Outbox, Successor, opens_feed, opens_json};
 use crate::input::limits;
 
 pub struct JsonLines {
@@ -58,7 +58,7 @@ impl JsonLines {
         if take(&mut self.oversize) {
             return self.assembler.push_oversize(self.number);
         }
-        self.skipping = self.skipping && !opens_json(&line);
+        self.skipping = self.skipping && !opens_json(&line) && !opens_feed(&line);
         if !self.skipping {
             return self.assembler.push(self.number, line);
         }
@@ -75,6 +75,9 @@ impl Framer for JsonLines {
         for end in memchr::memchr_iter(b'\n', bytes) {
             self.extend_line(&bytes[start..end]);
             self.pass_line();
+            if let Some(feed) = &mut self.assembler.feed {
+                return feed.extend_from_slice(&bytes[end..]);
+            }
             self.number += 1;
             start = end + 1;
         }
@@ -86,7 +89,7 @@ impl Framer for JsonLines {
         if self.line_is_whole() {
             self.pass_line();
         }
-        self.assembler.count_blank_lines();
+        self.assembler.pause();
     }
 
     fn finish(&mut self, damage: Option<&str>) {
@@ -105,15 +108,14 @@ impl Framer for JsonLines {
     fn outbox(&mut self) -> &mut Outbox {
         self.assembler.outbox()
     }
-}
 
-/// Whether these bytes start as an object, a list of them or an event's data does. Prose does not.
-pub fn opens_json(bytes: &[u8]) -> bool {
-    let bytes = without_mark(bytes).trim_ascii_start();
-    let bytes = bytes.strip_prefix(b"data:").unwrap_or(bytes);
-    let mut marks = bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
-    matches!(
-        (marks.next(), marks.next()),
-        (Some(b'{'), Some(b'"' | b'}') | None) | (Some(b'['), Some(b'{') | None)
-    )
+    /// Feeds of both kinds may be fetched into one pipe.
+    fn successor(&mut self, arrival: Arrival) -> Option<Successor> {
+        let ends_feed = |tag: &&str| self.line.trim_ascii_end().ends_with(tag.as_bytes());
+        if arrival != Arrival::More && FEED_ENDS.iter().any(ends_feed) {
+            self.pass_line();
+        }
+        let feed = self.assembler.feed.take()?;
+        Some(Successor::Xml(take(self.outbox()), self.number, feed))
+    }
 }

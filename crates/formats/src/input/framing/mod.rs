@@ -1,11 +1,10 @@
-//! Cutting an input's bytes into frames of JSON, whatever its format.
+//! Cutting an input's bytes into frames, whatever its format.
 
 mod assemble;
 mod detect;
+mod elements;
 mod framer;
-mod header;
 mod json_lines;
-mod row;
 mod rss;
 mod server_events;
 mod table;
@@ -13,5 +12,5 @@ mod text;
 mod xml;
 
 pub use assemble::Assembler;
-pub use detect::{Detector, Origin};
+pub use detect::{Detector, Origin, take_over};
 pub use framer::{Arrival, Framer, Outbox};

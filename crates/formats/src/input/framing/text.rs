@@ -1,8 +1,7 @@
 //! A file of plain text, which is one document.
 
-use serde_json::json;
-
 use super::framer::{Framer, Outbox, line_breaks, without_mark};
+use crate::input::frame::Cell;
 use crate::input::limits;
 
 pub struct TextFile {
@@ -23,8 +22,9 @@ impl TextFile {
             Ok(text) => {
                 let text = text.trim_end().replace("\r\n", "\n").replace('\r', "\n");
                 let id = self.is_named.then(|| self.outbox.name().trim_start_matches("./"));
-                let json = json!({"id": id, "text": text}).to_string();
-                self.outbox.emit_object(1, json.into());
+                let mut cells = vec![Cell::text("content_text", text)];
+                cells.extend(id.map(|id| Cell::text("id", id.into())));
+                self.outbox.emit_cells(1, cells, None);
             }
             Err(error) => {
                 let line = 1 + line_breaks(&bytes[..error.valid_up_to()]);

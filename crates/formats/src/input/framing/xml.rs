@@ -1,21 +1,28 @@
-//! Finding where each XML document ends, as when a feed is fetched into a pipe again and again.
+//! Finding where each XML document ends, as when feeds are fetched into a pipe again and again, and
+//! where its items are. No parser is asked, since a document may be broken or cut anywhere.
 
 use std::mem::take;
+use std::ops::Range;
 
 use memchr::memmem;
 
-use super::framer::{Arrival, Framer, Outbox, line_breaks, without_mark};
-use super::json_lines::{JsonLines, opens_json};
-use super::rss;
+use super::framer::{
+    Arrival, BYTE_ORDER_MARK, FEED_ENDS, Framer, Outbox, Successor, line_breaks, opens_json,
+    without_mark,
+};
+use super::rss::{self, Outline};
 use crate::input::limits;
 
-/// What starts and ends each stretch in which a tag is no tag.
-const OPAQUE: &[(&[u8], &[u8])] = &[(b"<![CDATA[", b"]]>"), (b"<!--", b"-->"), (b"<!ENTITY", b"]")];
-/// Enough of a tag to hold its name.
-const TAG_BYTES: usize = 64;
+/// What opens and closes a stretch in which a tag is no tag.
+type Opaque = (&'static [u8], &'static [u8]);
+const COMMENT: Opaque = (b"<!--", b"-->");
+const OPAQUE: &[Opaque] = &[(b"<![CDATA[", b"]]>"), COMMENT, (b"<!ENTITY", b"]")];
+/// No more of a tag is waited for.
+const TAG_BYTES: usize = 1 << 10;
 /// A document that is no feed is held no further than this.
 const FOREIGN_BYTES: usize = 1 << 16;
 
+#[derive(Default)]
 pub struct XmlDocuments {
     outbox: Outbox,
     buffer: Vec<u8>,
@@ -23,79 +30,173 @@ pub struct XmlDocuments {
     start: usize,
     line: u64,
     scanned: usize,
-    /// What ends the opaque stretch that the scan is in.
-    awaited: Option<&'static [u8]>,
+    ends_line: bool,
+    document: Document,
+}
+
+/// What the scan has found of the current document. Positions count from its start.
+#[derive(Default)]
+struct Document {
     root: Option<String>,
-    /// The current document has been refused, and only its end is looked for.
+    has_mark: bool,
+    is_whole: bool,
+    /// The opaque stretch that the scan is in, and where it was opened.
+    opaque: Option<(Opaque, usize)>,
+    /// Items that are closed, without any within them.
+    items: Vec<Range<usize>>,
+    /// Where each open item starts, and the length of its tag's name.
+    open_items: Vec<(usize, usize)>,
+    /// It has been refused, and only its end is looked for.
     refused: bool,
 }
 
+impl Document {
+    fn is_feed(&self) -> bool {
+        self.root.as_deref().is_some_and(rss::is_feed)
+    }
+
+    /// Whether this tag starts another document, so that this one was cut short.
+    fn is_cut_by(&self, name: &str, tag: &[u8]) -> bool {
+        self.root.as_deref().is_some_and(|root| {
+            (matches!(name, "rss" | "feed") || name == root && self.is_feed())
+                && tag.contains(&b'=')
+        })
+    }
+
+    fn close_item(&mut self, name: &str, end: usize) {
+        if let Some((start, _)) = self.open_items.pop_if(|(_, length)| *length == name.len()) {
+            self.items.truncate(self.items.partition_point(|item| item.start < start));
+            self.items.push(start..end);
+        }
+    }
+
+    fn outline(&self) -> Outline {
+        let closed = self.items.iter().map(|item| (item.start, Some(item.end)));
+        let open = self.open_items.iter().map(|(start, _)| (*start, None));
+        let mut items: Vec<_> = closed.chain(open).collect();
+        items.sort_unstable();
+        Outline { items, is_whole: self.is_whole, has_mark: self.has_mark }
+    }
+}
+
 impl XmlDocuments {
-    pub fn new(outbox: Outbox) -> Self {
-        Self {
-            outbox,
-            buffer: Vec::new(),
-            start: 0,
-            line: 1,
-            scanned: 0,
-            awaited: None,
-            root: None,
-            refused: false,
+    pub fn new(outbox: Outbox, line: u64) -> Self {
+        Self { outbox, line, ..Self::default() }
+    }
+
+    /// `is_all` says that no more of the current document will come.
+    fn read_documents(&mut self, is_all: bool) {
+        loop {
+            self.skip_space();
+            if self.is_before_json() {
+                break;
+            }
+            let Some(end) = self.find_end(is_all) else { break };
+            self.close_document(end);
         }
     }
 
     /// Scans on to the root's closing tag or, in a document that was cut short, the next one's start.
-    fn find_end(&mut self) -> Option<usize> {
+    fn find_end(&mut self, is_all: bool) -> Option<usize> {
         loop {
-            let rest = &self.buffer[self.scanned..];
-            if let Some(awaited) = self.awaited {
-                let found = memmem::find(rest, awaited);
-                self.scanned += found.unwrap_or(rest.len().saturating_sub(awaited.len()));
-                found?;
-                self.awaited = None;
-                continue;
-            }
-            self.scanned += memchr::memchr(b'<', rest).unwrap_or(rest.len());
-            let tag = &self.buffer[self.scanned..self.buffer.len().min(self.scanned + TAG_BYTES)];
-            let close = memchr::memchr(b'>', tag);
-            if close.is_none() && tag.len() < TAG_BYTES {
-                return None;
-            }
-            match (&self.root, &tag[1..], close) {
-                (Some(_), [b'?', b'x', b'm', b'l', b' ', ..], _) => return Some(self.scanned),
-                (Some(root), [b'/', name @ ..], Some(close))
-                    if tag_name(name).eq_ignore_ascii_case(root.as_bytes()) =>
+            if let Some((opaque, opened)) = self.document.opaque {
+                self.pass_opaque(opaque, opened, is_all)?;
+                // Caches like to sign a feed with a comment after its end.
+                if opaque == COMMENT && opened == 0 && self.buffer[..self.scanned].ends_with(b"-->")
                 {
-                    return Some(self.scanned + close + 1);
+                    self.document.is_whole = true;
+                    return Some(self.scanned);
                 }
-                (None, name, _) if name[0].is_ascii_alphabetic() => {
-                    self.root = Some(String::from_utf8_lossy(tag_name(name)).into_owned());
+            }
+            let rest = &self.buffer[self.scanned..];
+            self.scanned += memchr::memchr(b'<', rest).unwrap_or(rest.len());
+            let (at, document) = (self.scanned - self.start, &mut self.document);
+            let rest = &self.buffer[self.scanned..self.buffer.len().min(self.scanned + TAG_BYTES)];
+            let tag = match memchr::memchr2(b'>', b'<', rest.get(1..)?) {
+                Some(last) => &rest[..last + 2],
+                None if rest.len() == TAG_BYTES => rest,
+                None => return None,
+            };
+            let (name, is_closed) = (tag_name(tag), tag.ends_with(b">"));
+            match tag[1] {
+                b'?' if name == "?xml" && (at > 0 || document.refused) => {
+                    return Some(self.scanned);
+                }
+                b'/' if is_closed => {
+                    let name = tag_name(&tag[1..]);
+                    if rss::is_item(name) {
+                        document.close_item(name, at + tag.len());
+                    }
+                    if document.root.as_ref().is_some_and(|root| root.eq_ignore_ascii_case(name)) {
+                        document.is_whole = true;
+                        return Some(self.scanned + tag.len());
+                    }
+                }
+                b'!' if !document.refused => {
+                    let opaque = OPAQUE.iter().find(|(opening, _)| tag.starts_with(opening));
+                    document.opaque = opaque.map(|&opaque| (opaque, at));
+                }
+                _ if document.is_cut_by(name, tag) => return Some(self.scanned),
+                first if first.is_ascii_alphabetic() => {
+                    let is_empty = tag.ends_with(b"/>");
+                    if rss::is_item(name) && !is_empty && !document.refused {
+                        document.open_items.push((at, name.len()));
+                    }
+                    if document.root.is_none() {
+                        (document.root, document.is_whole) = (Some(name.into()), is_empty);
+                        if is_empty {
+                            return Some(self.scanned + tag.len());
+                        }
+                    }
                 }
                 _ => {}
             }
-            let opaque = OPAQUE.iter().find(|(start, _)| tag.starts_with(start));
-            self.awaited = opaque.map(|(_, end)| *end);
             self.scanned += 1;
         }
     }
 
+    /// A stretch that is opened again before it is closed, or never is, was cut: its tags count.
+    fn pass_opaque(
+        &mut self,
+        (opening, closing): Opaque,
+        opened: usize,
+        is_all: bool,
+    ) -> Option<()> {
+        let rest = &self.buffer[self.scanned..];
+        let reopened = self.document.root.as_ref().and_then(|_| memmem::find(rest, opening));
+        if let Some(close) = memmem::find(&rest[..reopened.unwrap_or(rest.len())], closing) {
+            self.scanned += close + closing.len();
+        } else if reopened.is_some() || is_all && self.document.root.is_some() {
+            self.scanned = self.start + opened + 1;
+        } else {
+            self.scanned += rest.len().saturating_sub(opening.len());
+            return None;
+        }
+        self.document.opaque = None;
+        Some(())
+    }
+
     fn close_document(&mut self, end: usize) {
-        self.skip_space(end);
-        let document = &self.buffer[self.start..end];
-        match self.root.as_deref() {
-            _ if self.refused => {}
-            Some(root) if rss::is_feed(root) => rss::read(document, self.line, &mut self.outbox),
-            // Caches like to sign a feed with a comment after its end.
-            None if document.is_empty() || document.starts_with(b"<!--") && self.line > 1 => {}
+        let (bytes, document) = (&self.buffer[self.start..end], take(&mut self.document));
+        match document.root.as_deref() {
+            _ if document.refused => {}
+            Some(_) if document.is_feed() => {
+                rss::read(bytes, &document.outline(), self.line, &mut self.outbox);
+            }
+            None if document.is_whole => {}
             root => self.outbox.reject(self.line, not_a_feed(root)),
         }
         self.skip_to(end);
         self.outbox.count_through(self.line);
-        (self.root, self.refused, self.scanned) = (None, false, end);
+        self.scanned = end;
     }
 
-    fn skip_space(&mut self, end: usize) {
-        self.skip_to(end - self.buffer[self.start..end].trim_ascii_start().len());
+    fn skip_space(&mut self) {
+        let marked = self.buffer[self.start..].trim_ascii_start();
+        self.document.has_mark |= marked.starts_with(BYTE_ORDER_MARK);
+        let rest = without_mark(marked).trim_ascii_start();
+        self.skip_to(self.buffer.len() - rest.len());
+        self.scanned = self.scanned.max(self.start);
     }
 
     fn skip_to(&mut self, byte: usize) {
@@ -103,36 +204,37 @@ impl XmlDocuments {
         self.start = byte;
     }
 
-    fn is_feed(&self) -> bool {
-        self.root.as_deref().is_some_and(rss::is_feed)
-    }
-
     fn is_before_json(&self) -> bool {
-        let next = without_mark(&self.buffer[self.start..]).trim_ascii_start();
-        self.root.is_none() && !self.refused && matches!(next.first(), Some(b'{' | b'['))
+        !self.document.refused && matches!(self.buffer.get(self.start), Some(b'{' | b'['))
     }
 
-    /// Whether markup that never ended is followed by an object on the last whole line.
-    fn holds_json_lines(&self) -> bool {
+    /// Where JSON starts, if it follows markup that never ended, up to the last whole line.
+    fn json_after_markup(&self) -> Option<usize> {
+        if self.document.is_feed() || self.document.refused {
+            return None;
+        }
         let is_object = |line: &[u8]| opens_json(line) && line.trim_ascii_end().ends_with(b"}");
-        let mut last_lines = self.buffer[self.start..].rsplit(|byte| *byte == b'\n').take(2);
-        !self.is_feed() && !self.refused && last_lines.any(is_object)
+        let lines = self.buffer[self.start..].split_inclusive(|byte| *byte == b'\n');
+        let markup = lines.clone().take_while(|line| !is_object(line)).map(<[u8]>::len);
+        lines.rev().take(2).any(is_object).then(|| self.start + markup.sum::<usize>())
     }
 
     fn refuse_if_too_long(&mut self) {
-        let limit = if self.is_feed() { limits::FEED_BYTES } else { FOREIGN_BYTES };
-        if !self.refused && self.buffer.len() - self.start > limit {
-            let too_long = self.is_feed().then(|| limits::too_long("feed", limit));
-            self.skip_space(self.scanned);
-            self.outbox.reject(self.line, too_long.unwrap_or(not_a_feed(self.root.as_deref())));
+        let is_feed = self.document.is_feed();
+        let limit = if is_feed { limits::FEED_BYTES } else { FOREIGN_BYTES };
+        if !self.document.refused && self.buffer.len() - self.start > limit {
+            let root = self.document.root.take();
+            let too_long = is_feed.then(|| limits::too_long("feed", limit));
+            self.outbox.reject(self.line, too_long.unwrap_or(not_a_feed(root.as_deref())));
             self.outbox.count_through(self.line);
-            self.refused = true;
+            self.document = Document { root, refused: true, ..Document::default() };
         }
     }
 }
 
-fn tag_name(tag: &[u8]) -> &[u8] {
-    tag.split(|byte| byte.is_ascii_whitespace() || b"/>".contains(byte)).next().unwrap_or(tag)
+fn tag_name(tag: &[u8]) -> &str {
+    let mut parts = tag[1..].split(|byte| byte.is_ascii_whitespace() || b"/<>".contains(byte));
+    str::from_utf8(parts.next().unwrap_or_default()).unwrap_or_default()
 }
 
 fn not_a_feed(root: Option<&str>) -> String {
@@ -148,14 +250,12 @@ fn not_a_feed(root: Option<&str>) -> String {
 impl Framer for XmlDocuments {
     fn push(&mut self, bytes: &[u8]) {
         self.buffer.extend_from_slice(bytes);
-        while !self.is_before_json() {
-            let Some(end) = self.find_end() else { break };
-            self.close_document(end);
-        }
-        if !self.is_before_json() && !self.holds_json_lines() {
+        self.ends_line = bytes.last().map_or(self.ends_line, |last| *last == b'\n');
+        self.read_documents(false);
+        if !self.is_before_json() && self.json_after_markup().is_none() {
             self.refuse_if_too_long();
         }
-        if self.refused {
+        if self.document.refused {
             self.skip_to(self.scanned);
         }
         self.buffer.drain(..self.start);
@@ -163,10 +263,11 @@ impl Framer for XmlDocuments {
     }
 
     fn finish(&mut self, damage: Option<&str>) {
-        let last_line = self.line + line_breaks(&self.buffer);
-        let last_line = last_line - u64::from(self.buffer.ends_with(b"\n"));
-        let content_end = self.buffer.trim_ascii_end().len();
-        self.close_document(content_end);
+        let rest = &self.buffer[self.start..];
+        let last_line = self.line + line_breaks(rest) - u64::from(self.ends_line);
+        if let length @ 1.. = rest.trim_ascii_end().len() {
+            self.close_document(self.start + length);
+        }
         if let Some(cause) = damage {
             self.outbox.reject(last_line, cause);
         }
@@ -177,14 +278,20 @@ impl Framer for XmlDocuments {
         &mut self.outbox
     }
 
-    /// A stream of an API's replies may start with a proxy's error page, whole or in part.
-    fn successor(&mut self, arrival: Arrival) -> Option<Box<dyn Framer>> {
-        let is_settled = arrival != Arrival::More || self.buffer.len() > FOREIGN_BYTES;
-        if !(self.is_before_json() || is_settled && self.holds_json_lines()) {
-            return None;
+    /// JSON may follow a feed, or a proxy's error page, whole or in part.
+    fn successor(&mut self, arrival: Arrival) -> Option<Successor> {
+        let ends_feed =
+            || FEED_ENDS.iter().any(|end| self.buffer.trim_ascii_end().ends_with(end.as_bytes()));
+        if arrival == Arrival::Ended || arrival == Arrival::Paused && ends_feed() {
+            self.read_documents(true);
         }
-        let mut lines = JsonLines::new(take(&mut self.outbox), self.line);
-        lines.push(&self.buffer);
-        Some(Box::new(lines))
+        let is_settled = arrival != Arrival::More || self.buffer.len() > FOREIGN_BYTES;
+        if !self.is_before_json() {
+            let json = self.json_after_markup().filter(|_| is_settled)?;
+            self.close_document(self.start + self.buffer[self.start..json].trim_ascii_end().len());
+            self.skip_space();
+        }
+        let (outbox, bytes) = (take(&mut self.outbox), self.buffer.split_off(self.start));
+        Some(Successor::Json(outbox, self.line, bytes))
     }
 }
