@@ -156,9 +156,11 @@ impl Hosts {
             let is_between_followers = self.process.min(theirs.process) > 0;
             mesh.controls.push(Control { peer, is_between_followers, socket });
         } else {
-            // A firewall may forget an idle connection, while the heartbeats beside it go through.
+            // A firewall may forget this connection, while the heartbeats beside it go through.
             let probes = TcpKeepalive::new().with_time(GREETING).with_interval(HEARTBEAT);
             SockRef::from(&socket).set_tcp_keepalive(&probes)?;
+            #[cfg(target_os = "linux")]
+            SockRef::from(&socket).set_tcp_user_timeout(Some(SILENCE))?;
             socket.set_read_timeout(None)?;
             mesh.sockets[theirs.process] = Some(socket);
         }
