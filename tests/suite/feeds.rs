@@ -3,9 +3,11 @@
 mod formats;
 mod rss;
 
+use std::io::{BufRead, BufReader, Write};
+
 use serde_json::{Value, json};
 
-use crate::support::{arg, coreflow, fixture, json_lines};
+use crate::support::{arg, command, coreflow, fixture, json_lines};
 
 const STORY: &str = "Ingrid Valdemar met Tomas Okoro at the Harbour Council on Monday.";
 const URL: &str = "https://example.org/port";
@@ -344,4 +346,21 @@ fn a_data_frames_headings_and_missing_numbers_are_read() {
         read(&[], json!({"id": "a", "ID": "b", "Text": "One", "text": "Two"}))["text"],
         "Two"
     );
+}
+
+#[test]
+fn a_pause_within_an_event_does_not_end_it() {
+    let mut child = command(&["run"]).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    let mut events = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    writeln!(pipe, "data: {}", json!({"id": "a", "text": STORY})).unwrap();
+    assert!(events.any(|event| event.contains(r#""event":"assign""#)));
+    let other = json!({"id": "b", "text": STORY});
+    write!(pipe, "\ndata: {other}\n\ndata: {{\"id\":\"a\"}}\n").unwrap();
+    assert!(events.any(|event| event.contains(r#""doc":"b""#)));
+    pipe.write_all(b"event: delete\n\n").unwrap();
+    drop(pipe);
+    assert!(events.any(|event| event.contains(r#""event":"retract""#)));
+    events.for_each(drop);
+    assert!(child.wait().unwrap().success());
 }

@@ -17,6 +17,8 @@ use encoding_rs::{Encoding, UTF_8};
 pub use header::Header;
 pub use rows::{BadRow, Row, Rows};
 
+const SAMPLE_LINES: usize = 100;
+
 /// A table whose header has been read. It iterates over its rows, and goes on after a bad one.
 ///
 /// With tabs there is no quoting, since a name may begin with a quote, unless the header has some.
@@ -93,7 +95,9 @@ fn find_header(bytes: &[u8], required: &[&str]) -> Result<Header> {
         let has = |column: &&str| header.named().any(|name| name.eq_ignore_ascii_case(column));
         let fits = required.iter().all(has) && (!required.is_empty() || header.named().count() > 1);
         let rank = header::SEPARATORS.iter().rev().position(|&it| it == header.dialect.separator);
-        rank.filter(|_| fits)
+        // A title or a name may hold another separator, but not on as many lines.
+        let lines = bytes.split(|byte| b"\r\n".contains(byte)).take(SAMPLE_LINES);
+        fits.then(|| (lines.filter(|line| line.contains(&header.dialect.separator)).count(), rank))
     });
     if let Some(header) = found {
         return Ok(header);
@@ -165,6 +169,13 @@ mod tests {
         ] {
             assert_eq!(read(saved.as_bytes()).unwrap(), [format!("{line} d1 Roe, Ann")]);
         }
+    }
+
+    #[test]
+    fn a_separator_within_one_row_does_not_make_it_the_header() {
+        let table =
+            Table::from_bytes("pairs", b"one,other\nAnn\tRoe,A; Roe\n".into(), &[]).unwrap();
+        assert_eq!(table.header(), ["one", "other"]);
     }
 
     #[test]

@@ -44,7 +44,7 @@ impl ServerEvents {
     ///
     /// A blank line ends an event, but not every sender writes one: so does the next one's start.
     pub fn read(&mut self, number: u64, line: &[u8]) -> Option<Option<Dispatched>> {
-        self.has_blank_lines |= line.is_empty() && self.is_open();
+        self.has_blank_lines |= line.is_empty() && self.seen;
         let colon = memchr::memchr(b':', line)?;
         let value = line[colon + 1..].trim_ascii();
         let mut ended = None;
