@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::split::{Dialect, Splitter};
+use super::split::Dialect;
 
 /// How far down the header is looked for.
 const SEARCH_LINES: usize = 30;
@@ -43,7 +43,7 @@ impl Header {
     fn read(end: usize, line: &[u8], separator: u8) -> Option<Self> {
         let padded = line.windows(2).any(|pair| pair == [separator, b' ']);
         let dialect = Dialect { separator, quoting: true, padded };
-        let cells = Splitter::new(dialect).split(&[line, b"\n"].concat(), usize::MAX).ok()?;
+        let cells = dialect.split(&[line, b"\n"].concat(), usize::MAX).ok()?;
         let starts = [0].iter().chain(&cells.ends);
         let headings = starts.zip(&cells.ends).map(|(&start, &end)| {
             String::from_utf8_lossy(&cells.bytes[start..end]).trim().to_owned()

@@ -1,7 +1,7 @@
 //! The rows of a table whose bytes come piece by piece. A bad row costs only itself.
 
 use super::header::Header;
-use super::split::{Cells, Dialect, NoRow, Splitter};
+use super::split::{Cells, Dialect, NoRow};
 
 const BAD_QUOTES: &str = "a cell opens with a quote that is not closed at its end; \
                           write a quote within a quoted cell twice";
@@ -37,9 +37,6 @@ pub struct Rows {
     header: Header,
     least_width: usize,
     most_bytes: usize,
-    splitter: Splitter,
-    /// Many writers of TSV never quote, and a text may well start with a quotation.
-    unquoted: Option<Splitter>,
     buffer: Vec<u8>,
     /// Where the next row starts, in the buffer and in the file, and the byte before it.
     position: usize,
@@ -55,13 +52,9 @@ pub struct Rows {
 impl Rows {
     /// A row must have `least_width` cells, and no more than `most_bytes`.
     pub fn new(header: Header, least_width: usize, most_bytes: usize) -> Self {
-        let dialect = header.dialect;
-        let unquoted = Dialect { quoting: false, ..dialect };
         Self {
             least_width,
             most_bytes,
-            splitter: Splitter::new(dialect),
-            unquoted: (dialect.separator == b'\t').then(|| Splitter::new(unquoted)),
             buffer: Vec::new(),
             position: 0,
             line: 1,
@@ -118,11 +111,16 @@ impl Rows {
             }
             let (columns, may_grow) = (self.header.headings.len(), bytes.len() <= self.most_bytes);
             let line_end = || memchr::memchr2(b'\n', b'\r', bytes);
-            let cells = match self.splitter.split(bytes, columns) {
+            let dialect = self.header.dialect;
+            let cells = match dialect.split(bytes, columns) {
                 Ok(cells) => Some(cells),
                 Err(NoRow::Unfinished) if may_grow && !self.is_closed => return None,
                 Err(NoRow::BadQuotes) if may_grow && line_end().is_none() => return None,
-                Err(_) => self.unquoted.as_mut().and_then(|plain| plain.split(bytes, columns).ok()),
+                // Many writers of TSV never quote, and a text may well start with a quotation.
+                Err(_) if dialect.separator == b'\t' => {
+                    Dialect { quoting: false, ..dialect }.split(bytes, columns).ok()
+                }
+                Err(_) => None,
             };
             let bad =
                 |length, cause| BadRow { line: self.line, bytes: bytes[..length].into(), cause };

@@ -1,6 +1,6 @@
-//! Splitting one row of a CSV or TSV file into its cells.
-
-use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+//! Splitting one row of a CSV or TSV file into its cells, as RFC 4180 has it.
+//!
+//! The `csv` crate takes any bytes, so with it one stray quote would silently join rows.
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -28,65 +28,54 @@ pub enum NoRow {
     BadQuotes,
 }
 
-pub struct Splitter {
-    dialect: Dialect,
-    reader: Reader,
-    scratch: Box<[u8]>,
-}
-
-impl Splitter {
-    pub fn new(dialect: Dialect) -> Self {
-        let mut builder = ReaderBuilder::new();
-        let reader = builder.delimiter(dialect.separator).quoting(dialect.quoting).build();
-        Self { dialect, reader, scratch: vec![0; 1 << 14].into() }
-    }
-
+impl Dialect {
     /// The row with which `bytes` start, and no more than `most` of its cells.
-    pub fn split(&mut self, bytes: &[u8], most: usize) -> Result<Cells, NoRow> {
-        self.reader.reset();
+    pub fn split(self, bytes: &[u8], most: usize) -> Result<Cells, NoRow> {
         let mut row = Cells::default();
+        // Where files were joined, a byte order mark may start any row.
+        let mut rest = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         for count in 1.. {
             let start = row.bytes.len();
-            let is_last = self.read_cell(bytes, &mut row)?;
+            let (&ending, after) = self.read_cell(rest, &mut row.bytes)?;
+            rest = after;
             if count <= most || !row.bytes[start..].trim_ascii().is_empty() {
                 row.width = count;
             }
             row.ends.extend((count <= most).then_some(row.bytes.len()));
-            if is_last {
+            if ending != self.separator {
                 break;
             }
         }
-        Ok(row)
+        Ok(Cells { length: bytes.len() - rest.len(), ..row })
     }
 
-    /// Says whether the cell ends the row.
-    fn read_cell(&mut self, bytes: &[u8], row: &mut Cells) -> Result<bool, NoRow> {
-        if self.dialect.padded && bytes.get(row.length) == Some(&b' ') {
-            row.length += 1;
+    /// Gives the separator or line break that ends the cell, and what follows it.
+    fn read_cell<'a>(
+        self,
+        bytes: &'a [u8],
+        cell: &mut Vec<u8>,
+    ) -> Result<(&'a u8, &'a [u8]), NoRow> {
+        let bytes = bytes.strip_prefix(b" ").filter(|_| self.padded).unwrap_or(bytes);
+        let quoted = bytes.strip_prefix(b"\"").filter(|_| self.quoting);
+        let rest = quoted.map_or(Ok(bytes), |quoted| unquote(quoted, cell))?;
+        let end = memchr::memchr3(self.separator, b'\n', b'\r', rest).ok_or(NoRow::Unfinished)?;
+        if quoted.is_some() && !rest[..end].trim_ascii().is_empty() {
+            return Err(NoRow::BadQuotes);
         }
-        let (start, cell_start) = (row.length, row.bytes.len());
-        // The parser would take an empty input for the end of the file.
-        while row.length < bytes.len() {
-            // With room for one cell's end, this is `read_field` at several times its speed.
-            let (result, read, written, ended) =
-                self.reader.read_record(&bytes[row.length..], &mut self.scratch, &mut [0]);
-            row.length += read;
-            row.bytes.extend_from_slice(&self.scratch[..written]);
-            if ended > 0 {
-                let written = bytes[start..row.length - 1].trim_ascii_end();
-                let opens_quote = self.dialect.quoting && written.starts_with(b"\"");
-                if opens_quote && !is_quoted(written, &row.bytes[cell_start..]) {
-                    return Err(NoRow::BadQuotes);
-                }
-                return Ok(result == ReadRecordResult::Record);
-            }
-        }
-        Err(NoRow::Unfinished)
+        cell.extend_from_slice(&rest[..end]);
+        Ok((&rest[end], &rest[end + 1..]))
     }
 }
 
-/// The parser takes any bytes, so one stray quote would silently join rows.
-fn is_quoted(written: &[u8], cell: &[u8]) -> bool {
-    let quotes = |bytes| memchr::memchr_iter(b'"', bytes).count();
-    written.ends_with(b"\"") && quotes(written) == 2 + 2 * quotes(cell)
+/// Copies up to the closing quote, with one quote for each two, and gives what follows it.
+fn unquote<'a>(mut bytes: &'a [u8], cell: &mut Vec<u8>) -> Result<&'a [u8], NoRow> {
+    loop {
+        let quote = memchr::memchr(b'"', bytes).ok_or(NoRow::Unfinished)?;
+        let is_doubled = bytes.get(quote + 1) == Some(&b'"');
+        cell.extend_from_slice(&bytes[..quote + usize::from(is_doubled)]);
+        if !is_doubled {
+            return Ok(&bytes[quote + 1..]);
+        }
+        bytes = &bytes[quote + 2..];
+    }
 }
