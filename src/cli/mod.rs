@@ -29,6 +29,7 @@ mod tables;
 mod topics;
 mod train;
 mod train_anaphora;
+mod train_chains;
 mod train_lexicon;
 mod train_links;
 mod train_paper_names;

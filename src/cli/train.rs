@@ -39,6 +39,8 @@ enum Trainer {
     Names(super::names::TrainArgs),
     /// The gazetteer: English names, Latin spellings and the countries of places
     Gazetteer(super::names::GazetteerArgs),
+    /// The chain model, from documents whose chains are marked
+    Chains(super::train_chains::Args),
     /// The link model, from feeds whose entities are known
     Links(super::train_links::Args),
     /// The polylingual topic model of Model 3
@@ -60,6 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         }
         Trainer::Names(args) => super::names::run_training(args),
         Trainer::Gazetteer(args) => super::names::train_gazetteer(&args),
+        Trainer::Chains(args) => super::train_chains::run(&args),
         Trainer::Links(args) => super::train_links::run(&args),
         Trainer::Topics(args) => super::topics::train(args),
         Trainer::PaperNames(args) => super::train_paper_names::run(&args),

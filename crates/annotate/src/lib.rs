@@ -17,5 +17,7 @@ mod well_known;
 mod wrapping;
 
 pub use annotator::{Annotator, Coverage, Settings};
-pub use chains::chain_names;
+pub use chains::{
+    CHAIN_MODEL, ChainExample, chain_features, chain_names, choice_examples, fit_examples,
+};
 pub use language::identify as identify_language;

@@ -23,12 +23,6 @@ impl Words {
 pub struct Rules {
     /// Words that can be left off either end of an organisation's name: Ltd.
     pub optional: Words,
-    /// The first word of a name that ends in one of these names the organisation that it belongs to.
-    pub branches: Words,
-    /// What tells a son from his father: Jr.
-    pub generations: Words,
-    /// Titles that are written as one word with the name.
-    pub joined_titles: Words,
     /// Last parts of a person's name that may be written as a word of their own.
     pub name_suffixes: Words,
     /// Nouns that introduce an organisation's name: the airline.
@@ -36,8 +30,6 @@ pub struct Rules {
     /// Words that follow a name without a space, and are easily taken for its last syllables.
     pub after_name: Words,
     pub and: Words,
-    /// The last letters of most women's given names.
-    pub feminine_endings: Words,
     /// Whether the noun that says what an organisation is comes last in its name.
     pub is_head_last: bool,
     /// The proclitics that mean "and".
@@ -63,14 +55,10 @@ static RULES: PerLanguage<Rules> = PerLanguage::new(|lang| {
     };
     Rules {
         optional: words("optional"),
-        branches: words("branch"),
-        generations: words("generation"),
-        joined_titles: words("joined-title"),
         name_suffixes: words("name-suffix"),
         before_organisation: words("before-organisation"),
         after_name: words("after-name"),
         and: words("and"),
-        feminine_endings: words("feminine-ending"),
         is_head_last: languages::list(lang, FILE, "head").any(|place| place == "last"),
         conjunctions: languages::list(lang, FILE, "conjunction").collect(),
         rare_proclitics: languages::list(lang, FILE, "rare-proclitic").collect(),

@@ -11,7 +11,7 @@ use crate::reading::{Reading, stems_key};
 use crate::sounds::{LONGEST_WORD, Writing, classes, initial_of, is_thai};
 use crate::tokens::{Kind, MOST_WORDS, Token, Tokens};
 use crate::traits::Traits;
-use crate::vocabulary::{FIRST_COUNTRY, Grammar, countries, country_named};
+use crate::vocabulary::{FIRST_COUNTRY, Grammar, Part, countries, country_named};
 use crate::{organisation, person};
 
 /// The most letters in a word that is sought in a name without spaces.
@@ -95,6 +95,7 @@ impl Model<'_> {
             letters,
             has_title: tokens.has_title,
             has_lineage: tokens.has_lineage,
+            legal_form: tokens.legal_form,
             is_generic: false,
             given_share: 0,
             other_reading: None,
@@ -182,6 +183,8 @@ impl Model<'_> {
             rarity,
             initial: reading.token.lower.chars().next().map_or(0, initial_of),
             is_country: false,
+            is_organ: false,
+            is_particle: reading.token.is(Part::Particle),
             needs: classes(spelt.stem())[0] & !1,
             offers: classes(spelt.sounds)[1],
             meanings,

@@ -3,19 +3,17 @@
 use std::ops::Range;
 
 use coreflow_core::document::{Chain, Lang};
-use coreflow_core::languages;
 use coreflow_core::memo::Memo;
 use coreflow_core::text::words;
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::gazetteer::{Entry, Gazetteer};
-use crate::model::{Model, word_key};
-use crate::name::Name;
+use crate::model::Model;
 use crate::reading::Reading;
 use crate::sounds::{Writing, is_thai};
-use crate::tokens::{Kind, Token};
-use crate::vocabulary::{FILE, FIRST_COUNTRY, Grammar, country_named, english_root};
+use crate::tokens::Token;
+use crate::vocabulary::{FIRST_COUNTRY, Grammar, country_named};
 
 /// The bytes that are read: the start of the article, and each side of the first mentions.
 const LEAD: usize = 1500;
@@ -27,19 +25,8 @@ const ADJACENT: usize = 6;
 /// that the language is at home in.
 const VOTES: [u32; 3] = [12, 2, 1];
 const HOME_VOTES: u32 = 1;
-/// A rarer word makes the name of a body its own.
-const STOCK_WORD: u8 = 52;
 /// Set beside a word's country if it may be the first of a place's two words.
 const STARTS_PLACE: i16 = 0x100;
-
-pub struct Countries {
-    /// The meanings of the words for bodies that every country has.
-    bodies: Vec<u16>,
-    /// The meanings that make such a body no country's.
-    supranational: Vec<u16>,
-    /// By a word as written.
-    places: Memo,
-}
 
 /// The gazetteer's key for a place of one or two words. Scripts without spaces go by their letters.
 pub fn place_key(words: &[&[u8]], lang: Lang) -> u64 {
@@ -53,36 +40,12 @@ pub fn runs_together(word: &str) -> bool {
         || word.starts_with(is_thai)
 }
 
-impl Countries {
-    pub fn new(model: &Model) -> Self {
-        let meanings = |key| {
-            let meaning = |word| model.meanings_of(word_key(&english_root(word), "en", false));
-            languages::list(Lang::ENGLISH, FILE, key).filter_map(meaning).map(|it| it[0]).collect()
-        };
-        let (bodies, supranational) = (meanings("national-body"), meanings("supranational"));
-        Self { bodies, supranational, places: Memo::default() }
-    }
-
-    /// Whether a name is made of stock words alone, one of them for such a body.
-    pub fn is_generic(&self, name: &Name) -> bool {
-        let is_stock = |word: &crate::name::NameWord| {
-            word.meanings[0] != 0
-                && word.rarity < STOCK_WORD
-                && word.kind != Kind::Acronym
-                && !word.is_country
-                && !self.supranational.contains(&word.meanings[0])
-        };
-        !name.is_person
-            && name.words.iter().all(is_stock)
-            && name.words.iter().any(|word| self.bodies.contains(&word.meanings[0]))
-    }
-}
-
 /// Finds the places in one text.
 pub struct PlaceFinder<'a> {
     pub model: &'a Model<'a>,
     pub gazetteer: &'a Gazetteer<'a>,
-    pub countries: &'a Countries,
+    /// By a word as written.
+    pub known_words: &'a Memo,
     pub text: &'a str,
     pub lang: Lang,
 }
@@ -138,7 +101,7 @@ impl PlaceFinder<'_> {
                 continue;
             }
             let hash = xxh3_64_with_seed(word.text.as_bytes(), seed);
-            let facts = self.countries.places.get_or(hash, || self.word_facts(word.text));
+            let facts = self.known_words.get_or(hash, || self.word_facts(word.text));
             let first = opening.take();
             let phrase = first
                 .and_then(|first| Some((first.start, self.phrase(&self.text[first], word.text)?)));

@@ -79,9 +79,9 @@ pub type Emit<'a> = dyn FnMut(NameFeature, f32) + 'a;
 
 /// What two aligned names have in common, and what is left of each.
 pub struct Overlap<'a> {
-    names: [&'a Name; 2],
-    pairs: &'a [WordPair],
-    rests: [Rest; 2],
+    pub names: [&'a Name; 2],
+    pub pairs: &'a [WordPair],
+    pub rests: [Rest; 2],
 }
 
 impl<'a> Overlap<'a> {
@@ -280,7 +280,7 @@ impl<'a> Overlap<'a> {
         &self.names[side].words[pair.words[side].clone()]
     }
 
-    fn unshared(&self, side: usize) -> impl Iterator<Item = &NameWord> {
+    pub fn unshared(&self, side: usize) -> impl Iterator<Item = &NameWord> {
         let is_free = move |at: &usize| !self.pairs.iter().any(|it| it.words[side].contains(at));
         (0..self.names[side].words.len()).filter(is_free).map(move |at| &self.names[side].words[at])
     }
@@ -289,7 +289,7 @@ impl<'a> Overlap<'a> {
         (0..2).all(|side| self.words(pair, side).iter().all(|word| word.kind == Kind::Epithet))
     }
 
-    fn is_crossed(&self) -> bool {
+    pub fn is_crossed(&self) -> bool {
         self.pairs.windows(2).any(|two| two[0].words[1].start > two[1].words[1].start)
     }
 
@@ -318,11 +318,11 @@ impl<'a> Overlap<'a> {
         (0..2).any(|side| self.unshared(side).all(|word| self.names[side].describes(word)))
     }
 
-    fn weakest(&self) -> Option<&WordPair> {
+    pub fn weakest(&self) -> Option<&WordPair> {
         self.spelt_out().min_by_key(|pair| pair.logit)
     }
 
-    fn doubt(&self) -> f32 {
+    pub fn doubt(&self) -> f32 {
         let logit = self.weakest().map_or(0.0, |pair| f32::from(pair.logit) / f32::from(UNIT));
         // Grows slowly at first: a word that is very likely the same leaves next to no doubt.
         ((6.0 - logit) / 6.0).max(0.0).powi(2)

@@ -11,8 +11,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::analyse::{readings_of, tokens_of};
 use crate::blocking::BlockingKey;
+use crate::bodies::BodyWords;
 use crate::compare::{Relation, Verdict};
-use crate::country::{Countries, PlaceFinder};
+use crate::country::PlaceFinder;
 use crate::gazetteer::{Gazetteer, given_name_key};
 use crate::key::{Implied, NameKey};
 use crate::latin::as_title;
@@ -43,7 +44,8 @@ pub enum OtherMeaning {
 pub struct Matcher {
     pub(crate) model: Model<'static>,
     gazetteer: Gazetteer<'static>,
-    countries: Arc<Countries>,
+    body_words: Arc<BodyWords>,
+    places: Arc<Memo>,
     /// By [`NameFeature`].
     weights: Box<[f32]>,
     /// By a spelling: whether it is a woman's name, a place's, or that of a body that every country has.
@@ -68,7 +70,8 @@ impl Matcher {
         Self {
             model: Model { memo: Some(Box::leak(Box::<Memo>::default())), ..model },
             gazetteer: Gazetteer::shipped(),
-            countries: Arc::new(Countries::new(&model)),
+            body_words: Arc::new(BodyWords::new(&model)),
+            places: Arc::default(),
             weights: Weights::shipped().of(NameFeature::NAMES),
             hints: Arc::default(),
         }
@@ -132,8 +135,8 @@ impl Matcher {
     }
 
     fn places<'a>(&'a self, text: &'a str, lang: Lang) -> PlaceFinder<'a> {
-        let Self { model, gazetteer, countries, .. } = self;
-        PlaceFinder { model, gazetteer, countries, text, lang }
+        let Self { model, gazetteer, places, .. } = self;
+        PlaceFinder { model, gazetteer, known_words: places, text, lang }
     }
 
     pub fn analyse(&self, key: &NameKey) -> Name {
@@ -161,7 +164,7 @@ impl Matcher {
         let readings = readings_of(words, is_person);
         let mut name = self.model.name_of(key, parted.as_ref().unwrap_or(&readings), &tokens);
         let is_place = |word| self.places("", key.lang()).is_place(word);
-        name.is_generic = self.countries.is_generic(&name) && !readings.iter().any(is_place);
+        name.is_generic = self.body_words.is_generic(&name) && !readings.iter().any(is_place);
         if is_person {
             name.given_share = readings.first().map_or(0, |word| self.given_share(word));
         }
@@ -169,6 +172,10 @@ impl Matcher {
         let english =
             english.or_else(|| name.may_be_phrase().then(|| self.as_phrase(key, name.seed))?);
         name.other_reading = english.map(|it| Box::new(Name { is_generic: name.is_generic, ..it }));
+        if !is_person {
+            self.body_words.mark_organs(&mut name);
+            name.other_reading.iter_mut().for_each(|other| self.body_words.mark_organs(other));
+        }
         name
     }
 
@@ -202,12 +209,6 @@ impl Matcher {
         // In Chinese, a surname of one character is far likelier to be Chinese.
         let is_japanese = crate::vocabulary::language_of(Writing::Kana, key.lang()) == key.lang();
         self.gazetteer.japanese_reading(&han, if is_japanese { 1 } else { 2 })
-    }
-
-    /// The name by which the gazetteer knows a body in English.
-    pub fn english_name(&self, key: &NameKey) -> Option<&'static str> {
-        let Tokens { words, numbers, .. } = tokens_of(key);
-        self.listed_name(&readings_of(words, false), &numbers, false)
     }
 
     /// The gazetteer's English name. An acronym of a state or a union of states is spelt out.

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::key::type_seed;
 use crate::model::{Meanings, UNSEEN};
 use crate::sounds::{Writing, consonant, skeleton};
 use crate::spelling::Spelt;
 use crate::tokens::Kind;
 use crate::traits::Traits;
-use coreflow_core::document::Lang;
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::text::Gender;
 
 /// Rarities: below the first a word is in many things' names; from the second it is seldom in a
 /// person's, and from the third hardly ever.
@@ -34,6 +36,8 @@ pub struct Name {
     pub(crate) letters: u64,
     pub(crate) has_title: bool,
     pub(crate) has_lineage: bool,
+    /// A hash of its legal form, or 0.
+    pub(crate) legal_form: u16,
     /// Whether every country has a body of this name, and the name says nothing of whose it is.
     pub(crate) is_generic: bool,
     /// How often its first word is a given name where it is in a full name, from 0 to 255.
@@ -59,6 +63,9 @@ pub(crate) struct NameWord {
     pub initial: u8,
     /// Whether it is a country's name or adjective.
     pub is_country: bool,
+    /// Whether it is the word for an organ or unit of a body, such as "committee".
+    pub is_organ: bool,
+    pub is_particle: bool,
     /// A bit for each consonant class that the word must have, and for each that it may have.
     pub needs: u16,
     pub offers: u16,
@@ -150,6 +157,16 @@ impl Name {
         self.traits
     }
 
+    /// Makes it say nothing of its bearer's gender, and gives what it said.
+    pub fn take_gender(&mut self) -> Option<Gender> {
+        self.other_reading.iter_mut().for_each(|other| _ = other.take_gender());
+        self.traits.take_gender()
+    }
+
+    pub(crate) fn is_organisation(&self) -> bool {
+        self.seed == type_seed(&EntityType::Organisation) as u32
+    }
+
     /// Similar names are near each other in this order.
     pub fn order(&self) -> u64 {
         let mut words: Vec<_> = self.words.iter().rev().collect();
@@ -195,7 +212,7 @@ impl Name {
         self.words.iter().any(|word| word.kind == Kind::Epithet)
     }
 
-    pub(crate) fn is_acronym(&self) -> bool {
+    pub fn is_acronym(&self) -> bool {
         matches!(&*self.words, [word] if word.kind == Kind::Acronym)
     }
 

@@ -1,6 +1,7 @@
 //! Reading the name of anything but a person: acronyms, compounds, numbers and legal forms.
 
 use coreflow_core::document::Lang;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::sounds::{LONGEST_WORD, Writing};
 use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
@@ -29,7 +30,10 @@ pub fn read(text: &str, lang: Lang) -> Tokens {
         word.is(Part::Function) && !telling && at + 1 < count
     });
     let count = tokens.words.len();
-    tokens.drop(|at, word| word.is(Part::Legal) && (at == 0 || at + 2 >= count));
+    let is_form = |at, word: &Token| word.is(Part::Legal) && (at == 0 || at + 2 >= count);
+    let form = tokens.words.iter().enumerate().find(|(at, word)| count > 1 && is_form(*at, word));
+    tokens.legal_form = form.map_or(0, |(_, word)| xxh3_64(word.lower.as_bytes()) as u16 | 1);
+    tokens.drop(is_form);
     let longest = if shouted && tokens.words.len() > 1 { 3 } else { 5 };
     for word in &mut tokens.words {
         if word.case == Case::Upper && word.letters() <= longest {

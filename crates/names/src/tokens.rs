@@ -51,6 +51,8 @@ pub struct Tokens {
     pub words: Vec<Token>,
     pub numbers: SmallVec<[u32; 2]>,
     pub generation: u8,
+    /// A hash of the legal form, or 0.
+    pub legal_form: u16,
     pub gender: Option<Gender>,
     pub has_title: bool,
     /// Whether fathers are named with "bin" or its like.

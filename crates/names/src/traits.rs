@@ -64,6 +64,16 @@ impl Traits {
         }
     }
 
+    pub(crate) fn take_gender(&mut self) -> Option<Gender> {
+        [None, Some(Gender::Masculine), Some(Gender::Feminine)]
+            [usize::from(std::mem::take(&mut self.gender))]
+    }
+
+    /// Whether it has a number, or a word such as "Jr".
+    pub(crate) fn is_numbered(&self) -> bool {
+        self.numbers != 0 || self.generation != 0
+    }
+
     /// A third word is as often the tagger's slip as a second family name.
     pub fn forget_last_word(&mut self) {
         self.contrasts[1] = Contrast::default();

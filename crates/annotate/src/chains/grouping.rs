@@ -1,247 +1,199 @@
-//! Which names of one document are one entity's.
-//!
-//! The fullest spellings found the entities, and each shorter one joins the entity that it fits
-//! best. One that fits several equally, like a surname that two people have, is settled mention by
-//! mention for the one that was named last.
+//! The entities of a document, and those that each spelling may name.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
-use coreflow_core::document::{Chain, EntityType, Lang, Mention, MentionKind};
-use coreflow_core::text::Gender;
+use coreflow_core::document::EntityType;
+use coreflow_core::text::{Gender, Script};
+use coreflow_names::{ShorteningFeature, features};
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::brackets::{glosses, is_bracketed};
-use super::form::{Fit, Form, Grammar, gender_of_title};
-use crate::found::FoundName;
-use crate::{language, network};
+use super::cues::Cue;
+use super::spellings::{MOST_PARTNERS, Spellings};
+use crate::well_known::MATCHER;
 
-/// A spelling is compared with at most this many entities for each of its words.
-const MOST_CANDIDATES: usize = 64;
-
-type Choices = SmallVec<[usize; 2]>;
-
-/// Groups typed names, given as byte ranges of `text`, into chains `c1`, `c2`, … in the order of
-/// their first mentions. Ranges that are empty, repeated or not in the text are left out.
-pub fn chain_names(
-    text: &str,
-    lang: Option<Lang>,
-    spans: Vec<(Range<usize>, EntityType)>,
-) -> Vec<Chain> {
-    let lang = lang.unwrap_or_else(|| language::identify(text));
-    chain_found(text, lang, spans.into_iter().map(FoundName::from).collect())
+features! {
+    /// What the document adds to the names themselves.
+    SettingFeature {
+        /// The names have nothing in common.
+        Unlike,
+        /// One is in brackets after the other: an acronym, another script, or neither.
+        BracketedAcronym,
+        BracketedScript,
+        Bracketed,
+        /// A sentence has one after the other. That is seldom one entity twice.
+        PeopleInOneSentence,
+        BodiesInOneSentence,
+        /// The same, of a name of several words and a longer one.
+        LongBodiesInOneSentence,
+        /// A body's shorter name comes before the fuller one.
+        ShortBodyFirst,
+        /// The endings tell a man from a woman, or tell a woman in one name only.
+        GendersDiffer,
+        OneIsFeminine,
+    }
 }
 
-/// As `chain_names`, with a score for each chain whose names have odds.
-pub fn chain_found(text: &str, lang: Lang, mut names: Vec<FoundName>) -> Vec<Chain> {
-    names.retain(|name| text.get(name.span.clone()).is_some_and(|name| !name.is_empty()));
-    names.sort_by_key(|name| (name.span.start, name.span.end, name.entity_type.clone()));
-    names.dedup();
-    let grammar = Grammar::of(lang);
-    let glossed = glosses(text, lang, &mut names);
-    let mut spellings = Spellings::new(text, &names, grammar);
-    for position in glossed {
-        spellings.define(spellings.of_mention[position + 1], spellings.of_mention[position]);
-    }
-    let (entities, choices) = Entities::group(&spellings, grammar);
+/// The logit of what the text says outright.
+const STATED: f32 = 8.0;
 
-    let mut chains: Vec<(Chain, SmallVec<[i32; 4]>)> = Vec::with_capacity(entities);
-    let mut chain_of = vec![None; entities];
-    let mut last_named = vec![None; entities];
-    for (index, FoundName { span, entity_type, log_odds }) in names.into_iter().enumerate() {
-        let choices = choices[spellings.of_mention[index]].iter().copied();
-        let latest = choices.max_by_key(|&entity| (last_named[entity], Reverse(entity)));
-        let Some(entity) = latest else { continue };
-        last_named[entity] = Some(index);
-        let place = *chain_of[entity].get_or_insert_with(|| {
-            let id = format!("c{}", chains.len() + 1);
-            chains.push((Chain::new(id, entity_type, Vec::new()), SmallVec::new()));
-            chains.len() - 1
+/// Numbered as in [`super::chain_features`].
+pub type Features = SmallVec<[(usize, f32); 12]>;
+/// Entities, each with the logit that a spelling is a name of it.
+pub type Fits = SmallVec<[(usize, f32); 2]>;
+
+pub struct Entities<'a> {
+    pub spellings: &'a Spellings<'a>,
+    /// For each, the first of the spellings that are its alone. The fullest comes first.
+    pub list: Vec<SmallVec<[usize; 4]>>,
+    /// By spelling. That of a whole family fits none.
+    pub fits: Vec<Fits>,
+}
+
+impl Spellings<'_> {
+    /// Calls `visit` with each spelling, the fullest first, and with the earlier ones that it may be short for.
+    pub fn visit_pairs(&self, mut visit: impl FnMut(usize, &[usize])) {
+        let mut order: Vec<usize> = (0..self.list.len()).collect();
+        order.sort_by_cached_key(|&at| {
+            (Reverse(self.list[at].analysis.name.length()), self.list[at].title.is_none())
         });
-        let ((chain, odds), text) = (&mut chains[place], text[span.clone()].into());
-        chain.mentions.push(Mention { span: Some(span), text, kind: MentionKind::Name });
-        odds.extend(log_odds);
-    }
-    chains.into_iter().map(|(chain, odds)| Chain { score: score(&odds), ..chain }).collect()
-}
-
-/// A chain is as sure as its surest mention, and a little more for having several. The network is
-/// too sure of itself, so its odds are tempered.
-fn score(log_odds: &[i32]) -> Option<u8> {
-    let best = log_odds.iter().max()?;
-    let repeated = log_odds.len().ilog2() as i32 * network::NAT / 2;
-    Some(network::percent((best + repeated - network::NAT / 2) * 3 / 4))
-}
-
-/// The distinct spellings among a document's names.
-struct Spellings {
-    forms: Vec<Form>,
-    of_mention: Vec<usize>,
-    /// An acronym or a gloss, and the name beside which it stands in brackets.
-    defined: HashMap<usize, usize>,
-    defining: HashSet<usize>,
-}
-
-impl Spellings {
-    fn new(text: &str, names: &[FoundName], grammar: Grammar) -> Self {
-        let mut forms = Vec::with_capacity(names.len());
-        let mut known = HashMap::with_capacity(names.len());
-        let number = |FoundName { span, entity_type, .. }: &FoundName| {
-            let name = &text[span.clone()];
-            let before = &text[..span.start];
-            let gender = (*entity_type == EntityType::Person).then(|| title(before)).flatten();
-            *known.entry((name, entity_type.clone(), gender)).or_insert_with(|| {
-                let restored =
-                    grammar.rules.restored_article(before, name).map(|lost| [lost, name].concat());
-                forms.push(Form::new(
-                    restored.as_deref().unwrap_or(name),
-                    entity_type.clone(),
-                    gender,
-                    grammar,
-                ));
-                forms.len() - 1
-            })
-        };
-        let of_mention: Vec<usize> = names.iter().map(number).collect();
-        let mut spellings =
-            Self { forms, of_mention, defined: HashMap::new(), defining: HashSet::new() };
-        for (position, [first, second]) in names.array_windows().enumerate() {
-            let are_bodies =
-                [first, second].iter().all(|name| name.entity_type == EntityType::Organisation);
-            if are_bodies && is_bracketed(text, first, second) {
-                let [before, within] = [position, position + 1].map(|at| spellings.of_mention[at]);
-                for (short, full) in [(within, before), (before, within)] {
-                    let forms = &spellings.forms;
-                    if forms[short].acronym().is_some() && forms[full].words.len() > 1 {
-                        spellings.define(short, full);
-                    }
-                }
+        let mut index = HashMap::<u32, SmallVec<[usize; 4]>>::with_capacity(4 * order.len());
+        let (mut is_visited, mut partners) = (vec![false; order.len()], Vec::new());
+        for own in order {
+            let cued =
+                self.list[own].cues.iter().filter(|it| matches!(it.1, Cue::Alias | Cue::Brackets));
+            partners.extend(cued.map(|cue| cue.0).filter(|&partner| is_visited[partner]));
+            for &key in &self.list[own].analysis.index_keys {
+                let listed = index.entry(key).or_default();
+                partners.extend(listed.iter().rev().take(MOST_PARTNERS));
+                listed.push(own);
             }
-        }
-        spellings
-    }
-
-    /// No definition leads to another.
-    fn define(&mut self, spelling: usize, by: usize) {
-        let fits = self.forms[spelling].entity_type == self.forms[by].entity_type;
-        if fits
-            && spelling != by
-            && !self.defining.contains(&spelling)
-            && !self.defined.contains_key(&by)
-        {
-            self.defined.entry(spelling).or_insert(by);
-            self.defining.insert(by);
+            partners.sort_unstable();
+            partners.dedup();
+            visit(own, &partners);
+            is_visited[own] = true;
+            partners.clear();
         }
     }
-}
 
-/// What the last word of the text before a name says of the person.
-fn title(before: &str) -> Option<Gender> {
-    let near = &before[before.floor_char_boundary(before.len().saturating_sub(24))..];
-    let word = near.strip_suffix(' ')?.rsplit([' ', '\n']).next()?;
-    gender_of_title(word)
-}
+    /// `None` if the two cannot be one entity's.
+    pub fn describe(&self, short: usize, full: usize) -> Option<Features> {
+        use SettingFeature::*;
+        let (own, other) = (&self.list[short], &self.list[full]);
+        let [name, full_name] = [own, other].map(|spelling| &spelling.analysis.name);
+        let mut features = Features::new();
+        let emit = &mut |feature, value| features.push((feature as usize, value));
+        let are_alike = MATCHER.describe_shortening(name, full_name, emit)?;
+        let has = |wanted| own.cues_with(full).any(|cue| cue == wanted);
+        let mut when = |applies: bool, feature: SettingFeature| {
+            features.extend(
+                applies.then_some((ShorteningFeature::NAMES.len() + feature as usize, 1.0)),
+            );
+        };
+        let is_person = *self.entity_type(short) == EntityType::Person;
+        let is_shorter = name.word_count() < full_name.word_count();
+        let scripts_differ = || Script::of_text(own.text) != Script::of_text(other.text);
+        // In brackets after a place stands the one that it lies in.
+        if has(Cue::Brackets) && (*self.entity_type(short) != EntityType::Location || are_alike) {
+            let scripts_differ = scripts_differ();
+            let is_acronym = !is_person && name.is_acronym() && !full_name.is_acronym();
+            when(!are_alike, Unlike);
+            when(is_acronym, BracketedAcronym);
+            when(scripts_differ && !is_acronym, BracketedScript);
+            when(!scripts_differ && !is_acronym, Bracketed);
+        } else if !are_alike {
+            return None;
+        } else if has(Cue::Sentence) {
+            when(true, if is_person { PeopleInOneSentence } else { BodiesInOneSentence });
+            when(!is_person && is_shorter && name.word_count() > 1, LongBodiesInOneSentence);
+        }
+        when(!is_person && is_shorter && own.first_mention < other.first_mention, ShortBodyFirst);
+        match [own, other].map(|spelling| spelling.analysis.gender) {
+            [Some(one), Some(other)] => when(one != other, GendersDiffer),
+            genders => when(genders.contains(&Some(Gender::Feminine)), OneIsFeminine),
+        }
+        Some(features)
+    }
 
-struct Entity<'a> {
-    fullest: &'a Form,
-    gender: Option<Gender>,
-}
-
-struct Entities<'a> {
-    list: Vec<Entity<'a>>,
-    /// By the first two letters of each word of their fullest names, and of their acronyms.
-    index: HashMap<[char; 2], Choices>,
-    by_english_name: HashMap<&'static str, usize>,
-    grammar: Grammar,
+    /// The lone names that are the plural of somebody's surname, and nobody's own.
+    fn families(&self) -> HashSet<usize> {
+        if self.cues.plurals.is_empty() {
+            return HashSet::new();
+        }
+        let people =
+            || (0..self.list.len()).filter(|&at| *self.entity_type(at) == EntityType::Person);
+        let full_names = people().filter_map(|at| self.list[at].text.split_once(' '));
+        let words: HashSet<_> =
+            full_names.flat_map(|(given, rest)| rest.split(' ').chain([given])).collect();
+        let is_family = |at: &usize| {
+            let text = self.list[*at].text;
+            !words.contains(text)
+                && self.cues.plurals.stems(text, 3).any(|stem| words.contains(stem))
+        };
+        people().filter(is_family).collect()
+    }
 }
 
 impl<'a> Entities<'a> {
-    /// The number of entities, and for each spelling those that it may name.
-    fn group(spellings: &'a Spellings, grammar: Grammar) -> (usize, Vec<Choices>) {
-        let forms = &spellings.forms;
-        let mut entities = Self {
-            list: Vec::new(),
-            index: HashMap::new(),
-            by_english_name: HashMap::new(),
-            grammar,
-        };
-        let mut order: Vec<usize> = (0..forms.len()).collect();
-        order.sort_by_key(|&number| {
-            let is_defined = spellings.defined.contains_key(&number);
-            (is_defined, Reverse(forms[number].fullness()), forms[number].gender.is_none())
+    pub fn group(spellings: &'a Spellings<'a>, weights: &[f32]) -> Self {
+        let fits = vec![Fits::new(); spellings.list.len()];
+        let (mut entities, families) =
+            (Self { spellings, list: Vec::new(), fits }, spellings.families());
+        spellings.visit_pairs(|own, partners| {
+            if families.contains(&own) {
+                return;
+            }
+            let mut fits = entities.fitting(own, partners, weights);
+            match fits[..] {
+                [] => {
+                    fits.push((entities.list.len(), STATED));
+                    entities.list.push(smallvec![own]);
+                }
+                [(only, _)] if entities.list[only].len() < MOST_PARTNERS => {
+                    entities.list[only].push(own)
+                }
+                _ => {}
+            }
+            entities.fits[own] = fits;
         });
-        let mut choices = vec![Choices::new(); forms.len()];
-        for number in order {
-            choices[number] = match spellings.defined.get(&number) {
-                Some(&full) => choices[full].clone(),
-                None => entities.place(&forms[number]),
+        entities
+    }
+
+    /// The entities that a spelling likely names, through any of their spellings.
+    fn fitting(&self, own: usize, partners: &[usize], weights: &[f32]) -> Fits {
+        let spelling = &self.spellings.list[own];
+        let mut fits = Fits::new();
+        for &partner in partners {
+            let logit = if spelling.cues_with(partner).any(|cue| cue == Cue::Alias) {
+                STATED
+            } else if let Some(features) = self.spellings.describe(own, partner) {
+                features.iter().map(|&(feature, value)| weights[feature] * value).sum()
+            } else {
+                continue;
             };
-        }
-        (entities.list.len(), choices)
-    }
-
-    fn place(&mut self, form: &'a Form) -> Choices {
-        if let Some(&listed) = form.english_name.and_then(|name| self.by_english_name.get(name)) {
-            return smallvec![listed];
-        }
-        let choices = self.choose(form);
-        if let (Some(name), &[only]) = (form.english_name, &choices[..]) {
-            self.by_english_name.insert(name, only);
-        }
-        choices
-    }
-
-    fn choose(&mut self, form: &'a Form) -> Choices {
-        let mut fits = self.fits(form);
-        let best = fits.iter().map(|&(fit, _)| fit).max();
-        fits.retain(|(fit, _)| Some(*fit) == best);
-        match fits[..] {
-            [] => smallvec![self.found(form)],
-            [(_, only)] => {
-                self.list[only].gender = self.list[only].gender.or(form.gender);
-                smallvec![only]
-            }
-            _ => fits.into_iter().map(|(_, entity)| entity).collect(),
-        }
-    }
-
-    /// The entities that the form fits: how well, and how well their genders agree.
-    fn fits(&self, form: &Form) -> SmallVec<[((Fit, u8), usize); 4]> {
-        let mut candidates = SmallVec::<[usize; 16]>::new();
-        for word in &form.words {
-            let may_be_short = form.words.len() == 1 && form.entity_type != EntityType::Person;
-            let first_letter = may_be_short.then(|| [word.letters[0], ' ']);
-            for key in [key(&word.letters)].into_iter().chain(first_letter) {
-                let listed = self.index.get(&key).map_or(&[][..], |listed| listed);
-                candidates.extend(listed.iter().rev().take(MOST_CANDIDATES).copied());
+            if logit > 0.0 {
+                fits.extend(
+                    self.fits[partner].iter().map(|&(entity, theirs)| (entity, logit.min(theirs))),
+                );
             }
         }
-        candidates.sort_unstable();
-        candidates.dedup();
-        let fit = |number: usize| {
-            let entity = &self.list[number];
-            let agreement = entity.gender.zip(form.gender).map(|(one, other)| one == other);
-            let fit =
-                form.fit(entity.fullest, self.grammar).filter(|_| agreement != Some(false))?;
-            let is_likely = form.gender.is_some()
-                && form.gender == entity.fullest.likely_gender(self.grammar.rules);
-            Some(((fit, if agreement.is_some() { 2 } else { u8::from(is_likely) }), number))
-        };
-        candidates.into_iter().filter_map(fit).collect()
+        fits.sort_by(|one, other| one.0.cmp(&other.0).then(other.1.total_cmp(&one.1)));
+        fits.dedup_by_key(|fit| fit.0);
+        // A surname that stands before "his son" may yet be the son's further on, but not his alone.
+        let may_be_either = spelling.is_lone() && fits.len() > 1;
+        fits.retain(|&mut (entity, _)| {
+            self.list[entity].iter().all(|&member| {
+                let other = &self.spellings.list[member];
+                let is_apart = |cue| {
+                    cue == Cue::Affiliate || matches!(cue, Cue::Relative(_)) && !may_be_either
+                };
+                !spelling.cues_with(member).any(is_apart)
+                    && spelling.title.zip(other.title).is_none_or(|(one, other)| one == other)
+                    && !spelling.analysis.name.traits().conflicts(&other.analysis.name.traits())
+            })
+        });
+        fits.sort_by(|one, other| other.1.total_cmp(&one.1));
+        fits.truncate(MOST_PARTNERS);
+        fits
     }
-
-    fn found(&mut self, form: &'a Form) -> usize {
-        let number = self.list.len();
-        self.list.push(Entity { fullest: form, gender: form.gender });
-        let first_letter = form.words.first().map(|word| [word.letters[0], ' ']);
-        for key in form.words.iter().map(|word| key(&word.letters)).chain(first_letter) {
-            self.index.entry(key).or_default().push(number);
-        }
-        number
-    }
-}
-
-fn key(letters: &[char]) -> [char; 2] {
-    [letters[0], letters.get(1).copied().unwrap_or(' ')]
 }

@@ -53,7 +53,8 @@ pub fn learn(corpora: &[&Examples]) -> Weights {
         .chain(EdgeFeature::NAMES)
         .chain(NodeFeature::NAMES)
         .map(|name| name.to_string());
-    Weights(names.zip(by_names.into_iter().chain(by_edges).chain(by_nodes)).collect())
+    let weights = by_names.into_iter().chain(by_edges).chain(by_nodes);
+    Weights { kind: Weights::LINKS, by_feature: names.zip(weights).collect() }
 }
 
 /// An entity with thirty names has hundreds of true pairs, so a pair counts for less the more true

@@ -1,0 +1,186 @@
+//! What a text says outright of its names, in the words of its language's `mentions.txt`.
+
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::languages::{self, PerLanguage, WordClasses};
+use coreflow_core::text::{Affixes, Gender, Script, title, words};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::found::FoundName;
+use crate::well_known;
+
+const FILE: &str = "mentions";
+const SENTENCE_ENDS: [char; 6] = ['.', '!', '?', '\n', '。', '؟'];
+/// A cue stands within so many words and bytes of its name.
+const REACH: (usize, usize) = (6, 96);
+
+/// What stands between two names of one type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cue {
+    /// "formerly known as", "née"
+    Alias,
+    /// The second is alone in brackets.
+    Brackets,
+    /// "his wife"
+    Relative(Gender),
+    /// "its subsidiary", "a rival"
+    Affiliate,
+    /// No more than that they are in one sentence.
+    Sentence,
+}
+
+/// In the order of [`KEYS`].
+#[derive(Clone, Copy)]
+enum Class {
+    Kinsman,
+    Kinswoman,
+    Owner,
+    Of,
+    Affiliate,
+    He,
+    She,
+}
+
+const KEYS: [&str; 7] = ["kinsman", "kinswoman", "owner", "of", "affiliate", "he", "she"];
+
+pub struct Cues {
+    classes: WordClasses,
+    /// Whether a relative is somebody else only after a word such as "his".
+    needs_owner: bool,
+    /// Phrases, with `_` for a space.
+    aliases: Vec<&'static str>,
+    /// What makes a family of a surname.
+    pub plurals: Affixes,
+    /// The last letters of most women's given names.
+    feminine_endings: Affixes,
+}
+
+impl Cues {
+    pub fn of(lang: Lang) -> &'static Self {
+        static CUES: PerLanguage<Cues> = PerLanguage::new(|lang| {
+            let langs = [lang, languages::SHARED];
+            let list = |key| langs.into_iter().flat_map(move |it| languages::list(it, FILE, key));
+            Cues {
+                classes: WordClasses::new(langs, FILE, &KEYS, str::to_owned),
+                needs_owner: list("owner").next().is_some(),
+                aliases: list("alias").collect(),
+                plurals: Affixes::suffixes(list("plural")),
+                feminine_endings: Affixes::suffixes(list("feminine-ending")),
+            }
+        });
+        CUES.get(lang)
+    }
+
+    /// `are_adjacent` if no name of another type stands between the two.
+    pub fn between(
+        &self,
+        text: &str,
+        first: &FoundName,
+        second: &FoundName,
+        are_adjacent: bool,
+    ) -> Option<Cue> {
+        let gap = text.get(first.span.end..second.span.start)?;
+        if is_bracketed(text, first, second) {
+            return Some(Cue::Brackets);
+        }
+        let is_one_sentence = !gap.trim_start_matches('.').contains(SENTENCE_ENDS) && gap != ". ";
+        let is_person = first.entity_type == EntityType::Person;
+        if first.entity_type == EntityType::Location && !(is_one_sentence && are_adjacent) {
+            return None;
+        }
+        let near = last_bytes(gap, REACH.1);
+        let near = near.rsplit(SENTENCE_ENDS).next().unwrap_or(near).to_lowercase();
+        let all: SmallVec<[_; 24]> = words(&near).map(|word| word.text).collect();
+        let near = &all[all.len().saturating_sub(REACH.0)..];
+        let ends_in = |phrase: &&str| {
+            let mut before = near.iter().rev();
+            phrase.rsplit('_').all(|word| before.next() == Some(&word))
+        };
+        let is_affiliate = |word: &&str| self.has(word, Class::Affiliate);
+        if is_one_sentence
+            && are_adjacent
+            && all.len() <= REACH.0
+            && self.aliases.iter().any(ends_in)
+        {
+            Some(Cue::Alias)
+        } else if is_person && let Some(gender) = self.relative(near) {
+            Some(Cue::Relative(gender))
+        } else if first.entity_type == EntityType::Organisation && near.iter().any(is_affiliate) {
+            Some(Cue::Affiliate)
+        } else {
+            is_one_sentence.then_some(Cue::Sentence)
+        }
+    }
+
+    /// "His son Ivo" is another person than the one before, but "the son of Ivo" need not be.
+    fn relative(&self, words: &[&str]) -> Option<Gender> {
+        let kin = |word| self.gender(word, [Class::Kinsman, Class::Kinswoman]);
+        let (at, gender) = (0..words.len()).rev().find_map(|at| Some((at, kin(words[at])?)))?;
+        let is_owned = words[..at].iter().rev().take(2).any(|word| self.has(word, Class::Owner));
+        let is_of = words.get(at + 1).is_some_and(|word| self.has(word, Class::Of));
+        ((is_owned || !self.needs_owner) && !is_of && words.len() - at <= 4).then_some(gender)
+    }
+
+    /// What the last word before a name says of the person, if it is a title.
+    pub fn title(&self, before: &str) -> Option<Gender> {
+        let word = last_bytes(before, 24).strip_suffix(' ')?.rsplit([' ', '\n']).next()?;
+        title(&word.trim_end_matches('.').to_lowercase())?.gender
+    }
+
+    /// What the first subject pronoun says in the rest of a sentence.
+    pub fn pronoun(&self, after: &str) -> Option<Gender> {
+        let rest = after[..after.floor_char_boundary(REACH.1)].split(SENTENCE_ENDS).next()?;
+        words(rest).find_map(|word| self.gender(word.text, [Class::He, Class::She]))
+    }
+
+    /// By the last letter of the given name, which is good only for choosing among namesakes.
+    pub fn guess(&self, full_name: &str) -> Option<Gender> {
+        let is_feminine = self.feminine_endings.strip(full_name.split_once(' ')?.0, 2).is_some();
+        Some(if is_feminine { Gender::Feminine } else { Gender::Masculine })
+    }
+
+    fn has(&self, word: &str, class: Class) -> bool {
+        self.classes.of(word) >> class as u8 & 1 == 1
+    }
+
+    fn gender(&self, word: &str, classes: [Class; 2]) -> Option<Gender> {
+        match classes.map(|class| self.has(word, class)) {
+            [true, _] => Some(Gender::Masculine),
+            [_, true] => Some(Gender::Feminine),
+            _ => None,
+        }
+    }
+}
+
+fn last_bytes(text: &str, most: usize) -> &str {
+    &text[text.floor_char_boundary(text.len().saturating_sub(most))..]
+}
+
+fn is_bracketed(text: &str, first: &FoundName, second: &FoundName) -> bool {
+    let gap = text.get(first.span.end..second.span.start).unwrap_or_default();
+    matches!(gap.trim_matches([' ', '"', '”', '“', '»']), "(" | "（")
+        && text[second.span.end..].starts_with([')', '）'])
+}
+
+/// Where the tagger gave a name and its bracketed spelling in another script different types, all
+/// their mentions take that of the surer one.
+pub fn retype_glosses(text: &str, lang: Lang, names: &mut [FoundName]) {
+    let mut types = HashMap::new();
+    for [first, second] in names.array_windows() {
+        let spellings = [first, second].map(|name| &text[name.span.clone()]);
+        if first.entity_type != second.entity_type
+            && first.log_odds.is_some()
+            && is_bracketed(text, first, second)
+            && Script::of_text(spellings[0]) != Script::of_text(spellings[1])
+            && well_known::are_alike(spellings, lang)
+        {
+            let surer = if first.log_odds > second.log_odds { first } else { second };
+            types.extend(spellings.map(|spelling| (spelling, surer.entity_type.clone())));
+        }
+    }
+    for name in names.iter_mut().filter(|name| name.log_odds.is_some()) {
+        if let Some(entity_type) = types.get(&text[name.span.clone()]) {
+            name.entity_type = entity_type.clone();
+        }
+    }
+}
