@@ -2,8 +2,8 @@
 """Write a seeded feed whose entities are known: docs.jsonl and gold.tsv.
 
 `news` has Zipf popularity, three scripts, spelling variants, namesakes with topics of their own
-and ever more names; a shorter feed is a prefix of a longer one. `tagged` and `listed` are for
-training the link model. The other shapes are hard cases.
+and ever more names; a shorter feed is a prefix of a longer one. `tagged`, `listed` and `kindred`
+are for training the link model. The other shapes are hard cases.
 updates.jsonl holds further articles that each bring a new person, and feed.json the counts.
 
 The names come from lists that the name classifier was trained on, and the texts are stitched
@@ -13,6 +13,7 @@ phrases: use these feeds to compare sizes and shapes, and real corpora to judge 
 import argparse
 import json
 import string
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
@@ -29,7 +30,11 @@ FAMOUS_SHARE = 0.2
 SURNAME_AGAIN_SHARE = 0.2
 SLIPS = {"none": 84, "surname": 7, "initial": 2, "passer-by": 3, "stray word": 2, "run together": 2}
 LINEAGE_SHARE = 0.08
+FAMILY = 4
 MISSPELT_NAME = "Konstantin Aleksandropoulos"
+
+Listed = dict[tuple[str, str], dict[str, str]]
+"""By type and English name, the name in each language."""
 
 Article = tuple[Json, list[Entity]]
 """A document without its id and date, and the entity of each chain."""
@@ -117,18 +122,41 @@ def tagged(world: World, size: int) -> Iterator[Article]:
     return (article(world, world.random.choice(LANGUAGES), cast, noisy=True) for cast in casts)
 
 
-def listed(world: World, size: int) -> Iterator[Article]:
-    """Real names, each in up to four of its languages, with no text around them."""
-    found: dict[tuple[str, str], dict[str, str]] = {}
+def listed_names(world: World) -> Listed:
+    found: Listed = {}
     for path in sorted(world.names.glob("wikidata-trex/*-en.tsv")):
         for kind in ("PER", "ORG"):
             for name, english in name_rows(path, kind):
                 found.setdefault((kind, english), {"en": english})[path.name[:2]] = name
-    for kind, english in world.random.sample(sorted(found), size):
+    return found
+
+
+def alone(world: World, found: Listed, chosen: Iterable[tuple[str, str]]) -> Iterator[Article]:
+    """Real names, each in up to four of its languages, with no text around them."""
+    for kind, english in chosen:
         entity, names = world.add(kind, (), world.topics[0]), found[kind, english]
         for lang in world.random.sample(sorted(names), min(len(names), world.random.randint(1, 4))):
             chain = {"id": "c0", "type": kind, "mentions": [{"start": 0, "end": len(names[lang])}]}
             yield {"lang": lang, "text": names[lang], "chains": [chain]}, [entity]
+
+
+def listed(world: World, size: int) -> Iterator[Article]:
+    found = listed_names(world)
+    return alone(world, found, world.random.sample(sorted(found), size))
+
+
+def kindred(world: World, size: int) -> Iterator[Article]:
+    """Families of people with one surname, and of bodies whose names have one rarest word."""
+    found = listed_names(world)
+    uses = Counter((kind, word) for kind, english in found for word in english.split())
+    families = defaultdict(list)
+    for kind, english in sorted(found):
+        shared = [(uses[kind, word], word) for word in english.split() if uses[kind, word] > 1]
+        word = english.split()[-1] if kind == "PER" else min(shared, default=(0, english))[1]
+        families[kind, word].append((kind, english))
+    chosen = [family for family in families.values() if len(family) > 1]
+    world.random.shuffle(chosen)
+    return alone(world, found, (member for family in chosen[:size] for member in family[:FAMILY]))
 
 
 def misspellings(world: World, size: int) -> Iterator[Article]:
@@ -178,6 +206,7 @@ SHAPES: dict[str, tuple[Callable[[World, int], Iterator[Article]], int, str]] = 
     "news": (news, 10_000, "{:,} ordinary articles"),
     "tagged": (tagged, 1_000, "{:,} articles with short names, lineages and a tagger's slips"),
     "listed": (listed, 4_000, "{:,} entities of the name lists, in several languages"),
+    "kindred": (kindred, 1_500, "{:,} families of like-named people and bodies from the lists"),
     "misspellings": (misspellings, 15_000, "{:,} misspellings of one name"),
     "hub": (hub, 10_000, "one name in each of {:,} articles"),
     "mohammeds": (mohammeds, 100_000, "{:,} people called Mohammed Something"),

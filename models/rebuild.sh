@@ -22,13 +22,18 @@ models/tagger/train.sh "$data"
 # Debian has these folders in unicode-cldr-core, mecab-ipadic and wordnet-base.
 linking=$(mktemp -d)
 trap 'rm -r "$linking"' EXIT
-models/gazetteer_lists.py /usr/share/unicode/cldr/common /usr/share/mecab/dic/ipadic /usr/share/wordnet "$linking"
+models/gazetteer_lists.py /usr/share/unicode/cldr/common /usr/share/mecab/dic/ipadic /usr/share/wordnet \
+    "$data/names" "$linking"
+cargo build --release  # with the new legal forms
 lists=(--names "$data/names" --lexicons "$data/lexicons")
 train gazetteer "${lists[@]}" --places "$linking" --out models/gazetteer.bin
 train names "${lists[@]}" --out models/names.bin
-for shape in listed tagged; do bench/generate.py "$data" "$linking/$shape" --shape "$shape"; done
+train chains "$data"/chains/*/*.jsonl.gz "$data"/gold/{slavicner,ntrex-ar-en}/docs.jsonl --out models/chains.txt
+cargo build --release  # the link model learns from the chains that the new chain model makes
+for shape in listed kindred tagged; do bench/generate.py "$data" "$linking/$shape" --shape "$shape"; done
 train links "$data"/gold/{slavicner,ntrex-ar-en,bible-ar-en,xc-translate-persons,hipe} \
-    "$linking"/{listed,tagged} --out models/links.txt
+    "$linking"/{listed,kindred,tagged} --raw "$data"/gold/slavicner --raw "$data"/gold/ntrex-ar-en \
+    --out models/links.txt
 
 english=("$data"/pos/ud-english-ewt/en-train.conllu "$data"/coref/ontogum/en-train.conllu)
 romanian=("$data"/pos/ud-romanian-rrt/ro-{train,dev}.conllu)

@@ -126,8 +126,7 @@ fn keys(table: &Table, row: &Row, columns: [usize; 2]) -> Result<[NameKey; 2]> {
 fn judge(method: &Method, keys: &[NameKey; 2]) -> (f64, bool) {
     match method {
         Method::News(news) => {
-            let [one, other] = keys.each_ref().map(|key| news.matcher.analyse(key));
-            let score = news.matcher.likelihood(&one, &other);
+            let score = news.matcher.likelihood(keys.each_ref());
             (score.into(), score >= 0.5)
         }
         Method::Paper(paper) => {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use coreflow_annotate::Annotator;
 use coreflow_cluster::News;
 use coreflow_cluster::examples::Examples;
-use coreflow_core::document::{ChainRef, EntityType, Lang};
+use coreflow_core::document::{Chain, ChainRef, Document, EntityType, Lang};
 use coreflow_core::files::{check_writable, write_atomically};
 use coreflow_formats::corpus::EntityTable;
 use coreflow_names::ChainNames;
@@ -21,6 +22,9 @@ pub struct Args {
     /// Folders with a docs.jsonl, whose chains are marked, and a gold.tsv
     #[arg(required = true, value_name = "CORPUS")]
     corpora: Vec<PathBuf>,
+    /// Also learn from the chains that the tagger finds in this corpus, with their slips; may be repeated
+    #[arg(long, value_name = "CORPUS")]
+    raw: Vec<PathBuf>,
     /// The dataflow whose name model, contexts and window propose the pairs
     #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
     dataflow: String,
@@ -37,46 +41,53 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let Method::News(news) = Dataflow::open(&args.dataflow)?.method else {
         bail!("{} has a [paper] table; fit it with `tune` instead", args.dataflow);
     };
-    let corpora =
-        args.corpora.iter().map(|folder| examples(&news, folder)).collect::<Result<Vec<_>>>()?;
-    let write = |path: &Path, left_out: Option<usize>| {
-        let kept = corpora.iter().enumerate().filter(|(at, _)| Some(*at) != left_out);
+    let marked = args.corpora.iter().map(|folder| Ok((folder, examples(&news, folder, false)?)));
+    let raw = args.raw.iter().map(|folder| Ok((folder, examples(&news, folder, true)?)));
+    let corpora = marked.chain(raw).collect::<Result<Vec<_>>>()?;
+    let write = |path: &Path, left_out: Option<&PathBuf>| {
+        let kept = corpora.iter().filter(|(folder, _)| Some(*folder) != left_out);
         let weights = learn(&kept.map(|(_, examples)| examples).collect::<Vec<_>>());
         write_atomically(path, |out| Ok(write!(out, "{weights}")?))
     };
     write(&args.out, None)?;
     if let Some(folder) = &args.leave_one_out {
-        for (at, corpus) in args.corpora.iter().enumerate() {
+        for corpus in &args.corpora {
             let name =
                 corpus.file_name().with_context(|| format!("{} has no name", corpus.display()))?;
-            write(&folder.join(format!("without-{}.txt", name.display())), Some(at))?;
+            write(&folder.join(format!("without-{}.txt", name.display())), Some(corpus))?;
         }
     }
     eprintln!(
         "trained on {} pairs",
-        corpora.iter().map(|examples| examples.pairs.len()).sum::<usize>()
+        corpora.iter().map(|(_, examples)| examples.pairs.len()).sum::<usize>()
     );
     Ok(Outcome::Complete)
 }
 
 /// Of the people and organisations.
-fn examples(news: &News, folder: &Path) -> Result<Examples> {
+fn examples(news: &News, folder: &Path, is_raw: bool) -> Result<Examples> {
     let documents = read_documents(&folder.join("docs.jsonl"))?;
     let key = EntityTable::read(&folder.join("gold.tsv"))?;
     let (mut chains, mut entities, mut numbers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
-    for document in documents.values() {
+    let annotator = Annotator::new(&Default::default(), Path::new(""))?;
+    for marked in documents.values() {
+        let mut document = marked.clone();
+        document.chains.take_if(|_| is_raw);
+        annotator.find_names(&mut document);
         let lang = document.lang.unwrap_or(Lang::UNKNOWN);
         let named =
             document.chains.iter().flatten().filter_map(|it| Some((it, ChainNames::of(it, lang)?)));
         let named: Vec<_> = named.collect();
         let sources: Vec<_> = named.iter().map(|(chain, _)| *chain).collect();
-        for features in news.features_of(document, named) {
+        for features in news.features_of(&document, named) {
             let chain = sources[features.chain.index as usize];
             if !matches!(chain.entity_type, EntityType::Person | EntityType::Organisation) {
                 continue;
             }
-            let reference = ChainRef { doc: document.id.clone(), chain: chain.id.clone() };
-            if let Some(row) = key.rows.get(&reference) {
+            let source = if is_raw { partner(chain, marked) } else { Some(chain) };
+            let reference =
+                source.map(|it| ChainRef { doc: document.id.clone(), chain: it.id.clone() });
+            if let Some(row) = reference.and_then(|reference| key.rows.get(&reference)) {
                 let next = numbers.len() as u32;
                 entities.insert(features.chain, *numbers.entry(&row.entity).or_insert(next));
             }
@@ -86,4 +97,15 @@ fn examples(news: &News, folder: &Path) -> Result<Examples> {
     let examples = news.examples(&chains.iter().collect::<Vec<_>>(), &entities);
     ensure!(!examples.pairs.is_empty(), "{}: no two names of gold.tsv are alike", folder.display());
     Ok(examples)
+}
+
+/// The marked chain that shares the most bytes with a found chain's own name.
+fn partner<'a>(found: &Chain, marked: &'a Document) -> Option<&'a Chain> {
+    let own = ChainNames::of(found, marked.lang.unwrap_or(Lang::UNKNOWN))?.own;
+    let span = found.names().find(|mention| mention.text == own)?.span.as_ref()?;
+    let shared = |chain: &Chain| {
+        let spans = chain.names().filter_map(|mention| mention.span.as_ref());
+        spans.map(|it| it.end.min(span.end).saturating_sub(it.start.max(span.start))).sum::<usize>()
+    };
+    marked.chains.iter().flatten().filter(|it| shared(it) > 0).max_by_key(|it| shared(it))
 }

@@ -32,6 +32,7 @@ pub struct Evidence {
     pub are_full_people: bool,
     /// Whether one name has more words.
     pub lengths_differ: bool,
+    are_listed_apart: bool,
     years: i16,
     /// From 0 if either sense has one story, to 1 if both have many.
     attestation: f32,
@@ -70,6 +71,7 @@ impl Evidence {
             alias: AliasUse::between(one, other).filter(|_| !needs_context),
             is_short: !short.is_full(),
             lengths_differ: one.0.analysed.name.word_count() != other.0.analysed.name.word_count(),
+            are_listed_apart: one.0.analysed.name.is_listed_apart_from(&other.0.analysed.name),
             are_people: is_person,
             are_full_people: is_person && short.is_full(),
             years: if is_person && !short.is_full() { one.1.years_from(other.1) } else { 0 },
@@ -90,6 +92,11 @@ impl Evidence {
             let doubt = ((SURE - names_logit) / SURE).clamp(0.0, 1.0);
             emit(WellKnownStrangers, self.attestation * lack * doubt);
         }
+        if !self.are_people {
+            emit(BodyEdge, 1.0);
+            emit(BodyContextAgrees, self.agreement);
+            emit(ListedApart, self.are_listed_apart.into());
+        }
         if self.is_short {
             emit(ShortEdge, 1.0);
             emit(ShortContextAgrees, self.agreement);
@@ -102,7 +109,8 @@ impl Evidence {
         if let Some(alias) = self.alias {
             emit(if alias.is_direct { Alias } else { SharedAlias }, 1.0);
             emit(AliasDocuments, f32::from(alias.documents.min(8)).ln());
-            emit(AliasOfUnlikePerson, (self.are_full_people && names_logit < UNLIKE).into());
+            emit(AliasOfUnlikeBody, (!self.are_people && names_logit < UNLIKE).into());
+            emit(AliasOfUnlikePerson, (self.are_people && names_logit < UNLIKE).into());
         }
     }
 

@@ -22,8 +22,15 @@ features! {
         Alias,
         /// The logarithm of the number of sampled documents in which they do.
         AliasDocuments,
-        /// That alias makes one person of two full names that are not alike.
+        /// That alias makes one person of two names that are not alike.
         AliasOfUnlikePerson,
+        /// The same of two bodies' names.
+        AliasOfUnlikeBody,
+        /// The gazetteer has the two names as different bodies.
+        ListedApart,
+        /// Two bodies, and how much their contexts share.
+        BodyEdge,
+        BodyContextAgrees,
         /// Two bodies in different languages use one acronym.
         SharedAlias,
         /// The years between the documents of a person's short name and those of the other.

@@ -21,6 +21,8 @@ pub enum Reason {
     Same,
     Sound,
     Meaning,
+    /// The lists have both as spellings of one given or family name.
+    Variant,
     Initial,
     Clipped,
     Slip,
@@ -40,10 +42,39 @@ pub struct WordPair {
 pub type Alignment = SmallVec<[WordPair; 4]>;
 
 impl Name {
+    /// Whether an organisation goes by one word in an alphabet, which is no word for a kind of body.
+    fn is_brand(&self) -> bool {
+        let mut words = self.words.iter().filter(|word| word.kind != Kind::Epithet);
+        let is_own = |word: &NameWord| {
+            word.kind == Kind::Plain
+                && word.writing < Writing::Han
+                && !word.is_country
+                && word.classes == 0
+        };
+        !self.is_person
+            && words.next().is_some_and(is_own)
+            && words.next().is_none()
+            && self.is_organisation()
+            && !self.is_common_noun()
+    }
+
     /// Neighbouring words as one.
     pub(crate) fn joined(&self, words: Range<usize>) -> Spelt<'_> {
         let (first, last) = (self.words[words.start], self.words[words.end - 1]);
         self.spelt(&NameWord { end: last.end, endings: last.endings, ..first })
+    }
+}
+
+impl NameWord {
+    /// How many classes of consonant one of the two must have and the other cannot.
+    pub fn lacking(&self, other: &Self) -> u32 {
+        ((self.needs & !other.offers) | (other.needs & !self.offers)).count_ones()
+    }
+
+    /// Whether the two are spellings of one given or family name, if the lists have both.
+    pub fn spells_name_of(&self, other: &Self) -> Option<bool> {
+        let is_shared = |name: &u16| *name != 0 && other.spells.contains(name);
+        (self.spells[0] != 0 && other.spells[0] != 0).then(|| self.spells.iter().any(is_shared))
     }
 }
 
@@ -110,7 +141,18 @@ impl Model<'_> {
             (true, false) => 0,
             _ => 4,
         };
-        if let Some(rank) = shared_meaning(word, theirs).filter(|rank| *rank <= most) {
+        let shared = word.offers & theirs.offers & !1;
+        let near =
+            word.lacking(theirs) <= shared.count_ones().min(2) && kinds != [Kind::Acronym; 2];
+        // A brand keeps its sound in another alphabet: Apple is not the party Яблоко.
+        let is_translated_brand =
+            || one.is_brand() && other.is_brand() && (!near || self.spelling(a, b) < 0);
+        if word.spells_name_of(theirs) == Some(true) && (several || near) {
+            consider(if one_language { 0 } else { UNIT }, Reason::Variant);
+        }
+        if let Some(rank) =
+            shared_meaning(word, theirs).filter(|rank| *rank <= most && !is_translated_brand())
+        {
             let top = if one.is_person { 3 * UNIT } else { 4 * UNIT };
             consider(top - rank * UNIT * 4 / 5, Reason::Meaning);
         }
@@ -124,10 +166,6 @@ impl Model<'_> {
                 consider(2 * UNIT, Reason::Meaning);
             }
         }
-        let missing = (word.needs & !theirs.offers) | (theirs.needs & !word.offers);
-        let shared = word.offers & theirs.offers & !1;
-        let near =
-            missing.count_ones() <= shared.count_ones().min(2) && kinds != [Kind::Acronym; 2];
         if near && share_a_stem(a, b) {
             consider(SAME - UNIT, Reason::Same);
         } else if near {
@@ -139,7 +177,12 @@ impl Model<'_> {
                 false if a.writing.min(b.writing) >= Writing::Han => UNIT * 3 / 2,
                 false => 0,
             };
-            consider((self.spelling(a, b) - doubt).min(SAME - UNIT), Reason::Sound);
+            let logit = (self.spelling(a, b) - doubt).min(SAME - UNIT);
+            // Alphabets keep a name's consonants.
+            let is_other = logit < FLOOR / 2
+                && a.writing.max(b.writing) <= Writing::Greek
+                && word.lacking(theirs) > 0;
+            consider(if is_other { FLOOR } else { logit }, Reason::Sound);
         }
         if word.stock_start > 0 && theirs.stock_start > 0 && best.1 == Reason::Sound {
             return (best.0.min(self.liken_ends([a, b], [word, theirs])), Reason::Sound);

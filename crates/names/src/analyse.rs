@@ -9,9 +9,9 @@ use crate::model::{DESCRIPTOR, Meanings, Model, UNSEEN, phrase_key, rarity_key, 
 use crate::name::{Name, NameWord};
 use crate::reading::{Reading, stems_key};
 use crate::sounds::{LONGEST_WORD, Writing, classes, initial_of, is_thai};
-use crate::tokens::{Kind, MOST_WORDS, Token, Tokens};
+use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
 use crate::traits::Traits;
-use crate::vocabulary::{FIRST_COUNTRY, Grammar, Part, countries, country_named};
+use crate::vocabulary::{FIRST_COUNTRY, Grammar, Part, countries};
 use crate::{organisation, person};
 
 /// The most letters in a word that is sought in a name without spaces.
@@ -99,6 +99,7 @@ impl Model<'_> {
             is_generic: false,
             given_share: 0,
             other_reading: None,
+            listed_as: None,
             is_listed: false,
         }
     }
@@ -116,14 +117,12 @@ impl Model<'_> {
         only_country(epithets.map(|word| self.english(word.glosses[0]).class))
     }
 
-    /// Makes one word of the likes of "United Kingdom". The European Union stays two, or it would
-    /// be a part of the name of every European body.
+    /// Makes one word of the likes of "United Kingdom".
     fn join_countries(&self, readings: &[Reading], words: &mut Vec<NameWord>) {
         for at in (1..words.len()).rev() {
             let key = phrase_key([at - 1, at].map(|at| readings[at].spelt().stem()));
             let (first, second) = (words[at - 1], words[at]);
             if let Some(meanings) = self.meanings_of(key)
-                && Some(self.english(meanings[0]).class) != country_named("europe")
                 && usize::from(second.end - first.start) <= LONGEST_WORD
             {
                 let (needs, offers) = (first.needs | second.needs, first.offers | second.offers);
@@ -145,7 +144,7 @@ impl Model<'_> {
                 word.kind = Kind::Epithet;
             }
         }
-        if words.len() > 1 { only_country(words.iter().map(class)) } else { 0 }
+        only_country(words.iter().map(class))
     }
 
     fn word(&self, reading: &Reading, start: usize, is_person: bool) -> NameWord {
@@ -183,7 +182,8 @@ impl Model<'_> {
             rarity,
             initial: reading.token.lower.chars().next().map_or(0, initial_of),
             is_country: false,
-            is_organ: false,
+            classes: 0,
+            is_small: reading.token.case == Case::Lower,
             is_particle: reading.token.is(Part::Particle),
             needs: classes(spelt.stem())[0] & !1,
             offers: classes(spelt.sounds)[1],
@@ -193,6 +193,7 @@ impl Model<'_> {
                 .map(|&id| self.english(id).kin)
                 .find(|kin| *kin != 0)
                 .unwrap_or(0),
+            spells: [0; 2],
             glosses: [0; 2],
         }
     }

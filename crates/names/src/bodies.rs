@@ -1,26 +1,22 @@
 //! The parts that words play in the names of bodies, by their English meanings.
 
+use std::ops::Range;
+
 use coreflow_core::document::Lang;
 use coreflow_core::languages;
 use hashbrown::HashMap;
 
+use crate::country::Country;
 use crate::model::{Model, word_key};
 use crate::name::{Name, NameWord};
 use crate::tokens::Kind;
-use crate::vocabulary::{FILE, english_root};
+use crate::vocabulary::{CLASS_KEYS, Class, FILE, FIRST_COUNTRY, english_root};
 
 /// A rarer word makes the name of a body its own.
 const STOCK_WORD: u8 = 52;
 
-/// In the order of [`KEYS`]. `languages/README.md` explains each.
-#[derive(Clone, Copy)]
-enum Class {
-    NationalBody,
-    Supranational,
-    Organ,
-}
-
-const KEYS: [&str; 3] = ["national-body", "supranational", "organ"];
+/// Stands for the country of a European or international body, which is no state's.
+const SEVERAL_COUNTRIES: u8 = FIRST_COUNTRY - 1;
 
 /// A bit for each class, by a word's meaning.
 pub struct BodyWords(HashMap<u16, u8>);
@@ -28,7 +24,7 @@ pub struct BodyWords(HashMap<u16, u8>);
 impl BodyWords {
     pub fn new(model: &Model) -> Self {
         let mut classes = HashMap::new();
-        for (bit, key) in KEYS.into_iter().enumerate() {
+        for (bit, key) in CLASS_KEYS.into_iter().enumerate() {
             let meanings = |word| model.meanings_of(word_key(&english_root(word), "en", false));
             for [meaning, ..] in languages::list(Lang::ENGLISH, FILE, key).filter_map(meanings) {
                 *classes.entry(meaning).or_default() |= 1 << bit;
@@ -37,25 +33,46 @@ impl BodyWords {
         Self(classes)
     }
 
-    fn is(&self, word: &NameWord, class: Class) -> bool {
-        self.0.get(&word.meanings[0]).is_some_and(|classes| classes >> class as u8 & 1 == 1)
+    pub fn mark(&self, name: &mut Name) {
+        for word in &mut name.words {
+            let classes = |meaning: &u16| self.0.get(meaning).copied().unwrap_or(0);
+            word.classes = classes(&word.meanings[0]);
+            // As a further meaning, "European" was learnt from the words beside it.
+            let is_stray =
+                |it: &u16| *it != 0 && classes(it) >> Class::Supranational as u8 & 1 == 1;
+            if let Some(stray) = word.meanings[1..].iter().position(is_stray) {
+                word.meanings[1 + stray..].fill(0);
+            }
+        }
+        if name.traits.country == 0 && name.words.iter().any(|word| word.is(Class::Supranational)) {
+            name.traits.country = SEVERAL_COUNTRIES;
+        }
     }
+}
 
-    pub fn mark_organs(&self, name: &mut Name) {
-        name.words.iter_mut().for_each(|word| word.is_organ = self.is(word, Class::Organ));
-    }
-
-    /// Whether a name is made of stock words alone, one of them for a body that every country has.
-    pub fn is_generic(&self, name: &Name) -> bool {
+impl Name {
+    /// Notes of a body that every country has whether it is a state's, a place's, or does not say.
+    /// `places` finds those in the name.
+    pub(crate) fn note_whose(&mut self, places: impl FnOnce() -> Vec<(Range<usize>, Country)>) {
+        let words = self.words.iter().filter(|word| !word.is_country);
+        if !words.clone().any(|word| word.is(Class::NationalBody) || word.is(Class::NationalWord)) {
+            return;
+        }
         let is_stock = |word: &NameWord| {
             word.meanings[0] != 0
-                && word.rarity < STOCK_WORD
+                && (word.rarity < STOCK_WORD || word.is(Class::NationalWord))
                 && word.kind != Kind::Acronym
-                && !word.is_country
-                && !self.is(word, Class::Supranational)
+                && !word.is(Class::Supranational)
+                && !word.is(Class::Uniting)
         };
-        !name.is_person
-            && name.words.iter().all(is_stock)
-            && name.words.iter().any(|word| self.is(word, Class::NationalBody))
+        let is_body = words.clone().any(|word| word.is(Class::NationalBody));
+        let others = words.clone().filter(|word| !word.is(Class::NationalWord)).count();
+        let (countries, places) = (self.words.len() - words.clone().count(), places());
+        if places.len() > countries && (is_body || others <= places.len() - countries) {
+            self.traits.level = 2;
+        } else if words.into_iter().all(is_stock) && (is_body || others == 0) {
+            self.is_generic = countries == 0;
+            self.traits.level = (countries > 0).into();
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Which of a chain's mentions stands for it, and which spelling is best to show.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use coreflow_core::document::{Chain, EntityType, Lang};
@@ -122,14 +123,48 @@ pub fn usual_spelling<'a>(keys: impl Iterator<Item = &'a NameKey>) -> Option<&'a
 /// How well a spelling serves as an entity's display name. Eight more are worth twice the uses.
 pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
     let is_person = *entity_type == EntityType::Person;
+    // A longer name of a body may be a unit's or a slip, so it has to be nearly as usual as the acronym.
     let fullness = match name_words(text, lang) {
-        _ if !is_person => 32 * u8::from(!is_acronym(text)),
+        _ if !is_person => 8 * u8::from(!is_acronym(text)),
         0 | 1 => 0,
         _ => 64,
     };
     let starts_well = words(text).next().is_some_and(|word| is_name_word(word, lang));
     let is_bare = !is_person || starts_well && !is_acronym(text);
-    fullness + 6 * baseness(words(text), is_person, lang) + 16 * u8::from(is_bare)
+    let is_clean = printable(text) == text && !text.ends_with("'s") && !text.ends_with("’s");
+    fullness
+        + 6 * baseness(words(text), is_person, lang)
+        + 16 * (u8::from(is_bare) + u8::from(is_clean))
+}
+
+/// A name on one line, without invisible characters, without a quotation mark or bracket that lacks its
+/// partner, and without marks at its ends that belong to the sentence.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    const PAIRED: [&[char]; 6] = [
+        &['"', '“', '”', '„'],
+        &['«', '»'],
+        &['(', ')', '（', '）'],
+        &['[', ']'],
+        &['《', '》'],
+        &['「', '」'],
+    ];
+    if text.split(' ').all(|word| !word.is_empty() && word.chars().all(is_plain_letter)) {
+        return text.into();
+    }
+    let is_stray = |letter: char| {
+        let lacks_partner =
+            |marks: &&[char]| marks.contains(&letter) && text.matches(*marks).count() % 2 == 1;
+        matches!(
+            letter,
+            '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}'
+        ) || PAIRED.iter().any(lacks_partner)
+    };
+    let visible = text.replace(is_stray, "");
+    let line = visible.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.trim_matches([' ', ',', ';', ':', '-', '–', '—', '/', '|', '،']) {
+        "" => text.into(),
+        clean => clean.to_owned().into(),
+    }
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

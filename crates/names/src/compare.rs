@@ -3,14 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::align::{Alignment, Reason, WordPair};
-use crate::classifier::classifier_features;
 use crate::link_features::{Emit, NameFeature, Overlap};
-use crate::logistic::sigmoid;
 use crate::model::Model;
-use crate::name::Name;
+use crate::name::{Name, NameWord};
 
-/// The classifier's training pairs are mostly false ones.
-const CLASSIFIER_BIAS: f32 = 1.0;
+/// Two names are covered so well, of 2 at most, if all their words have likely partners.
+const WORD_FOR_WORD: f32 = 1.8;
 
 /// A score is the probability, in thousandths, that two such names in one feed stand for one entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -69,6 +67,11 @@ pub enum Relation<'a> {
 }
 
 impl Relation<'_> {
+    /// Whether each word has a partner that is likely the same.
+    pub fn is_word_for_word(&self) -> bool {
+        matches!(self, Self::Aligned(names, pairs) if Overlap::of(*names, pairs).covered() >= WORD_FOR_WORD)
+    }
+
     /// Emits the link model's features; false if the names cannot be one.
     pub fn describe(&self, emit: &mut Emit) -> bool {
         match *self {
@@ -110,6 +113,9 @@ impl Model<'_> {
             return Relation::Unrelated;
         }
         let (one, other) = if one <= other { (one, other) } else { (other, one) };
+        if one.listed_as.is_some() && one.listed_as == other.listed_as {
+            return Relation::Aligned([one, other], whole([one, other], Reason::Listed));
+        }
         let (mut best, mut covered) = (Relation::Unrelated, 0.0);
         let mut initials = None;
         for names in one.readings().flat_map(|one| other.readings().map(move |other| [one, other]))
@@ -124,13 +130,6 @@ impl Model<'_> {
                 // A listed acronym's own name is reached through its other reading.
                 let is_listed = [one, other].iter().any(|it| it.is_acronym() && it.fullness() > 0);
                 initials.get_or_insert(Relation::Initials { letters, in_one_language, is_listed });
-                continue;
-            }
-            // Within a longer name "EU" means European, but alone it is the Union and no more.
-            let is_spelt_out = |name: &Name| {
-                name.is_acronym() && name.words[0].is_country && name.other_reading.is_some()
-            };
-            if (0..2).any(|side| is_spelt_out(names[side]) && names[1 - side].words.len() > 1) {
                 continue;
             }
             let pairs = self.pair_words(names);
@@ -149,15 +148,11 @@ impl Model<'_> {
                 break;
             }
         }
-        initials.filter(|_| covered < 1.8).unwrap_or(best)
+        initials.filter(|_| covered < WORD_FOR_WORD).unwrap_or(best)
     }
 
     fn pair_words(&self, names: [&Name; 2]) -> Alignment {
         let [one, other] = names;
-        let whole = |reason| {
-            let words = names.map(|name| 0..name.words.len());
-            Alignment::from_iter([WordPair { words, logit: crate::align::SAME, reason }])
-        };
         let same_numbers = one.traits.numbers == other.traits.numbers;
         let translates =
             |one: &Name, other: &Name| one.stems[1] != 0 && other.stems.contains(&one.stems[1]);
@@ -165,7 +160,7 @@ impl Model<'_> {
             && one.sounds != other.sounds
             && (translates(one, other) || translates(other, one))
         {
-            return whole(Reason::Listed);
+            return whole(names, Reason::Listed);
         }
         match names.map(Name::is_acronym) {
             // "G7" is no "G", nor "NSG24" the "NSG".
@@ -173,20 +168,36 @@ impl Model<'_> {
             [true, _] | [_, true]
                 if one.letters == other.letters && one.words.len() == other.words.len() =>
             {
-                whole(Reason::Same)
+                whole(names, Reason::Same)
             }
-            _ => self.align(one, other),
+            [true, false] if is_other_word(one, other) => Alignment::new(),
+            [false, true] if is_other_word(other, one) => Alignment::new(),
+            _ => {
+                // Within a name an acronym may be an adjective, but alone it means its listed name and no more.
+                let is_listed = |name: &Name| name.is_acronym() && name.other_reading.is_some();
+                let mut pairs = self.align(one, other);
+                if one.words.len() != other.words.len() && names.into_iter().any(is_listed) {
+                    pairs.retain(|pair| pair.reason != Reason::Meaning);
+                }
+                pairs
+            }
         }
     }
+}
 
-    /// The probability that two names are one, given that half of all pairs asked about are.
-    pub fn classify(&self, names: [&Name; 2], pairs: &[WordPair]) -> f32 {
-        let mut logit = CLASSIFIER_BIAS;
-        classifier_features(names, pairs, &mut |feature, value| {
-            logit += self.weight(feature) * value
-        });
-        sigmoid(logit)
-    }
+fn whole(names: [&Name; 2], reason: Reason) -> Alignment {
+    let words = names.map(|name| 0..name.words.len());
+    Alignment::from_iter([WordPair { words, logit: crate::align::SAME, reason }])
+}
+
+/// An acronym is not a word of its own script that only sounds like it, but it may take a case ending.
+fn is_other_word(acronym: &Name, name: &Name) -> bool {
+    let own = acronym.words[0];
+    let is_other = |word: &NameWord| {
+        let start = &acronym.sounds[..acronym.sounds.len() - 1];
+        word.writing == own.writing && (word.endings == 0 || !name.sounds.starts_with(start))
+    };
+    matches!(&*name.words, [word] if is_other(word))
 }
 
 /// The number of an acronym's letters, if they are the initials of the other name's words.

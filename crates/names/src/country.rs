@@ -1,182 +1,48 @@
-//! Which country a ministry, court or army belongs to, by the places that its article names.
+//! Countries, as the models number them.
 
-use std::ops::Range;
+use std::sync::LazyLock;
 
-use coreflow_core::document::{Chain, Lang};
-use coreflow_core::memo::Memo;
-use coreflow_core::text::words;
-use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use coreflow_core::document::Lang;
+use coreflow_core::languages;
+use serde::{Deserialize, Serialize};
 
-use crate::gazetteer::{Entry, Gazetteer};
-use crate::model::Model;
-use crate::reading::Reading;
-use crate::sounds::{Writing, is_thai};
-use crate::tokens::Token;
-use crate::vocabulary::{FIRST_COUNTRY, Grammar, country_named};
+use crate::key::tidy;
+use crate::vocabulary::{FILE, FIRST_COUNTRY, country_named};
 
-/// The bytes that are read: the start of the article, and each side of the first mentions.
-const LEAD: usize = 1500;
-const MARGIN: usize = 160;
-const MENTIONS: usize = 3;
-/// A place this near to a mention is its attribute, as in "India's Supreme Court".
-const ADJACENT: usize = 6;
-/// The votes of a place that is adjacent to a mention, near one, or elsewhere, and of the country
-/// that the language is at home in.
-const VOTES: [u32; 3] = [12, 2, 1];
-const HOME_VOTES: u32 = 1;
-/// Set beside a word's country if it may be the first of a place's two words.
-const STARTS_PLACE: i16 = 0x100;
+/// A country, by its line in `languages/en/countries.txt`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Country(pub(crate) u8);
 
-/// The gazetteer's key for a place of one or two words. Scripts without spaces go by their letters.
-pub fn place_key(words: &[&[u8]], lang: Lang) -> u64 {
-    let first = Entry::Place.key_in(lang, words[0]);
-    words[1..].iter().fold(first, |hash, word| xxh3_64_with_seed(word, hash))
+impl Country {
+    pub(crate) fn numbered(number: u8) -> Option<Self> {
+        (number >= FIRST_COUNTRY).then_some(Self(number))
+    }
+
+    /// By an English name or adjective.
+    pub fn named(english: &str) -> Option<Self> {
+        country_named(&tidy(english).to_lowercase().replace([' ', '-', '\''], "_")).map(Self)
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    /// Britain for Scotland and the like, and else itself.
+    pub fn state(self) -> Self {
+        static STATES: LazyLock<Vec<[Country; 2]>> = LazyLock::new(|| pairs("region"));
+        STATES.iter().find(|[part, _]| *part == self).map_or(self, |[_, state]| *state)
+    }
 }
 
-/// Whether places are sought inside the words of this text, and not as whole words.
-pub fn runs_together(word: &str) -> bool {
-    matches!(Writing::of_word(word), Writing::Han | Writing::Kana | Writing::Hangul)
-        || word.starts_with(is_thai)
+/// The countries whose name is also that of a region, each with the region's state.
+pub fn homonyms() -> &'static [[Country; 2]] {
+    static HOMONYMS: LazyLock<Vec<[Country; 2]>> = LazyLock::new(|| pairs("also-region"));
+    &HOMONYMS
 }
 
-/// Finds the places in one text.
-pub struct PlaceFinder<'a> {
-    pub model: &'a Model<'a>,
-    pub gazetteer: &'a Gazetteer<'a>,
-    /// By a word as written.
-    pub known_words: &'a Memo,
-    pub text: &'a str,
-    pub lang: Lang,
-}
-
-impl PlaceFinder<'_> {
-    /// The country with at least twice the votes of any other.
-    pub fn country_of(&self, chain: &Chain) -> Option<u8> {
-        let spans = chain.names().filter_map(|mention| mention.span.clone()).take(MENTIONS);
-        let spans: SmallVec<[_; MENTIONS]> = spans.collect();
-        let mut votes = [0; 256];
-        let home = Grammar::of(self.lang).home;
-        votes[usize::from(home)] = HOME_VOTES;
-        let mut vote = |place: Range<usize>, country: u8| {
-            let gap = |span: &Range<usize>| {
-                span.start.saturating_sub(place.end).max(place.start.saturating_sub(span.end))
-            };
-            votes[usize::from(country)] += match spans.iter().map(gap).min() {
-                Some(..=ADJACENT) => VOTES[0],
-                Some(..=MARGIN) => VOTES[1],
-                _ => VOTES[2],
-            };
-        };
-        let near = spans.iter().map(|span| span.start.saturating_sub(MARGIN)..span.end + MARGIN);
-        let mut done = 0;
-        for stretch in std::iter::once(0..LEAD).chain(near) {
-            let start = self.text.floor_char_boundary(stretch.start.max(done));
-            done = self.text.floor_char_boundary(stretch.end.max(start));
-            self.find(start..done, &mut vote);
-        }
-        // Europe has bodies of its own, but is in the news of every member too.
-        votes[country_named("europe").map_or(0, usize::from)] = 0;
-        votes[0] = 0;
-        let best = (FIRST_COUNTRY..=u8::MAX).max_by_key(|&country| votes[usize::from(country)])?;
-        let most = std::mem::take(&mut votes[usize::from(best)]);
-        (most > HOME_VOTES * u32::from(best == home)
-            && most > 1
-            && votes.iter().all(|other| 2 * other <= most))
-        .then_some(best)
-    }
-
-    /// Whether a word of a name is a place.
-    pub fn is_place(&self, word: &Reading) -> bool {
-        word.forms().any(|form| self.lookup(|lang| place_key(&[form], lang), word).is_some())
-    }
-
-    fn find(&self, bytes: Range<usize>, found: &mut impl FnMut(Range<usize>, u8)) {
-        let seed = Entry::Place.key_in(self.lang, &[]);
-        let (mut opening, mut done) = (None::<Range<usize>>, 0);
-        for word in words(&self.text[bytes.clone()]) {
-            let span = bytes.start + word.start..bytes.start + word.span().end;
-            if !word.text.is_ascii() && runs_together(word.text) {
-                done = self.find_inside(span.start.max(done)..span.end, found).max(done);
-                continue;
-            }
-            let hash = xxh3_64_with_seed(word.text.as_bytes(), seed);
-            let facts = self.known_words.get_or(hash, || self.word_facts(word.text));
-            let first = opening.take();
-            let phrase = first
-                .and_then(|first| Some((first.start, self.phrase(&self.text[first], word.text)?)));
-            match (phrase, facts as u8) {
-                (Some((start, country)), _) => found(start..span.end, country),
-                (None, 0) => {}
-                (None, country) => found(span.clone(), country),
-            }
-            if facts & STARTS_PLACE != 0 {
-                opening = Some(span);
-            }
-        }
-    }
-
-    /// Tries the longest stretch from each letter of a word, and says where the last place ended.
-    fn find_inside(&self, word: Range<usize>, found: &mut impl FnMut(Range<usize>, u8)) -> usize {
-        let mut done = 0;
-        let Some(letters) = self.text.get(word.clone()) else { return 0 };
-        // Korean and katakana mark where a word starts.
-        let is_spaced = matches!(Writing::of_word(letters), Writing::Hangul | Writing::Kana);
-        let starts = letters.char_indices().take(if is_spaced { 1 } else { usize::MAX });
-        for start in starts.map(|(at, _)| word.start + at) {
-            let rest = &self.text[start..];
-            let two_letters = rest.char_indices().nth(2).map_or(rest, |(end, _)| &rest[..end]);
-            let opening = Entry::PlaceStart.key_in(self.lang, two_letters.as_bytes());
-            if start < done || self.gazetteer.number(opening).is_none() {
-                continue;
-            }
-            let ends = rest.char_indices().map(|(at, letter)| at + letter.len_utf8());
-            let places = ends.skip(1).take(14).filter_map(|end| {
-                let key = place_key(&[&rest.as_bytes()[..end]], self.lang);
-                Some((start + end, self.gazetteer.number(key)?))
-            });
-            if let Some((end, country)) = places.last() {
-                found(start..end, country);
-                done = end;
-            }
-        }
-        done
-    }
-
-    fn read(&self, word: &str) -> Reading {
-        Reading::new(Token::new(&crate::key::tidy(word), self.lang), true, false)
-    }
-
-    /// A word's country or 0, with [`STARTS_PLACE`].
-    fn word_facts(&self, word: &str) -> i16 {
-        let reading = self.read(word);
-        // Where there are capitals, only a country's adjective goes without, and not in English.
-        let is_small = word.starts_with(char::is_lowercase);
-        if is_small && (reading.token.lang == Lang::ENGLISH || reading.sounds.len() < 6) {
-            return 0;
-        }
-        let class = self.model.english(self.model.meanings(&reading, false)[0]).class;
-        let as_place = || {
-            let mut forms = reading.forms().filter(|_| !is_small);
-            forms.find_map(|form| self.lookup(|lang| place_key(&[form], lang), &reading))
-        };
-        let is_sure = reading.sounds.len() > 3 || crate::inflection::is_acronym(word);
-        let country = if class >= FIRST_COUNTRY { Some(class) } else { as_place() };
-        let stem = reading.spelt().stem();
-        let starts = self.lookup(|lang| Entry::PlaceStart.key_in(lang, stem), &reading).is_some();
-        i16::from(country.filter(|_| is_sure).unwrap_or(0)) | if starts { STARTS_PLACE } else { 0 }
-    }
-
-    fn phrase(&self, first: &str, second: &str) -> Option<u8> {
-        let [first, second] = [first, second].map(|word| self.read(word));
-        let stems = [&first, &second].map(|word| word.spelt().stem());
-        self.lookup(|lang| place_key(&stems, lang), &first)
-    }
-
-    /// In the word's language, or else in English if it has Latin letters.
-    fn lookup(&self, key: impl Fn(Lang) -> u64, word: &Reading) -> Option<u8> {
-        let is_latin = word.token.writing == Writing::Latin;
-        let in_english = || is_latin.then(|| self.gazetteer.number(key(Lang::ENGLISH)))?;
-        self.gazetteer.number(key(word.token.lang)).or_else(in_english)
-    }
+fn pairs(key: &str) -> Vec<[Country; 2]> {
+    let pairs = languages::list(Lang::ENGLISH, FILE, key).filter_map(|it| it.split_once('='));
+    pairs
+        .filter_map(|(part, state)| Some([Country::named(part)?, Country::named(state)?]))
+        .collect()
 }

@@ -1,16 +1,19 @@
 //! Facts about well-known names: their English names, Latin spellings and countries.
 
+use std::num::NonZeroU16;
+
 use coreflow_core::document::Lang;
 use coreflow_core::model_file::Format;
 use coreflow_core::shared::hash_under;
-use coreflow_core::static_table::{Check32, StaticTable};
+use coreflow_core::static_table::{Check16, Check32, StaticTable};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::country::Country;
 use crate::reading::Reading;
 use crate::sounds::Writing;
 
-pub const FORMAT: Format = Format { kind: "gazetteer", version: 1 };
+pub const FORMAT: Format = Format { kind: "gazetteer", version: 2 };
 
 /// What a key is for. Each kind has keys of its own, so that they can share a table.
 #[derive(Clone, Copy)]
@@ -27,6 +30,12 @@ pub enum Entry {
     PlaceStart,
     /// How often a word stands first in a full name, from 0 to 255.
     GivenShare,
+    /// The given or family names that a word is a spelling of.
+    Spelling,
+    /// By its number.
+    CountryName,
+    /// That a country has a body of some kind.
+    NationalBody,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -38,6 +47,9 @@ pub struct Gazetteer<'a> {
     pub texts: &'a [u8],
     #[serde(borrow)]
     pub numbers: StaticTable<'a, Check32, 1>,
+    /// The numbers of two names, or of one and 0.
+    #[serde(borrow)]
+    pub spellings: StaticTable<'a, Check16, 4>,
 }
 
 impl Entry {
@@ -64,6 +76,26 @@ pub fn name_key(words: &[Reading], numbers: &[u32], is_person: bool, lang: Lang)
     })
 }
 
+/// The key of a body's other name, which holds for organisations only: a club may go by its town.
+pub fn alias_key(name_key: u64) -> u64 {
+    !name_key
+}
+
+/// A hash of the skeletons of a name's English words, in any order.
+pub fn body_kind(skeletons: impl Iterator<Item = u16>) -> NonZeroU16 {
+    let hashes = skeletons.map(|skeleton| xxh3_64(&skeleton.to_le_bytes()) as u16);
+    NonZeroU16::MIN | hashes.fold(0, u16::wrapping_add)
+}
+
+pub fn body_key(kind: NonZeroU16, country: Country) -> u64 {
+    let [a, b] = kind.get().to_le_bytes();
+    Entry::NationalBody.key(&[a, b, country.number()])
+}
+
+pub fn spelling_key(form: &[u8], writing: Writing) -> u64 {
+    xxh3_64_with_seed(form, Entry::Spelling.key(&[writing as u8]))
+}
+
 pub fn given_name_key(word: &Reading) -> u64 {
     xxh3_64_with_seed(word.bare_form(), Entry::GivenShare.key(&[word.token.writing as u8]))
 }
@@ -83,15 +115,28 @@ impl<'a> Gazetteer<'a> {
         self.numbers.get(key).map(|[number]| number)
     }
 
-    /// The English name of a well-known person, body or place. Any language may use the English acronym.
+    /// The given or family names that a word may be a spelling of, in any inflection.
+    pub fn spelt_names(&self, word: &Reading) -> [u16; 2] {
+        let found = word
+            .forms()
+            .find_map(|form| self.spellings.get(spelling_key(form, word.token.writing)));
+        found.map_or([0; 2], |[a, b, c, d]| [[a, b], [c, d]].map(u16::from_le_bytes))
+    }
+
+    /// The English name of a well-known person, body or place; if `by_alias`, also by a body's other
+    /// names. Any language may use the English acronym.
     pub fn english_name(
         &self,
         words: &[Reading],
         numbers: &[u32],
         is_person: bool,
+        by_alias: bool,
     ) -> Option<&'a str> {
         let first = &words.first()?.token;
-        let in_lang = |lang| self.text(name_key(words, numbers, is_person, lang));
+        let in_lang = |lang| {
+            let key = name_key(words, numbers, is_person, lang);
+            by_alias.then(|| self.text(alias_key(key))).flatten().or_else(|| self.text(key))
+        };
         let is_foreign_latin = first.writing == Writing::Latin && first.lang != Lang::ENGLISH;
         in_lang(first.lang).or_else(|| is_foreign_latin.then(|| in_lang(Lang::ENGLISH))?)
     }

@@ -34,7 +34,7 @@ pub enum Implied {
     Nothing,
     /// It is a woman's name, and not an inflection of a man's.
     Woman,
-    /// It is the ministry, court or army of the country with this number.
+    /// It is the ministry, court, party or the like of the country with this number.
     Country(u8),
 }
 

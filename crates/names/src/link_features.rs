@@ -4,14 +4,14 @@
 //! often a relative, a branch or a body of the same kind. So these features describe what two names
 //! share and what is left over, and their weights are fitted on the pairs that blocking proposes.
 
-use crate::align::{Reason, WordPair};
-use crate::classifier::Rest;
+use crate::align::{Reason, SAME, WordPair};
 use crate::features;
 use crate::model::UNSEEN;
 use crate::name::{Name, NameWord};
+use crate::rest::Rest;
 use crate::sounds::Writing;
-use crate::spelling::UNIT;
 use crate::tokens::Kind;
+use crate::vocabulary::Class;
 
 features! {
     /// "Doubt" is that of the least alike pair of words: 0 for one stem, 1 for even odds.
@@ -27,6 +27,15 @@ features! {
         PersonShared,
         /// Doubt of words that the lists have as translations of each other.
         DoubtByMeaning,
+        /// Doubt of words that the lists have as spellings of one name, and of two.
+        DoubtOfOneName,
+        DoubtOfTwoNames,
+        /// In one script, one word is translated and another only sounds alike.
+        TranslatedAndRespelt,
+        /// Doubt of all the other pairs of words.
+        FurtherDoubt,
+        /// How many kinds of consonant one of two paired words has and the other lacks, in alphabets.
+        ConsonantsDiffer,
         BothLone,
         BothLoneDoubt,
         /// Names of several words that share only one.
@@ -60,10 +69,17 @@ features! {
         /// One name has more words, or each has some that the other lacks.
         OrganisationExtra,
         OrganisationsDiffer,
+        /// A ministry, party or the like that does not say whose it is, and the same with or without that.
+        LacksCountry,
+        LacksCountryDoubt,
         /// The only further word is a country.
         ExtraCountry,
         /// The rarity of the rarest word that has no partner.
         RarestUnshared,
+        /// The further words lack capitals, as a description or a tagger's slip does.
+        ExtraSmallWords,
+        /// A further word is the likes of "Group" or "Party".
+        ExtraKind,
         /// An acronym and a name with those initials.
         Initials,
         InitialsBeyondTwo,
@@ -76,6 +92,11 @@ features! {
 }
 
 pub type Emit<'a> = dyn FnMut(NameFeature, f32) + 'a;
+
+/// Grows slowly at first: a word that is very likely the same leaves next to no doubt.
+fn doubt_of(pair: &WordPair) -> f32 {
+    (f32::from(SAME - pair.logit) / f32::from(SAME)).max(0.0).powi(2)
+}
 
 /// What two aligned names have in common, and what is left of each.
 pub struct Overlap<'a> {
@@ -96,21 +117,44 @@ impl<'a> Overlap<'a> {
 
     /// Emits the features, or says that the names cannot be one and emits nothing.
     pub fn describe(&self, emit: &mut Emit) -> bool {
-        let [one, other] = self.names;
-        let has_initials = |name: &&Name| name.fullness() == 0 && name.words.len() > 1;
         if self.spelt_out().all(|pair| self.is_epithet(pair)) {
             return false;
         }
-        if !one.is_person {
-            self.describe_organisations(emit);
-        } else if self.is_joined() && self.rests.iter().all(|rest| rest.words + rest.minor == 0) {
+        if !self.names[0].is_person {
+            let is_possible = !self.is_splinter() && !self.is_national_subsidiary();
+            return is_possible.then(|| self.describe_organisations(emit)).is_some();
+        }
+        if !self.is_short() {
             self.describe_people(emit);
-        } else if one.fullness() != other.fullness() || self.names.iter().any(has_initials) {
-            return self.describe_short_name(emit);
-        } else {
-            self.describe_people(emit);
+        } else if !self.describe_short_name(emit) {
+            return false;
+        }
+        if let Some(is_one) = self.weakest_spells_one_name() {
+            emit(
+                if is_one { NameFeature::DoubtOfOneName } else { NameFeature::DoubtOfTwoNames },
+                self.doubt(),
+            );
         }
         true
+    }
+
+    /// Whether a person's lone name or initials stand against a full name.
+    fn is_short(&self) -> bool {
+        let has_initials = |name: &&Name| name.fullness() == 0 && name.words.len() > 1;
+        let is_respaced = self.is_joined() && self.rests.iter().all(|it| it.words + it.minor == 0);
+        !is_respaced
+            && (self.names[0].fullness() != self.names[1].fullness()
+                || self.names.iter().any(has_initials))
+    }
+
+    /// Whether the least alike words are spellings of one name, if the lists have both.
+    pub fn weakest_spells_one_name(&self) -> Option<bool> {
+        self.spells_one_name(self.weakest()?)
+    }
+
+    fn spells_one_name(&self, pair: &WordPair) -> Option<bool> {
+        let ([ours], [theirs]) = (self.words(pair, 0), self.words(pair, 1)) else { return None };
+        ours.spells_name_of(theirs).filter(|_| pair.reason != Reason::Meaning && pair.logit < SAME)
     }
 
     /// Whether the names give one word different places in a line of descent. Son, father and
@@ -181,6 +225,13 @@ impl<'a> Overlap<'a> {
         when(is_syllabic, DoubtInSyllables, doubt);
         when(!are_lone, PersonShared, evidence.min(1.8));
         when(are_lone, BothLone, 1.0);
+        when(!is_syllabic, ConsonantsDiffer, self.lacking_consonants());
+        when(true, FurtherDoubt, self.spelt_out().map(doubt_of).sum::<f32>() - doubt);
+        let is_one_script = self.names[0].words[0].writing == self.names[1].words[0].writing;
+        let has = |reasons: [Reason; 2]| self.pairs.iter().any(|it| reasons.contains(&it.reason));
+        let differs_twice =
+            has([Reason::Meaning, Reason::Variant]) && has([Reason::Sound, Reason::Slip]);
+        when(is_one_script && differs_twice, TranslatedAndRespelt, 1.0);
         when(are_lone, BothLoneDoubt, doubt);
         let shares_one = self.spelt_out().count() == 1 && !self.is_joined();
         let has_rest = more.words + more.minor > 0;
@@ -194,7 +245,7 @@ impl<'a> Overlap<'a> {
         when(differ && self.is_translation() && are_words, DifferByTranslation, 1.0);
         when(numbered[0] != numbered[1], NumberInOne, 1.0);
         when(numbered[0] && numbered[1], NumberInBoth, 1.0);
-        when(self.is_crossed() && !is_syllabic || self.has_father_as_family(), Reordered, 1.0);
+        when(self.is_crossed() && !is_syllabic, Reordered, 1.0);
     }
 
     /// All of the shorter name must be in the longer.
@@ -249,11 +300,22 @@ impl<'a> Overlap<'a> {
         let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
 
         when(true, Organisation, 1.0);
+        let is_open =
+            |side: usize| self.names[side].is_generic && self.unshared(side).all(is_country);
+        if (0..2).any(|side| is_open(side) && self.unshared(1 - side).all(is_country)) {
+            when(true, LacksCountry, 1.0);
+            when(true, LacksCountryDoubt, self.doubt());
+            return;
+        }
         when(true, OrganisationShared, self.evidence().min(1.8));
         when(true, MoreUncovered, 1.0 - covered[0].min(covered[1]));
         when(true, LessUncovered, 1.0 - covered[0].max(covered[1]));
         when(more.words > 0 && !only_country, OrganisationExtra, 1.0);
-        when(less.words > 0, OrganisationsDiffer, 1.0);
+        let kinds_differ = less.minor > 0 && more.words + more.minor > 0 && !self.is_translation();
+        when(less.words > 0 || kinds_differ, OrganisationsDiffer, 1.0);
+        let are_small = (0..2).all(|side| self.unshared(side).all(|word| word.is_small));
+        when(more.words > 0 && are_small, ExtraSmallWords, 1.0);
+        when(more.minor > 0, ExtraKind, 1.0);
         when(only_country, ExtraCountry, 1.0);
         when(more.words > 0, RarestUnshared, more.rarest.max(less.rarest));
         when(numbered[0] != numbered[1], NumberInOne, 1.0);
@@ -298,17 +360,25 @@ impl<'a> Overlap<'a> {
         self.pairs.iter().any(|pair| pair.words.iter().any(|words| words.len() > 1))
     }
 
-    /// As in Khalid bin Faisal and Khalid al-Faisal.
-    fn has_father_as_family(&self) -> bool {
-        self.pairs.iter().any(|pair| {
-            (0..2).any(|side| {
-                let (ours, theirs) = (self.words(pair, side)[0], self.words(pair, 1 - side)[0]);
-                let is_last = pair.words[1 - side].end == self.names[1 - side].words.len();
-                self.names[side].has_lineage
-                    && ours.kind == Kind::Father
-                    && theirs.kind == Kind::Plain
-                    && is_last
-            })
+    /// Whether the one is a name of several words, and the other that name after "New" or the like.
+    pub fn is_splinter(&self) -> bool {
+        (0..2).any(|side| {
+            let (own, other) = (&self.rests[side], &self.rests[1 - side]);
+            (own.words, own.first, other.words + other.minor) == (1, true, 0)
+                && self.names[side].words[0].is(Class::Splinter)
+                && self.names[1 - side].words.len() > 1
+        })
+    }
+
+    /// As "Norvex Ireland Ltd" is of "Norvex".
+    fn is_national_subsidiary(&self) -> bool {
+        (0..2).any(|side| {
+            let name = self.names[side];
+            let ends_in_country = name.words.last().is_some_and(|word| word.is_country);
+            name.legal_form != 0
+                && ends_in_country
+                && self.rests[side].last
+                && self.rests[1 - side].words == 0
         })
     }
 
@@ -323,9 +393,7 @@ impl<'a> Overlap<'a> {
     }
 
     pub fn doubt(&self) -> f32 {
-        let logit = self.weakest().map_or(0.0, |pair| f32::from(pair.logit) / f32::from(UNIT));
-        // Grows slowly at first: a word that is very likely the same leaves next to no doubt.
-        ((6.0 - logit) / 6.0).max(0.0).powi(2)
+        self.weakest().map_or(1.0, doubt_of)
     }
 
     /// That of the commoner side of a pair; 1 for a word that the name lists do not hold.
@@ -333,6 +401,16 @@ impl<'a> Overlap<'a> {
         let of_side =
             |side| self.words(pair, side).iter().map(|it| f32::from(it.rarity)).sum::<f32>();
         of_side(0).min(of_side(1)) / f32::from(UNSEEN)
+    }
+
+    fn lacking_consonants(&self) -> f32 {
+        let lacking = |pair: &WordPair| match [0, 1].map(|side| self.words(pair, side)) {
+            [[ours], [theirs]] if pair.reason == Reason::Sound && pair.logit < 0 => {
+                ours.lacking(theirs)
+            }
+            _ => 0,
+        };
+        self.pairs.iter().map(lacking).sum::<u32>() as f32
     }
 
     /// The rarity of all that the names share.

@@ -1,5 +1,6 @@
 //! The matcher as the rest of the program sees it.
 
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,23 +14,26 @@ use crate::analyse::{readings_of, tokens_of};
 use crate::blocking::BlockingKey;
 use crate::bodies::BodyWords;
 use crate::compare::{Relation, Verdict};
-use crate::country::PlaceFinder;
-use crate::gazetteer::{Gazetteer, given_name_key};
+use crate::country::Country;
+use crate::gazetteer::{Entry, Gazetteer, body_key, body_kind, given_name_key};
 use crate::key::{Implied, NameKey};
 use crate::latin::as_title;
 use crate::link_features::{Emit, NameFeature};
 use crate::logistic::sigmoid;
-use crate::model::{FORMAT, Model};
+use crate::model::{DESCRIPTOR, FORMAT, Model};
 use crate::name::Name;
+use crate::places::PlaceFinder;
 use crate::reading::Reading;
 use crate::sounds::Writing;
-use crate::tokens::{Kind, Tokens};
-use crate::vocabulary::{Grammar, country_named, long_country_name};
+use crate::spelling;
+use crate::tokens::{Token, Tokens};
+use crate::vocabulary::Grammar;
 use crate::weights::Weights;
-use crate::{classifier, spelling};
 
 /// Names that score less are called unrelated, unless a caller asks for lower scores.
 const FAINTEST: i16 = 200;
+/// What it adds to the log odds of two bodies' names, and of two people's, that every second pair is true.
+const EVEN_PRIOR: [f32; 2] = [3.5, 2.0];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum OtherMeaning {
@@ -59,8 +63,7 @@ impl Matcher {
 
     pub fn open(path: &Path) -> Result<Self> {
         let model: Model = FORMAT.read(path)?;
-        let fits = model.letters.len() == 2 * spelling::WEIGHTS
-            && model.weights.len() == 8 * classifier::SIZE;
+        let fits = model.letters.len() == 2 * spelling::WEIGHTS;
         ensure!(fits, "{}: the model's tables are not of the expected size", path.display());
         Ok(Self::of(model))
     }
@@ -82,19 +85,53 @@ impl Matcher {
         Self { weights: weights.of(NameFeature::NAMES), ..self }
     }
 
-    /// A chain's key, with what its document implies: whose ministry or court it is, or that it is a woman.
+    /// A chain's key, with what its document implies: whose ministry or party it is, that it is a woman,
+    /// or the surname of the first of a couple.
     pub fn key_in_context(&self, key: NameKey, chain: &Chain, text: &str) -> NameKey {
-        let implied = match key.entity_type() {
-            EntityType::Person if self.is_woman(&key, chain, text) => Some(Implied::Woman),
-            EntityType::Organisation if self.hint(&key, || self.analyse(&key).is_generic) => {
-                self.places(text, key.lang()).country_of(chain).map(Implied::Country)
+        match key.entity_type() {
+            EntityType::Person if self.is_woman(&key, chain, text) => key.implying(Implied::Woman),
+            EntityType::Person => self.with_shared_surname(&key, chain, text).unwrap_or(key),
+            EntityType::Organisation => {
+                let country = self.national_kind(&key).and_then(|kind| {
+                    let has_one = |it: Country| self.gazetteer.number(body_key(kind, it)).is_some();
+                    self.places(text, key.lang()).likeliest(chain, has_one)
+                });
+                match country {
+                    Some(country) => key.implying(Implied::Country(country.0)),
+                    None => key,
+                }
             }
-            _ => None,
-        };
-        match implied {
-            Some(implied) => key.implying(implied),
-            None => key,
+            _ => key,
         }
+    }
+
+    /// "Ida" in "Ida and Piet Holm" is Ida Holm.
+    fn with_shared_surname(&self, key: &NameKey, chain: &Chain, text: &str) -> Option<NameKey> {
+        let and = Grammar::of(key.lang()).and.filter(|_| !key.text().contains(' '))?;
+        let after = text.get(chain.names().next()?.span.as_ref()?.end..)?;
+        let after = after.strip_prefix(' ')?.strip_prefix(and)?.strip_prefix(' ')?;
+        let mut names = words(after).take_while(|word| word.text.starts_with(char::is_uppercase));
+        let (given, surname) = (names.next()?, names.next()?);
+        let is_given = |word: &str| {
+            self.given_share(&Reading::new(Token::new(word, key.lang()), true, true)) > 127
+        };
+        let is_couple = given.start == 0
+            && &after[given.text.len()..surname.start] == " "
+            && [key.text(), given.text].into_iter().all(is_given)
+            && !is_given(surname.text);
+        let name = format!("{} {}", key.text(), surname.text);
+        is_couple.then(|| NameKey::new(&name, key.entity_type(), key.lang()))
+    }
+
+    /// The [`body_kind`] of a name that does not say which country's ministry or party it is.
+    fn national_kind(&self, key: &NameKey) -> Option<NonZeroU16> {
+        let find = || {
+            let name = self.analyse(key);
+            let words = name.words.iter().map(|word| self.model.english(word.meanings[0]));
+            let skeletons = words.filter(|word| word.class != DESCRIPTOR).map(|word| word.skeleton);
+            if name.is_generic { body_kind(skeletons).get() as i16 } else { 0 }
+        };
+        NonZeroU16::new(self.hints.get_or(key.spelling_id(), find) as u16)
     }
 
     fn hint(&self, key: &NameKey, find: impl FnOnce() -> bool) -> bool {
@@ -110,18 +147,22 @@ impl Matcher {
             let readings = readings_of(tokens_of(key).words, true);
             self.model.gender(&readings) == Some(Gender::Feminine)
         };
-        let by_verb = || {
-            let ends = chain.names().take(4).filter_map(|mention| Some(mention.span.as_ref()?.end));
-            let mut next_words = ends.filter_map(|end| words(text.get(end..)?).next());
-            next_words
-                .any(|word| word.start == 1 && grammar.feminine_verb.strip(word.text, 3).is_some())
+        let by_neighbours = || {
+            let mut spans = chain.names().take(4).filter_map(|mention| mention.span.clone());
+            spans.any(|span| {
+                let next = text.get(span.end..).and_then(|after| words(after).next());
+                let last = text.get(..span.start).and_then(|before| before.strip_suffix(' '));
+                next.is_some_and(|it| {
+                    it.start == 1 && grammar.feminine_verb.strip(it.text, 3).is_some()
+                }) || last.is_some_and(|before| grammar.feminine_noun.strip(before, 3).is_some())
+            })
         };
         self.hint(key, by_name)
             || key.text().contains(' ')
                 && grammar.feminine_or_masculine.strip(key.text(), 2).is_some()
                 && chain.names().all(|it| grammar.masculine.strip(&it.text, 2).is_none())
                 && self.hint(&key.clone().implying(Implied::Woman), || self.may_be_woman(key))
-                && by_verb()
+                && by_neighbours()
     }
 
     /// Whether the given name, as it stands, is somebody's in the name lists.
@@ -134,7 +175,13 @@ impl Matcher {
         self.gazetteer.number(given_name_key(word)).unwrap_or(0)
     }
 
-    fn places<'a>(&'a self, text: &'a str, lang: Lang) -> PlaceFinder<'a> {
+    /// The name that the CLDR has for a country's state.
+    pub fn country_name(&self, country: Country) -> Option<&'static str> {
+        self.gazetteer.text(Entry::CountryName.key(&[country.state().number()]))
+    }
+
+    /// Finds the countries of a text's places, and so of its chains.
+    pub fn places<'a>(&'a self, text: &'a str, lang: Lang) -> PlaceFinder<'a> {
         let Self { model, gazetteer, places, .. } = self;
         PlaceFinder { model, gazetteer, known_words: places, text, lang }
     }
@@ -163,35 +210,60 @@ impl Matcher {
         let parted = needs_parting.then(|| self.model.read(words.clone(), false));
         let readings = readings_of(words, is_person);
         let mut name = self.model.name_of(key, parted.as_ref().unwrap_or(&readings), &tokens);
-        let is_place = |word| self.places("", key.lang()).is_place(word);
-        name.is_generic = self.body_words.is_generic(&name) && !readings.iter().any(is_place);
         if is_person {
             name.given_share = readings.first().map_or(0, |word| self.given_share(word));
+            for (word, reading) in name.words.iter_mut().zip(&readings) {
+                word.spells = self.gazetteer.spelt_names(reading);
+            }
+        } else {
+            self.body_words.mark(&mut name);
+            name.note_whose(|| self.places(key.text(), key.lang()).within(0..key.text().len()));
         }
-        let english = self.english_reading(key, &readings, &tokens);
-        let english =
-            english.or_else(|| name.may_be_phrase().then(|| self.as_phrase(key, name.seed))?);
-        name.other_reading = english.map(|it| Box::new(Name { is_generic: name.is_generic, ..it }));
-        if !is_person {
-            self.body_words.mark_organs(&mut name);
-            name.other_reading.iter_mut().for_each(|other| self.body_words.mark_organs(other));
-        }
+        name.other_reading = self.other_reading(key, &mut name, &readings, &tokens).map(Box::new);
         name
     }
 
-    fn english_reading(&self, key: &NameKey, words: &[Reading], tokens: &Tokens) -> Option<Name> {
+    /// Also notes in the name what the gazetteer has it as.
+    fn other_reading(
+        &self,
+        key: &NameKey,
+        name: &mut Name,
+        words: &[Reading],
+        tokens: &Tokens,
+    ) -> Option<Name> {
         let analyse = |text: &str| {
             let english = NameKey::new(text, key.entity_type(), Lang::ENGLISH);
             self.model.analyse(&english.implying(key.implied()))
         };
-        // The country that the document implies is no word of the listed name.
-        let words = &words
-            [..words.len().saturating_sub(matches!(key.implied(), Implied::Country(_)).into())];
-        match self.listed_name(words, &tokens.numbers, key.is_person()) {
-            Some(english) => Some(Name { is_listed: true, ..analyse(english) }),
-            None => self.japanese_reading(key, words).map(|text| analyse(&text)),
-        }
-        .filter(|name| !name.words.is_empty())
+        // The country that the document implies is no word of the listed name. Nor does a list that
+        // has just one country's senate or Labour Party say whose this one is.
+        let is_implied = matches!(key.implied(), Implied::Country(_));
+        let words = &words[..words.len().saturating_sub(is_implied.into())];
+        let by_alias =
+            name.is_organisation() && !is_implied && !name.is_generic && !name.is_common_noun();
+        let listed = self.gazetteer.english_name(words, &tokens.numbers, name.is_person, by_alias);
+        let mut other = match listed {
+            Some(english) => {
+                name.listed_as = NonZeroU32::new(xxh3_64(english.as_bytes()) as u32)
+                    .filter(|_| !is_implied && !name.is_generic);
+                if english.eq_ignore_ascii_case(key.text()) {
+                    return None;
+                }
+                if !name.is_person
+                    && let Some(country) = Country::named(english)
+                {
+                    name.traits.country = country.0;
+                }
+                Name { is_listed: true, ..analyse(english) }
+            }
+            None => match self.japanese_reading(key, words) {
+                Some(english) => analyse(&english),
+                None => name.may_be_phrase().then(|| self.as_phrase(key, name.seed))??,
+            },
+        };
+        self.body_words.mark(&mut other);
+        other.is_generic = name.is_generic;
+        (!other.words.is_empty()).then_some(other)
     }
 
     /// A person's name read as that of a thing, if it has several words and all have a meaning.
@@ -211,22 +283,6 @@ impl Matcher {
         self.gazetteer.japanese_reading(&han, if is_japanese { 1 } else { 2 })
     }
 
-    /// The gazetteer's English name. An acronym of a state or a union of states is spelt out.
-    fn listed_name(
-        &self,
-        words: &[Reading],
-        numbers: &[u32],
-        is_person: bool,
-    ) -> Option<&'static str> {
-        let spelt_out = match words {
-            [word] if word.token.kind == Kind::Acronym && numbers.is_empty() => {
-                long_country_name(self.model.english(self.model.meanings(word, false)[0]).class)
-            }
-            _ => None,
-        };
-        spelt_out.or_else(|| self.gazetteer.english_name(words, numbers, is_person))
-    }
-
     /// Whether the whole of what was taken for a name is listed as something else.
     pub fn other_meaning(&self, name: &str, lang: Lang) -> Option<OtherMeaning> {
         use OtherMeaning::{CommonNoun, Country, Place};
@@ -238,12 +294,7 @@ impl Matcher {
                 return None;
             }
             let name = self.analyse(&key);
-            // The European Union has a number among the countries, but is a body.
-            let union = country_named("europe");
-            let is_state = |name: &Name| {
-                matches!(&*name.words, [word] if word.is_country
-                    && Some(self.model.english(word.meanings[0]).class) != union)
-            };
+            let is_state = |name: &Name| matches!(&*name.words, [word] if word.is_country);
             match &words[..] {
                 _ if name.readings().any(is_state) => Some(Country),
                 [word] if self.places("", lang).is_place(word) => Some(Place),
@@ -262,7 +313,7 @@ impl Matcher {
         let key = NameKey::new(name, entity_type, lang);
         let Tokens { words, numbers, .. } = tokens_of(&key);
         let words = readings_of(words, key.is_person());
-        let listed = self.gazetteer.english_name(&words, &numbers, key.is_person());
+        let listed = self.gazetteer.english_name(&words, &numbers, key.is_person(), false);
         let known = listed.map(as_title).or_else(|| self.japanese_reading(&key, &words));
         Some(known.unwrap_or_else(|| self.gazetteer.romanise(key.text(), key.is_person(), lang)))
     }
@@ -280,7 +331,7 @@ impl Matcher {
     /// As `compare`, but calls `Unrelated` only what scores under `least`.
     pub fn compare_above(&self, one: &Name, other: &Name, least: i16) -> Verdict {
         let relation = self.model.relate(one, other);
-        let score = self.probability(&relation).map(|probability| (probability * 1000.0) as u16);
+        let score = self.logit(&relation).map(|logit| (sigmoid(logit) * 1000.0) as u16);
         match score.filter(|&score| score > 0 && score as i16 >= least) {
             None if matches!(relation, Relation::Conflict) => Verdict::Conflict,
             None => Verdict::Unrelated,
@@ -289,10 +340,10 @@ impl Matcher {
         }
     }
 
-    fn probability(&self, relation: &Relation) -> Option<f32> {
+    fn logit(&self, relation: &Relation) -> Option<f32> {
         let mut logit = 0.0;
         let weigh = &mut |feature, value| logit += self.weights[feature as usize] * value;
-        relation.describe(weigh).then(|| sigmoid(logit))
+        relation.describe(weigh).then_some(logit)
     }
 
     /// Emits the link model's features of two names; false if they cannot be one.
@@ -300,22 +351,15 @@ impl Matcher {
         self.model.relate(one, other).describe(emit)
     }
 
-    /// The probability that two names are one, for a table of pairs of which half are. That is the
-    /// classifier's judgement where it applies: it knows nothing of short names and acronyms.
-    pub fn likelihood(&self, one: &Name, other: &Name) -> f32 {
-        let relation = self.model.relate(one, other);
-        match &relation {
-            Relation::Aligned(..)
-                if one.sounds == other.sounds
-                    && one.letters == other.letters
-                    && one.traits.numbers == other.traits.numbers =>
-            {
-                1.0
-            }
-            Relation::Aligned(names, pairs) if classifier::applies(*names, pairs) => {
-                self.model.classify(*names, pairs)
-            }
-            _ => self.probability(&relation).unwrap_or(0.0),
+    /// The probability that two names are one, for a table of pairs of which half are. It is that of
+    /// [`Self::compare`] with other prior odds, for in a feed nearly all look-alikes are false.
+    pub fn likelihood(&self, names: [&NameKey; 2]) -> f32 {
+        // A run does not compare these: they are one name.
+        if names[0].is_readable() && names[0].form() == names[1].form() {
+            return 1.0;
         }
+        let [one, other] = names.map(|key| self.analyse(key));
+        self.logit(&self.model.relate(&one, &other))
+            .map_or(0.0, |logit| sigmoid(logit + EVEN_PRIOR[usize::from(one.is_person)]))
     }
 }

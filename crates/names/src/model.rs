@@ -36,8 +36,8 @@ pub struct Model<'a> {
     /// From a whole name's stems to those of its English name, where its words do not lead there.
     #[serde(borrow)]
     pub translations: Table<'a, 4>,
-    /// The classifier's weights, for persons and then for the rest.
-    pub weights: &'a [u8],
+    /// Empty. Files of this format once had a second classifier here.
+    pub unused: &'a [u8],
     /// Only once the weights are final.
     #[serde(skip)]
     pub memo: Option<&'a Memo>,
@@ -94,9 +94,5 @@ impl Model<'_> {
         let &[a, b, rarity, class, c, d] = found.unwrap_or(&NO_ENGLISH);
         let [skeleton, kin] = [[a, b], [c, d]].map(u16::from_le_bytes);
         English { skeleton, rarity, class, kin }
-    }
-
-    pub fn weight(&self, feature: usize) -> f32 {
-        f32::from_le_bytes(self.weights.as_chunks().0[feature])
     }
 }

@@ -1,14 +1,18 @@
 //! A name made ready to compare.
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::country::Country;
 use crate::key::type_seed;
 use crate::model::{Meanings, UNSEEN};
 use crate::sounds::{Writing, consonant, skeleton};
 use crate::spelling::Spelt;
 use crate::tokens::Kind;
 use crate::traits::Traits;
+use crate::vocabulary::Class;
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::text::Gender;
 
@@ -45,6 +49,8 @@ pub struct Name {
     /// Another way to read it: its English name, the Japanese reading of its characters, or a
     /// person's name as a phrase of common words.
     pub(crate) other_reading: Option<Box<Name>>,
+    /// A hash of the English name under which the gazetteer has it.
+    pub(crate) listed_as: Option<NonZeroU32>,
     /// Whether this is such a reading, and comes from the gazetteer.
     pub(crate) is_listed: bool,
 }
@@ -63,17 +69,27 @@ pub(crate) struct NameWord {
     pub initial: u8,
     /// Whether it is a country's name or adjective.
     pub is_country: bool,
-    /// Whether it is the word for an organ or unit of a body, such as "committee".
-    pub is_organ: bool,
+    /// A bit for each [`Class`].
+    pub classes: u8,
     pub is_particle: bool,
+    /// Whether it is written without a capital, in a script that has them.
+    pub is_small: bool,
     /// A bit for each consonant class that the word must have, and for each that it may have.
     pub needs: u16,
     pub offers: u16,
     pub meanings: Meanings,
     /// See [`crate::model::English::kin`].
     pub kin: u16,
+    /// The given or family names that the lists have it as a spelling of, or 0.
+    pub spells: [u16; 2],
     /// What a word of a person's name means as a common word, for the likes of "the Wise".
     pub glosses: [u16; 2],
+}
+
+impl NameWord {
+    pub fn is(&self, class: Class) -> bool {
+        self.classes >> class as u8 & 1 == 1
+    }
 }
 
 impl Name {
@@ -99,12 +115,15 @@ impl Name {
             && matches!(&*self.words, [word] if word.kind != Kind::Acronym && is_common(word))
     }
 
-    /// Whether no other body is likely to bear the name: it has a very rare word, or says its country.
+    /// Whether no other body is likely to bear the name: it has a very rare word, or says whose it is.
     pub fn is_distinctive(&self) -> bool {
         let is_rare = |word: &NameWord| word.kind != Kind::Acronym && word.rarity >= COINED_WORD;
         !self.is_person
             && !self.is_generic
-            && self.words.iter().any(|it| is_rare(it) || it.is_country)
+            && self
+                .words
+                .iter()
+                .any(|it| is_rare(it) || it.is_country || it.is(Class::Supranational))
     }
 
     /// How surely this is a bare, common given name: 0 if it is not, and about 1 for "Ahmed".
@@ -151,6 +170,16 @@ impl Name {
 
     pub fn lang(&self) -> Lang {
         self.lang
+    }
+
+    /// The country that a body's name says, or that a place is.
+    pub fn country(&self) -> Option<Country> {
+        Country::numbered(self.traits.country)
+    }
+
+    /// Whether the gazetteer has the two as different bodies or people.
+    pub fn is_listed_apart_from(&self, other: &Self) -> bool {
+        self.listed_as.zip(other.listed_as).is_some_and(|(one, other)| one != other)
     }
 
     pub fn traits(&self) -> Traits {

@@ -1,16 +1,16 @@
 //! Reading the name of anything but a person: acronyms, compounds, numbers and legal forms.
 
 use coreflow_core::document::Lang;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::sounds::{LONGEST_WORD, Writing};
 use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
-use crate::vocabulary::{Grammar, Part, Roles, letter_named};
+use crate::vocabulary::{Grammar, Part, country_named, letter_named};
 
 /// The words of a tidy text that tell one organisation or place from another.
 pub fn read(text: &str, lang: Lang) -> Tokens {
     let mut tokens = Tokens::split(text, false, lang);
     join_letters(&mut tokens.words, lang);
+    tokens.take_legal_form();
     spell_out_abbreviations(&mut tokens.words);
     split_compounds(&mut tokens.words);
 
@@ -29,19 +29,26 @@ pub fn read(text: &str, lang: Lang) -> Tokens {
         let telling = word.case == Case::Upper && !shouted && (at > 0 || word.letters() > 1);
         word.is(Part::Function) && !telling && at + 1 < count
     });
-    let count = tokens.words.len();
-    let is_form = |at, word: &Token| word.is(Part::Legal) && (at == 0 || at + 2 >= count);
-    let form = tokens.words.iter().enumerate().find(|(at, word)| count > 1 && is_form(*at, word));
-    tokens.legal_form = form.map_or(0, |(_, word)| xxh3_64(word.lower.as_bytes()) as u16 | 1);
-    tokens.drop(is_form);
+    if let [first, .., last] = &mut tokens.words[..]
+        && first.letters() > 3
+        && is_tail(last)
+    {
+        last.kind = Kind::Epithet;
+    }
     let longest = if shouted && tokens.words.len() > 1 { 3 } else { 5 };
     for word in &mut tokens.words {
-        if word.case == Case::Upper && word.letters() <= longest {
+        if word.kind == Kind::Plain && word.case == Case::Upper && word.letters() <= longest {
             word.kind = Kind::Acronym;
         }
     }
     tokens.words.truncate(MOST_WORDS);
     tokens
+}
+
+/// The end of "Norvex.com" or "Norvex TV", which is often left out.
+fn is_tail(last: &Token) -> bool {
+    let longest = if last.case == Case::Lower { 3 } else { 2 };
+    last.lower.len() <= longest && last.lower.is_ascii() && country_named(&last.lower).is_none()
 }
 
 /// "B. B. C." and its spelling in the names of its letters become one word.
@@ -91,18 +98,13 @@ fn spell_out_abbreviations(words: &mut Vec<Token>) {
 /// "Handelskammer" and "Еврокомиссия" are two words in most other languages.
 fn split_compounds(words: &mut Vec<Token>) {
     for at in (0..words.len()).rev() {
-        let Token { lower, lang, case, writing, .. } = &words[at];
-        if *case == Case::Upper || lower.len() < 8 || *writing > Writing::Cyrillic {
+        let Token { lower, lang, case, .. } = &words[at];
+        let heads = &Grammar::of(*lang).heads;
+        if *case == Case::Upper || heads.is_empty() {
             continue;
         }
-        let is_european = lower.starts_with("euro");
-        if !is_european && !Grammar::of(*lang).writes_compounds {
-            continue;
-        }
-        let mut cuts = lower.char_indices().skip(3).map(|(cut, _)| cut).take(LONGEST_WORD);
-        let is_head =
-            |cut: &usize| lower.len() - cut > 2 && Roles::of(&lower[*cut..], *lang).has(Part::Head);
-        if let Some(cut) = cuts.find(is_head).filter(|cut| is_european || *cut > 4) {
+        let mut cuts = lower.char_indices().skip(4).map(|(cut, _)| cut).take(LONGEST_WORD);
+        if let Some(cut) = cuts.find(|&cut| heads.of(&lower[cut..]) != 0) {
             let parts = [&lower[..cut], &lower[cut..]].map(|part| Token::new(part, *lang));
             words.splice(at..=at, parts);
         }

@@ -198,13 +198,17 @@ impl Tokens {
 
     fn mark_initials(&mut self) {
         let shouted = self.words.iter().all(|word| word.case == Case::Upper);
-        let mut before_name = self.words.len().saturating_sub(1);
-        for word in &mut self.words {
-            let may_be_spelt = word.writing == Writing::Arabic && before_name > 0;
-            let spelt_out = may_be_spelt.then(|| letter_named(&word.lower)).flatten();
-            before_name = if spelt_out.is_some() { before_name - 1 } else { 0 };
-            if let Some(letter) = spelt_out {
-                *word = Token::new(letter.encode_utf8(&mut [0; 4]), Lang::ENGLISH);
+        // Arabic spells initials out, but a name may open with a word that is a letter's name too.
+        let letter =
+            |word: &Token| (word.writing == Writing::Arabic).then(|| letter_named(&word.lower))?;
+        let mut letters: SmallVec<[_; 8]> = self.words.iter().map(letter).collect();
+        letters.pop();
+        if let [first] | [first, None, ..] = &mut letters[..] {
+            *first = None;
+        }
+        for (at, word) in self.words.iter_mut().enumerate() {
+            if let Some(Some(letter)) = letters.get(at) {
+                word.lower = letter.to_string();
             }
             let initials = !shouted && word.case == Case::Upper && word.letters() == 2;
             if word.is_letter() || initials && !word.lower.contains(['a', 'e', 'i', 'o', 'u']) {

@@ -13,6 +13,7 @@ use crate::matcher::Matcher;
 use crate::name::{Name, NameWord};
 use crate::sounds::{Writing, skeleton};
 use crate::tokens::Kind;
+use crate::vocabulary::Class;
 
 features! {
     ShorteningFeature {
@@ -20,7 +21,9 @@ features! {
         /// That of the least alike pair of words: where they differ only at their ends, and elsewhere.
         PersonDoubtAtEnd,
         PersonDoubt,
-        /// The latter, where one word is all there is to go by.
+        /// Doubt of words that the lists have as two names.
+        TwoNames,
+        /// The second doubt, where one word is all there is to go by.
         LoneDoubt,
         /// The shorter name is all of the other's words, its family name, its first word, or one between.
         SameWords,
@@ -32,7 +35,6 @@ features! {
         /// It has words that the other lacks.
         PersonHasOtherWords,
         WordsReordered,
-        ByInitial,
         /// Only one of the two has a number, or "Jr" or the like: the shorter, or the other.
         ShortIsNumbered,
         FullIsNumbered,
@@ -50,6 +52,7 @@ features! {
         NearAcronym,
         /// The gazetteer has the acronym for another name.
         AcronymOfAnother,
+        TwoLettersOfAnother,
         BodyHasOtherWords,
         /// The shorter name is the start of the other, or its end.
         Opens,
@@ -132,10 +135,6 @@ impl Name {
             && full.sounds.len() > self.sounds.len()
             && full.sounds.starts_with(&self.sounds)
     }
-
-    fn english_stems(&self) -> Option<u32> {
-        self.other_reading.as_ref().filter(|it| it.is_listed).map(|it| it.stems[0])
-    }
 }
 
 impl Matcher {
@@ -144,7 +143,7 @@ impl Matcher {
         use ShorteningFeature::*;
         let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
         let relation = self.model.relate(short, full);
-        let listed = short.english_stems().zip(full.english_stems());
+        let listed = short.listed_as.zip(full.listed_as);
         let is_near = short.nearly_spells(full);
         let overlap = match &relation {
             Relation::Conflict => return None,
@@ -165,7 +164,8 @@ impl Matcher {
                 if let Relation::Initials { letters, .. } = relation { letters } else { 0 };
             when(true, if letters > 0 { Acronym } else { NearAcronym }, 1.0);
             when(letters == 2, TwoLetters, 1.0);
-            when(short.english_stems().is_some(), AcronymOfAnother, 1.0);
+            let of_another = if letters == 2 { TwoLettersOfAnother } else { AcronymOfAnother };
+            when(short.listed_as.is_some(), of_another, 1.0);
             when(listed.is_some_and(|(one, other)| one != other), ListedAsTwo, 1.0);
             return Some(true);
         };
@@ -179,6 +179,9 @@ impl Matcher {
             let listed =
                 listed.map(|(one, other)| if one == other { ListedAsOne } else { ListedAsTwo });
             listed.into_iter().for_each(|feature| emit(feature, 1.0));
+            if overlap.is_splinter() {
+                return None;
+            }
             let has_own_form = short.legal_form != 0 && short.legal_form != full.legal_form;
             overlap.describe_shorter_body(side, has_own_form, emit);
         }
@@ -211,6 +214,7 @@ impl Overlap<'_> {
 
         when(true, Person, 1.0);
         when(true, if differs_at_end { PersonDoubtAtEnd } else { PersonDoubt }, self.doubt());
+        when(self.weakest_spells_one_name() == Some(false), TwoNames, self.doubt());
         when(is_lone && !differs_at_end, LoneDoubt, self.doubt());
         match (theirs.words, theirs.last) {
             (0, _) => when(!has_other_words, SameWords, 1.0),
@@ -222,7 +226,6 @@ impl Overlap<'_> {
         let is_contradicted = initials(short) && (initials(full) || theirs.words > 0);
         when(has_other_words || is_contradicted, PersonHasOtherWords, 1.0);
         when(self.is_crossed(), WordsReordered, 1.0);
-        when(self.pairs.iter().any(|pair| pair.reason == Reason::Initial), ByInitial, 1.0);
         when(is_numbered && !other_is_numbered, ShortIsNumbered, 1.0);
         when(other_is_numbered && !is_numbered && !is_lone, FullIsNumbered, 1.0);
     }
@@ -255,7 +258,7 @@ impl Overlap<'_> {
             when(kept.iter().all(|word| word.is_country), KeepsOnlyCountry, 1.0);
             when(true, WordsLeftOut, (theirs.words as f32).ln());
             when(self.unshared(full).all(is_minor), LeavesOutCountry, 1.0);
-            when(self.unshared(full).any(|word| word.is_organ), LeavesOutOrgan, 1.0);
+            when(self.unshared(full).any(|word| word.is(Class::Organ)), LeavesOutOrgan, 1.0);
             when(has_own_form, HasOwnForm, 1.0);
         }
     }

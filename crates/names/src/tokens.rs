@@ -53,6 +53,8 @@ pub struct Tokens {
     pub generation: u8,
     /// A hash of the legal form, or 0.
     pub legal_form: u16,
+    /// The kind of club that the letters before its name say, or 0.
+    pub club: u8,
     pub gender: Option<Gender>,
     pub has_title: bool,
     /// Whether fathers are named with "bin" or its like.

@@ -22,6 +22,10 @@ pub struct Traits {
     /// 1 for a man, 2 for a woman.
     gender: u8,
     pub(crate) country: u8,
+    /// Of a senate, court or party: 1 for that of a whole country, 2 for that of a place in one.
+    pub(crate) level: u8,
+    /// The two clubs of a town often differ in no more than this.
+    club: u8,
     /// The person's own name, the father's and the grandfather's, where the name says which is which.
     lineage: [Outline; 3],
     /// Of the middle initial, and of a second family name or an epithet.
@@ -47,6 +51,7 @@ impl Traits {
         let mut traits = Self {
             numbers: tokens.numbers.iter().fold(0, |bits, number| bits | 1 << (number % 61)),
             generation: tokens.generation,
+            club: tokens.club,
             han: han(words),
             ..Self::default()
         };
@@ -92,6 +97,8 @@ impl Traits {
         shared != self.numbers && shared != other.numbers
             || differ(self.generation, other.generation)
             || differ(self.gender, other.gender)
+            || differ(self.level, other.level)
+            || differ(self.club, other.club)
             || differ(self.country, other.country)
             || self.han[0] == other.han[0] && self.han[1] != other.han[1]
             || self.lineage.iter().zip(other.lineage).any(|(one, other)| one.differs(other))

@@ -27,7 +27,6 @@ pub enum Part {
     Senior,
     Function,
     Legal,
-    Head,
     /// A title that is also a given name.
     GivenName,
     /// Opens an epithet: "of", "the".
@@ -37,7 +36,7 @@ pub enum Part {
 }
 
 const TITLE_KEYS: [&str; 4] = ["title", "office", "male", "female"];
-const PART_KEYS: [&str; 12] = [
+const PART_KEYS: [&str; 11] = [
     "particle",
     "son",
     "prefix",
@@ -46,11 +45,24 @@ const PART_KEYS: [&str; 12] = [
     "senior",
     "function",
     "legal",
-    "head",
     "given-name",
     "of",
     "reign",
 ];
+
+/// What a word's English meaning is in a body's name, in the order of [`CLASS_KEYS`]. `languages/README.md` explains each.
+#[derive(Clone, Copy)]
+pub enum Class {
+    NationalBody,
+    NationalWord,
+    Supranational,
+    Uniting,
+    Organ,
+    Splinter,
+}
+
+pub const CLASS_KEYS: [&str; 6] =
+    ["national-body", "national-word", "supranational", "uniting", "organ", "splinter"];
 
 /// The parts that one word can play.
 #[derive(Clone, Copy, Default)]
@@ -91,6 +103,12 @@ pub fn latin_particle(word: &str) -> Option<&'static str> {
     PARTICLES.get(word).copied()
 }
 
+/// The number of the kind of club that letters such as "FC" stand for, or 0.
+pub fn club_kind(lower: &str) -> u8 {
+    static KINDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| definitions("club"));
+    KINDS.get(lower).and_then(|kind| kind.parse().ok()).unwrap_or(0)
+}
+
 /// The regnal number that a word spells out, as "الثاني" does.
 pub fn ordinal(lower: &str) -> Option<u32> {
     static ORDINALS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| definitions("ordinal"));
@@ -112,6 +130,8 @@ pub struct Grammar {
     pub oblique_given: Affixes,
     /// Endings of the verbs whose subject is a woman.
     pub feminine_verb: Affixes,
+    /// Endings of the nouns for women, such as those of their trades.
+    pub feminine_noun: Affixes,
     /// Endings of a place that stands before a name, where English puts it after "of".
     pub place_first: Affixes,
     /// Proclitics that are far more often a name's own first letter.
@@ -126,7 +146,10 @@ pub struct Grammar {
     pub article: Option<&'static str>,
     /// The country that the language's news is mostly from.
     pub home: u8,
-    pub writes_compounds: bool,
+    /// The last parts of its compounds.
+    pub heads: WordClasses,
+    /// The word between the given names of a couple.
+    pub and: Option<&'static str>,
     pub puts_number_first: bool,
     /// The script that it is written in, if that is not Latin.
     writing: Option<Writing>,
@@ -159,6 +182,7 @@ impl Grammar {
             feminine_or_masculine: suffixes("feminine-or-masculine"),
             oblique_given: suffixes("oblique-given"),
             feminine_verb: suffixes("feminine-verb"),
+            feminine_noun: suffixes("feminine-noun"),
             place_first: suffixes("place-first"),
             rare_proclitics: Affixes::prefixes(list("rare-proclitic")),
             compound_offices: list("compound-office").collect(),
@@ -166,7 +190,8 @@ impl Grammar {
             kindred: kindred.into_iter().filter_map(Lang::from_code).collect(),
             article: list("name-article").next(),
             home: list("home").find_map(country_named).unwrap_or(0),
-            writes_compounds: list("habits").any(|habit| habit == "compounds"),
+            heads: WordClasses::new([lang], FILE, &["head"], str::to_owned),
+            and: languages::list(lang, "mentions", "and").next(),
             puts_number_first: list("habits").any(|habit| habit == "number-first"),
             writing: list("script").next().map(Writing::of_word),
         }
@@ -241,15 +266,6 @@ pub fn country_named(lower: &str) -> Option<u8> {
         names.collect()
     });
     NUMBERS.get(lower).copied()
-}
-
-/// The first of a country's names that has several words, with `_` for a space.
-pub fn long_country_name(number: u8) -> Option<&'static str> {
-    static NAMES: LazyLock<Vec<Option<&str>>> = LazyLock::new(|| {
-        let long = |(_, others): (_, &'static str)| others.split(' ').find(|it| it.contains('_'));
-        languages::lines(Lang::ENGLISH, "countries").map(long).collect()
-    });
-    *NAMES.get(usize::from(number.checked_sub(FIRST_COUNTRY)?))?
 }
 
 /// What an English word in an organisation's name shares with its derivatives: Asia and Asian.

@@ -18,15 +18,12 @@ features! {
         /// The logarithm of the number of the mentions that can be no other's: so far, and in all.
         MentionsSoFar,
         Mentions,
-        /// It went by one word before any other of them was named.
-        WasShortened,
         /// The last name of all was its first mention.
         JustIntroduced,
         /// The text brings it in as somebody's relative.
         IsRelative,
-        /// Its gender agrees with the mention's title or ending, or with the pronoun after it.
+        /// Its gender agrees with the mention's title or ending.
         GenderAgrees,
-        PronounAgrees,
     }
 }
 
@@ -41,7 +38,6 @@ pub type Candidate = (usize, [f32; ChoiceFeature::NAMES.len()]);
 struct History {
     mentions: u32,
     last: Option<usize>,
-    was_shortened: bool,
 }
 
 /// 1 for a woman, -1 for a man.
@@ -83,7 +79,6 @@ impl Entities<'_> {
                 fits.iter().all(|fit| fit.0 == entity || histories[fit.0].last.is_none());
             let history = &mut histories[entity];
             history.mentions += u32::from(is_unrivalled);
-            history.was_shortened |= is_unrivalled && spellings.list[spelling].is_lone();
             history.last = Some(mention);
             Some(entity)
         };
@@ -101,12 +96,14 @@ impl Entities<'_> {
         let gender = sign(spellings.list[own].title.or(spellings.list[own].analysis.gender));
         let end = spellings.names[mention].span.end;
         let pronoun = sign(spellings.cues.pronoun(&spellings.text[end..]));
+        let stated = |entity| members(entity).find_map(|it| it.title.or(it.kinship));
+        let gender_of = |entity| {
+            let sure = stated(entity).or_else(|| members(entity).find_map(|it| it.analysis.gender));
+            let guessed = || members(entity).find_map(|it| spellings.cues.guess(it.text));
+            if sure.is_some() { sign(sure) } else { sign(guessed()) / 2.0 }
+        };
         let describe = |&(entity, fit): &(usize, f32)| {
-            let History { mentions, last, was_shortened } = histories[entity];
-            let stated =
-                members(entity).find_map(|it| it.title.or(it.kinship).or(it.analysis.gender));
-            let guessed = members(entity).find_map(|it| spellings.cues.guess(it.text));
-            let theirs = if stated.is_some() { sign(stated) } else { sign(guessed) / 2.0 };
+            let History { mentions, last } = histories[entity];
             let features = [
                 fit,
                 (first(entity) == earliest).into(),
@@ -114,18 +111,15 @@ impl Entities<'_> {
                 (first(entity) > Some(mention)).into(),
                 (mentions as f32).ln_1p(),
                 (sure[entity] as f32).ln_1p(),
-                was_shortened.into(),
                 (first(entity).map(|first| first + 1) == Some(mention)).into(),
                 members(entity).any(|it| it.kinship.is_some()).into(),
-                gender * theirs,
-                pronoun * theirs,
+                gender * gender_of(entity),
             ];
             (entity, features)
         };
         // "His daughter Ida Holm" is no "he". Beside her, a "she" is not one who is likely a man.
-        let stated = |entity| members(entity).find_map(|it| it.title.or(it.kinship));
         let is_told = self.fits[own].iter().any(|fit| stated(fit.0).is_some());
-        let agrees = |(_, [.., agreement]): &Candidate| *agreement >= 0.0;
+        let agrees = |candidate: &Candidate| pronoun * gender_of(candidate.0) >= 0.0;
         let mut candidates: Vec<_> = self.fits[own].iter().map(describe).collect();
         if is_told && candidates.iter().any(agrees) {
             candidates.retain(agrees);

@@ -24,8 +24,6 @@ features! {
         /// A sentence has one after the other. That is seldom one entity twice.
         PeopleInOneSentence,
         BodiesInOneSentence,
-        /// The same, of a name of several words and a longer one.
-        LongBodiesInOneSentence,
         /// A body's shorter name comes before the fuller one.
         ShortBodyFirst,
         /// The endings tell a man from a woman, or tell a woman in one name only.
@@ -105,7 +103,6 @@ impl Spellings<'_> {
             return None;
         } else if has(Cue::Sentence) {
             when(true, if is_person { PeopleInOneSentence } else { BodiesInOneSentence });
-            when(!is_person && is_shorter && name.word_count() > 1, LongBodiesInOneSentence);
         }
         when(!is_person && is_shorter && own.first_mention < other.first_mention, ShortBodyFirst);
         match [own, other].map(|spelling| spelling.analysis.gender) {

@@ -73,7 +73,7 @@ pub fn chain_found(text: &str, lang: Lang, names: Vec<FoundName>) -> Vec<Chain> 
             chains.push((chain, owner.is_some(), SmallVec::new()));
             chains.len() - 1
         });
-        let ((chain, _, odds), text) = (&mut chains[place], text[name.span.clone()].to_owned());
+        let ((chain, _, odds), text) = (&mut chains[place], text[name.span.clone()].into());
         chain.mentions.push(Mention {
             span: Some(name.span.clone()),
             text,

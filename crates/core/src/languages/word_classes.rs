@@ -37,6 +37,10 @@ impl WordClasses {
         classes
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty() && self.stems.is_empty()
+    }
+
     /// Bit `i` is set if the word is listed under `keys[i]`, whole or by a stem.
     pub fn of(&self, word: &str) -> u32 {
         let whole = self.words.get(word).copied().unwrap_or(0);

@@ -66,13 +66,14 @@ impl Variants {
     }
 
     /// The best formed name, unless it is far rarer than another. Uses count by powers of two, so
-    /// that two names do not take turns. More readers know English than any other language.
+    /// that two names seldom take turns. More readers know English than any other language.
     pub fn best(&self) -> Option<&Variant> {
         let merit = |alike: &&[Variant]| {
             let chains: u32 = alike.iter().map(|variant| variant.chains).sum();
             let quality = alike.iter().map(|variant| variant.quality).max().unwrap_or(0);
             let english = alike.iter().any(|variant| variant.is_english);
-            u32::from(quality) + 8 * chains.ilog2() + IN_ENGLISH * u32::from(english)
+            let merit = u32::from(quality) + 8 * chains.ilog2() + IN_ENGLISH * u32::from(english);
+            (merit, chains, std::cmp::Reverse(alike[0].name().len()))
         };
         self.0.chunk_by(|one, other| one.hash == other.hash).max_by_key(merit)?.first()
     }

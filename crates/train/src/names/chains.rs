@@ -7,7 +7,7 @@ use coreflow_names::Weights;
 use super::newton::{Observation, fit};
 
 /// On the square of each weight.
-const PENALTY: f64 = 1.0;
+const PENALTY: f64 = 0.3;
 
 /// The two steps of the model: which entities a spelling fits, and which of them a mention means.
 pub fn learn(corpora: &[Vec<Document>]) -> Weights {
@@ -22,21 +22,27 @@ pub fn learn(corpora: &[Vec<Document>]) -> Weights {
     }
 }
 
-/// A corpus counts by the root of its size, so that none drowns the rest.
+/// A corpus and a document each count by the root of their size, so that none drowns the rest.
 fn observe(
     corpora: &[Vec<Document>],
     examples: impl Fn(&Document) -> Vec<ChainExample>,
 ) -> Vec<Observation> {
-    let corpora: Vec<Vec<_>> =
-        corpora.iter().map(|it| it.iter().flat_map(&examples).collect()).collect();
-    let mean = corpora.iter().map(Vec::len).sum::<usize>() as f32 / corpora.len() as f32;
-    let observations = corpora.into_iter().flat_map(|examples| {
-        let weight = (mean / examples.len() as f32).sqrt();
+    let of_document = |document| {
+        let examples = examples(document);
+        let weight = (examples.len() as f32).sqrt().recip();
         examples.into_iter().map(move |ChainExample { features, is_true }| Observation {
             features,
             target: is_true.into(),
             weight,
         })
-    });
-    observations.collect()
+    };
+    let mut corpora: Vec<Vec<_>> =
+        corpora.iter().map(|it| it.iter().flat_map(of_document).collect()).collect();
+    let size = |corpus: &Vec<Observation>| corpus.iter().map(|it| it.weight).sum::<f32>();
+    let mean = corpora.iter().map(size).sum::<f32>() / corpora.len() as f32;
+    for corpus in &mut corpora {
+        let scale = (mean / size(corpus)).sqrt();
+        corpus.iter_mut().for_each(|observation| observation.weight *= scale);
+    }
+    corpora.into_iter().flatten().collect()
 }

@@ -6,21 +6,25 @@ use std::path::Path;
 use anyhow::Result;
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::languages;
-use coreflow_core::static_table::{Check32, StaticTable};
+use coreflow_core::static_table::{Check16, Check32, StaticTable};
 use coreflow_core::table::Table;
 use coreflow_core::text::Clitics;
-use coreflow_names::NameKey;
 use coreflow_names::analyse::{readings_of, tokens_of};
-use coreflow_names::country::{place_key, runs_together};
-use coreflow_names::gazetteer::{Entry, FORMAT, Gazetteer, given_name_key, name_key};
+use coreflow_names::gazetteer::{
+    Entry, FORMAT, Gazetteer, alias_key, body_key, body_kind, given_name_key, name_key,
+    spelling_key,
+};
 use coreflow_names::latin::{capitalised, hepburn, written_words};
+use coreflow_names::places::{place_key, runs_together};
 use coreflow_names::reading::Reading;
 use coreflow_names::sounds::Writing;
 use coreflow_names::tokens::{Kind, Token};
-use coreflow_names::vocabulary::{Part, country_named, variants};
+use coreflow_names::vocabulary::{FILE, Part, english_root, variants};
+use coreflow_names::{Country, NameKey};
 use hashbrown::{HashMap, HashSet};
 
 use super::lists::{Translation, read_lists};
+use super::words::english_skeleton;
 
 /// A name's English name is kept only for an entity that the lists have in so many languages.
 const WELL_KNOWN: usize = 3;
@@ -57,8 +61,19 @@ pub fn train(
     out: &Path,
 ) -> Result<()> {
     let regions = read_lists(extra, "name")?;
+    let bodies = rows(&extra.join("bodies.tsv"), ["id", "lang", "name", "main", "weight"])?;
+    let aliases = aliases(&bodies)?;
     let mut entries =
         english_names(names, lexicon, &regions, acronyms(&extra.join("acronyms.tsv"))?);
+    // A translation leads on to the name that the English one is an alias of.
+    for (_, english) in &mut entries {
+        let key = read(&NameKey::new(english, &EntityType::Organisation, Lang::ENGLISH)).1;
+        aliases.get(&key).into_iter().for_each(|main| english.clone_from(main));
+    }
+    let translated: HashMap<_, _> = entries.iter().cloned().collect();
+    let aliases = aliases.into_iter().filter(|(key, main)| translated.get(key) != Some(main));
+    entries.extend(aliases.map(|(key, main)| (alias_key(key), main)));
+    entries.extend(country_names(&extra.join("countries.tsv"))?);
     entries.extend(latin_spellings(names));
     entries.extend(japanese_readings(&extra.join("readings.tsv"))?);
     let (mut texts, mut starts) = (String::new(), HashMap::new());
@@ -74,10 +89,17 @@ pub fn train(
 
     let mut numbers = places(&extra.join("places.tsv"), names, lexicon, &regions)?;
     numbers.extend(given_shares(names));
+    let english =
+        bodies.iter().filter(|[_, lang, ..]| lang == "en").map(|[_, _, name, ..]| &**name);
+    let english =
+        english.chain(names.iter().filter(|it| !it.is_person()).map(|it| it.english.text()));
+    numbers.extend(national_bodies(english.collect()).map(|key| (key, 1)));
     let numbers =
         StaticTable::<Check32, 1>::build(numbers.into_iter().map(|(key, it)| (key, [it])));
     let (text_starts, numbers) = (StaticTable::new(&text_starts), StaticTable::new(&numbers));
-    FORMAT.write(&Gazetteer { text_starts, texts: texts.as_bytes(), numbers }, out)
+    let spellings = spellings(&extra.join("spellings.tsv"))?;
+    let spellings = StaticTable::new(&spellings);
+    FORMAT.write(&Gazetteer { text_starts, texts: texts.as_bytes(), numbers, spellings }, out)
 }
 
 fn read(key: &NameKey) -> (Vec<Reading>, u64) {
@@ -136,6 +158,11 @@ fn english_names(
     for (alias, main) in &main_names {
         votes.cast(read(&body(alias, Lang::ENGLISH)).1, main.clone(), 100);
     }
+    for lang in languages::all().filter(|lang| *lang != Lang::ENGLISH) {
+        for (alias, main) in variants(lang, "aliases") {
+            votes.cast(read(&body(alias, lang)).1, main.replace('_', " "), 100);
+        }
+    }
     for row in rows {
         let english = main(row);
         let ((words, key), (english_words, _)) =
@@ -181,11 +208,90 @@ fn english_names(
     found.into_iter().collect()
 }
 
+/// Some columns of a table.
+fn rows<const WIDTH: usize>(path: &Path, headings: [&str; WIDTH]) -> Result<Vec<[String; WIDTH]>> {
+    let table = Table::open(path, &headings)?;
+    let columns = headings.iter().map(|it| table.column(it)).collect::<Result<Vec<_>>>()?;
+    table
+        .map(|row| row.map(|row| std::array::from_fn(|at| row.get(columns[at]).to_owned())))
+        .collect()
+}
+
 /// The name that each English acronym stands for.
 fn acronyms(path: &Path) -> Result<BTreeMap<String, String>> {
-    let table = Table::open(path, &["acronym", "name"])?;
-    let columns = [table.column("acronym")?, table.column("name")?];
-    table.map(|row| row.map(|row| columns.map(|at| row.get(at).to_owned()).into())).collect()
+    Ok(rows(path, ["acronym", "name"])?.into_iter().map(Into::into).collect())
+}
+
+/// The main name of the body that each name mostly means. An empty one stands for a body that is
+/// not to be found by that name, but shares it.
+fn aliases(bodies: &[[String; 5]]) -> Result<BTreeMap<u64, String>> {
+    let (mut votes, mut seen) = (Votes::new(), HashSet::new());
+    for [id, lang, name, main, weight] in bodies {
+        let lang = Lang::from_code(lang).unwrap_or(Lang::ENGLISH);
+        let key = read(&NameKey::new(name, &EntityType::Organisation, lang)).1;
+        if seen.insert((key, id)) {
+            votes.cast(key, main.clone(), weight.parse()?);
+        }
+    }
+    Ok(votes.winners(66, 1).filter(|(_, main)| !main.is_empty()).collect())
+}
+
+/// The keys that say which countries have a ministry, party or the like of which name.
+fn national_bodies(english_names: BTreeSet<&str>) -> impl Iterator<Item = u64> {
+    let roots = |keys: &[&str]| -> HashSet<_> {
+        keys.iter()
+            .flat_map(|key| languages::list(Lang::ENGLISH, FILE, key))
+            .map(english_root)
+            .collect()
+    };
+    let (national, descriptors) =
+        (roots(&["national-body", "national-word"]), roots(&["descriptor"]));
+    english_names.into_iter().filter_map(move |name| {
+        let mut words =
+            tokens_of(&NameKey::new(name, &EntityType::Organisation, Lang::ENGLISH)).words;
+        let mut spans = (1..=3)
+            .rev()
+            .flat_map(|length| (length..=words.len()).map(move |end| end - length..end));
+        let (span, country) = spans.find_map(|span| {
+            let phrase: Vec<_> = words[span.clone()].iter().map(|word| &*word.lower).collect();
+            Some((span, Country::named(&phrase.join(" "))?))
+        })?;
+        words.drain(span);
+        let roots = words.iter().map(|word| english_root(&word.lower));
+        let telling = roots.clone().filter(|root| !descriptors.contains(root));
+        let kind = body_kind(telling.map(|root| english_skeleton(&root)));
+        roots.into_iter().any(|root| national.contains(&root)).then(|| body_key(kind, country))
+    })
+}
+
+fn country_names(path: &Path) -> Result<Vec<(u64, String)>> {
+    let entry = |[name, _]: [String; 2]| {
+        Some((Entry::CountryName.key(&[Country::named(&name)?.number()]), name))
+    };
+    Ok(rows(path, ["name", "code"])?.into_iter().filter_map(entry).collect())
+}
+
+/// For each spelling, the first two given or family names that it is listed under.
+fn spellings(path: &Path) -> Result<Vec<u8>> {
+    let mut names = BTreeMap::<u64, Vec<u16>>::new();
+    for [id, spelling] in rows(path, ["id", "spelling"])? {
+        let word = Reading::new(
+            Token::new(
+                NameKey::new(&spelling, &EntityType::Person, Lang::UNKNOWN).text(),
+                Lang::UNKNOWN,
+            ),
+            false,
+            true,
+        );
+        let listed = names.entry(spelling_key(word.bare_form(), word.token.writing)).or_default();
+        let number = (id.parse::<u32>()? % u32::from(u16::MAX)) as u16 + 1;
+        listed.extend((!listed.contains(&number)).then_some(number));
+    }
+    let value = |listed: &[u16]| {
+        let [[a, b], [c, d]] = [0, 1].map(|at| listed.get(at).copied().unwrap_or(0).to_le_bytes());
+        [a, b, c, d]
+    };
+    Ok(StaticTable::<Check16, 4>::build(names.iter().map(|(&key, listed)| (key, value(listed)))))
 }
 
 /// Where English has several names for one entity, the one that stands for the others. An acronym
@@ -241,19 +347,12 @@ fn latin_spellings(names: &[Translation]) -> Vec<(u64, String)> {
 }
 
 fn japanese_readings(path: &Path) -> Result<Vec<(u64, String)>> {
-    let table = Table::open(path, &["name", "kind", "reading"])?;
-    let (name, kind, reading) =
-        (table.column("name")?, table.column("kind")?, table.column("reading")?);
     let mut entries = Vec::new();
-    for row in table {
-        let row = row?;
-        let entry = if row.get(kind) == "surname" {
-            Entry::JapaneseSurname
-        } else {
-            Entry::JapaneseGivenName
-        };
-        if row.get(name).chars().all(|letter| Writing::of_char(letter) == Writing::Han) {
-            entries.push((entry.key(row.get(name).as_bytes()), hepburn(row.get(reading))));
+    for [name, kind, reading] in rows(path, ["name", "kind", "reading"])? {
+        let entry =
+            if kind == "surname" { Entry::JapaneseSurname } else { Entry::JapaneseGivenName };
+        if name.chars().all(|letter| Writing::of_char(letter) == Writing::Han) {
+            entries.push((entry.key(name.as_bytes()), hepburn(&reading)));
         }
     }
     Ok(entries)
@@ -296,13 +395,10 @@ fn places(
     lexicon: &[Translation],
     regions: &[Translation],
 ) -> Result<Vec<(u64, u8)>> {
-    let country = |name: &str| country_named(&name.to_lowercase().replace(' ', "_"));
-    let table = Table::open(path, &["place", "country"])?;
-    let (place, within) = (table.column("place")?, table.column("country")?);
+    let country = |name: &str| Country::named(name).map(Country::number);
     let mut countries = HashMap::<String, BTreeSet<Option<u8>>>::new();
-    for row in table {
-        let row = row?;
-        countries.entry(row.get(place).to_owned()).or_default().insert(country(row.get(within)));
+    for [place, within] in rows(path, ["place", "country"])? {
+        countries.entry(place).or_default().insert(country(&within));
     }
     let country_of = |english: &str| {
         let only = |all: &BTreeSet<Option<u8>>| *all.first().filter(|_| all.len() == 1)?;

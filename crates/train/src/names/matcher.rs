@@ -6,26 +6,20 @@ use std::path::Path;
 use anyhow::Result;
 use coreflow_core::document::Lang;
 use coreflow_core::languages;
+use coreflow_names::NameKey;
 use coreflow_names::analyse::{readings_of, tokens_of};
-use coreflow_names::country::runs_together;
 use coreflow_names::gazetteer::Gazetteer;
 use coreflow_names::model::{FORMAT, MEANINGS, Model, Table, word_key};
+use coreflow_names::places::runs_together;
 use coreflow_names::reading::{Reading, stems_key};
 use coreflow_names::sounds::Writing;
 use coreflow_names::tokens::Token;
 use coreflow_names::vocabulary::variants;
-use coreflow_names::{NameKey, Relation};
 use hashbrown::HashSet;
 
 use super::lists::Translation;
 use super::row::Row;
-use super::{classifier, letters, words};
-
-/// One in so many English names is kept from the tables while the classifier is fitted, so that it
-/// learns how far to trust them on names that they have not seen.
-const HELD_OUT: u64 = 3;
-/// A name that scores less against its English name is remembered whole.
-const UNRECOGNISED: f32 = 0.9;
+use super::{letters, words};
 
 /// Trains on `names` and `lexicon`, telling `progress` of each step, and writes the model.
 pub fn train(
@@ -44,19 +38,12 @@ pub fn train(
     let phrases: Vec<_> =
         lexicon.iter().filter(is_phrase).filter_map(|entry| Row::read(&segmenter, entry)).collect();
     let all: Vec<_> = rows.iter().collect();
-    let (held_out, kept): (Vec<_>, Vec<_>) =
-        all.iter().partition(|row| row.source.english.form().is_multiple_of(HELD_OUT));
 
     progress("learning letter correspondences");
     let letters = letters::learn(&all);
-    progress("fitting the classifier");
-    let weights = classifier::learn(
-        &with_words(&letters, &words::learn(&kept, lexicon, &phrases)),
-        &held_out,
-    );
     progress("learning words and whole names");
     let words = words::learn(&all, lexicon, &phrases);
-    let model = Model { weights: &weights, ..with_words(&letters, &words) };
+    let model = with_words(&letters, &words);
     let translations = translations(&model, &rows);
     FORMAT.write(&Model { translations: Table::new(&translations), ..model }, out)
 }
@@ -90,7 +77,7 @@ fn translations(model: &Model, rows: &[Row]) -> Vec<u8> {
     let is_listed = |key: &NameKey| {
         let tokens = tokens_of(key);
         let words = readings_of(tokens.words, key.is_person());
-        gazetteer.english_name(&words, &tokens.numbers, key.is_person()).is_some()
+        gazetteer.english_name(&words, &tokens.numbers, key.is_person(), true).is_some()
     };
     let mut found = BTreeMap::<u32, Vec<u32>>::new();
     let mut english_keys = HashSet::new();
@@ -106,8 +93,7 @@ fn translations(model: &Model, rows: &[Row]) -> Vec<u8> {
         let is_recognised = || {
             let [name, english] =
                 [&row.source.name, &row.source.english].map(|key| model.analyse(key));
-            matches!(model.relate(&name, &english), Relation::Aligned(names, pairs)
-                if model.classify(names, &pairs) >= UNRECOGNISED)
+            model.relate(&name, &english).is_word_for_word()
         };
         if is_phrase
             && (!is_person || row.english.len() >= 2)

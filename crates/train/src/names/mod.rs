@@ -1,7 +1,6 @@
 //! The trainers of the name matcher, the gazetteer, the chain model and the link model.
 
 pub mod chains;
-mod classifier;
 pub mod gazetteer;
 mod letters;
 pub mod links;

@@ -20,8 +20,8 @@ use coreflow_names::vocabulary::{
 
 /// Enough to outweigh a lexicon, but not a meaning that many listed names attest.
 const GLOSSARY_VOTES: f32 = 6.0;
-/// Enough to outweigh the short form's own spelling in English.
-const NICKNAME_VOTES: f32 = 30.0;
+/// Enough to outweigh a short form's own spelling in English, or the words of a country's English name.
+const SURE_VOTES: f32 = 30.0;
 
 /// An English word's form, and whether it is from a person's name.
 type English = (Sounds, bool);
@@ -123,7 +123,7 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
         }
         for (word, english) in variants(lang, "nicknames").filter(|_| lang != Lang::ENGLISH) {
             let word = Reading::new(Token::new(word, lang), false, true);
-            votes.cast(&word, &(english.bytes().collect(), true), NICKNAME_VOTES);
+            votes.cast(&word, &(english.bytes().collect(), true), SURE_VOTES);
         }
     }
     vote_by_links(&rows.iter().copied().chain(phrases).collect::<Vec<_>>(), &mut votes);
@@ -174,8 +174,7 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
         (key, std::array::from_fn(|_| bytes.next().unwrap_or(0)))
     });
     let facts = english.iter().flat_map(|&english| {
-        let sounds = sounds_of(&String::from_utf8_lossy(&english.0));
-        let [a, b] = skeleton(&sounds, Writing::Latin, 0).to_le_bytes();
+        let [a, b] = english_skeleton(&english.0).to_le_bytes();
         let [c, d] = kin.get(english).map_or(0, |main| ids[main]).to_le_bytes();
         let rarity = census.rarity(count(english), (Writing::Latin, english.1));
         [a, b, rarity, classes.get(english).copied().unwrap_or(0), c, d]
@@ -187,6 +186,10 @@ pub fn learn(rows: &[&Row], lexicon: &[Translation], phrases: &[Row]) -> Words {
         meanings: Table::<{ 2 * MEANINGS }>::build(meanings),
         english: NO_ENGLISH.into_iter().chain(facts).collect(),
     }
+}
+
+pub fn english_skeleton(form: &[u8]) -> u16 {
+    skeleton(&sounds_of(&String::from_utf8_lossy(form)), Writing::Latin, 0)
 }
 
 /// Each word of an English list with its key, and each key with itself.
@@ -241,7 +244,7 @@ fn vote_by_lexicon(lexicon: &[Translation], census: &Census, votes: &mut Votes) 
             && let Some(country) = country_of(entry.english.text())
         {
             let word = Reading::new(Token::new(entry.name.text(), entry.name.lang()), false, false);
-            votes.cast(&word, &country, 3.0);
+            votes.cast(&word, &country, SURE_VOTES);
         }
         if is_phrase.contains(&true) {
             continue;
