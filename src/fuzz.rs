@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use coreflow_annotate::chain_names;
 use coreflow_annotate::{self as annotate, Annotator};
 use coreflow_core::document::{Document, Lang};
+use coreflow_engine::config::File;
 use coreflow_eval::{ChainOptions, ChainTally};
 use coreflow_formats::corpus::ace::{apf, record};
 use coreflow_formats::corpus::{Annotated, Format, Writer};
@@ -16,7 +17,6 @@ use coreflow_lexicon::{self as lexicon, Background, Lexicon};
 use coreflow_names::Matcher;
 use coreflow_paper::Classifier;
 use coreflow_paper::topics::TopicModel;
-use coreflow_pipeline::config::File;
 
 const ARTICLE: &str = "Mira Oskel of the Survey Office met a captain.";
 

@@ -1,5 +1,6 @@
 """The live engine."""
 
+import json
 import warnings
 import weakref
 from collections.abc import Iterable, Iterator
@@ -49,6 +50,13 @@ class Engine:
             self._native.push(batch)
             yield from take_events(self._native) if more_ready else self.events()
         yield from self.events()
+
+    def correct(self, action: str, **fields: object) -> dict[str, Any]:
+        """Carries out an action of `POST /corrections`, such as `join`, and gives its answer.
+
+        It needs `state`. Its events come with the next call of `events`.
+        """
+        return dict(json.loads(self._native.correct({"action": action, **fields})))
 
     def table(self) -> list[Row]:
         """Resolves all that has been taken, and gives every chain with its entity."""

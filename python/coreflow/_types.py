@@ -18,6 +18,8 @@ class Options(TypedDict, total=False):
     state: Path | None
     retain: str | timedelta | None
     allow_expiry: bool
+    watchlist: Path | None
+    alert_at: float | None
     mentions: bool
     input_format: Literal["json", "rss", "atom", "csv", "tsv", "text"] | None
     offsets: Literal["chars", "bytes", "utf16"]
@@ -96,10 +98,12 @@ class Alert(TypedDict):
     epoch: int
     watch: str
     doc: str
-    chain: str
-    entity: str
+    chain: str | None
+    entity: str | None
     name: str
     score: float
+    matched: str | None
+    reason: Literal["name", "entity", "text"]
     sentence: str
     title: str | None
     url: str | None

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use anyhow::Result;
-use coreflow::cli::bindings::{Options, Session, Source, field_of_column, settings_of};
+use coreflow::cli::bindings::{Options, Request, Session, Source, field_of_column, settings_of};
 use crossbeam_channel::{Sender, bounded, unbounded};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -51,7 +51,7 @@ impl Engine {
     fn new(py: Python<'_>, flags: Vec<OsString>, with_events: bool) -> PyResult<Self> {
         let settings =
             settings_of(flags).map_err(|error| PyValueError::new_err(error.to_string()))?;
-        let (input, mentions) = (settings.input.clone(), settings.mentions);
+        let (input, mentions) = (settings.input.clone(), settings.mentions == Some(true));
         let mut session =
             in_background(py, move || Session::start(settings, EPOCH_LINES, with_events))?;
         let ((sender, jobs), (end, ended)) = (unbounded::<Job>(), bounded(1));
@@ -114,6 +114,14 @@ impl Engine {
 
     fn settle(&self, py: Python<'_>) -> PyResult<()> {
         self.call(py, Session::settle)
+    }
+
+    /// The action and its answer are JSON.
+    fn correct(&self, py: Python<'_>, action: &Bound<'_, PyAny>) -> PyResult<String> {
+        let action = line_of(action)?.map_err(PyValueError::new_err)?;
+        let request =
+            Request::parse(&action).map_err(|it| PyValueError::new_err(it.to_string()))?;
+        self.call(py, |session| Ok(serde_json::to_string(&session.correct(request)?)?))
     }
 
     /// The events and warnings that are ready.

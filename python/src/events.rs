@@ -73,6 +73,8 @@ fn to_dict<'py>(py: Python<'py>, event: &Event, epoch: u64) -> PyResult<Bound<'p
             entity,
             name,
             score,
+            matched,
+            reason,
             sentence,
             title,
             url,
@@ -83,7 +85,8 @@ fn to_dict<'py>(py: Python<'py>, event: &Event, epoch: u64) -> PyResult<Bound<'p
         } => {
             set!(dict; "event": "alert", "epoch": epoch, "watch": watch, "doc": doc);
             set!(dict; "chain": chain, "entity": entity, "name": name);
-            set!(dict; "score": rounded(*score), "sentence": sentence);
+            set!(dict; "score": rounded(*score), "matched": matched, "reason": reason);
+            set!(dict; "sentence": sentence);
             set!(dict; "title": title, "url": url, "source": source, "date": date);
             set_some!(dict; "late": late.then_some(true));
         }

@@ -27,7 +27,7 @@ impl Table {
             let texts = [
                 row.doc,
                 row.chain,
-                row.entity,
+                &row.entity.to_string(),
                 row.entity_type,
                 row.lang,
                 row.name,

@@ -21,8 +21,8 @@ use coreflow_anaphora::{self as anaphora, Reason, Resolver};
 use coreflow_annotate::chain_names;
 use coreflow_annotate::{Annotator, Coverage};
 use coreflow_core::document::{Document, Lang, Line};
+use coreflow_engine::config::{self, Dataflow};
 use coreflow_formats::input::{self, Frame, Options, Rejection, Source};
-use coreflow_pipeline::config::{self, Dataflow};
 
 const FRAMES_A_BATCH: usize = 32;
 
@@ -176,7 +176,7 @@ impl Worker {
         let json = match line {
             Line::Document(document) => return self.annotate_document(document, frame),
             Line::Delete { id } => json!({"id": id, "delete": true}),
-            Line::Correction(correction) => input::correction_json(&correction),
+            Line::Correction(correction) => return Output::Json(correction.to_json()).into(),
         };
         Output::Json(json.to_string()).into()
     }

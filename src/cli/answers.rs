@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use coreflow_context::Comparison;
-use coreflow_core::correction::Correction;
-use coreflow_pipeline::registry::Confidence;
-use coreflow_store::query::{
+use coreflow_query::{
     Alerts, Article, Explanation, Heading, Hit, Listed, More, Passage, Profile, Ruled, Rulings,
     ShownStep, Summary,
 };
+use coreflow_table::Confidence;
 
 const MOST_PERIODS: usize = 16;
 const MOST_SOURCES: usize = 10;
@@ -26,7 +25,7 @@ pub fn hits(listed: &Listed<Hit>) -> Vec<String> {
         let matched = matched.filter(|name| ![&*heading.name, heading.readable()].contains(name));
         let matched = matched.map_or(String::new(), |matched| format!(" (as {matched})"));
         let known = heading.known.as_ref().map_or(String::new(), |id| format!(" [{id}]"));
-        let (entity, entity_type) = (heading.entity.to_string(), &heading.entity_type);
+        let (entity, entity_type) = (heading.entity.to_string(), heading.entity_type.as_str());
         let figures = format!("{entity:<9} {entity_type:<4} {chains:>7}  {stories:>7}  {score:>5}");
         lines.push(format!("{figures}  {}{known}{matched}", name(heading)));
     }
@@ -48,7 +47,7 @@ pub fn profile(profile: &Profile) -> Vec<String> {
     let mut by_lang = BTreeMap::<_, Vec<_>>::new();
     for spelling in names {
         let counted = format!("{} ({})", spelling.name, spelling.chains);
-        by_lang.entry(&spelling.lang).or_default().push(counted);
+        by_lang.entry(spelling.lang.as_str()).or_default().push(counted);
     }
     let names = by_lang.iter().map(|(lang, names)| format!("{lang:<3} {}", names.join(", ")));
     section(&mut lines, "Names", names);
@@ -95,8 +94,8 @@ pub fn explanation(explanation: &Explanation) -> Vec<String> {
 
 pub fn article(article: &Article) -> Vec<String> {
     let origin = &article.origin;
-    let byline =
-        [Some(&origin.id), Some(&origin.lang), origin.date.as_ref(), origin.source.as_ref()];
+    let lang = origin.lang.to_string();
+    let byline = [Some(&origin.id), Some(&lang), origin.date.as_ref(), origin.source.as_ref()];
     let mut lines = Vec::from_iter(article.title.clone());
     lines.push(spaced(byline));
     lines.extend(origin.url.clone());
@@ -123,8 +122,14 @@ pub fn alerts(alerts: &Alerts) -> Vec<String> {
     let mut lines = Vec::from_iter(alerts.alerts.is_empty().then(|| "No alert found.".to_owned()));
     for alert in &alerts.alerts {
         let field = |name| Some(alert.event.get(name)?.as_str()?.to_owned());
-        let heading =
-            [field("watch"), field("doc"), field("date"), alert.source.clone(), field("title")];
+        let heading = [
+            alert.watch_name.clone(),
+            field("watch").map(|id| format!("[{id}]")),
+            field("doc"),
+            field("date"),
+            field("source"),
+            field("title"),
+        ];
         lines.push(spaced(heading.each_ref().map(Option::as_ref)));
         lines.extend(
             [field("sentence"), field("url")].iter().flatten().map(|it| format!("    {it}")),
@@ -135,14 +140,10 @@ pub fn alerts(alerts: &Alerts) -> Vec<String> {
 }
 
 fn ruling(ruled: &Ruled) -> String {
-    let names = match &ruled.line.0 {
-        Correction::Known(known) => vec![known.name.clone()],
-        Correction::Ignore(ignored) => ignored.names.clone(),
-        Correction::Ruling(_) => Vec::new(),
-    };
+    let names = ruled.line.names().into_iter().map(str::to_owned);
     let chains =
         ruled.chains.iter().map(|at| spaced([Some(&at.doc), Some(&at.chain), at.name.as_ref()]));
-    let subjects = names.into_iter().chain(chains).collect::<Vec<_>>().join(", ");
+    let subjects = names.chain(chains).collect::<Vec<_>>().join(", ");
     let overridden = if ruled.overridden { ", overridden" } else { "" };
     let stale = if ruled.stale { ", stale" } else { "" };
     format!("{}: {} ({subjects}){overridden}{stale}", ruled.id, ruled.kind)
@@ -150,7 +151,7 @@ fn ruling(ruled: &Ruled) -> String {
 
 /// With its romanisation, if it is in another script.
 fn name(heading: &Heading) -> String {
-    heading.latin.iter().fold(heading.name.clone(), |name, latin| format!("{latin} / {name}"))
+    heading.latin.iter().fold(heading.name.to_string(), |name, latin| format!("{latin} / {name}"))
 }
 
 fn identity(heading: &Heading) -> String {
@@ -199,8 +200,13 @@ fn timeline(profile: &Profile) -> Vec<String> {
 fn passage(passage: &Passage) -> Vec<String> {
     let Passage { doc, chain, lang, date, title, url, source, .. } = passage;
     let reference = format!("{doc} {chain}");
-    let heading =
-        spaced([Some(&reference), Some(lang), date.as_ref(), source.as_ref(), title.as_ref()]);
+    let heading = spaced([
+        Some(&reference),
+        Some(&lang.to_string()),
+        date.as_ref(),
+        source.as_ref(),
+        title.as_ref(),
+    ]);
     let pieces = passage
         .sentence
         .iter()

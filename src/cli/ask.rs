@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use coreflow_core::document::{ChainRef, EntityType};
 use coreflow_core::table::terminal_text;
-use coreflow_store::View;
-use coreflow_store::query::{self, Catalog, Filter, Models, NameIndex, Page, RulingsQuery};
+use coreflow_query::{self as query, Catalog, Filter, Models, Page, RulingsQuery};
+use coreflow_store::{Connection, Extent, View};
+use coreflow_table::EntityId;
 use serde::Serialize;
 
 use super::{Outcome, answers};
@@ -157,23 +158,21 @@ enum Format {
 
 pub fn search(args: Search, out: &mut dyn Write) -> Result<Outcome> {
     let (name, filter, page) = (args.name.join(" "), args.filtering.filter()?, args.paging.page());
-    let found = args.asking.view()?.read(|database| {
-        let catalog = Catalog::load(database)?;
-        if name.trim().is_empty() {
-            return Ok(query::most_mentioned(&catalog, &filter, page));
-        }
-        let models = Models::of_folder(database)?;
-        let index = NameIndex::build(database, &catalog, &models)?;
-        Ok(query::search(&catalog, (&index, models.matcher()), &name, &filter, page))
-    })?;
+    let view = args.asking.view()?;
+    let catalog = view.read(|database| Catalog::load(database, Extent::Whole))?;
+    let found = match name.trim() {
+        "" => query::most_mentioned(&catalog, &filter, page),
+        name => query::search(&catalog, (None, &Models::of_folder(&view)?), name, &filter, page),
+    };
+    // The process may well be about to end, which frees a large table faster.
+    std::thread::spawn(|| drop(catalog));
     args.asking.print(&found, answers::hits, out)
 }
 
 pub fn show(args: Show, out: &mut dyn Write) -> Result<Outcome> {
     let (asked, filter) = (query::parse_entity(&args.entity)?, args.filtering.filter()?);
     let profile = args.asking.view()?.read(|database| {
-        let entity = query::successor(database, asked)?;
-        let catalog = Catalog::around(database, entity)?;
+        let (catalog, entity) = around(database, asked)?;
         query::profile(database, &catalog, entity, &filter, (args.paging.page(), args.fold))
     })?;
     if profile.summary.heading.entity != asked {
@@ -184,8 +183,9 @@ pub fn show(args: Show, out: &mut dyn Write) -> Result<Outcome> {
 
 pub fn document(args: Document, out: &mut dyn Write) -> Result<Outcome> {
     let view = args.asking.view()?;
-    let article =
-        view.read(|database| query::article(database, &Catalog::load(database)?, &args.id))?;
+    let article = view.read(|database| {
+        query::article(database, &Catalog::load(database, Extent::Whole)?, &args.id)
+    })?;
     args.asking.print(&article, answers::article, out)
 }
 
@@ -193,21 +193,32 @@ pub fn explain(args: Explain, out: &mut dyn Write) -> Result<Outcome> {
     let chains = [(args.doc, args.chain), (args.other_doc, args.other_chain)];
     let chains = chains.map(|(doc, chain)| ChainRef { doc, chain });
     let view = args.asking.view()?;
-    let explanation =
-        view.read(|database| query::explain(database, &Models::of_folder(database)?, &chains))?;
+    let models = Models::of_folder(&view)?;
+    let extent = if models.is_current { Extent::Evidence } else { Extent::Whole };
+    let explanation = view.read(|database| {
+        query::explain(database, (&Catalog::load(database, extent)?, &models), &chains)
+    })?;
     args.asking.print(&explanation, answers::explanation, out)
 }
 
 pub fn rulings(args: Rulings, out: &mut dyn Write) -> Result<Outcome> {
     let asked = RulingsQuery { text: args.text.join(" "), ..RulingsQuery::default() };
     let view = args.asking.view()?;
-    let rulings = view.read(|database| query::rulings(database, &asked, args.paging.page()))?;
+    let rulings = query::rulings(
+        &view.read(|database| coreflow_store::load(database, Extent::Whole))?,
+        &asked,
+        args.paging.page(),
+    );
     args.asking.print(&rulings, answers::rulings, out)
 }
 
 pub fn alerts(args: Alerts, out: &mut dyn Write) -> Result<Outcome> {
     let (view, watch) = (args.asking.view()?, args.watch.as_deref());
-    let alerts = view.read(|database| query::alerts(database, watch, 0, args.paging.page()))?;
+    // Only the names of listed watches need them.
+    let models = Models::of_folder(&view).ok();
+    let alerts = view.read(|database| {
+        query::alerts((database, models.as_ref()), watch, 0, args.paging.page())
+    })?;
     args.asking.print(&alerts, answers::alerts, out)
 }
 
@@ -219,11 +230,28 @@ pub fn export(args: Export, out: &mut dyn Write) -> Result<Outcome> {
         Format::Gexf => query::Format::Gexf,
     };
     let only = args.entity.as_deref().map(query::parse_entity).transpose()?;
-    let narrowing = (&args.filtering.filter()?, only);
-    View::open(&args.state)?
-        .read_into(out, |database, out| query::export(database, format, narrowing, out))?;
+    let filter = args.filtering.filter()?;
+    View::open(&args.state)?.read_into(out, |database, out| {
+        let (catalog, only) = match only {
+            Some(asked) => {
+                around(database, asked).map(|(catalog, entity)| (catalog, Some(entity)))?
+            }
+            None => (Catalog::load(database, Extent::Whole)?, None),
+        };
+        query::export((database, &catalog), format, (&filter, only), out)
+    })?;
     out.flush()?;
     Ok(Outcome::Complete)
+}
+
+/// The entity that an id leads to, with enough of the catalog for questions about it.
+fn around(database: &Connection, asked: EntityId) -> Result<(Catalog, EntityId)> {
+    let mut catalog = Catalog::load(database, Extent::Around(asked))?;
+    if catalog.table.entity(asked).is_none() {
+        catalog = Catalog::load(database, Extent::Whole)?;
+    }
+    let entity = query::successor(database, &catalog.table, asked)?;
+    Ok((catalog, entity))
 }
 
 impl Paging {

@@ -1,12 +1,11 @@
 //! `coreflow batch`: the partition from scratch.
 
 use anyhow::{Result, ensure};
-use coreflow_engine::Setup;
+use coreflow_engine::{Setup, batch, config};
 
 use super::Outcome;
 use super::input::InputArgs;
 use super::resolve::{Publisher, ResolveArgs};
-use coreflow_pipeline::config::{self, Method};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,29 +24,15 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         *name = config::PAPER_DEFAULT.to_owned();
     }
     let name = name.clone();
-    let mut source = args.input.source()?;
-    let Setup { reader, committer, .. } = Setup::new(args.resolve.settings(args.input.options()))?;
+    let source = args.input.source()?;
+    let setup = Setup::new(args.resolve.settings(args.input.options()))?;
     ensure!(
-        !args.exact || matches!(reader.dataflow.method, Method::Paper(_)),
+        !args.exact || setup.reader.dataflow.method.paper().is_some(),
         "--exact runs the 2011 paper's method, but {name} has no [paper] table"
     );
-    let mut publisher = Publisher::new(&args.resolve, committer, args.input.rejects()?)?;
-    let (mut updates, mut lines) = (Vec::new(), 0);
-    let mut sequence = 0;
-    while let Some(frame) = source.next_frame()? {
-        sequence += 1;
-        lines += frame.lines;
-        for result in reader.read(sequence, &frame) {
-            match result {
-                Ok(update) => updates.push(update),
-                Err(diagnostic) => publisher.diagnostic(&diagnostic)?,
-            }
-        }
-    }
-    publisher.epoch(
-        coreflow_pipeline::batch::resolve(updates, &reader, args.exact),
-        Default::default(),
-        lines,
-    )?;
-    Ok(publisher.finish()?.0)
+    let mut publisher = Publisher::new(&args.resolve, &setup, args.input.rejects()?)?;
+    let epoch = batch::resolve(setup, source, args.exact)?;
+    publisher.report(&epoch)?;
+    publisher.print(&epoch)?;
+    publisher.finish(&epoch.snapshot)
 }

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Error, Result, anyhow, bail};
 use clap::Parser;
-use coreflow_engine::{Retain, Settings};
+use coreflow_engine::Settings;
+use coreflow_engine::retention::{Retain, parse_retention};
 pub use coreflow_formats::input::{Options, Source, field_of_column};
-use coreflow_pipeline::retention::parse_retention;
+
+pub use coreflow_table::actions::Request;
 
 use super::input::InputArgs;
+use super::resolve::WatchArgs;
 use super::{Cli, Command, ask};
 pub use crate::embed::{Session, TableRow};
 
@@ -25,21 +28,24 @@ struct EngineArgs {
     state: Option<PathBuf>,
     #[arg(long, value_parser = parse_retention)]
     retain: Option<i64>,
-    #[arg(long, requires = "retain")]
+    #[arg(long)]
     allow_expiry: bool,
     #[arg(long)]
     mentions: bool,
+    #[command(flatten)]
+    watching: WatchArgs,
     #[command(flatten)]
     input: InputArgs,
 }
 
 /// What a session with these flags starts with.
 pub fn settings_of(flags: Vec<OsString>) -> Result<Settings> {
-    let EngineArgs { dataflow, workers, state, retain, allow_expiry, mentions, input } =
+    let EngineArgs { dataflow, workers, state, retain, allow_expiry, mentions, watching, input } =
         EngineArgs::try_parse_from(flags).map_err(cause_of)?;
-    let retain = retain.map(|seconds| Retain { seconds, stream_time: None, allow_expiry });
+    let retain = Retain { seconds: retain, stream_time: None, allow_expiry };
+    let (WatchArgs { watchlist, alert_at }, mentions) = (watching, Some(mentions));
     let (workers, input) = (workers.map(usize::from), input.options());
-    Ok(Settings { dataflow, input, mentions, state, workers, retain })
+    Ok(Settings { dataflow, watchlist, alert_at, input, mentions, state, workers, retain })
 }
 
 /// What `search`, `show` or `explain` would print.

@@ -1,14 +1,14 @@
 //! The command line: one file a command.
 
-mod alert_filter;
 mod annotate;
 mod annotate_anaphora;
 mod answers;
 mod ask;
+mod backup;
 mod batch;
 pub mod bindings;
 mod convert;
-mod epochs;
+mod correct;
 mod eval;
 mod events;
 mod examples;
@@ -66,10 +66,14 @@ enum Command {
     Document(ask::Document),
     /// Say why two chains are one entity, or two
     Explain(ask::Explain),
-    /// List the rulings, known entities and ignore lines in force
+    /// List the corrections, watches and known entities in force
     Rulings(ask::Rulings),
     /// List the alerts that have been raised
     Alerts(ask::Alerts),
+    /// Rename, join, part, watch or ignore entities in a state folder, or undo that
+    Correct(correct::Args),
+    /// Copy a state folder, even while a run is writing to it
+    Backup(backup::Args),
     /// Print a state folder's entities, mentions or graph for other tools
     Export(ask::Export),
     /// Add the language and chains to raw documents
@@ -144,6 +148,8 @@ fn dispatch(command: Command) -> anyhow::Result<Outcome> {
         Command::Rulings(args) => ask::rulings(args, &mut io::stdout()),
         Command::Alerts(args) => ask::alerts(args, &mut io::stdout()),
         Command::Export(args) => ask::export(args, &mut io::stdout()),
+        Command::Correct(args) => correct::run(args),
+        Command::Backup(args) => backup::run(args),
         Command::Eval(subject) => eval::run(subject),
         Command::Convert(args) => convert::run(args),
         Command::Events(args) => events::run(args),

@@ -10,9 +10,10 @@ use super::Outcome;
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::files::check_writable;
 use coreflow_core::table::{Row, Table, tsv_field};
+use coreflow_engine::config::{self, Dataflow};
+use coreflow_engine::method::Method;
 use coreflow_names::NameKey;
 use coreflow_paper as paper;
-use coreflow_pipeline::config::{self, Dataflow, Method};
 use coreflow_train::names::{gazetteer, read_lists, train};
 
 #[derive(Subcommand)]

@@ -5,8 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::alert_filter::AlertFilter;
-
 /// Little enough that a reader who takes longer over it has as good as stopped.
 const PIECE_BYTES: usize = 1 << 16;
 /// A write that has waited for so long is stalled.
@@ -61,8 +59,6 @@ pub fn tell(line: std::fmt::Arguments) {
 pub struct Stdout {
     /// Once the pipe is closed, writes are dropped rather than failed.
     pub outlives_reader: bool,
-    /// Set if only alerts are printed.
-    pub alerts: Option<AlertFilter>,
 }
 
 impl Stdout {
@@ -82,10 +78,6 @@ impl Stdout {
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if let Some(filter) = &mut self.alerts {
-            let alerts = filter.filter(bytes);
-            return Self { alerts: None, ..*self }.write_all(&alerts).map(|()| bytes.len());
-        }
         self.watched(bytes.len(), || io::stdout().write(&bytes[..bytes.len().min(PIECE_BYTES)]))
     }
 

@@ -57,7 +57,7 @@ fn files_named(arg: &Arg, matches: &ArgMatches) -> Vec<Used> {
     let id = arg.get_id().as_str();
     let values = matches.get_raw(id).into_iter().flatten().map(Path::new);
     if id == "dataflow" {
-        let files = values.flat_map(coreflow_pipeline::config::files_read);
+        let files = values.flat_map(coreflow_engine::config::files_read);
         return files.filter_map(|path| Used::path(&path, "an input", false)).collect();
     }
     if matches.try_get_many::<PathBuf>(id).is_err() {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use coreflow_engine::{CHUNK_FRAMES, Intake};
+use coreflow_engine::{CHUNK_FRAMES, Intake, Via};
 use coreflow_formats::input::{Frame, Source};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
@@ -75,11 +75,11 @@ pub fn feed(mut source: Source, is_last: impl Fn(&Frame) -> bool, intake: &Intak
         let more_ready = source.has_ready();
         if !more_ready || frames.len() == CHUNK_FRAMES || bytes > CHUNK_BYTES {
             bytes = 0;
-            if intake.push(std::mem::take(&mut frames), more_ready).is_none() {
+            if intake.push(std::mem::take(&mut frames), Via::File, more_ready).is_none() {
                 return Ok(Fed::Part);
             }
         }
     };
-    let fed = intake.push(frames, false).map_or(Fed::Part, |_| Fed::All);
+    let fed = intake.push(frames, Via::File, false).map_or(Fed::Part, |_| Fed::All);
     read.map(|()| fed)
 }

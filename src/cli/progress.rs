@@ -8,7 +8,7 @@ use std::time::Instant;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use coreflow_core::document::Lang;
-use coreflow_pipeline::registry::Registry;
+use coreflow_table::Snapshot;
 
 use super::output;
 
@@ -27,10 +27,10 @@ impl Progress {
         Self { line, started: Instant::now(), lines: 0 }
     }
 
-    pub fn update(&mut self, lines: u64, registry: &Registry) {
+    pub fn update(&mut self, lines: u64, table: &Snapshot) {
         self.lines = lines;
         if !self.line.is_hidden() {
-            self.line.set_message(self.describe(registry));
+            self.line.set_message(self.describe(table));
         }
     }
 
@@ -49,12 +49,12 @@ impl Progress {
 
     pub fn summarise(
         &self,
-        registry: &Registry,
+        table: &Snapshot,
         rejected: u64,
         expired: u64,
         untagged: &BTreeMap<Lang, u64>,
     ) {
-        let mut summary = self.describe(registry);
+        let mut summary = self.describe(table);
         if rejected > 0 {
             summary += &format!("; {} rejected", HumanCount(rejected));
         }
@@ -67,10 +67,9 @@ impl Progress {
         self.warn(summary);
     }
 
-    fn describe(&self, registry: &Registry) -> String {
-        let [documents, chains, entities] =
-            [registry.documents(), registry.chains(), registry.entities()]
-                .map(|count| HumanCount(count as u64));
+    fn describe(&self, table: &Snapshot) -> String {
+        let [documents, chains, entities] = [table.docs.len(), table.chains, table.entity_count()]
+            .map(|count| HumanCount(count as u64));
         format!(
             "{} lines in {:.1} s: {documents} documents, {chains} chains, {entities} entities",
             HumanCount(self.lines),

@@ -13,11 +13,11 @@ use super::run::{StreamArgs, stream};
 use coreflow_core::document::ChainRef;
 use coreflow_core::files::write_atomically;
 use coreflow_core::table::terminal_text;
-use coreflow_engine::Intake;
+use coreflow_engine::{Intake, Via};
 use coreflow_formats::corpus::EntityTable;
 use coreflow_formats::corpus::ace::{AceCorpus, AceKey, IdForm, IdSource};
 use coreflow_formats::input::{self, Frame, Options};
-use coreflow_pipeline::registry::Registry;
+use coreflow_table::Snapshot;
 
 /// The help heading of the options about the key.
 const KEY: &str = "The corpus's key";
@@ -82,9 +82,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let produce =
         move |intake: &Intake| Ok(pace(feed, speed, intake).map_or(Fed::Part, |()| Fed::All));
     let rejects = Rejects::reported(args.strict);
-    let (streamed, registry) = stream(&args.stream, Options::default(), rejects, true, produce)?;
+    let (streamed, table) = stream(&args.stream, Options::default(), rejects, true, produce)?;
     if let Some(folder) = &args.apf {
-        corpus.write_results(folder, &entities(&registry))?;
+        corpus.write_results(folder, &entities(&table))?;
     }
     Ok(if read == Outcome::Complete { streamed } else { read })
 }
@@ -153,15 +153,16 @@ fn pace(feed: Vec<Dated>, speed: f64, intake: &Intake) -> Option<()> {
         std::thread::sleep(next.due(speed).saturating_sub(start.elapsed()));
         let now = start.elapsed();
         let due = std::iter::from_fn(|| feed.next_if(|dated| dated.due(speed) <= now));
-        intake.push(due.map(|dated| dated.frame).collect(), false)?;
+        intake.push(due.map(|dated| dated.frame).collect(), Via::File, false)?;
     }
     Some(())
 }
 
-fn entities(registry: &Registry) -> HashMap<ChainRef, String> {
-    let rows = registry.rows().map(|row| {
-        let chain = ChainRef { doc: row.doc.to_owned(), chain: row.chain.id().to_string() };
-        (chain, row.entity.to_string())
+fn entities(table: &Snapshot) -> HashMap<ChainRef, String> {
+    let rows = table.rows_by_id().map(|(doc, index, entity)| {
+        let chain =
+            ChainRef { doc: doc.record.id().into(), chain: doc.record.chain_id(index).into() };
+        (chain, entity.to_string())
     });
     rows.collect()
 }

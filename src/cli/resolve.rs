@@ -1,20 +1,17 @@
 //! What `run`, `replay` and `batch` share: their options, and the writing of each epoch.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use coreflow_core::document::Lang;
 use coreflow_core::files::{check_writable, write_atomically};
-use coreflow_engine::{Committer, Settings};
+use coreflow_engine::{Diagnostic, Epoch, Settings, Setup};
 use coreflow_formats::input::{Options, WarningCounts, format_date};
-use coreflow_pipeline::reader::Diagnostic;
-use coreflow_pipeline::registry::{Changes, Registry, Settled};
-use coreflow_pipeline::retention::Advance;
-use coreflow_store::Draft;
+use coreflow_store::{View, catch_up};
+use coreflow_table::Snapshot;
 
-use super::alert_filter::AlertFilter;
 use super::input::Rejects;
 use super::output::Stdout;
 use super::progress::Progress;
@@ -29,6 +26,8 @@ pub struct ResolveArgs {
     /// [default: the one that --state was last run with, or news]
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub dataflow: Option<String>,
+    #[command(flatten)]
+    pub watching: WatchArgs,
     /// Write the final table there: doc, chain, entity, type, lang, name
     #[arg(long, value_name = "OUT.tsv")]
     pub clusters: Option<PathBuf>,
@@ -38,6 +37,20 @@ pub struct ResolveArgs {
     /// Give each assign event its mentions' offsets
     #[arg(long)]
     mentions: bool,
+}
+
+#[derive(clap::Args)]
+pub struct WatchArgs {
+    /// Raise alerts for the names in this table, or FollowTheMoney file; --state remembers it until `off`
+    #[arg(long, value_name = "FILE")]
+    pub watchlist: Option<PathBuf>,
+    /// The least score that raises an alert, from 0 to 1 [default: as --state was last run, or 0.5]
+    #[arg(long, value_name = "P", value_parser = probability)]
+    pub alert_at: Option<f64>,
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it| (0.0..=1.0).contains(it)).ok_or("not a number from 0 to 1")
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -52,15 +65,15 @@ enum Format {
 
 impl ResolveArgs {
     pub fn settings(&self, input: Options) -> Settings {
-        let (dataflow, mentions) = (self.dataflow.clone(), self.mentions);
-        Settings { dataflow, input, mentions, ..Settings::default() }
+        let (dataflow, mentions) = (self.dataflow.clone(), Some(self.mentions));
+        let (watchlist, alert_at) = (self.watching.watchlist.clone(), self.watching.alert_at);
+        Settings { dataflow, watchlist, alert_at, input, mentions, ..Settings::default() }
     }
 }
 
 /// Turns epochs into output.
 pub struct Publisher<'a> {
     args: &'a ResolveArgs,
-    pub committer: Committer,
     pub out: Stdout,
     rejects: Rejects,
     untagged: BTreeMap<Lang, u64>,
@@ -74,15 +87,13 @@ pub struct Publisher<'a> {
 }
 
 impl<'a> Publisher<'a> {
-    pub fn new(args: &'a ResolveArgs, committer: Committer, rejects: Rejects) -> Result<Self> {
+    pub fn new(args: &'a ResolveArgs, setup: &Setup, rejects: Rejects) -> Result<Self> {
         args.clusters.as_deref().map(check_writable).transpose()?;
+        let progress = Progress::start(args.format != Format::Entities);
+        setup.notices.iter().for_each(|notice| progress.warn(notice));
         Ok(Self {
             args,
-            committer,
-            out: Stdout {
-                outlives_reader: args.clusters.is_some(),
-                alerts: (args.format == Format::Alerts).then_some(AlertFilter::AT_START),
-            },
+            out: Stdout { outlives_reader: args.clusters.is_some() },
             rejects,
             untagged: BTreeMap::new(),
             warned: BTreeSet::new(),
@@ -90,11 +101,11 @@ impl<'a> Publisher<'a> {
             expired: 0,
             counted: (0, 0),
             has_told_time: false,
-            progress: Progress::start(args.format != Format::Entities),
+            progress,
         })
     }
 
-    pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result<()> {
+    fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result<()> {
         match diagnostic {
             Diagnostic::Rejected(rejection) => {
                 self.progress.aside(|| self.rejects.report(rejection))?
@@ -106,8 +117,7 @@ impl<'a> Publisher<'a> {
             }
             Diagnostic::Items(..) => {}
             Diagnostic::Expired => self.expired += 1,
-            Diagnostic::Damaged(cause) | Diagnostic::Untranslated(cause) => bail!("{cause}"),
-            Diagnostic::Warning(warning) => self.warn_once(warning),
+            Diagnostic::Warning(warning) | Diagnostic::Fatal(warning) => self.warn_once(warning),
             Diagnostic::Untagged(lang) => {
                 let count = self.untagged.entry(*lang).or_default();
                 *count += 1;
@@ -121,35 +131,31 @@ impl<'a> Publisher<'a> {
         Ok(())
     }
 
-    /// Where events go, unless something else is printed in their place.
-    pub fn event_stream(&self) -> Option<Stdout> {
-        (self.args.format != Format::Entities).then_some(self.out)
+    /// Prints the stored events after an epoch, or else a snapshot.
+    pub fn catch_up(&mut self, view: &View, since: Option<u64>) -> Result<()> {
+        let ((), missed) = view.spool(|database, out| catch_up(database, since, out).map(drop))?;
+        let mut out = BufWriter::new(self.out);
+        for line in BufReader::new(missed).lines() {
+            let line = line?;
+            if self.args.format != Format::Alerts || line.starts_with(r#"{"event":"alert""#) {
+                writeln!(out, "{line}")?;
+            }
+        }
+        Ok(out.flush()?)
     }
 
-    /// Closes an epoch, stores it and prints it.
-    pub fn epoch(&mut self, changes: Changes, advance: Advance, lines: u64) -> Result<()> {
-        self.before_epoch(&advance, lines)?;
-        let mut out = self.event_stream();
-        let settled =
-            self.committer.close(changes, advance, lines, out.as_mut().map(|out| out as _))?;
-        self.after_epoch(&settled, lines);
-        Ok(())
+    /// Tells what is wrong with an epoch's lines. Under `--strict`, the first bad one is an error.
+    pub fn report(&mut self, epoch: &Epoch) -> Result<()> {
+        epoch.diagnostics.iter().try_for_each(|diagnostic| self.diagnostic(diagnostic))
     }
 
-    /// Closes an epoch, for the caller to store and print.
-    pub fn draft(&mut self, changes: Changes, advance: Advance, lines: u64) -> Result<Draft> {
-        self.before_epoch(&advance, lines)?;
-        let (draft, settled) =
-            Draft::close(&mut self.committer.registry, changes, advance, lines, &mut |_| {});
-        self.after_epoch(&settled, lines);
-        Ok(draft)
-    }
-
-    fn before_epoch(&mut self, advance: &Advance, lines: u64) -> Result<()> {
+    /// An epoch's lines count as dealt with once this has printed its end, so its bad ones are kept first.
+    pub fn print(&mut self, epoch: &Epoch) -> Result<()> {
+        let lines = epoch.lines;
         let (expired_before, lines_before) =
             std::mem::replace(&mut self.counted, (self.expired, lines));
         let is_all_too_old = self.expired - expired_before >= (lines - lines_before).max(1);
-        if let Some(now) = advance.clock.as_ref().and_then(|clock| format_date(clock.now?))
+        if let Some(now) = epoch.stream_time.and_then(format_date)
             && is_all_too_old
             && !std::mem::replace(&mut self.has_told_time, true)
         {
@@ -158,23 +164,24 @@ impl<'a> Publisher<'a> {
                  if that is wrong, start again with --stream-time DATE"
             ));
         }
-        self.rejects.sync()
+        self.rejects.sync()?;
+        let printed = match self.args.format {
+            Format::Events => epoch.write_events(&mut self.out),
+            Format::Alerts => epoch.write_alerts(&mut self.out),
+            Format::Entities => Ok(()),
+        };
+        epoch
+            .delta
+            .contradictions
+            .iter()
+            .for_each(|contradiction| self.progress.warn(contradiction));
+        self.hint_if_nameless(&epoch.snapshot, DOCUMENTS_BEFORE_HINT);
+        self.progress.update(lines, &epoch.snapshot);
+        printed.context("cannot write the events")
     }
 
-    fn after_epoch(&mut self, settled: &Settled, lines: u64) {
-        for contradiction in &settled.contradictions {
-            self.progress.warn(contradiction);
-        }
-        self.hint_if_nameless(DOCUMENTS_BEFORE_HINT);
-        self.progress.update(lines, &self.committer.registry);
-    }
-
-    fn hint_if_nameless(&mut self, least_documents: usize) {
-        let registry = &self.committer.registry;
-        if registry.chains() == 0
-            && registry.documents() >= least_documents
-            && self.untagged.is_empty()
-        {
+    fn hint_if_nameless(&mut self, table: &Snapshot, least_documents: usize) {
+        if table.chains == 0 && table.docs.len() >= least_documents && self.untagged.is_empty() {
             self.warn_once(
                 "no document has a named chain, so there are no entities. \"chains\":[] says that \
                  a document has no names; leave the field out to have them found",
@@ -188,19 +195,18 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Result<(Outcome, Registry)> {
-        self.hint_if_nameless(1);
+    pub fn finish(mut self, table: &Snapshot) -> Result<Outcome> {
+        self.hint_if_nameless(table, 1);
         self.progress.clear();
-        let registry = self.committer.registry;
         if let Some(path) = &self.args.clusters {
-            write_atomically(path, |out| Ok(tables::write_clusters(&registry, out)?))?;
+            write_atomically(path, |out| Ok(tables::write_clusters(table, out)?))?;
         }
         if self.args.format == Format::Entities {
             let mut out = BufWriter::with_capacity(1 << 16, self.out);
-            tables::write_entities(&registry, &mut out)?;
+            tables::write_entities(table, &mut out)?;
             out.flush()?;
         }
-        self.progress.summarise(&registry, self.rejects.count(), self.expired, &self.untagged);
-        Ok((self.rejects.outcome(), registry))
+        self.progress.summarise(table, self.rejects.count(), self.expired, &self.untagged);
+        Ok(self.rejects.outcome())
     }
 }

@@ -1,6 +1,5 @@
 //! `coreflow run`: the main job.
 
-use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -8,20 +7,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use coreflow_annotate::chain_names;
-use coreflow_dataflow::{Hosts, Workers};
-use coreflow_engine::{Intake, Retain, Settings, Setup, Stream};
+use coreflow_engine::config::{self, Dataflow, Origin};
+use coreflow_engine::retention::{Retain, parse_retention, parse_span};
+use coreflow_engine::{Engine, Hosts, Intake, Settings, Setup, Workers};
 use coreflow_formats::input::{self, Frame, Options, parse_date};
-use coreflow_pipeline::config::{self, Dataflow};
-use coreflow_pipeline::registry::Registry;
-use coreflow_pipeline::retention::{parse_retention, parse_span};
-use coreflow_server::{Listener, TOKEN_VARIABLE};
-use coreflow_store::{Reuse, catch_up};
+use coreflow_server::{Listener, Server, TOKEN_VARIABLE};
+use coreflow_table::Snapshot;
 
 use super::input::{InputArgs, Rejects};
 use super::producer::{Fed, Producer, feed};
 use super::resolve::{Publisher, ResolveArgs};
 use super::signals::Signalled;
-use super::{Outcome, epochs, output};
+use super::{Outcome, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,14 +52,15 @@ pub struct StreamArgs {
     /// First print the whole stored table
     #[arg(long, help_heading = LONG_RUNS, requires = "state", conflicts_with = "since")]
     snapshot: bool,
-    /// Drop documents this much older than the stream's time, such as 12h, 30d or 3months
+    /// Drop documents this much older than the stream's time, such as 12h, 30d or 3months;
+    /// --state remembers it until `off`
     #[arg(long, help_heading = LONG_RUNS, value_name = "SPAN", value_parser = parse_retention)]
     retain: Option<i64>,
     /// Start even if --retain then expires most of the stored documents
-    #[arg(long, help_heading = LONG_RUNS, requires = "retain")]
+    #[arg(long, help_heading = LONG_RUNS)]
     allow_expiry: bool,
     /// Set the stream's time, which --retain counts back from, to mend a wrong one
-    #[arg(long, help_heading = LONG_RUNS, value_name = "DATE", requires = "retain", value_parser = date)]
+    #[arg(long, help_heading = LONG_RUNS, value_name = "DATE", value_parser = date)]
     stream_time: Option<i64>,
     /// Join a cluster of processes, one host:port a line; only on a trusted network
     #[arg(long, help_heading = LONG_RUNS, value_name = "FILE", requires = "process")]
@@ -88,7 +86,7 @@ impl StreamArgs {
     /// Long epochs redo less work, but keep a server's clients waiting and add to the memory that
     /// retention is to bound.
     fn epoch_lines(&self) -> usize {
-        let is_short = self.serve.is_some() || self.retain.is_some();
+        let is_short = self.serve.is_some() || self.retain > Some(0);
         self.epoch_docs.map_or(if is_short { 4096 } else { 16_384 }, NonZeroUsize::get)
     }
 
@@ -102,7 +100,7 @@ impl StreamArgs {
         Settings {
             state: folder.map(Path::to_owned),
             workers: self.workers.map(usize::from),
-            retain: self.retain.map(|seconds| Retain { seconds, stream_time, allow_expiry }),
+            retain: Retain { seconds: self.retain, stream_time, allow_expiry },
             ..self.resolve.settings(input)
         }
     }
@@ -120,7 +118,16 @@ fn date(text: &str) -> Result<i64> {
 pub fn run(args: Args) -> Result<Outcome> {
     if let Some(hosts) = args.stream.hosts()?.filter(|hosts| hosts.process > 0) {
         let name = args.stream.resolve.dataflow.as_deref().unwrap_or(config::DEFAULT);
-        Workers::assist(Dataflow::open(name)?, &hosts)?;
+        let mut origin = Origin::of(name)?;
+        origin.watchlist = args
+            .stream
+            .resolve
+            .watching
+            .watchlist
+            .map(config::watchlist_path)
+            .transpose()?
+            .flatten();
+        Workers::assist(Dataflow::reopen(origin)?, &hosts)?;
         return Ok(Outcome::Complete);
     }
     let (source, options) = (args.input.source()?, args.input.options());
@@ -133,9 +140,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     let produce = move |intake: &Intake| feed(source, is_last, intake);
     let (rejects, is_finite) = (args.input.rejects()?, args.input.is_finite());
-    let (outcome, registry) = stream(&args.stream, options, rejects, is_finite, produce)?;
+    let (outcome, table) = stream(&args.stream, options, rejects, is_finite, produce)?;
     // The process is about to end, which frees a large table faster.
-    std::mem::forget(registry);
+    std::mem::forget(table);
     Ok(outcome)
 }
 
@@ -147,7 +154,7 @@ pub fn stream(
     rejects: Rejects,
     is_finite: bool,
     produce: impl FnOnce(&Intake) -> Result<Fed> + Send + 'static,
-) -> Result<(Outcome, Registry)> {
+) -> Result<(Outcome, Snapshot)> {
     let hosts = args.hosts()?;
     ensure!(args.process <= Some(0), "only process 0 reads; start the others with `coreflow run`");
     let listener = args.listener()?;
@@ -155,35 +162,35 @@ pub fn stream(
     let temporary = needs_folder.then(tempfile::tempdir).transpose()?;
     let temporary = temporary.as_ref().map(|folder| folder.path());
     let folder = args.state.as_deref().or(temporary);
-    let Setup { reader, committer, plan, notices } = Setup::new(args.settings(input, folder))?;
-    let mut publisher = Publisher::new(&args.resolve, committer, rejects)?;
+    let setup = Setup::new(args.settings(input, folder))?;
+    let mut publisher = Publisher::new(&args.resolve, &setup, rejects)?;
     publisher.out.outlives_reader = args.keeps_results();
-    notices.iter().for_each(|notice| publisher.progress.warn(notice));
-    print_missed_events(args, &mut publisher)?;
-    let stream = Stream::open(reader.clone(), plan, hosts.as_ref(), args.epoch_lines())?;
+    if let Some(view) = setup.view().filter(|_| args.snapshot || args.since.is_some()) {
+        publisher.catch_up(view, args.since)?;
+    }
+    let (reader, is_outdated) = (setup.reader.clone(), setup.is_outdated());
     // The process ends with the run, so nothing waits for the workers to free their memory.
-    let mut stream = ManuallyDrop::new(stream);
-    let intake = stream.intake();
+    let mut engine = ManuallyDrop::new(Engine::start(setup, hosts.as_ref(), args.epoch_lines())?);
+    let intake = engine.intake();
     // While the stored table holds, questions are answered from it during the restart.
-    let is_outdated =
-        publisher.committer.store.as_ref().is_some_and(|it| it.reuse() != Reuse::Records);
     if is_outdated {
-        epochs::restore(&mut stream, &mut publisher, None)?;
+        publish_next(&mut engine, &mut publisher, None)?;
     }
     let signalled = Signalled::watch(intake.clone(), temporary.map(Path::to_owned))?;
-    let server = listener
-        .zip(folder)
-        .map(|(listener, folder)| listener.serve(folder, reader, intake.clone(), output::stall));
+    let server = listener.zip(folder).map(|(listener, folder)| {
+        listener.serve((folder, args.state.is_some()), (&engine, reader), output::stall)
+    });
     let server = server.transpose()?;
     if let Some(server) = &server {
         publisher.progress.warn(format_args!("serving on {}", server.url));
     }
-    if !is_outdated {
-        epochs::restore(&mut stream, &mut publisher, server.as_ref())?;
+    if folder.is_some() && !is_outdated {
+        publish_next(&mut engine, &mut publisher, server.as_ref())?;
     }
 
     let producer = Producer::start(intake.clone(), server.is_some(), produce);
-    epochs::publish(&mut stream, &mut publisher, server.as_ref())?;
+    while publish_next(&mut engine, &mut publisher, server.as_ref())? {}
+    let table = engine.snapshot();
     let fed = producer.outcome();
     let (is_cut_short, reached) = (matches!(fed, Ok(Fed::Part)), intake.finished());
     if output::is_closed() && !signalled.get() && (is_cut_short || server.is_some()) {
@@ -193,22 +200,29 @@ pub fn stream(
             "stopped after {reached} because stdout was closed; any later input is unread{table}"
         );
     }
-    let finished = publisher.finish()?;
+    let finished = publisher.finish(&table)?;
     fed?;
     if is_cut_short {
         let report = format!("stopped by a signal after {reached}; any later input is unread");
         ensure!(!(is_finite && args.keeps_results()), report);
         output::tell(format_args!("coreflow: {report}"));
     }
-    Ok(finished)
+    Ok((finished, table))
 }
 
-fn print_missed_events(args: &StreamArgs, publisher: &mut Publisher) -> Result<()> {
-    let Some(store) = &publisher.committer.store else { return Ok(()) };
-    if args.snapshot || args.since.is_some() {
-        let out = &mut publisher.out;
-        store.view().read_into(out, |database, out| catch_up(database, args.since, out))?;
-        out.flush()?;
+/// False at the end of the stream.
+fn publish_next(
+    engine: &mut Engine,
+    publisher: &mut Publisher,
+    server: Option<&Server>,
+) -> Result<bool> {
+    let Some(epoch) = engine.next_epoch()? else { return Ok(false) };
+    // The good lines before the one at which `--strict` stops are published too.
+    let reported = publisher.report(&epoch);
+    publisher.print(&epoch).and(reported)?;
+    server.into_iter().for_each(|server| server.publish(&epoch));
+    if output::is_closed() {
+        engine.intake().end();
     }
-    Ok(())
+    Ok(true)
 }

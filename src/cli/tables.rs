@@ -6,45 +6,42 @@ use std::io::{self, Write};
 
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::table::{terminal_text, tsv_field};
-use coreflow_pipeline::registry::{EntityId, Registry};
+use coreflow_table::Snapshot;
 
 const MOST_NAMES_SHOWN: usize = 8;
 
-pub fn write_clusters(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_clusters(table: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "doc\tchain\tentity\ttype\tlang\tname")?;
-    for row in registry.rows() {
+    for (doc, index, entity) in table.rows_by_id() {
+        let (record, name) = (&doc.record, &doc.record.names[index]);
         let [doc, chain, entity_type, name] =
-            [row.doc, row.chain.id(), row.chain.entity_type.as_str(), &row.chain.name]
+            [record.id(), record.chain_id(index), name.entity_type().as_str(), name.written()]
                 .map(tsv_field);
-        writeln!(out, "{doc}\t{chain}\t{}\t{entity_type}\t{}\t{name}", row.entity, row.lang)?;
+        writeln!(out, "{doc}\t{chain}\t{entity}\t{entity_type}\t{}\t{name}", record.header.lang)?;
     }
     Ok(())
 }
 
 /// People and organisations, the most mentioned first, each with its names and their languages.
-pub fn write_entities(registry: &Registry, out: &mut dyn Write) -> io::Result<()> {
-    let mut names = BTreeMap::<EntityId, BTreeMap<&str, (usize, BTreeSet<Lang>)>>::new();
-    for row in registry.rows() {
-        let (uses, langs) =
-            names.entry(row.entity).or_default().entry(&row.chain.name).or_default();
-        *uses += 1;
-        langs.insert(row.lang);
-    }
-    let is_tuned = |entity_type: &EntityType| {
-        matches!(entity_type, EntityType::Person | EntityType::Organisation)
-    };
+pub fn write_entities(table: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
     let mut entities: Vec<_> =
-        registry.listed().filter(|entity| is_tuned(entity.entity_type)).collect();
-    entities.sort_unstable_by_key(|entity| (Reverse(entity.chains), entity.id));
+        table.entities().filter(|it| EntityType::USUAL.contains(&it.heading.entity_type)).collect();
+    entities.sort_unstable_by_key(|entity| (Reverse(entity.chains.len()), entity.id));
     for entity in entities {
-        let plural = if entity.chains == 1 { "" } else { "s" };
-        let name = terminal_text(entity.name);
+        let (chains, name) = (entity.chains.len(), terminal_text(&entity.heading.name));
+        let plural = if chains == 1 { "" } else { "s" };
         writeln!(
             out,
-            "{name} ({}, {}), {} document{plural}",
-            entity.entity_type, entity.id, entity.chains
+            "{name} ({}, {}), {chains} document{plural}",
+            entity.heading.entity_type, entity.id
         )?;
-        let mut names: Vec<_> = names[&entity.id].iter().collect();
+        let mut names = BTreeMap::<&str, (u32, BTreeSet<Lang>)>::new();
+        for variant in entity.variants.all() {
+            let (uses, langs) = names.entry(variant.spelling.written()).or_default();
+            *uses += variant.chains;
+            langs.insert(variant.spelling.lang());
+        }
+        let mut names = Vec::from_iter(names);
         names.sort_by_key(|(_, (uses, _))| Reverse(*uses));
         for (name, (_, langs)) in names.iter().take(MOST_NAMES_SHOWN) {
             let langs: Vec<_> = langs.iter().map(Lang::as_str).collect();

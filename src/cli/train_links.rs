@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use coreflow_annotate::Annotator;
-use coreflow_cluster::News;
-use coreflow_cluster::examples::Examples;
 use coreflow_core::document::{Chain, ChainRef, Document, EntityType, Lang};
 use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_engine::config::{self, Dataflow};
+use coreflow_engine::method::Method;
 use coreflow_formats::corpus::EntityTable;
 use coreflow_names::ChainNames;
-use coreflow_pipeline::config::{self, Dataflow, Method};
+use coreflow_resolve::News;
+use coreflow_resolve::examples::Examples;
+use coreflow_resolve::record::Header;
 use coreflow_train::names::links::learn;
 
 use super::Outcome;
@@ -74,12 +76,15 @@ fn examples(news: &News, folder: &Path, is_raw: bool) -> Result<Examples> {
         let mut document = marked.clone();
         document.chains.take_if(|_| is_raw);
         annotator.find_names(&mut document);
-        let lang = document.lang.unwrap_or(Lang::UNKNOWN);
-        let named =
-            document.chains.iter().flatten().filter_map(|it| Some((it, ChainNames::of(it, lang)?)));
-        let named: Vec<_> = named.collect();
-        let sources: Vec<_> = named.iter().map(|(chain, _)| *chain).collect();
-        for features in news.features_of(&document, named) {
+        let sources = Vec::from_iter(
+            document.chains.iter().flatten().filter(|it| it.names().next().is_some()),
+        );
+        let record = news.read(
+            &document,
+            Header::new(&document, sources.iter().map(|it| &*it.id), 0),
+            &sources,
+        );
+        for features in (0..sources.len()).filter_map(|index| record.features(index)) {
             let chain = sources[features.chain.index as usize];
             if !matches!(chain.entity_type, EntityType::Person | EntityType::Organisation) {
                 continue;
@@ -102,7 +107,7 @@ fn examples(news: &News, folder: &Path, is_raw: bool) -> Result<Examples> {
 /// The marked chain that shares the most bytes with a found chain's own name.
 fn partner<'a>(found: &Chain, marked: &'a Document) -> Option<&'a Chain> {
     let own = ChainNames::of(found, marked.lang.unwrap_or(Lang::UNKNOWN))?.own;
-    let span = found.names().find(|mention| mention.text == own)?.span.as_ref()?;
+    let span = found.names().find(|mention| mention.text == own.written())?.span.as_ref()?;
     let shared = |chain: &Chain| {
         let spans = chain.names().filter_map(|mention| mention.span.as_ref());
         spans.map(|it| it.end.min(span.end).saturating_sub(it.start.max(span.start))).sum::<usize>()

@@ -10,8 +10,9 @@ use super::gold::GoldCorpus;
 use super::topics::{SamplingArgs, topic_count};
 use coreflow_core::document::EntityType;
 use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_engine::config::{self, Dataflow};
+use coreflow_engine::method::Method;
 use coreflow_paper::{ContextMapping, Paper, Settings};
-use coreflow_pipeline::config::{self, Dataflow, Method};
 use coreflow_train::paper::{Parameter, Trial, tune};
 use coreflow_train::topics::TopicCorpus;
 

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use coreflow_engine::{Retain, Settings};
+use coreflow_engine::Settings;
+use coreflow_engine::retention::Retain;
+use coreflow_table::actions::Request;
 
 use super::event::Event;
 use super::session::Session;
@@ -29,6 +31,10 @@ pub struct Config {
     pub retain: Option<Duration>,
     /// Lets the engine start even if `retain` then expires most of the stored documents.
     pub allow_expiry: bool,
+    /// A list of names to raise alerts for, as with `--watchlist`.
+    pub watchlist: Option<PathBuf>,
+    /// The least score that raises an alert, as with `--alert-at`.
+    pub alert_at: Option<f64>,
     /// Whether [`Event::Assign`] carries the offsets of its chain's mentions.
     pub mentions: bool,
 }
@@ -42,14 +48,25 @@ impl Engine {
 
     /// Starts the workers and, with a state folder, brings back its documents.
     pub fn start(config: Config) -> Result<Self, Error> {
-        let Config { dataflow, workers, state, retain, allow_expiry, mentions } = config;
+        let Config {
+            dataflow,
+            workers,
+            state,
+            retain,
+            allow_expiry,
+            watchlist,
+            alert_at,
+            mentions,
+        } = config;
         let retain = retain.map(|span| match span.as_secs().try_into() {
-            Ok(seconds @ 1..) => Ok(Retain { seconds, stream_time: None, allow_expiry }),
+            Ok(seconds @ 1..) => Ok(seconds),
             _ => Err(Error(anyhow::anyhow!("cannot retain documents for {span:?}"))),
         });
-        let (workers, retain) = (workers.map(usize::from), retain.transpose()?);
+        let retain = Retain { seconds: retain.transpose()?, stream_time: None, allow_expiry };
+        let (workers, mentions, input) =
+            (workers.map(usize::from), Some(mentions), Default::default());
         let settings =
-            Settings { dataflow, workers, state, retain, mentions, ..Settings::default() };
+            Settings { dataflow, watchlist, alert_at, input, mentions, state, workers, retain };
         Session::start(settings, Self::EPOCH_LINES, true).map(Self).map_err(Error)
     }
 
@@ -62,6 +79,14 @@ impl Engine {
     pub fn events(&mut self) -> Result<Vec<Event>, Error> {
         self.0.settle().map_err(Error)?;
         self.0.take_events().map_err(Error)
+    }
+
+    /// Carries out an action of `POST /corrections`, given and answered as JSON. It needs a state
+    /// folder. Its events come with the next call of [`events`](Self::events).
+    pub fn correct(&mut self, action: &str) -> Result<String, Error> {
+        let mut correct =
+            || Ok(serde_json::to_string(&self.0.correct(Request::parse(action.as_bytes())?)?)?);
+        correct().map_err(Error)
     }
 
     /// What the command would have said on stderr about the lines resolved since the last call,

@@ -1,8 +1,7 @@
 //! The events, as values that own their text.
 
-use coreflow_cluster::CERTAIN;
-use coreflow_formats::input::format_date;
-use coreflow_pipeline::registry::{self, Confidence};
+use coreflow_resolve::CERTAIN;
+use coreflow_table::{self as table, Confidence, Heading};
 use serde::Deserialize;
 
 /// A change to the table of chains and entities, as in the output of `coreflow run`.
@@ -53,10 +52,18 @@ pub enum Event {
     Alert {
         watch: String,
         doc: String,
-        chain: String,
-        entity: String,
+        /// `None`, as is `entity`, for a name in the text that is in no chain.
+        chain: Option<String>,
+        entity: Option<String>,
         name: String,
+        /// The probability that the document means the watched one.
         score: f32,
+        /// The listed name that fitted.
+        #[serde(default)]
+        matched: Option<String>,
+        /// `name`, `entity` or `text`.
+        #[serde(default)]
+        reason: String,
         sentence: String,
         title: Option<String>,
         url: Option<String>,
@@ -76,8 +83,8 @@ pub enum Event {
 
 impl Event {
     /// `None` for the start of a snapshot, which only the command's `--since` asks for.
-    pub(super) fn of(event: &registry::Event) -> Option<Self> {
-        use registry::Event as Given;
+    pub(super) fn of(event: &table::Event) -> Option<Self> {
+        use table::Event as Given;
 
         let owned = |text: Option<&str>| text.map(str::to_owned);
         Some(match *event {
@@ -106,13 +113,17 @@ impl Event {
             Given::Retract { doc, chain, .. } => {
                 Self::Retract { doc: doc.into(), chain: chain.into() }
             }
-            Given::Entity { entity, entity_type, name, watch, known, latin, .. } => Self::Entity {
+            Given::Entity {
+                entity,
+                heading: Heading { entity_type, name, watch, known, latin },
+                ..
+            } => Self::Entity {
                 entity: entity.to_string(),
-                entity_type: entity_type.into(),
-                name: name.into(),
-                watch: owned(watch),
-                known: owned(known),
-                latin: owned(latin),
+                entity_type: entity_type.to_string(),
+                name: name.to_string(),
+                watch: owned(watch.as_deref()),
+                known: owned(known.as_deref()),
+                latin: owned(latin.as_deref()),
             },
             Given::Merge { entity, into, .. } => {
                 Self::Merge { entity: entity.to_string(), into: into.to_string() }
@@ -120,20 +131,7 @@ impl Event {
             Given::Split { entity, from, .. } => {
                 Self::Split { entity: entity.to_string(), from: from.to_string() }
             }
-            Given::Alert(alert) => Self::Alert {
-                watch: alert.watch.into(),
-                doc: alert.doc.into(),
-                chain: alert.chain.into(),
-                entity: alert.entity.to_string(),
-                name: alert.name.into(),
-                score: share(alert.score),
-                sentence: alert.sentence.into(),
-                title: owned(alert.title),
-                url: owned(alert.url),
-                source: owned(alert.source),
-                date: alert.date.and_then(|date| format_date(date.0)),
-                late: alert.late,
-            },
+            Given::Alert(_) => serde_json::to_value(event).and_then(serde_json::from_value).ok()?,
             Given::Epoch { epoch, lines } => Self::Epoch { epoch, lines },
             Given::Snapshot { .. } => return None,
         })

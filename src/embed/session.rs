@@ -1,16 +1,19 @@
 //! A running engine within another program. A thread of its own closes the epochs, so that the
 //! caller can prepare lines meanwhile.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::mem::take;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Result, anyhow, bail};
-use coreflow_dataflow::Closed;
-use coreflow_engine::{CHUNK_FRAMES, Committer, Intake, Settings, Setup, Stream};
+use anyhow::{Result, anyhow};
+use coreflow_engine::Diagnostic;
+use coreflow_engine::{
+    Answer, CHUNK_FRAMES, Corrector, Engine, Epoch, Intake, Settings, Setup, Via,
+};
 use coreflow_formats::input::{Frame, WarningCounts};
-use coreflow_pipeline::reader::Diagnostic;
+use coreflow_table::actions::Request;
+use coreflow_table::{Confidence, EntityId};
 use crossbeam_channel::{Receiver, unbounded};
 
 use super::event::{Event, share};
@@ -21,7 +24,7 @@ const PUSHED: &str = "line";
 /// What [`Engine`](crate::Engine) and the Python module are made of.
 pub struct Session {
     intake: Intake,
-    recorder: Arc<Mutex<Recorder>>,
+    corrector: Corrector,
     recording: Option<JoinHandle<()>>,
     reports: Receiver<Result<Report>>,
     /// Why the engine has stopped, which every later call is told too.
@@ -38,7 +41,7 @@ pub struct Session {
 pub struct TableRow<'a> {
     pub doc: &'a str,
     pub chain: &'a str,
-    pub entity: &'a str,
+    pub entity: EntityId,
     pub entity_type: &'a str,
     pub lang: &'a str,
     pub name: &'a str,
@@ -59,28 +62,37 @@ struct Report {
 impl Session {
     /// Without `with_events`, only rejections are reported.
     pub fn start(settings: Settings, epoch_lines: usize, with_events: bool) -> Result<Self> {
-        let Setup { reader, mut committer, plan, notices } = Setup::new(settings)?;
-        let (mut stream, restored) =
-            Stream::start(reader, plan, None, epoch_lines, &mut committer)?;
-        let (warned, partly_read) = Default::default();
-        let mut recorder = Recorder { committer, with_events, warned, partly_read };
-        let restored = restored.map(|closed| recorder.record(closed, 0)).transpose()?;
-        let mut reported = restored.unwrap_or_default();
+        let mut setup = Setup::new(settings)?;
+        let (notices, is_stored) = (take(&mut setup.notices), setup.view().is_some());
+        let mut engine = Engine::start(setup, None, epoch_lines)?;
+        let mut recorder = Recorder { with_events, ..Recorder::default() };
+        let restored = is_stored.then(|| engine.next_epoch()).transpose()?.flatten();
+        let mut reported = restored.map(|epoch| recorder.record(epoch)).unwrap_or_default();
         reported.warnings.extend(notices);
 
-        let (intake, recorder) = (stream.intake(), Arc::new(Mutex::new(recorder)));
-        let ((sender, reports), shared) = (unbounded(), recorder.clone());
+        let (intake, corrector, (sender, reports)) =
+            (engine.intake(), engine.corrector(), unbounded());
         let recording = thread::Builder::new().name("record".into()).spawn(move || {
-            while let Some(epoch) = stream.next_epoch().transpose() {
-                let report = epoch.and_then(|(closed, lines)| lock(&shared).record(closed, lines));
-                let has_failed = report.is_err();
-                if sender.send(report).is_err() || has_failed {
+            while let Some(epoch) = engine.next_epoch().transpose() {
+                let has_failed = epoch.is_err();
+                if sender.send(epoch.map(|epoch| recorder.record(epoch))).is_err() || has_failed {
                     break;
                 }
             }
         })?;
         let (recording, failure, waiting) = (Some(recording), None, Vec::new());
-        Ok(Self { intake, recorder, recording, reports, failure, waiting, pushed: 0, reported })
+        Ok(Self { intake, corrector, recording, reports, failure, waiting, pushed: 0, reported })
+    }
+
+    /// Carries out an action, after all that was taken before it.
+    pub fn correct(&mut self, request: Request) -> Result<Answer> {
+        self.settle()?;
+        let answer = self.corrector.correct(request);
+        // If the engine has stopped, its last report says why.
+        while !self.reports.is_empty() {
+            self.receive()?;
+        }
+        answer
     }
 
     /// Takes a line of JSON, or the cause for which the caller could not make one.
@@ -92,6 +104,9 @@ impl Session {
 
     /// Waits while the engine is some epochs behind.
     pub fn push_frame(&mut self, frame: Frame) -> Result<()> {
+        if self.waiting.last().is_some_and(|last| last.place.source != frame.place.source) {
+            self.hand_over(true)?;
+        }
         self.pushed += frame.lines;
         self.waiting.push(frame);
         if self.waiting.len() < CHUNK_FRAMES { Ok(()) } else { self.hand_over(true) }
@@ -121,28 +136,31 @@ impl Session {
 
     /// Visits the table of the last closed epoch, by document id.
     pub fn visit_table(&self, mut visit: impl FnMut(TableRow)) {
-        let registry = &lock(&self.recorder).committer.registry;
-        let entities = registry.listed().map(|entity| (entity.id, (entity.id.to_string(), entity)));
-        let entities: HashMap<_, _> = entities.collect();
-        for row in registry.rows() {
-            let (id, entity) = &entities[&row.entity];
+        let table = self.corrector.snapshot().unwrap_or_default();
+        for (doc, index, entity) in table.rows_by_id() {
+            let (record, name) = (&doc.record, &doc.record.names[index]);
+            let Some(heading) = table.entity(entity).map(|entity| &entity.heading) else {
+                continue;
+            };
             visit(TableRow {
-                doc: row.doc,
-                chain: row.chain.id(),
-                entity: id,
-                entity_type: row.chain.entity_type.as_str(),
-                lang: row.lang.as_str(),
-                name: &row.chain.name,
-                entity_name: entity.name,
-                confidence: share(row.confidence),
-                known: entity.known,
-                mentions: &row.chain.mentions,
+                doc: record.id(),
+                chain: record.chain_id(index),
+                entity,
+                entity_type: name.entity_type().as_str(),
+                lang: record.header.lang.as_str(),
+                name: name.written(),
+                entity_name: &heading.name,
+                confidence: share(Confidence(doc.rows[index].confidence)),
+                known: heading.known.as_deref(),
+                mentions: record.mentions(index),
             });
         }
     }
 
     fn hand_over(&mut self, more_ready: bool) -> Result<()> {
-        let is_taken = self.intake.push(take(&mut self.waiting), more_ready).is_some();
+        let is_file = self.waiting.first().is_some_and(|frame| *frame.place.source != *PUSHED);
+        let via = if is_file { Via::File } else { Via::Caller };
+        let is_taken = self.intake.push(take(&mut self.waiting), via, more_ready).is_some();
         // The intake ends only once the recorder has, whose last report says why.
         while !is_taken || self.failure.is_some() {
             self.receive()?;
@@ -170,37 +188,29 @@ impl Drop for Session {
     }
 }
 
-fn lock(recorder: &Mutex<Recorder>) -> MutexGuard<'_, Recorder> {
-    recorder.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
+#[derive(Default)]
 struct Recorder {
-    committer: Committer,
     with_events: bool,
     warned: HashSet<String>,
     partly_read: WarningCounts,
 }
 
 impl Recorder {
-    fn record(&mut self, mut closed: Closed, lines: u64) -> Result<Report> {
-        let mut report = Report { lines, ..Report::default() };
-        closed.diagnostics.sort_by_key(|(sequence, _)| *sequence);
-        for (_, diagnostic) in closed.diagnostics {
-            self.note(*diagnostic, &mut report)?;
+    fn record(&mut self, mut epoch: Epoch) -> Report {
+        let mut report = Report { lines: epoch.lines, ..Report::default() };
+        take(&mut epoch.diagnostics)
+            .into_iter()
+            .for_each(|diagnostic| self.note(diagnostic, &mut report));
+        if self.with_events {
+            report.events.extend(epoch.events().filter_map(|event| Event::of(&event)));
         }
-        let with_events = self.with_events;
-        let settled =
-            self.committer.close_with(closed.changes, closed.advance, lines, &mut |event| {
-                report.events.extend(with_events.then(|| Event::of(event)).flatten());
-            })?;
-        report.warnings.extend(settled.contradictions.iter().map(ToString::to_string));
-        Ok(report)
+        report.warnings.extend(epoch.delta.contradictions.iter().map(ToString::to_string));
+        report
     }
 
-    fn note(&mut self, diagnostic: Diagnostic, report: &mut Report) -> Result<()> {
+    fn note(&mut self, diagnostic: Diagnostic, report: &mut Report) {
         let mut once = |warning: String| self.warned.insert(warning.clone()).then_some(warning);
         let warning = match diagnostic {
-            Diagnostic::Damaged(cause) | Diagnostic::Untranslated(cause) => bail!(cause),
             Diagnostic::Rejected(rejection) => {
                 let (place, is_pushed) = (&rejection.place, *rejection.place.source == *PUSHED);
                 let cause =
@@ -210,13 +220,12 @@ impl Recorder {
             }
             Diagnostic::PartlyRead(warning) => self.partly_read.message(&warning),
             Diagnostic::Items(..) => None,
-            Diagnostic::Warning(warning) => once(warning),
+            Diagnostic::Warning(warning) | Diagnostic::Fatal(warning) => once(warning),
             Diagnostic::Untagged(lang) => once(format!(
                 "no tagger covers the language {lang}: its documents must bring their chains"
             )),
             Diagnostic::Expired => once("documents are dropped as too old to be retained".into()),
         };
         report.warnings.extend(warning);
-        Ok(())
     }
 }

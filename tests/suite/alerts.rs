@@ -30,11 +30,13 @@ fn an_alert_quotes_its_article_and_is_late_if_that_came_first() {
     let found = alerts(&[], &[article.to_string(), watched(), person("b", "Антон Брежник", SPORT)]);
     let expected = json!({
         "event": "alert", "epoch": 2, "watch": "k", "doc": "a", "chain": "c1", "entity": "e1",
-        "name": "Anton Brezhnik", "score": 1.0, "sentence": "Then Anton Brezhnik left the talks.",
+        "name": "Anton Brezhnik", "score": found[0]["score"], "matched": "Anton Brezhnik",
+        "reason": "name", "sentence": "Then Anton Brezhnik left the talks.",
         "title": "Talks end", "url": "https://example.org/a", "source": "Harbour Post",
         "date": "2026-03-01T10:00:00Z", "late": true,
     });
     assert_eq!(found[0], expected);
+    assert!(found[0]["score"].as_f64() > Some(0.9));
     assert_eq!((docs(&found), &found[1]["late"]), (vec!["a", "b"], &Value::Null));
 }
 
@@ -46,7 +48,7 @@ fn beginning_to_watch_a_known_entity_raises_its_alerts() {
 }
 
 #[test]
-fn a_neighbour_in_the_entity_raises_none() {
+fn every_watch_alerts_and_says_whether_the_name_or_only_the_entity_fits() {
     let folder = tempfile::tempdir().unwrap();
     let dataflow = folder.path().join("mine.toml");
     std::fs::write(&dataflow, "[knowledge]\nwatchlist = 'list.csv'\n").unwrap();
@@ -58,8 +60,10 @@ fn a_neighbour_in_the_entity_raises_none() {
         watched(),
     ];
     let found = alerts(&["--dataflow", arg(&dataflow)], &lines);
-    assert_eq!(docs(&found), ["a", "a"]);
-    assert_eq!([&found[0]["watch"], &found[1]["watch"]], ["W-7", "k"]);
+    let told = found
+        .iter()
+        .map(|it| ["watch", "doc", "reason"].map(|field| it[field].as_str().unwrap()).join(" "));
+    assert_eq!(Vec::from_iter(told), ["W-7 a name", "W-7 b entity", "k a name", "k b entity"]);
 }
 
 #[test]

@@ -21,10 +21,15 @@ pub struct Consumer {
     pub known: BTreeMap<String, String>,
     /// Watched id and document.
     pub alerts: BTreeSet<(String, String)>,
+    /// Those that rest on an entity, and so on how sure its chain was at the time.
+    pub alerts_by_entity: BTreeSet<(String, String)>,
     pub lines: u64,
     pub epoch: u64,
-    ended: BTreeSet<String>,
-    live: BTreeSet<String>,
+    /// The alerts whose document has changed since, and so may be another under the same id.
+    withdrawn: BTreeSet<(String, String)>,
+    /// Each with its chains, as of its last epoch.
+    ended: BTreeMap<String, BTreeSet<Chain>>,
+    live: BTreeMap<String, BTreeSet<Chain>>,
 }
 
 fn text(event: &Value, field: &str) -> String {
@@ -34,12 +39,18 @@ fn text(event: &Value, field: &str) -> String {
 impl Consumer {
     /// Takes an event, and says whether it closed an epoch.
     pub fn take(&mut self, event: &Value) -> bool {
+        if let (Some(doc), false) = (event["doc"].as_str(), event["event"] == "alert") {
+            self.withdrawn.extend(self.alerts.iter().filter(|alert| alert.1 == doc).cloned());
+        }
         match text(event, "event").as_str() {
             "assign" => {
                 let (chain, entity) =
                     ((text(event, "doc"), text(event, "chain")), text(event, "entity"));
                 assert!(self.names.contains_key(&entity), "not announced: {event}");
-                assert!(!self.ended.contains(&entity), "id reused: {event}");
+                // An id that has ended may only return to an entity with some of its own chains.
+                if self.ended.get(&entity).is_some_and(|own| own.contains(&chain)) {
+                    self.ended.remove(&entity);
+                }
                 self.types.insert(chain.clone(), text(event, "type"));
                 self.mentions.insert(chain.clone(), event["mentions"].clone());
                 self.table.insert(chain, entity);
@@ -57,24 +68,30 @@ impl Consumer {
                 self.names.insert(entity, text(event, "name"));
             }
             "alert" => {
-                let is_first = self.alerts.insert((text(event, "watch"), text(event, "doc")));
-                assert!(is_first, "an alert came twice: {event}");
-                assert_eq!(
-                    self.entity(&text(event, "doc"), &text(event, "chain")),
-                    event["entity"]
-                );
+                let alert = (text(event, "watch"), text(event, "doc"));
+                let is_first = self.alerts.insert(alert.clone());
+                assert!(is_first || self.withdrawn.remove(&alert), "an alert came twice: {event}");
+                self.alerts_by_entity.extend((event["reason"] == "entity").then(|| alert.clone()));
+                if let Some(chain) = event["chain"].as_str() {
+                    assert_eq!(self.entity(&alert.1, chain), event["entity"]);
+                }
             }
             "merge" => {
-                assert!(self.live.contains(&text(event, "entity")), "not live: {event}");
-                self.ended.insert(text(event, "entity"));
+                let merged = self.live.remove_entry(&text(event, "entity"));
+                self.ended.extend([merged.unwrap_or_else(|| panic!("not live: {event}"))]);
             }
-            "split" => assert!(self.live.contains(&text(event, "from")), "not live: {event}"),
+            "split" => assert!(
+                self.live.contains_key(&text(event, "from"))
+                    || self.ended.contains_key(&text(event, "from")),
+                "not live: {event}"
+            ),
             "snapshot" => self.table.clear(),
             "epoch" => {
-                let live: BTreeSet<_> = self.table.values().cloned().collect();
-                assert!(live.is_disjoint(&self.ended), "a merged entity still has chains: {event}");
-                self.ended.extend(self.live.difference(&live).cloned());
-                self.live = live;
+                let live = self.entities().into_iter().map(|(id, chains)| (id.to_owned(), chains));
+                let live: BTreeMap<_, _> = live.collect();
+                assert!(!live.keys().any(|id| self.ended.contains_key(id)), "id reused: {event}");
+                let before = std::mem::replace(&mut self.live, live);
+                self.ended.extend(before.into_iter().filter(|(id, _)| !self.live.contains_key(id)));
                 let epoch = event["epoch"].as_u64().unwrap();
                 assert!(epoch > self.epoch, "an epoch came twice: {event}");
                 self.epoch = epoch;

@@ -18,7 +18,7 @@ fn people(prefix: &str, count: usize, name: &str) -> Vec<String> {
 
 #[test]
 fn a_known_entity_is_found_by_its_id_and_names_and_exported_with_its_id() {
-    let served = Served::start(&[], "");
+    let served = Served::keeping(&[]);
     let known = |names: &[&str]| json!({"id": "Q42", "known": {"type": "PER", "name": "Anton Brezhnik", "names": names, "watch": true}});
     served.post(&[arabic("d1"), person("d2", "Lucia Fenmore"), known(&[]).to_string()]);
     served.post(&[known(&["Captain Nightjar"]).to_string()]);
@@ -39,7 +39,7 @@ fn a_known_entity_is_found_by_its_id_and_names_and_exported_with_its_id() {
 
 #[test]
 fn the_list_marks_rulings_that_are_overridden_or_stale() {
-    let served = Served::start(&[], "");
+    let served = Served::keeping(&[]);
     let named = |doc, name| json!({"doc": doc, "chain": "c1", "name": name});
     let same = [named("d3", "Piet Oudekerk"), named("d4", "Odile Crannock")];
     served.post(&[
@@ -76,7 +76,7 @@ fn the_list_marks_rulings_that_are_overridden_or_stale() {
 
 #[test]
 fn the_history_gives_the_lines_that_take_a_correction_back() {
-    let served = Served::start(&[], "");
+    let served = Served::keeping(&[]);
     let known = |name| json!({"id": "k", "known": {"type": "PER", "name": name}}).to_string();
     for line in [known("Anton Brezhnik"), known("A. Brezhnik"), delete("k")] {
         served.post(&[line]);
@@ -95,7 +95,7 @@ fn the_history_gives_the_lines_that_take_a_correction_back() {
 
 #[test]
 fn review_asks_first_what_moves_most_and_nothing_twice() {
-    let served = Served::start(&[], "");
+    let served = Served::keeping(&[]);
     let arabs = |count| Vec::from_iter((0..count).map(|at| arabic(&format!("ar{at}"))));
     let lucias = [people("lucia", 3, "Lucia Fenmore"), vec![person("lucy", "Люсия Фенмор")]];
     served.post(&[people("anton", 30, "Anton Brezhnik"), arabs(20), lucias.concat()].concat());
@@ -111,7 +111,7 @@ fn review_asks_first_what_moves_most_and_nothing_twice() {
 
 #[test]
 fn review_offers_a_likely_duplicate_until_it_is_answered() {
-    let served = Served::start(&[], "");
+    let served = Served::keeping(&[]);
     served.post(&[feed("David Brown", &[PILOT, PIANIST].concat())]);
     let question = &served.get("/review")["pairs"][0];
     assert_eq!(json!([question["kind"], question["mentions"]]), json!(["duplicate", 3]));

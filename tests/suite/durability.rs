@@ -108,23 +108,19 @@ fn a_flipped_bit_is_noticed() {
         1,
     );
     let ruled = ruling("first-ruling", "same", &[("later", "c1"), ("never", "c1")]);
-    let date = 1_772_323_200_u32.to_be_bytes();
-    for target in [&b"harbour-story"[..], b"Port opens", &date, b"c1PERLucia", b"first-ruling"] {
+    for target in [&b"harbour-story"[..], b"Lucia Fenmore\x03PE", b"first-ruling"] {
         let state = tempdir().unwrap();
         run(state.path(), &[], &[dated.clone(), ruled.clone()]).ok();
         let path = state.path().join("coreflow.sqlite");
         let mut bytes = fs::read(&path).unwrap();
-        // The table of documents, of chains or of rulings holds the first copy that is not packed.
         let places: Vec<_> = memchr::memmem::find_iter(&bytes, target).collect();
-        let place =
-            *(if target.starts_with(b"c1") { places.last() } else { places.first() }).unwrap();
-        bytes[place + target.len() - 1] ^= 1;
+        assert!(!places.is_empty());
+        places.into_iter().for_each(|place| bytes[place + target.len() - 1] ^= 1);
         fs::write(&path, bytes).unwrap();
         let ran = run(state.path(), &[], &[]);
         assert_eq!((ran.status, ran.stdout.as_str()), (1, ""), "{target:?}");
         assert!(ran.stderr.contains("fails its checksum"), "{}", ran.stderr);
-        let snapshot = coreflow(&["events", "--state", arg(state.path())], "");
-        assert_eq!(snapshot.status == 0, target == b"first-ruling", "{}", snapshot.stderr);
+        assert_eq!(coreflow(&["events", "--state", arg(state.path())], "").status, 1);
         let shown = coreflow(&["show", "e1", "--state", arg(state.path())], "");
         assert!(!shown.stdout.contains("harbour-storx"), "{}", shown.stdout);
     }

@@ -1,5 +1,6 @@
 //! Tests of the real binary, one module a topic.
 
+mod actions;
 mod alerts;
 mod anaphora;
 mod annotate;
@@ -24,6 +25,7 @@ mod known;
 mod lexicon;
 mod library;
 mod links;
+mod losses;
 mod names;
 mod pairs;
 mod paper;

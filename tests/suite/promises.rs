@@ -29,7 +29,7 @@ pub fn assert_equals_batch(args: &[&str], lines: &[String], states: &[Consumer],
             state.lines
         );
         assert!(
-            state.alerts.is_superset(&expected.alerts),
+            state.alerts.is_superset(&(&expected.alerts - &expected.alerts_by_entity)),
             "seed {seed}, after line {}",
             state.lines
         );
@@ -98,7 +98,9 @@ fn expired_deletes(sent: &[String], consumer: &Consumer, window: i64) -> Vec<Str
         let is_older_than =
             |rank: usize| latest_first.get(rank).is_some_and(|now| date < now - window);
         if consumer.table.keys().any(|(doc, _)| doc == id) {
-            assert!(!is_older_than(10), "{id} has outlived the window");
+            let is_pinned =
+                sent.iter().any(|it| it.contains("known") && it.contains(&format!("\"{id}\"")));
+            assert!(is_pinned || !is_older_than(10), "{id} has outlived the window");
         } else {
             assert!(is_older_than(0), "{id} has expired too soon");
             deletes.push(delete(id));

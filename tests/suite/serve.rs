@@ -12,13 +12,14 @@ use tempfile::TempDir;
 use crate::consumer::{Consumer, document, epochs, ruling};
 use crate::query::arabic;
 use crate::random_feed::feed;
-use crate::support::{command, coreflow};
+use crate::support::{arg, command, coreflow};
 
 pub struct Served {
     child: Child,
     pub address: String,
     /// Holds the events, and the run's temporary folder.
     scratch: TempDir,
+    pub state: Option<TempDir>,
     _stderr: BufReader<ChildStderr>,
 }
 
@@ -39,7 +40,26 @@ impl Served {
         let (mut stderr, mut line) = (BufReader::new(child.stderr.take().unwrap()), String::new());
         stderr.read_line(&mut line).unwrap();
         let address = line.split_once("http://").expect(&line).1.trim().to_owned();
-        Self { child, address, scratch, _stderr: stderr }
+        Self { child, address, scratch, state: None, _stderr: stderr }
+    }
+
+    /// With a state folder of its own, without which it takes no corrections.
+    pub fn keeping(lines: &[String]) -> Self {
+        let state = tempfile::tempdir().unwrap();
+        let mut served = Self::start(&["--state", arg(state.path())], "");
+        served.state = Some(state);
+        if !lines.is_empty() {
+            served.post(lines);
+        }
+        served
+    }
+
+    pub fn act(&self, action: Value) -> Value {
+        self.try_act(action).json()
+    }
+
+    pub fn try_act(&self, action: Value) -> Reply {
+        self.send("POST /corrections", &[], &action.to_string())
     }
 
     /// HTTP/1.0 has no chunks, and ends a reply by closing.
@@ -72,8 +92,17 @@ impl Served {
 
     /// What has been printed so far.
     pub fn table(&self) -> Consumer {
-        let events = std::fs::read_to_string(self.scratch.path().join("events")).unwrap();
-        epochs(&events).pop().unwrap()
+        let mut consumer = Consumer::default();
+        consumer.read(&self.printed());
+        consumer
+    }
+
+    pub fn states(&self) -> Vec<Consumer> {
+        epochs(&self.printed())
+    }
+
+    fn printed(&self) -> String {
+        std::fs::read_to_string(self.scratch.path().join("events")).unwrap()
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -146,7 +175,7 @@ fn writes_are_printed_and_searchable_once_answered() {
 
 #[test]
 fn a_merged_id_redirects_and_a_ruled_pair_leaves_the_queue() {
-    let served = Served::start(&[], "");
+    let served = Served::keeping(&[]);
     served.post(&[person("d1", "Anton Brezhnik"), arabic("d2"), person("d3", "Lucia Fenmore")]);
     let before = served.table();
     assert_eq!(served.get("/review")["pairs"][0]["entity"], before.entity("d1", "c1"));

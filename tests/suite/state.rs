@@ -17,7 +17,7 @@ pub fn person(id: &str, name: &str) -> String {
     document(id, "spoke at the harbour", &[("PER", name)])
 }
 
-fn snapshot(state: &Path) -> Consumer {
+pub fn snapshot(state: &Path) -> Consumer {
     let mut consumer = Consumer::default();
     consumer.read(&coreflow(&["events", "--state", arg(state)], "").ok());
     consumer
@@ -222,7 +222,7 @@ fn a_failed_write_ends_the_run_and_keeps_the_closed_epochs() {
 /// Every later version must pass this with the folders as they are.
 #[test]
 fn a_folder_of_each_format_opens() {
-    for folder in ["state-1", "state-2"].map(fixture) {
+    for folder in ["state-1", "state-2", "state-3"].map(fixture) {
         let state = tempdir().unwrap();
         for file in ["FORMAT", "coreflow.sqlite"] {
             std::fs::copy(folder.join(file), state.path().join(file)).unwrap();

@@ -4,8 +4,6 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
 
 use coreflow_core::document::Lang;
 use coreflow_lexicon::Term;
@@ -71,17 +69,6 @@ impl Bag {
 
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
-    }
-
-    /// Tells apart the bags of one story.
-    pub fn fingerprint(&self) -> u32 {
-        self.content_hash() as u32
-    }
-
-    pub fn content_hash(&self) -> u64 {
-        let bytes: SmallVec<[_; CHAIN_WORDS]> =
-            self.words.iter().map(|word| word.0.to_le_bytes()).collect();
-        xxh3_64(bytes.as_flattened())
     }
 
     pub(super) fn words(&self) -> &[BagWord] {

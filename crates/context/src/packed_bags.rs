@@ -11,7 +11,7 @@ use crate::bag::{Bag, BagWord, CHAIN_WORDS};
 const GROUP: usize = 16;
 const ID_BYTES: usize = 3;
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PackedBags {
     /// Each has its number of words in two bytes, their ids, and then each bag's bitmap and amplitudes.
     groups: SmallVec<[Box<[u8]>; 1]>,
@@ -20,13 +20,13 @@ pub struct PackedBags {
 
 impl PackedBags {
     /// The bags are of one language.
-    pub fn new(bags: &[&Bag]) -> Self {
+    pub fn new(bags: &[Bag]) -> Self {
         let lang = bags.iter().find_map(|bag| bag.lang());
         Self { groups: bags.chunks(GROUP).map(pack).collect(), lang }
     }
 
     pub fn get(&self, position: usize) -> Bag {
-        let group = &self.groups[position / GROUP];
+        let Some(group) = self.groups.get(position / GROUP) else { return Bag::default() };
         let count = usize::from(u16::from_le_bytes([group[0], group[1]]));
         let (ids, mut rest) = group[2..].split_at(count * ID_BYTES);
         let bitmap_bytes = count.div_ceil(8);
@@ -48,7 +48,7 @@ impl PackedBags {
     }
 }
 
-fn pack(bags: &[&Bag]) -> Box<[u8]> {
+fn pack(bags: &[Bag]) -> Box<[u8]> {
     let total = bags.iter().map(|bag| bag.words().len()).sum();
     let mut ids = Vec::with_capacity(total);
     bags.iter().for_each(|bag| ids.extend(bag.words().iter().map(|word| word.id())));
@@ -82,7 +82,7 @@ mod tests {
             Bag::new(&mut words.collect::<Vec<_>>(), CHAIN_WORDS, Some(Lang::ENGLISH))
         };
         let bags: Vec<_> = (0..40).map(bag).collect();
-        let packed = PackedBags::new(&bags.iter().collect::<Vec<_>>());
+        let packed = PackedBags::new(&bags);
         assert_eq!((0..40).map(|position| packed.get(position)).collect::<Vec<_>>(), bags);
     }
 }

@@ -45,13 +45,21 @@ impl Contexts {
         Reading::new(self, &document, Depth(100)).bag(&chain)
     }
 
-    /// One bag for each of `chains`, which are chains of `document`.
-    pub fn read(&self, document: &Document, chains: &[&Chain], depth: Depth) -> Vec<Bag> {
-        if chains.is_empty() {
+    /// One bag for each of `chains`, which are chains of `document`; empty unless it is wanted.
+    pub fn read(
+        &self,
+        document: &Document,
+        chains: &[&Chain],
+        depth: Depth,
+        is_wanted: impl Fn(&Chain) -> bool,
+    ) -> Vec<Bag> {
+        if !chains.iter().any(|chain| is_wanted(chain)) {
             return Vec::new();
         }
         let mut reading = Reading::new(self, document, depth);
-        chains.iter().map(|chain| reading.bag(chain)).collect()
+        let bag =
+            |chain: &&Chain| if is_wanted(chain) { reading.bag(chain) } else { Bag::default() };
+        chains.iter().map(bag).collect()
     }
 }
 

@@ -83,8 +83,19 @@ pub struct ChainRef {
 }
 
 /// A language's ISO 639-1 code, or its ISO 639-3 code where it has no shorter one.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct Lang([u8; 3]);
+
+/// In JSON it is its code.
+impl Serialize for Lang {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() {
+            out.serialize_str(self.as_str())
+        } else {
+            self.0.serialize(out)
+        }
+    }
+}
 
 impl Lang {
     pub const ENGLISH: Self = Self(*b"en\0");

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A type such as `PER`, in upper case. Chains are clustered within their type.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EntityType {
     Person,
     Organisation,
@@ -16,8 +16,14 @@ pub enum EntityType {
 }
 
 impl EntityType {
+    /// What a name that a user lists without a type may be.
+    pub const USUAL: [Self; 3] = [Self::Person, Self::Organisation, Self::Location];
+
     /// Reads a label in any letter case, with the long spellings that taggers use.
     pub fn parse(label: &str) -> Self {
+        if let Some(usual) = Self::USUAL.into_iter().find(|usual| usual.as_str() == label) {
+            return usual;
+        }
         match label.trim().to_uppercase().as_str() {
             "PER" | "PERS" | "PERSON" => Self::Person,
             "ORG" | "ORGANIZATION" | "ORGANISATION" => Self::Organisation,
@@ -39,5 +45,17 @@ impl EntityType {
 impl fmt::Display for EntityType {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.as_str())
+    }
+}
+
+impl Serialize for EntityType {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for EntityType {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|label| Self::parse(&label))
     }
 }

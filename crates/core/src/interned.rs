@@ -27,7 +27,7 @@ impl<Value> Interner<Value> {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq)]
 pub struct Interned<Value>(Arc<Value>);
 
 impl<Value: Internable> Interned<Value> {

@@ -1,6 +1,7 @@
 //! Documents, keys, text handling and file helpers that every other crate builds on.
 
 pub mod annotated;
+pub mod body;
 pub mod correction;
 pub mod disjoint_sets;
 pub mod document;
@@ -13,6 +14,7 @@ pub mod languages;
 pub mod memo;
 pub mod model_file;
 pub mod shared;
+pub mod sketch;
 pub mod sorted_list;
 pub mod static_table;
 pub mod table;

@@ -7,8 +7,10 @@ use std::slice;
 /// An insertion moves at most so many items.
 const CHUNK: usize = 128;
 
+#[derive(Clone)]
 pub struct SortedList<Item>(Chunks<Item>);
 
+#[derive(Clone)]
 enum Chunks<Item> {
     Single(Item),
     One(Vec<Item>),

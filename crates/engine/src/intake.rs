@@ -5,8 +5,14 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use coreflow_dataflow::{Epoch, Feed, Item, Numbered};
 use coreflow_formats::input::{Frame, Place};
+
+use crate::dataflow::Feed;
+use crate::message::{Item, Numbered, Via};
+
+type Epoch = u64;
+/// The workers and the table can each be at an epoch of their own.
+const MOST_IN_FLIGHT: usize = 2;
 
 /// Also closes an epoch, so that a feed of huge lines is not held in memory.
 const EPOCH_BYTES: usize = 32 << 20;
@@ -25,18 +31,8 @@ pub struct Position {
     place: Option<Place>,
 }
 
-/// A closed epoch, which holds back the input until it is finished.
-pub struct Ticket {
-    pub epoch: Epoch,
-    /// The count of lines up to its end.
-    pub lines: u64,
-    intake: Intake,
-}
-
-struct InFlight {
-    end: Position,
-    is_finished: bool,
-}
+/// The intake for one producer alone, with no epoch in flight. The others go on when it is dropped.
+pub(crate) struct Turn<'a>(&'a Intake);
 
 struct Gate {
     feed: Feed,
@@ -47,7 +43,6 @@ struct Gate {
 struct State {
     feed: Feed,
     epoch_frames: usize,
-    most_in_flight: usize,
     open: Epoch,
     /// Of the open epoch.
     frames: usize,
@@ -56,27 +51,23 @@ struct State {
     sequence: u64,
     taken: Position,
     finished: Position,
-    /// The closed epochs, from the oldest that is not finished.
-    in_flight: VecDeque<InFlight>,
+    /// The ends of the closed epochs that are not finished.
+    in_flight: VecDeque<Position>,
     /// The input has nothing more ready.
     paused: bool,
-    /// The stored documents are still on their way to the workers, and nothing may overtake them.
+    /// The stored documents or an action are on their way, and nothing may overtake them.
     is_held: bool,
     ended: bool,
+    /// Nobody finishes epochs any more.
+    is_abandoned: bool,
 }
 
 impl Intake {
     /// Unless `first` is 0, it takes nothing until it is [released](Self::release).
-    pub(super) fn new(
-        feed: Feed,
-        first: Epoch,
-        epoch_frames: usize,
-        most_in_flight: usize,
-    ) -> Self {
+    pub(super) fn new(feed: Feed, first: Epoch, epoch_frames: usize) -> Self {
         let state = State {
             feed: feed.clone(),
             epoch_frames,
-            most_in_flight,
             open: first,
             frames: 0,
             bytes: 0,
@@ -87,6 +78,7 @@ impl Intake {
             paused: false,
             is_held: first > 0,
             ended: false,
+            is_abandoned: false,
         };
         Self(Arc::new(Gate { feed, state: Mutex::new(state), has_room: Condvar::new() }))
     }
@@ -95,25 +87,20 @@ impl Intake {
     /// soon as the engine is free; until then it takes in whatever else comes.
     ///
     /// Gives the last frame's epoch, or `None` if the run ended before all were taken.
-    pub fn push(&self, frames: Vec<Frame>, more_ready: bool) -> Option<Epoch> {
+    pub fn push(&self, frames: Vec<Frame>, via: Via, more_ready: bool) -> Option<Epoch> {
         let mut state = self.lock();
         let mut epoch = state.open;
         let mut frames = frames.into_iter().peekable();
         while frames.peek().is_some() {
-            // Not under the lock, which the registry and the server need meanwhile.
+            // Not under the lock, which the table and the server need meanwhile.
             drop(state);
             self.0.feed.wait_for_room();
-            state = self.lock();
-            let wait = self
-                .0
-                .has_room
-                .wait_while(state, |state| (state.is_held || state.is_full()) && !state.ended);
-            state = wait.unwrap_or_else(PoisonError::into_inner);
+            state = self.wait_while(|state| (state.is_held || state.is_full()) && !state.ended);
             if state.ended {
                 return None;
             }
             let room = (state.epoch_frames - state.frames).min(CHUNK_FRAMES);
-            let chunk = frames.by_ref().take(room).map(|frame| state.number(frame)).collect();
+            let chunk = frames.by_ref().take(room).map(|frame| state.number(frame, via)).collect();
             epoch = state.open;
             state.feed.send(epoch, chunk);
             state.paused = false;
@@ -130,6 +117,32 @@ impl Intake {
         if !std::mem::replace(&mut state.ended, true) {
             self.wake(&mut state);
         }
+    }
+
+    /// Releases all who wait.
+    pub(super) fn abandon(&self) {
+        self.lock().is_abandoned = true;
+        self.end();
+        self.0.has_room.notify_all();
+    }
+
+    /// Waits until all that was taken is finished. `None` if the run ends first.
+    pub(crate) fn hold(&self) -> Option<Turn<'_>> {
+        let mut state = self.wait_while(|state| state.is_held && !state.ended);
+        if state.ended {
+            return None;
+        }
+        state.is_held = true;
+        if state.frames > 0 {
+            state.close();
+        }
+        drop(state);
+        Turn(self).drained()
+    }
+
+    fn wait_while(&self, waits: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
+        let state = self.0.has_room.wait_while(self.lock(), |state| waits(state));
+        state.unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn release(&self) {
@@ -160,14 +173,20 @@ impl Intake {
     /// Whether the run has ended, and this epoch will never be.
     pub(super) fn ends_before(&self, epoch: Epoch) -> bool {
         let state = self.lock();
-        state.ended && state.open <= epoch
+        state.ended && !state.is_held && state.open <= epoch
     }
 
-    /// The epoch must be closed and unfinished.
-    pub(super) fn ticket(&self, epoch: Epoch) -> Ticket {
-        let state = self.lock();
-        let lines = state.in_flight[(epoch - state.oldest()) as usize].end.lines;
-        Ticket { epoch, lines, intake: self.clone() }
+    /// That of the oldest epoch that is closed and unfinished.
+    pub(super) fn oldest_end(&self) -> Position {
+        self.lock().in_flight.front().cloned().unwrap_or_default()
+    }
+
+    /// Finishes that epoch.
+    pub(super) fn finish(&self) {
+        let mut state = self.lock();
+        state.finished = state.in_flight.pop_front().unwrap_or_default();
+        state.close_if_due();
+        self.0.has_room.notify_all();
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -175,16 +194,28 @@ impl Intake {
     }
 }
 
-impl Ticket {
-    pub fn finish(self) {
-        let mut state = self.intake.lock();
-        let index = (self.epoch - state.oldest()) as usize;
-        state.in_flight[index].is_finished = true;
-        while let Some(epoch) = state.in_flight.pop_front_if(|epoch| epoch.is_finished) {
-            state.finished = epoch.end;
-        }
-        state.close_if_due();
-        self.intake.0.has_room.notify_all();
+impl Turn<'_> {
+    /// Makes an epoch of these items alone, and waits until it is finished.
+    pub fn push(self, items: Vec<Item>) -> Option<Self> {
+        let mut state = self.0.lock();
+        let first = state.sequence + 1;
+        state.sequence += items.len() as u64;
+        state.feed.send(state.open, (first..).zip(items).collect());
+        state.close();
+        drop(state);
+        self.drained()
+    }
+
+    fn drained(self) -> Option<Self> {
+        let waits = |state: &State| !state.in_flight.is_empty() && !state.is_abandoned;
+        let is_drained = self.0.wait_while(waits).in_flight.is_empty();
+        is_drained.then_some(self)
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.0.release();
     }
 }
 
@@ -200,13 +231,13 @@ impl State {
         self.open - self.in_flight.len() as Epoch
     }
 
-    fn number(&mut self, frame: Frame) -> Numbered {
+    fn number(&mut self, frame: Frame, via: Via) -> Numbered {
         self.frames += 1;
         self.bytes += frame.size();
         self.taken.lines += frame.lines;
         self.taken.place = Some(frame.place.clone());
         self.sequence += 1;
-        (self.sequence, Item::Frame(frame))
+        (self.sequence, Item::Frame(frame, via))
     }
 
     fn is_full(&self) -> bool {
@@ -214,7 +245,7 @@ impl State {
     }
 
     fn close_if_due(&mut self) {
-        let full = self.is_full() && self.in_flight.len() < self.most_in_flight;
+        let full = self.is_full() && self.in_flight.len() < MOST_IN_FLIGHT;
         if full || self.paused && self.frames > 0 && self.in_flight.is_empty() {
             self.close();
         }
@@ -222,7 +253,7 @@ impl State {
 
     fn close(&mut self) {
         self.feed.close(self.open);
-        self.in_flight.push_back(InFlight { end: self.taken.clone(), is_finished: false });
+        self.in_flight.push_back(self.taken.clone());
         self.open += 1;
         (self.frames, self.bytes) = (0, 0);
     }

@@ -1,13 +1,33 @@
-//! The running dataflow as the outside sees it: frames go in, closed epochs come out.
+//! The running engine: frames go in, and closed epochs come out.
+//!
+//! ```text
+//! intake -> reader -> latest -> dispatch -> method -> ledger
+//!                                       \-> screen -/
+//! ```
+//!
+//! Each step is plain code, which [`batch`] calls in turn and [`dataflow`] spreads over workers.
 
-mod committer;
+pub mod batch;
+pub mod config;
+mod corrector;
+mod dataflow;
+mod dispatch;
+mod engine;
 mod intake;
+mod latest;
+mod ledger;
+mod message;
+pub mod method;
+mod pairs;
+pub mod reader;
+pub mod retention;
 mod setup;
-mod stream;
+mod spool;
 
-pub use coreflow_store::Retain;
-
-pub use self::committer::Committer;
-pub use self::intake::{CHUNK_FRAMES, Intake, Position, Ticket};
+pub use self::corrector::{Answer, Corrector, correction_id};
+pub use self::dataflow::{Hosts, Workers};
+pub use self::engine::Engine;
+pub use self::intake::{CHUNK_FRAMES, Intake, Position};
+pub use self::ledger::Epoch;
+pub use self::message::{Diagnostic, Via};
 pub use self::setup::{Settings, Setup};
-pub use self::stream::Stream;

@@ -1,15 +1,15 @@
 //! Which of a chain's mentions stands for it, and which spelling is best to show.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use coreflow_core::document::{Chain, EntityType, Lang};
 use smallvec::SmallVec;
 
+use crate::display::{name_words, words};
 use crate::inflection::{baseness, is_acronym};
-use crate::key::{NameKey, is_plain_letter, stem_form_of, tidy};
+use crate::key::NameKey;
+use crate::name_table::{Spelling, spelling};
 use crate::sounds::Writing;
-use crate::vocabulary::{Part, Roles};
 
 const MOST_SPELLINGS: usize = 32;
 const MOST_ALIASES: usize = 6;
@@ -18,17 +18,16 @@ const MOST_ALIASES: usize = 6;
 type Spellings<'a> = SmallVec<[(&'a str, u32); 8]>;
 
 /// The names that one document gives to one entity.
-pub struct ChainNames<'a> {
+pub struct ChainNames {
     /// The fullest mention, in its base form if the chain has that.
-    pub own: &'a str,
-    pub key: NameKey,
+    pub own: Spelling,
     /// The stem forms of the chain's other distinct names.
     pub aliases: SmallVec<[u64; 3]>,
 }
 
-impl<'a> ChainNames<'a> {
+impl ChainNames {
     /// `None` for a chain of pronouns and common nouns alone.
-    pub fn of(chain: &'a Chain, lang: Lang) -> Option<Self> {
+    pub fn of(chain: &Chain, lang: Lang) -> Option<Self> {
         let entity_type = &chain.entity_type;
         let is_person = *entity_type == EntityType::Person;
         let mut spellings = Spellings::new();
@@ -44,19 +43,17 @@ impl<'a> ChainNames<'a> {
             drop_second_person(&mut spellings);
         }
         let own = fullest(&spellings, is_person, lang)?;
-        let key = NameKey::new(own, entity_type, lang);
+        let own = spelling(own, entity_type, lang);
         let mut aliases = SmallVec::new();
-        if spellings.len() > 1 {
-            let own_form = key.stem_form();
-            let others = spellings.iter().filter(|other| other.0 != own).map(|other| tidy(other.0));
-            let others = others.filter(|text| !text.is_empty());
-            for form in others.map(|text| stem_form_of(&text, entity_type, lang)) {
-                if aliases.len() < MOST_ALIASES && !aliases.contains(&form) && form != own_form {
-                    aliases.push(form);
-                }
+        for (text, _) in spellings.iter().filter(|other| other.0 != own.written()) {
+            let other = spelling(text, entity_type, lang);
+            let form = other.stem_form();
+            let is_new = form != own.stem_form() && !aliases.contains(&form);
+            if is_new && other.is_readable() && aliases.len() < MOST_ALIASES {
+                aliases.push(form);
             }
         }
-        Some(Self { own, key, aliases })
+        Some(Self { own, aliases })
     }
 }
 
@@ -107,7 +104,7 @@ fn fullest<'a>(spellings: &[(&'a str, u32)], is_person: bool, lang: Lang) -> Opt
 
 /// Of several inflections of one name, the one to compare with other names: the base form, with
 /// capitals and without breaks. How often each is used plays no part, so that the choice seldom changes.
-pub fn usual_spelling<'a>(keys: impl Iterator<Item = &'a NameKey>) -> Option<&'a NameKey> {
+pub fn usual_spelling<'a>(keys: impl Iterator<Item = &'a Spelling>) -> Option<&'a Spelling> {
     let merit = |key: &NameKey| {
         let text = key.text();
         let is_capitalised =
@@ -115,77 +112,7 @@ pub fn usual_spelling<'a>(keys: impl Iterator<Item = &'a NameKey>) -> Option<&'a
         (baseness(words(text), key.is_person(), key.lang()), is_capitalised, Reverse(text.len()))
     };
     keys.reduce(|best, next| {
-        let is_better = next != best && (merit(next), next) > (merit(best), best);
+        let is_better = next != best && (merit(next), next.key()) > (merit(best), best.key());
         if is_better { next } else { best }
     })
-}
-
-/// How well a spelling serves as an entity's display name. Eight more are worth twice the uses.
-pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
-    let is_person = *entity_type == EntityType::Person;
-    // A longer name of a body may be a unit's or a slip, so it has to be nearly as usual as the acronym.
-    let fullness = match name_words(text, lang) {
-        _ if !is_person => 8 * u8::from(!is_acronym(text)),
-        0 | 1 => 0,
-        _ => 64,
-    };
-    let starts_well = words(text).next().is_some_and(|word| is_name_word(word, lang));
-    let is_bare = !is_person || starts_well && !is_acronym(text);
-    let is_clean = printable(text) == text && !text.ends_with("'s") && !text.ends_with("’s");
-    fullness
-        + 6 * baseness(words(text), is_person, lang)
-        + 16 * (u8::from(is_bare) + u8::from(is_clean))
-}
-
-/// A name on one line, without invisible characters, without a quotation mark or bracket that lacks its
-/// partner, and without marks at its ends that belong to the sentence.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    const PAIRED: [&[char]; 6] = [
-        &['"', '“', '”', '„'],
-        &['«', '»'],
-        &['(', ')', '（', '）'],
-        &['[', ']'],
-        &['《', '》'],
-        &['「', '」'],
-    ];
-    if text.split(' ').all(|word| !word.is_empty() && word.chars().all(is_plain_letter)) {
-        return text.into();
-    }
-    let is_stray = |letter: char| {
-        let lacks_partner =
-            |marks: &&[char]| marks.contains(&letter) && text.matches(*marks).count() % 2 == 1;
-        matches!(
-            letter,
-            '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}'
-        ) || PAIRED.iter().any(lacks_partner)
-    };
-    let visible = text.replace(is_stray, "");
-    let line = visible.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.trim_matches([' ', ',', ';', ':', '-', '–', '—', '/', '|', '،']) {
-        "" => text.into(),
-        clean => clean.to_owned().into(),
-    }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split(|letter: char| letter.is_whitespace() || matches!(letter, '·' | '・'));
-    parts
-        .map(|word| {
-            word.trim_matches(|letter: char| !is_plain_letter(letter) && !letter.is_alphanumeric())
-        })
-        .filter(|word| !word.is_empty())
-}
-
-fn name_words(text: &str, lang: Lang) -> usize {
-    words(text).filter(|word| is_name_word(word, lang)).count()
-}
-
-/// Neither a title, an initial nor a word in lower case.
-fn is_name_word(word: &str, lang: Lang) -> bool {
-    let is_title = |roles: Roles| {
-        (roles.has(Part::Title) || roles.has(Part::Office)) && !roles.has(Part::GivenName)
-    };
-    word.chars().nth(1).is_some()
-        && !word.starts_with(char::is_lowercase)
-        && !is_title(Roles::of(&word.to_lowercase(), lang))
 }

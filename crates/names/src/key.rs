@@ -6,7 +6,6 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use coreflow_core::document::{EntityType, Lang};
-use coreflow_core::interned::{Internable, Interner};
 use coreflow_core::shared::hash_under;
 
 use crate::inflection::hash_stems;
@@ -50,18 +49,9 @@ impl NameKey {
     }
 
     fn identified(self) -> Self {
-        let seed = self.seed();
+        let seed = seed_of(&self.entity_type, self.lang, self.implied);
         let id = xxh3_64_with_seed(&self.stem_form.to_le_bytes(), seed);
         Self { id, spelling_id: xxh3_64_with_seed(self.text.as_bytes(), seed), ..self }
-    }
-
-    fn seed(&self) -> u64 {
-        let implied = match self.implied {
-            Implied::Nothing => 0,
-            Implied::Woman => 1,
-            Implied::Country(country) => u64::from(country) << 1,
-        };
-        hash_under(implied, self.lang.as_str().as_bytes()) ^ type_seed(&self.entity_type)
     }
 
     /// A stable hash that the inflections of one name share, within a language.
@@ -110,15 +100,13 @@ impl NameKey {
     }
 }
 
-impl Internable for NameKey {
-    fn interner() -> &'static Interner<Self> {
-        static KEYS: Interner<NameKey> = Interner::empty();
-        &KEYS
-    }
-
-    fn content_hash(&self) -> u64 {
-        self.spelling_id
-    }
+pub(crate) fn seed_of(entity_type: &EntityType, lang: Lang, implied: Implied) -> u64 {
+    let implied = match implied {
+        Implied::Nothing => 0,
+        Implied::Woman => 1,
+        Implied::Country(country) => u64::from(country) << 1,
+    };
+    hash_under(implied, lang.as_str().as_bytes()) ^ type_seed(entity_type)
 }
 
 pub(super) fn type_seed(entity_type: &EntityType) -> u64 {
@@ -126,7 +114,7 @@ pub(super) fn type_seed(entity_type: &EntityType) -> u64 {
 }
 
 /// The stem form of a text that is already tidy.
-pub(crate) fn stem_form_of(tidy_text: &str, entity_type: &EntityType, lang: Lang) -> u64 {
+fn stem_form_of(tidy_text: &str, entity_type: &EntityType, lang: Lang) -> u64 {
     hash_stems(tidy_text, *entity_type == EntityType::Person, lang, type_seed(entity_type))
 }
 

@@ -22,6 +22,7 @@ use crate::link_features::{Emit, NameFeature};
 use crate::logistic::sigmoid;
 use crate::model::{DESCRIPTOR, FORMAT, Model};
 use crate::name::Name;
+use crate::name_table::{Spelling, spelling_meaning};
 use crate::places::PlaceFinder;
 use crate::reading::Reading;
 use crate::sounds::Writing;
@@ -87,17 +88,25 @@ impl Matcher {
 
     /// A chain's key, with what its document implies: whose ministry or party it is, that it is a woman,
     /// or the surname of the first of a couple.
-    pub fn key_in_context(&self, key: NameKey, chain: &Chain, text: &str) -> NameKey {
+    pub fn key_in_context(&self, key: Spelling, chain: &Chain, text: &str) -> Spelling {
+        let implying = |meant, implied| {
+            spelling_meaning(key.written(), meant, (key.entity_type(), key.lang()), implied)
+        };
         match key.entity_type() {
-            EntityType::Person if self.is_woman(&key, chain, text) => key.implying(Implied::Woman),
-            EntityType::Person => self.with_shared_surname(&key, chain, text).unwrap_or(key),
+            EntityType::Person if self.is_woman(&key, chain, text) => {
+                implying(None, Implied::Woman)
+            }
+            EntityType::Person => match &self.with_shared_surname(&key, chain, text) {
+                Some(name) => implying(Some(name), Implied::Nothing),
+                None => key,
+            },
             EntityType::Organisation => {
                 let country = self.national_kind(&key).and_then(|kind| {
                     let has_one = |it: Country| self.gazetteer.number(body_key(kind, it)).is_some();
                     self.places(text, key.lang()).likeliest(chain, has_one)
                 });
                 match country {
-                    Some(country) => key.implying(Implied::Country(country.0)),
+                    Some(country) => implying(None, Implied::Country(country.0)),
                     None => key,
                 }
             }
@@ -106,7 +115,7 @@ impl Matcher {
     }
 
     /// "Ida" in "Ida and Piet Holm" is Ida Holm.
-    fn with_shared_surname(&self, key: &NameKey, chain: &Chain, text: &str) -> Option<NameKey> {
+    fn with_shared_surname(&self, key: &NameKey, chain: &Chain, text: &str) -> Option<String> {
         let and = Grammar::of(key.lang()).and.filter(|_| !key.text().contains(' '))?;
         let after = text.get(chain.names().next()?.span.as_ref()?.end..)?;
         let after = after.strip_prefix(' ')?.strip_prefix(and)?.strip_prefix(' ')?;
@@ -119,14 +128,13 @@ impl Matcher {
             && &after[given.text.len()..surname.start] == " "
             && [key.text(), given.text].into_iter().all(is_given)
             && !is_given(surname.text);
-        let name = format!("{} {}", key.text(), surname.text);
-        is_couple.then(|| NameKey::new(&name, key.entity_type(), key.lang()))
+        is_couple.then(|| format!("{} {}", key.text(), surname.text))
     }
 
     /// The [`body_kind`] of a name that does not say which country's ministry or party it is.
-    fn national_kind(&self, key: &NameKey) -> Option<NonZeroU16> {
+    fn national_kind(&self, key: &Spelling) -> Option<NonZeroU16> {
         let find = || {
-            let name = self.analyse(key);
+            let name = self.name(key);
             let words = name.words.iter().map(|word| self.model.english(word.meanings[0]));
             let skeletons = words.filter(|word| word.class != DESCRIPTOR).map(|word| word.skeleton);
             if name.is_generic { body_kind(skeletons).get() as i16 } else { 0 }
@@ -184,6 +192,11 @@ impl Matcher {
     pub fn places<'a>(&'a self, text: &'a str, lang: Lang) -> PlaceFinder<'a> {
         let Self { model, gazetteer, places, .. } = self;
         PlaceFinder { model, gazetteer, known_words: places, text, lang }
+    }
+
+    /// The analysis that the name table keeps.
+    pub fn name(&self, spelling: &Spelling) -> Arc<Name> {
+        spelling.analysis(self.model.letters.as_ptr().addr(), || self.analyse(spelling))
     }
 
     pub fn analyse(&self, key: &NameKey) -> Name {

@@ -8,8 +8,8 @@ use super::clustering::Clustering;
 use super::leaves::NameMatches;
 use super::pairs::{Match, Pairs, Share};
 use super::{Paper, PaperChain, Prior, Settings};
-use coreflow_cluster::{CERTAIN, Cluster, Member, Node};
 use coreflow_core::shared::Shared;
+use coreflow_resolve::{CERTAIN, Cluster, Member, Node};
 
 /// A cluster that came (+1) or went (-1).
 pub type ClusterChange = (Shared<Cluster>, isize);

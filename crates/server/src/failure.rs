@@ -3,9 +3,10 @@
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use coreflow_table::actions::Refusal;
 use serde::Serialize;
 
-use coreflow_store::query::Missing;
+use coreflow_query::Missing;
 
 pub type Answer = Result<Response, Failure>;
 
@@ -44,6 +45,14 @@ impl IntoResponse for Failure {
 
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
+        if let Some(refusal) = error.downcast_ref::<Refusal>() {
+            let status = match refusal {
+                Refusal::Invalid(_) => StatusCode::BAD_REQUEST,
+                Refusal::Missing(_) => StatusCode::NOT_FOUND,
+                Refusal::Conflict(_) => StatusCode::CONFLICT,
+            };
+            return Self(status, refusal.to_string());
+        }
         match error.downcast_ref::<Missing>() {
             Some(missing) => Self::not_found(missing),
             None => Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}")),

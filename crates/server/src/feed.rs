@@ -7,8 +7,7 @@ use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use coreflow_dataflow::Epoch;
-use coreflow_engine::{CHUNK_FRAMES, Intake};
+use coreflow_engine::{CHUNK_FRAMES, Intake, Via};
 use coreflow_formats::input::{Frame, Source, TooLarge};
 use serde_json::json;
 
@@ -18,7 +17,7 @@ use crate::shared::Shared;
 use crate::uploads::{BODY_BYTES, SMALL_BYTES, too_large};
 
 /// The epoch of a request's last line, and how many values it held.
-type Pushed = Result<(Epoch, usize), Failure>;
+type Pushed = Result<(u64, usize), Failure>;
 
 pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
     let mut upload = shared.uploads.receive(body).await?;
@@ -27,9 +26,10 @@ pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
     }
     let receipt = shared.receipts.issue();
     let (name, intake) = (receipt.source.clone(), shared.intake.clone());
+    let via = if shared.keeps_corrections { Via::Caller } else { Via::Visitor };
     let is_small = upload.length <= SMALL_BYTES && !unpacks_beyond(upload.read()?, SMALL_BYTES);
     let pushed = if is_small {
-        shared.run(Lane::Writing, move |_| Ok(push(&name, upload.read()?, &intake))).await?
+        shared.run(Lane::Writing, move |_| Ok(push(&name, upload.read()?, &intake, via))).await?
     } else {
         // Outside the lane, so that small writes go in between.
         let turn = shared.uploads.turn().await?;
@@ -38,7 +38,7 @@ pub async fn post(State(shared): State<Arc<Shared>>, body: Body) -> Answer {
             if unpacks_beyond(upload.read()?, BODY_BYTES) {
                 return Err(too_large("once decompressed, the body"));
             }
-            push(&name, upload.read()?, &intake)
+            push(&name, upload.read()?, &intake, via)
         });
         pushing.await.map_err(anyhow::Error::from)?
     };
@@ -70,7 +70,7 @@ fn unpacks_beyond(bytes: Vec<u8>, limit: usize) -> bool {
 }
 
 /// A few frames at a time, since a body of short lines would take many times its size as frames.
-fn push(name: &str, bytes: Vec<u8>, intake: &Intake) -> Pushed {
+fn push(name: &str, bytes: Vec<u8>, intake: &Intake, via: Via) -> Pushed {
     let unreadable = |error| Failure::bad_request(format!("{error:#}"));
     let mut source = Source::of_bytes(name, bytes).map_err(unreadable)?;
     let (mut frames, mut values) = (Vec::<Frame>::new(), 0);
@@ -80,7 +80,7 @@ fn push(name: &str, bytes: Vec<u8>, intake: &Intake) -> Pushed {
             ended => break ended,
         };
         if values > 0 && frames.len() >= CHUNK_FRAMES {
-            intake.push(std::mem::take(&mut frames), true).ok_or_else(Failure::stopping)?;
+            intake.push(std::mem::take(&mut frames), via, true).ok_or_else(Failure::stopping)?;
         }
         values += usize::from(!frame.is_blank());
         frames.push(frame);
@@ -91,7 +91,7 @@ fn push(name: &str, bytes: Vec<u8>, intake: &Intake) -> Pushed {
     };
     // An epoch without a line of its own would not be told of.
     last.lines = last.lines.max(1);
-    let epoch = intake.push(frames, false).ok_or_else(Failure::stopping)?;
+    let epoch = intake.push(frames, via, false).ok_or_else(Failure::stopping)?;
     read.map_err(unreadable)?;
     Ok((epoch, values))
 }

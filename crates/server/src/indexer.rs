@@ -1,130 +1,84 @@
-//! Keeping the catalog and the index of names up to date, on a thread of its own.
+//! Making what questions are answered from, on a thread of its own. Each epoch gives a new [`Index`],
+//! and a question keeps the one that it began with, so neither ever waits for the other.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::Result;
-use coreflow_dataflow::Epoch;
-use coreflow_store::EntityKey;
-use coreflow_store::query::{Catalog, EntityNames, Key, NameIndex, Revision};
-use coreflow_store::{View, count};
+use coreflow_engine::Epoch;
+use coreflow_query::{Catalog, Models, SearchIndex, Stories};
+use coreflow_table::{EntityId, Slot, Snapshot};
 use crossbeam_channel::{Receiver, Sender};
 use tokio::sync::watch;
 
-use crate::failure::Failure;
-use crate::shared::Shared;
-
-/// How many entities' names are revised while searches wait.
-const BATCH: usize = 64;
-/// How long a question waits for an epoch that is still on its way.
-const PATIENCE: Duration = Duration::from_millis(5);
+#[derive(Clone)]
+pub struct Index {
+    /// The last epoch in it, as the intake counts.
+    pub flushed: u64,
+    pub catalog: Catalog,
+    pub names: SearchIndex,
+}
 
 /// What an epoch changed.
 pub struct Changed {
-    /// As the intake counts.
-    pub epoch: Epoch,
-    /// As the store counts.
-    pub stored: u64,
-    pub entities: Vec<EntityKey>,
-    /// Of documents that came, went or had a chain moved, and of rulings and known entities.
-    pub keys: Vec<Key>,
+    flushed: u64,
+    table: Snapshot,
+    came: Vec<Slot>,
+    went: Vec<Slot>,
+    entities: Vec<EntityId>,
+}
+
+impl Changed {
+    pub fn by(Epoch { number, delta, snapshot, .. }: &Epoch) -> Self {
+        let lines = delta
+            .lines
+            .iter()
+            .filter_map(|change| change.after.as_ref().or(change.before.as_ref()));
+        let known = lines.filter_map(|line| snapshot.known_entity(&line.id));
+        Self {
+            flushed: *number,
+            table: snapshot.clone(),
+            came: delta.arrivals.iter().map(|arrival| arrival.slot).collect(),
+            went: delta.departures.iter().map(|departure| departure.0).collect(),
+            entities: [&delta.touched, &delta.announced, &delta.ended]
+                .into_iter()
+                .flatten()
+                .copied()
+                .chain(known)
+                .collect(),
+        }
+    }
 }
 
 pub fn start(
-    shared: Arc<Shared>,
-    view: View,
-    indexed: watch::Sender<Option<Epoch>>,
+    models: Arc<Models>,
+    table: Snapshot,
+    indexed: watch::Sender<Option<Arc<Index>>>,
 ) -> Sender<Changed> {
     let (send, changes) = crossbeam_channel::unbounded();
-    std::thread::spawn(move || {
-        if let Err(error) = follow(&shared, &view, &changes, &indexed) {
-            eprintln!("coreflow: questions can no longer be answered: {error:#}");
-        }
-    });
+    std::thread::spawn(move || follow(&models, table, &changes, &indexed));
     send
 }
 
 fn follow(
-    shared: &Shared,
-    view: &View,
+    models: &Models,
+    table: Snapshot,
     changes: &Receiver<Changed>,
-    indexed: &watch::Sender<Option<Epoch>>,
-) -> Result<()> {
-    let catalog = view.read(Catalog::load)?;
-    let names = view.read(|database| NameIndex::build(database, &catalog, &shared.models))?;
-    *shared.index.catalog_mut() = catalog;
-    *shared.index.names_mut() = names;
-    indexed.send_replace(Some(0));
-
-    let (mut entities, mut keys) = (Vec::new(), Vec::new());
-    while let Ok(first) = changes.recv() {
-        let (mut epoch, mut stored) = (first.epoch, first.stored);
-        for changed in [first].into_iter().chain(changes.try_iter()) {
-            (epoch, stored) = (changed.epoch, changed.stored);
+    indexed: &watch::Sender<Option<Arc<Index>>>,
+) {
+    let (names, mut stories) = (SearchIndex::build(&table, models), Stories::default());
+    let mut index = Index { flushed: 0, catalog: Catalog::of(table, &mut stories), names };
+    loop {
+        indexed.send_replace(Some(Arc::new(index.clone())));
+        let Ok(first) = changes.recv() else { return };
+        let mut entities = Vec::new();
+        for changed in [first].into_iter().chain(changes.try_iter().take(changes.len())) {
+            index.flushed = changed.flushed;
+            index.catalog.advance(changed.table, (&changed.came, &changed.went), &mut stories);
             entities.extend(changed.entities);
-            keys.extend(changed.keys);
         }
-        // If the store is an epoch ahead, that epoch's changes are about to come. Only with them
-        // is the catalog of one epoch again.
-        let revision = view.read(|database| {
-            let is_level = count(database, "epoch")? == stored;
-            is_level
-                .then(|| Revision::of(database, distinct(&mut keys), distinct(&mut entities)))
-                .transpose()
-        })?;
-        let Some(revision) = revision else { continue };
-        shared.index.catalog_mut().apply(revision);
-        let catalog = shared.index.catalog();
-        entities.extend(keys.drain(..).filter_map(|key| catalog.known_entity(&key)));
-        revise_names(shared, view, &catalog, &std::mem::take(&mut entities))?;
-        indexed.send_replace(Some(epoch));
-    }
-    Ok(())
-}
-
-fn distinct<Item: Ord>(items: &mut Vec<Item>) -> &[Item] {
-    items.sort_unstable();
-    items.dedup();
-    items
-}
-
-fn revise_names(
-    shared: &Shared,
-    view: &View,
-    catalog: &Catalog,
-    entities: &[EntityKey],
-) -> Result<()> {
-    for batch in entities.chunks(BATCH) {
-        let revised: Vec<_> = view.read(|database| {
-            let read = |&entity| EntityNames::read(database, (catalog, &shared.models), entity);
-            batch.iter().map(read).collect()
-        })?;
-        let mut index = shared.index.names_mut();
-        revised.into_iter().for_each(|names| index.apply(names, shared.models.matcher()));
-    }
-    Ok(())
-}
-
-impl Shared {
-    pub fn indexed_epoch(&self) -> Epoch {
-        self.indexed.borrow().unwrap_or(0)
-    }
-
-    pub async fn await_indexed(&self, epoch: Epoch) -> Result<(), Failure> {
-        let mut indexed = self.indexed.clone();
-        let reached = indexed.wait_for(|indexed| *indexed >= Some(epoch)).await;
-        reached.map(drop).map_err(|_| Failure::stopping())
-    }
-
-    /// When the feed is at rest, a question sees all of it. While it runs, the index may be behind.
-    pub async fn await_index(&self) -> Result<(), Failure> {
-        let unfinished = self.intake.unfinished();
-        // A lone epoch may have been printed a moment ago, and its reader be the one who asks.
-        if unfinished.end - unfinished.start == 1 {
-            let _ = tokio::time::timeout(PATIENCE, self.await_indexed(unfinished.start)).await;
-        }
-        let at_rest = self.intake.unfinished().is_empty();
-        let flushed = self.tally.borrow().flushed;
-        self.await_indexed(if at_rest { flushed } else { 0 }).await
+        entities.sort_unstable();
+        entities.dedup();
+        entities
+            .into_iter()
+            .for_each(|entity| index.names.revise(&index.catalog.table, models, entity));
     }
 }

@@ -1,14 +1,14 @@
 //! The HTTP API and the web page of a running stream. See `docs/http.md`.
 //!
 //! The run tells the server of each closed epoch and never waits for it. Answers are read from
-//! the state folder, by a few threads that yield to the workers.
+//! a snapshot of the table and from the state folder, by a few threads that yield to the workers.
 
+mod actions;
 mod connections;
 mod failure;
 mod feed;
 mod follow;
 mod guard;
-mod index;
 mod indexer;
 mod metrics;
 mod page;

@@ -20,7 +20,10 @@ pub async fn health(State(shared): State<Arc<Shared>>) -> Response {
 }
 
 pub async fn status(State(shared): State<Arc<Shared>>) -> Response {
-    json(&*shared.tally.borrow())
+    let mut status = json!(*shared.tally.borrow());
+    status["keeps_corrections"] = shared.keeps_corrections.into();
+    status["busy"] = (!shared.intake.unfinished().is_empty()).into();
+    json(&status)
 }
 
 pub async fn metrics(State(shared): State<Arc<Shared>>) -> Answer {
@@ -30,7 +33,7 @@ pub async fn metrics(State(shared): State<Arc<Shared>>) -> Answer {
 
 fn render(shared: &Shared) -> prometheus::Result<String> {
     let (tally, unfinished) = (*shared.tally.borrow(), shared.intake.unfinished());
-    let unindexed = tally.flushed.saturating_sub(shared.indexed.borrow().unwrap_or(0));
+    let unindexed = tally.flushed.saturating_sub(shared.indexed_epoch());
     let is_stalled = (shared.stall)().is_some();
     let registry = Registry::new_custom(Some("coreflow".into()), None)?;
     for (name, help, value) in [

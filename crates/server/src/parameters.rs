@@ -4,7 +4,7 @@ use axum::extract::rejection::QueryRejection;
 use axum::extract::{FromRequestParts, Query};
 use axum::http::request::Parts;
 use coreflow_core::document::EntityType;
-use coreflow_store::query::{self, Filter, Page};
+use coreflow_query::{self as query, Filter, Page};
 use serde::Deserialize;
 
 use crate::failure::Failure;

@@ -26,12 +26,13 @@ pub enum Lane {
     Events,
     /// Waits for room in the intake.
     Writing,
+    Correcting,
 }
 
 pub struct Pool {
     folder: PathBuf,
     idle: Mutex<Vec<View>>,
-    lanes: [Arc<Semaphore>; 7],
+    lanes: [Arc<Semaphore>; 8],
 }
 
 impl Pool {

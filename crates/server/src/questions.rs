@@ -12,13 +12,14 @@ use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use coreflow_core::document::ChainRef;
+use coreflow_query::{self as query, Catalog, Format, RulingsQuery};
 use coreflow_store::Connection;
-use coreflow_store::EntityKey;
-use coreflow_store::query::{self, Catalog, Format, RulingsQuery};
+use coreflow_table::EntityId;
 use futures_util::stream;
 use serde::Deserialize;
 
 use crate::failure::{Answer, Failure, json};
+use crate::indexer::Index;
 use crate::parameters::{Asked, Filtered, Paged, given, parsed};
 use crate::pool::Lane;
 use crate::shared::Shared;
@@ -79,55 +80,48 @@ pub fn routes() -> Router<Arc<Shared>> {
         .route("/export", get(export))
 }
 
-async fn read<T: Send + 'static>(
-    shared: &Arc<Shared>,
-    lane: Lane,
-    question: impl FnOnce(&Shared, &Connection) -> Result<T> + Send + 'static,
-) -> Result<T, Failure> {
-    let ask = |shared: &Shared| {
-        shared.pool.with_view(|view| view.read(|database| question(shared, database)))
-    };
-    Ok(shared.run(lane, ask).await?)
-}
-
 /// For an answer that needs no text.
 async fn count(
     shared: &Arc<Shared>,
     lane: Lane,
-    question: impl FnOnce(&Shared, &Catalog) -> Response + Send + 'static,
+    question: impl FnOnce(&Shared, &Index) -> Result<Response> + Send + 'static,
 ) -> Answer {
-    shared.await_index().await?;
-    Ok(shared.run(lane, |shared| Ok(question(shared, &shared.index.catalog()))).await?)
+    let index = shared.index().await?;
+    Ok(shared.run(lane, move |shared| question(shared, &index)).await?)
 }
 
-/// Redirects a merged id. The store decides what is live, and the catalog may have to catch up.
+async fn read(
+    shared: &Arc<Shared>,
+    lane: Lane,
+    question: impl FnOnce(&Shared, &Connection, &Catalog) -> Result<Response> + Send + 'static,
+) -> Answer {
+    count(shared, lane, |shared, index| {
+        shared
+            .pool
+            .with_view(|view| view.read(|database| question(shared, database, &index.catalog)))
+    })
+    .await
+}
+
+/// Redirects a merged id.
 async fn about_entity(
     shared: &Arc<Shared>,
     (id, uri): (Id, Uri),
     lane: Lane,
-    question: impl Fn(&Connection, &Catalog, EntityKey) -> Result<Response> + Send + Sync + 'static,
+    question: impl FnOnce(&Connection, &Catalog, EntityId) -> Result<Response> + Send + 'static,
 ) -> Answer {
     let id = query::parse_entity(&id?).map_err(Failure::not_found)?;
-    let question = Arc::new(question);
-    shared.await_index().await?;
-    loop {
-        let (question, uri, seen) = (question.clone(), uri.clone(), shared.indexed_epoch());
-        let answer = read(shared, lane, move |shared, database| {
-            let entity = query::successor(database, id)?;
-            if entity != id {
-                let rest = if uri.path().ends_with("/chains") { "/chains" } else { "" };
-                let parameters = uri.query().map_or(String::new(), |text| format!("?{text}"));
-                let location = format!("/entities/{entity}{rest}{parameters}");
-                return Ok(Some(Redirect::temporary(&location).into_response()));
-            }
-            let catalog = shared.index.catalog();
-            catalog.has(id).then(|| question(database, &catalog, id)).transpose()
-        });
-        match answer.await? {
-            Some(answer) => return Ok(answer),
-            None => shared.await_indexed(seen + 1).await?,
+    shared.index_with(id).await?;
+    read(shared, lane, move |_, database, catalog| {
+        let entity = query::successor(database, &catalog.table, id)?;
+        if entity == id {
+            return question(database, catalog, id);
         }
-    }
+        let rest = if uri.path().ends_with("/chains") { "/chains" } else { "" };
+        let parameters = uri.query().map_or(String::new(), |text| format!("?{text}"));
+        Ok(Redirect::temporary(&format!("/entities/{entity}{rest}{parameters}")).into_response())
+    })
+    .await
 }
 
 async fn entities(
@@ -138,12 +132,13 @@ async fn entities(
 ) -> Answer {
     let Query(Text { q }) = text?;
     if q.trim().is_empty() {
-        let list = move |_: &_, catalog: &_| json(&query::most_mentioned(catalog, &filter, page));
+        let list = move |_: &_, index: &Index| {
+            Ok(json(&query::most_mentioned(&index.catalog, &filter, page)))
+        };
         return count(&shared, Lane::Listing, list).await;
     }
-    count(&shared, Lane::Search, move |shared, catalog| {
-        let means = (&*shared.index.names(), shared.models.matcher());
-        json(&query::search(catalog, means, &q, &filter, page))
+    count(&shared, Lane::Search, move |shared, Index { catalog, names, .. }| {
+        Ok(json(&query::search(catalog, (Some(names), &shared.models), &q, &filter, page)))
     })
     .await
 }
@@ -171,27 +166,29 @@ async fn chains(State(shared): Server, asked: (Id, Uri), Filtered(filter): Filte
 
 async fn document(State(shared): Server, id: Id) -> Answer {
     let Path(id) = id?;
-    shared.await_index().await?;
-    read(&shared, Lane::Reading, move |shared, database| {
-        Ok(json(&query::article(database, &shared.index.catalog(), &id)?))
+    read(&shared, Lane::Reading, move |_, database, catalog| {
+        Ok(json(&query::article(database, catalog, &id)?))
     })
     .await
 }
 
 async fn known(State(shared): Server, id: Id) -> Answer {
     let Path(id) = id?;
-    read(&shared, Lane::Reading, move |shared, database| {
-        Ok(json(&query::known(database, &shared.models, &id)?))
+    count(&shared, Lane::Reading, move |shared, index| {
+        Ok(json(&query::known(&index.catalog.table, &shared.models, &id)?))
     })
     .await
 }
 
 async fn overview(State(shared): Server, Filtered(filter): Filtered) -> Answer {
-    count(&shared, Lane::Listing, move |_, catalog| json(&query::overview(catalog, &filter))).await
+    count(&shared, Lane::Listing, move |_, index| {
+        Ok(json(&query::overview(&index.catalog, &filter)))
+    })
+    .await
 }
 
 async fn rising(State(shared): Server, Paged(page): Paged, Filtered(filter): Filtered) -> Answer {
-    let list = move |_: &_, catalog: &_| json(&query::rising(catalog, &filter, page));
+    let list = move |_: &_, index: &Index| Ok(json(&query::rising(&index.catalog, &filter, page)));
     count(&shared, Lane::Listing, list).await
 }
 
@@ -199,16 +196,15 @@ async fn explain(State(shared): Server, asked: Asked<Pair>) -> Answer {
     let usage = |_| Failure::bad_request("name two chains: ?doc1=…&chain1=…&doc2=…&chain2=…");
     let Query(Pair { doc1, chain1, doc2, chain2 }) = asked.map_err(usage)?;
     let chains = [(doc1, chain1), (doc2, chain2)].map(|(doc, chain)| ChainRef { doc, chain });
-    read(&shared, Lane::Scanning, move |shared, database| {
-        Ok(json(&query::explain(database, &shared.models, &chains)?))
+    read(&shared, Lane::Scanning, move |shared, database, catalog| {
+        Ok(json(&query::explain(database, (catalog, &*shared.models), &chains)?))
     })
     .await
 }
 
 async fn review(State(shared): Server, Paged(page): Paged, Filtered(filter): Filtered) -> Answer {
-    shared.await_index().await?;
-    read(&shared, Lane::Scanning, move |shared, database| {
-        let means = (|| shared.index.catalog(), &shared.models);
+    read(&shared, Lane::Scanning, move |shared, database, catalog| {
+        let means = (catalog, &*shared.models);
         Ok(json(&query::review(database, means, &filter, page)?))
     })
     .await
@@ -216,20 +212,29 @@ async fn review(State(shared): Server, Paged(page): Paged, Filtered(filter): Fil
 
 async fn rulings(State(shared): Server, Paged(page): Paged, asked: Asked<RulingsQuery>) -> Answer {
     let Query(asked) = asked?;
-    let list = move |_: &_, database: &_| Ok(json(&query::rulings(database, &asked, page)?));
-    read(&shared, Lane::Scanning, list).await
+    count(&shared, Lane::Scanning, move |_, index| {
+        Ok(json(&query::rulings(&index.catalog.table, &asked, page)))
+    })
+    .await
 }
 
 async fn corrections(State(shared): Server, Paged(page): Paged, text: Asked<Text>) -> Answer {
     let Query(Text { q }) = text?;
-    let list = move |_: &_, database: &_| Ok(json(&query::corrections(database, &q, page)?));
-    read(&shared, Lane::Scanning, list).await
+    read(&shared, Lane::Scanning, move |_, database, catalog| {
+        Ok(json(&query::corrections(database, &catalog.table, &q, page)?))
+    })
+    .await
 }
 
 async fn alerts(State(shared): Server, Paged(page): Paged, asked: Asked<Watched>) -> Answer {
     let Query(Watched { watch, after }) = asked?;
-    read(&shared, Lane::Reading, move |_, database| {
-        Ok(json(&query::alerts(database, given(watch).as_deref(), after, page)?))
+    read(&shared, Lane::Reading, move |shared, database, _| {
+        Ok(json(&query::alerts(
+            (database, Some(&shared.models)),
+            given(watch).as_deref(),
+            after,
+            page,
+        )?))
     })
     .await
 }
@@ -242,9 +247,12 @@ async fn export(
 ) -> Answer {
     let Query(Exported { format, entity }) = asked?;
     let only = parsed("entity", entity, query::parse_entity)?;
+    let index = shared.index().await?;
     let write = move |shared: &Shared| {
         let export = |database: &_, out: &mut dyn Write| {
-            query::export(database, format, (&filter, only), out)
+            let only =
+                only.map(|id| query::successor(database, &index.catalog.table, id)).transpose()?;
+            query::export((database, &index.catalog), format, (&filter, only), out)
         };
         shared.pool.with_view(|view| view.spool(export))
     };

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use coreflow_engine::Diagnostic;
 use coreflow_formats::input::Place;
-use coreflow_pipeline::reader::Diagnostic;
 use hashbrown::HashMap;
 use serde::Serialize;
 

@@ -7,12 +7,13 @@ use axum::routing::{delete, get, post};
 
 use crate::failure::Failure;
 use crate::shared::Shared;
-use crate::{feed, follow, guard, metrics, page, questions};
+use crate::{actions, feed, follow, guard, metrics, page, questions};
 
 pub fn routes(shared: Arc<Shared>) -> Router {
     Router::new()
         .route("/documents", post(feed::post))
         .route("/documents/{*id}", delete(feed::delete))
+        .route("/corrections", post(actions::post))
         .merge(questions::routes())
         .route("/events", get(follow::events))
         .route("/metrics", get(metrics::metrics))

@@ -6,15 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use coreflow_dataflow::Epoch;
-use coreflow_engine::Intake;
-use coreflow_pipeline::reader::{Diagnostic, Reader};
-use coreflow_store::query::Models;
-use coreflow_store::{Draft, View};
+use coreflow_engine::reader::Reader;
+use coreflow_engine::{Diagnostic, Engine, Epoch};
+use coreflow_query::Models;
 use crossbeam_channel::{Receiver, Sender};
 use tokio::sync::watch;
 
-use crate::index::Index;
 use crate::indexer::Changed;
 use crate::pool::{self, Pool};
 use crate::receipts::Receipts;
@@ -70,31 +67,30 @@ impl Listener {
         Ok(Self { socket, token })
     }
 
-    ///  `stall` says why the feed stands still, if it does.
+    /// `stall` says why the feed stands still, if it does.
     pub fn serve(
         self,
-        folder: &Path,
-        reader: Arc<Reader>,
-        intake: Intake,
-
+        (folder, keeps_corrections): (&Path, bool),
+        (engine, reader): (&Engine, Arc<Reader>),
         stall: fn() -> Option<String>,
     ) -> Result<Server> {
-        let view = View::open(folder)?;
-        let (tally, indexed) = (watch::channel(view.totals()?.into()), watch::channel(None));
+        let table = engine.snapshot();
+        let (tally, indexed) = (watch::channel(Tally::of(&table)), watch::channel(None));
         let shared = Arc::new(Shared {
             token: self.token,
-            models: Models::new(reader, true),
-            intake,
+            models: Arc::new(Models { reader, is_current: true }),
+            intake: engine.intake(),
+            corrector: engine.corrector(),
+            keeps_corrections,
             stall,
             uploads: Uploads::default(),
             pool: Pool::new(folder),
-            index: Index::default(),
             receipts: Receipts::default(),
             responses: response_counters()?,
             tally: tally.1,
             indexed: indexed.1,
         });
-        let changed = indexer::start(shared.clone(), view, indexed.0);
+        let changed = indexer::start(shared.models.clone(), table, indexed.0);
         let url = format!("http://{}", self.socket.local_addr()?);
         let stopped = Stopped(listen(self.socket, shared.clone())?);
         Ok(Server { url, shared, tally: tally.0, changed, _stopped: stopped })
@@ -102,26 +98,19 @@ impl Listener {
 }
 
 impl Server {
-    /// To be called once the epoch `flushed` is stored and printed, before it counts as finished.
-    pub fn publish(&self, flushed: Epoch, draft: &Draft, diagnostics: &[(u64, Box<Diagnostic>)]) {
-        let mut rejected = self.tally.borrow().rejected;
-        for (_, diagnostic) in diagnostics {
-            self.shared.receipts.note(diagnostic);
-            rejected += u64::from(matches!(**diagnostic, Diagnostic::Rejected(_)));
-        }
+    /// To be called once the epoch is stored and printed, before it counts as finished.
+    pub fn publish(&self, epoch: &Epoch) {
+        epoch.diagnostics.iter().for_each(|diagnostic| self.shared.receipts.note(diagnostic));
+        let rejected = epoch.diagnostics.iter().filter(|it| matches!(it, Diagnostic::Rejected(_)));
+        let rejected = self.tally.borrow().rejected + rejected.count() as u64;
         self.tally.send_replace(Tally {
-            flushed,
-            lines: draft.lines,
+            flushed: epoch.number,
+            lines: epoch.lines,
             rejected,
-            ..draft.totals.into()
+            ..Tally::of(&epoch.snapshot)
         });
         // If the indexer has failed, it has said so, and the feed goes on.
-        let _ = self.changed.send(Changed {
-            epoch: flushed,
-            stored: draft.totals.epoch,
-            entities: draft.entities().collect(),
-            keys: draft.documents().map(|key| key.bytes()).collect(),
-        });
+        let _ = self.changed.send(Changed::by(epoch));
     }
 }
 

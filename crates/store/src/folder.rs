@@ -13,13 +13,15 @@ use crate::migrate;
 use crate::sql::first;
 use coreflow_core::files::{create_folder_durably, sync_parent, write_atomically};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const FORMAT_FILE: &str = "FORMAT";
 const FORMAT_PREFIX: &str = "coreflow state ";
 const LOCK_FILE: &str = "LOCK";
-const DATABASE_FILE: &str = "coreflow.sqlite";
+pub const DATABASE_FILE: &str = "coreflow.sqlite";
 const LOG_FILE: &str = "coreflow.sqlite-wal";
 
+/// How long a connection waits for another to let go of a lock.
+pub const PATIENCE: Duration = Duration::from_secs(10);
 /// All that a folder may come to hold.
 pub const FILES: [&str; 5] =
     [FORMAT_FILE, LOCK_FILE, DATABASE_FILE, LOG_FILE, "coreflow.sqlite-shm"];
@@ -32,8 +34,8 @@ pub struct Lock {
     format: PathBuf,
 }
 
-/// What a reader's connection rests on, if not on SQLite's own locks.
-pub enum Footing {
+/// What keeps a reader's connection from seeing half a write.
+pub enum Protection {
     Locked,
     /// The database, and when it was last written. Reads are sound as long as that stays so.
     Unlocked(PathBuf, SystemTime),
@@ -61,7 +63,8 @@ pub fn open_for_writing(folder: &Path) -> Result<(Connection, Lock)> {
     ensure!(tables > 0 || !is_made, "it is damaged: {DATABASE_FILE} is empty");
     database.execute_batch(
         "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-         PRAGMA fullfsync = ON; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 8388608;",
+         PRAGMA fullfsync = ON; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 8388608;
+        PRAGMA secure_delete = ON;",
     )?;
     if tables == 0 {
         database.execute_batch(&format!("BEGIN; {} COMMIT;", include_str!("schema.sql")))?;
@@ -75,11 +78,13 @@ pub fn open_for_writing(folder: &Path) -> Result<(Connection, Lock)> {
     }
     if migrate::is_needed(&database)? {
         let transaction = database.transaction()?;
-        migrate::from_format_1(&transaction)?;
+        migrate::migrate(&transaction)?;
         // Before the commit, so that no earlier coreflow ever opens the new tables. After a crash
         // between the two, the migration is made again.
         write_format(folder)?;
         transaction.commit()?;
+        // The earlier formats left the text of deleted documents in free pages.
+        database.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
     }
     let hold = |path: PathBuf| path.metadata().map(|file| (path, file.ino()));
     let held = [hold(path)?, hold(folder.join(LOG_FILE))?];
@@ -101,25 +106,26 @@ impl Lock {
 
 /// Any number of readers may open the folder, also while it is being written. They need no
 /// permission to write, and leave it in its format.
-pub fn open_for_reading(folder: &Path) -> Result<(Connection, Footing)> {
+pub fn open_for_reading(folder: &Path) -> Result<(Connection, Protection)> {
     ensure!(has_format(folder)?, "there is no state there; `coreflow run --state` makes one");
     let path = existing_database(folder)?;
     let database = connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    let (database, footing) = match count_tables(&database).map_err(|it| it.sqlite_error_code()) {
+    let (database, protection) = match count_tables(&database).map_err(|it| it.sqlite_error_code())
+    {
         // SQLite's locks are in a file that only a running writer keeps, and this reader cannot make.
         Err(Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)) => open_unlocked(folder, path)?,
-        _ => (database, Footing::Locked),
+        _ => (database, Protection::Locked),
     };
     ensure!(count_tables(&database)? > 0, "it is damaged: {DATABASE_FILE} is empty");
     if !migrate::is_needed(&database)? {
-        return Ok((database, footing));
+        return Ok((database, protection));
     }
-    let copy = migrated_copy(&database).context("cannot read its format 1 through a copy")?;
-    footing.check()?;
+    let copy = migrated_copy(&database).context("cannot read its earlier format through a copy")?;
+    protection.check()?;
     Ok(copy)
 }
 
-fn open_unlocked(folder: &Path, path: PathBuf) -> Result<(Connection, Footing)> {
+fn open_unlocked(folder: &Path, path: PathBuf) -> Result<(Connection, Protection)> {
     let modified = path.metadata()?.modified()?;
     // A killed run, or a copy of a running one, has its last epochs in the log.
     let has_log = folder.join(LOG_FILE).exists();
@@ -131,21 +137,21 @@ fn open_unlocked(folder: &Path, path: PathBuf) -> Result<(Connection, Footing)> 
     let database = connect(Path::new(&format!("file:{escaped}?{mode}")), flags)?;
     // In this mode the log's index is kept in memory, and not in a file.
     database.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
-    Ok((database, Footing::Unlocked(path, modified)))
+    Ok((database, Protection::Unlocked(path, modified)))
 }
 
-fn migrated_copy(database: &Connection) -> Result<(Connection, Footing)> {
+fn migrated_copy(database: &Connection) -> Result<(Connection, Protection)> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join(DATABASE_FILE);
     database.execute("VACUUM INTO ?", [path.to_string_lossy()])?;
     let copy = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")?;
-    migrate::from_format_1(&copy)?;
+    migrate::migrate(&copy)?;
     copy.execute_batch("COMMIT")?;
-    Ok((copy, Footing::Copy { _folder: folder }))
+    Ok((copy, Protection::Copy { _folder: folder }))
 }
 
-impl Footing {
+impl Protection {
     /// Fails if what was read may have changed meanwhile.
     pub fn check(&self) -> Result<()> {
         if let Self::Unlocked(path, modified) = self {
@@ -164,7 +170,7 @@ fn existing_database(folder: &Path) -> Result<PathBuf> {
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let database = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    database.busy_timeout(Duration::from_secs(10))?;
+    database.busy_timeout(PATIENCE)?;
     database.set_prepared_statement_cache_capacity(64);
     Ok(database)
 }
@@ -173,7 +179,7 @@ fn count_tables(database: &Connection) -> rusqlite::Result<i64> {
     database.query_row("SELECT count(*) FROM sqlite_schema", [], first)
 }
 
-fn write_format(folder: &Path) -> Result<()> {
+pub fn write_format(folder: &Path) -> Result<()> {
     let format = |out: &mut dyn Write| Ok(writeln!(out, "{FORMAT_PREFIX}{VERSION}")?);
     write_atomically(&folder.join(FORMAT_FILE), format)
 }

@@ -1,28 +1,26 @@
-//! The state folder: an SQLite database that takes each epoch in one transaction.
+//! The state folder: an SQLite database that takes each epoch's delta in one transaction.
 //!
-//! It holds the live documents and rulings, the table of ids and the recent events. The dataflow's
-//! own state is not stored: a restart computes it again from the documents' cached records.
+//! It holds the live documents and corrections, the table of ids and the recent events. What was read
+//! of each document is kept beside it as a cache, from which a restart resolves them again.
 
-mod checksum;
+mod backup;
 mod commit;
-mod draft;
-mod entity_key;
 mod folder;
+pub mod history;
+mod layout;
+mod load;
 mod log;
 mod migrate;
-pub mod query;
-mod restore;
-mod retention;
 mod sql;
 mod store;
 mod view;
 
-pub use self::draft::{Draft, Totals};
-pub use self::entity_key::EntityKey;
+pub use self::backup::back_up;
+pub use self::commit::{Commit, Tombstone};
 pub use self::folder::FILES;
+pub use self::load::{Extent, alerted, body, document, load, times, tombstones};
 pub use self::log::catch_up;
-pub use self::retention::Retain;
 pub use self::sql::{count, meta};
-pub use self::store::{Reuse, Store};
+pub use self::store::Store;
 pub use self::view::View;
 pub use rusqlite::Connection;

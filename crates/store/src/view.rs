@@ -7,9 +7,8 @@ use anyhow::{Context, Error, Result};
 use rusqlite::{Connection, ErrorCode};
 use tempfile::SpooledTempFile;
 
-use crate::draft::Totals;
-use crate::folder::{self, Footing};
-use crate::sql::{count, first};
+use crate::folder::{self, Protection};
+use crate::sql::count;
 
 /// An answer beyond this size waits for its reader in a file.
 const SPOOL_BYTES: usize = 1 << 20;
@@ -18,13 +17,13 @@ const SPOOL_BYTES: usize = 1 << 20;
 pub struct View {
     pub(crate) folder: PathBuf,
     pub(crate) database: Connection,
-    pub(crate) footing: Footing,
+    pub(crate) protection: Protection,
 }
 
 impl View {
     pub fn open(folder: &Path) -> Result<Self> {
-        let (database, footing) = folder::open_for_reading(folder).map_err(blame(folder))?;
-        Ok(Self { folder: folder.to_owned(), database, footing })
+        let (database, protection) = folder::open_for_reading(folder).map_err(blame(folder))?;
+        Ok(Self { folder: folder.to_owned(), database, protection })
     }
 
     pub fn folder(&self) -> &Path {
@@ -35,26 +34,12 @@ impl View {
         self.read(|database| count(database, "epoch"))
     }
 
-    pub fn totals(&self) -> Result<Totals> {
-        self.read(|database| {
-            let entities = database.query_row("SELECT count(*) FROM entities", [], first::<i64>)?;
-            let [epoch, documents, chains] =
-                ["epoch", "documents", "chains"].map(|key| count(database, key));
-            Ok(Totals {
-                epoch: epoch?,
-                documents: documents?,
-                chains: chains?,
-                entities: entities as u64,
-            })
-        })
-    }
-
     /// Runs queries in one transaction, and names the folder if they fail. They must not wait for
     /// anything, since the write-ahead log grows for as long as a transaction is open.
     pub fn read<T>(&self, queries: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let read = || {
             let answer = queries(&*self.database.unchecked_transaction()?);
-            self.footing.check()?;
+            self.protection.check()?;
             answer
         };
         read().map_err(blame(&self.folder))

@@ -1,15 +1,15 @@
 //! `coreflow eval blocking`: how many true pairs of names a dataflow gets to compare.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
 use crate::cli::gold::read_documents;
 use coreflow_core::document::{ChainRef, Lang};
+use coreflow_engine::config::{self, Dataflow};
+use coreflow_engine::method::Method;
 use coreflow_formats::corpus::EntityTable;
 use coreflow_names::ChainNames;
-use coreflow_pipeline::config::{self, Dataflow, Method};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,13 +26,13 @@ pub fn report(args: &Args) -> Result<String> {
     };
     let documents = read_documents(&args.corpus.join("docs.jsonl"))?;
     let key = EntityTable::read(&args.corpus.join("gold.tsv"))?;
-    let mut names = BTreeSet::new();
+    let mut names = Vec::new();
     for document in documents.values() {
         for chain in document.chains.iter().flatten() {
             let reference = ChainRef { doc: document.id.clone(), chain: chain.id.clone() };
             let entity = key.rows.get(&reference).map(|row| row.entity.as_str());
             let named = ChainNames::of(chain, document.lang.unwrap_or(Lang::UNKNOWN));
-            names.extend(named.map(|named| (entity, named.key)));
+            names.extend(named.map(|named| (entity, named.own)));
         }
     }
     super::shared::json_line(&news.coverage(&names))

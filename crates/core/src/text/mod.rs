@@ -17,7 +17,7 @@ pub use boilerplate::{Boilerplate, boilerplate, boilerplate_near};
 pub use clitics::Clitics;
 pub use fold::{fold, fold_into};
 pub use script::Script;
-pub use sentences::{sentences, sentences_in};
+pub use sentences::{sentences, sentences_in, within_reach};
 pub use stem::stem;
 pub use titles::{Gender, Title, title};
 pub use words::{WordSpan, tokens, words};

@@ -26,6 +26,20 @@ pub fn sentences_in(text: &str, lang: Lang) -> impl Iterator<Item = Range<usize>
     })
 }
 
+/// The part of `whole` within so many bytes of `focus`. No word is cut, but in text without spaces.
+pub fn within_reach(
+    text: &str,
+    whole: &Range<usize>,
+    focus: &Range<usize>,
+    reach: usize,
+) -> Range<usize> {
+    let start = text.ceil_char_boundary(whole.start.max(focus.start.saturating_sub(reach)));
+    let end = text.floor_char_boundary(whole.end.min(focus.end + reach));
+    let first_space = text[start..focus.start].find(' ').filter(|_| start > whole.start);
+    let last_space = text[focus.end..end].rfind(' ').filter(|_| end < whole.end);
+    start + first_space.map_or(0, |space| space + 1)..last_space.map_or(end, |at| focus.end + at)
+}
+
 /// Bytes that may start a stop or a line break, so that all others are passed over quickly.
 const MAY_START_STOP: [bool; 256] = {
     let mut table = [false; 256];

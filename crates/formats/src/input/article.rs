@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::body::{caution_unread, fill_text, has_body, take_body};
 use super::chains::check_chains;
 use super::date::parse_date;
-use super::fields::{DATES, IDS, LANGUAGES, PERMALINKS, SOURCES, TITLES, URLS, names};
+use super::fields::{CORRECTIONS, DATES, IDS, LANGUAGES, PERMALINKS, SOURCES, TITLES, URLS, names};
 use super::options::Options;
 use super::record::{Field, Record};
 use super::reply::Inherited;
@@ -85,8 +85,8 @@ pub fn from_bare_spans(items: &[Field], options: &Options, chainer: Chainer) -> 
 pub fn id(record: &Record, options: &Options) -> Result<Option<String>> {
     // Deletes and rulings say `id`, whatever the feed's documents call it.
     let is_command = || {
-        let commands = ["delete", "same", "different", "known", "ignore"];
-        commands.iter().any(|name| record.get(name).is_some())
+        let mut commands = CORRECTIONS.into_iter().chain(["delete"]);
+        commands.any(|name| record.get(name).is_some())
     };
     let own = (options.fields.id.is_some() && is_command()).then_some("id");
     let mut is_blank = false;

@@ -1,106 +1,142 @@
-//! The lines in which users say what they know: `same`, `different`, `known` and `ignore`.
+//! The lines in which users say what they know and want.
 
 use anyhow::{Context, Result, bail, ensure};
-use coreflow_core::correction::{Correction, IgnoredNames, KnownEntity, Reference, Ruling};
+use coreflow_core::correction::{Correction, Label, Listed, Move, Reference, Statement};
 use hashbrown::HashSet;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::chains::entity_type;
+use super::fields::CORRECTIONS;
 use super::frame::quote;
 use super::json::JsonString;
 use super::record::{Field, Record};
 use super::{Options, article, limits};
 
-const KNOWN_FIELDS: &[&str] = &["type", "name", "names", "about", "watch", "chains"];
-
 /// `None` if the object is no correction. Its id is still to be given its prefix.
 pub fn read(record: &Record, options: &Options, id_prefix: &str) -> Result<Option<Correction>> {
-    let id = |what| article::id(record, options)?.with_context(|| format!("{what} needs an id"));
-    let ruled = match (record.get("same"), record.get("different")) {
-        (Some(_), Some(_)) => bail!("a ruling is either \"same\" or \"different\", not both"),
-        (same, different) => same.or(different).map(|chains| (same.is_some(), chains)),
+    let mut given = CORRECTIONS.into_iter().filter_map(|kind| Some((kind, record.get(kind)?)));
+    let Some((kind, field)) = given.next() else { return Ok(None) };
+    let is_ruling = matches!(kind, "same" | "different");
+    // Articles have fields of these names too, such as a classifier's label.
+    let is_article = || {
+        article::has_text_or_title(record, options)
+            || !matches!(kind, "known" | "ignore")
+                && (record.get("chains").is_some() || !field.is_list() && field.object().is_none())
     };
-    if let Some((same, chains)) = ruled {
-        let chains = references(chains, id_prefix).context("ruling")?;
-        ensure!(chains.len() >= 2, "ruling: it needs two or more chains");
-        return Ok(Some(Correction::Ruling(Ruling { id: id("a ruling")?, same, chains })));
-    }
-    let (known, ignored) = (record.get("known"), record.get("ignore"));
-    if known.or(ignored).is_none() || article::has_text_or_title(record, options) {
+    if !is_ruling && is_article() {
         return Ok(None);
     }
-    Ok(Some(match (known, ignored) {
-        (Some(known), None) => {
-            let entity = known_entity(known, id_prefix).context("known entity")?;
-            Correction::Known(KnownEntity { id: id("a known entity")?, ..entity })
-        }
-        (None, Some(ignored)) => {
-            let names = names(ignored).context("in \"ignore\"")?;
-            ensure!(!names.is_empty(), "\"ignore\" needs one or more names");
-            Correction::Ignore(IgnoredNames { id: id("an \"ignore\" line")?, names })
-        }
-        _ => bail!("a line is either \"known\" or \"ignore\", not both"),
-    }))
-}
-
-/// The correction as a line of input.
-pub fn correction_json(correction: &Correction) -> Value {
-    let chains = Vec::from_iter(correction.references().iter().map(|reference| {
-        let Reference { doc, chain, name, doubt } = reference;
-        without_defaults(json!({"doc": doc, "chain": chain, "name": name, "doubt": doubt}))
-    }));
-    match correction {
-        Correction::Ruling(Ruling { id, same, .. }) => {
-            json!({"id": id, if *same { "same" } else { "different" }: chains})
-        }
-        Correction::Known(KnownEntity { id, entity_type, name, names, about, watch, .. }) => {
-            let entity_type = entity_type.as_ref().map(|entity_type| entity_type.as_str());
-            let known = json!({
-                "type": entity_type, "name": name, "names": names, "about": about, "watch": watch,
-                "chains": chains,
-            });
-            json!({"id": id, "known": without_defaults(known)})
-        }
-        Correction::Ignore(IgnoredNames { id, names }) => json!({"id": id, "ignore": names}),
+    if let Some((other, _)) = given.find(|(other, _)| CORRECTIONS[..4].contains(other)) {
+        let what = if is_ruling { "a ruling" } else { "a line" };
+        bail!("{what} is either \"{kind}\" or \"{other}\", not both");
     }
-}
-
-fn without_defaults(mut object: Value) -> Value {
-    if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| ![Value::Null, json!(false), json!([])].contains(value));
-    }
-    object
-}
-
-fn known_entity(field: Field, id_prefix: &str) -> Result<KnownEntity> {
-    let known = field.object().context("expected an object with a name")?;
-    let text = |name: &str| {
-        let word = known.get(name).map(Field::word).transpose();
-        let word = word.with_context(|| format!("in \"{name}\""))?;
-        anyhow::Ok(word.map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()))
+    let what = match kind {
+        _ if is_ruling => "ruling",
+        "known" => "known entity",
+        other => other,
     };
-    let name = text("name")?.with_context(|| {
-        format!("it needs a \"name\" (its fields are: {})", KNOWN_FIELDS.join(", "))
+    let says = statement(kind, field, id_prefix).context(what)?;
+    let id = article::id(record, options)?;
+    let id = id.with_context(|| match kind {
+        "ignore" => "an \"ignore\" line needs an id".to_owned(),
+        _ => format!("a {what} needs an id"),
     })?;
-    check_name(&name)?;
-    let about = text("about")?;
-    limits::check(about.as_ref().map_or(0, String::len), limits::ABOUT_BYTES, "bytes in about")?;
-    let chains = known.get("chains").map(|chains| references(chains, id_prefix));
-    Ok(KnownEntity {
-        id: String::new(),
-        entity_type: text("type")?.map(|label| entity_type(&label)).transpose()?,
-        name,
-        names: known
-            .get("names")
-            .map(names)
-            .transpose()
-            .context("in \"names\"")?
-            .unwrap_or_default(),
-        about,
-        watch: known.flag("watch")?,
-        chains: chains.transpose().context("in \"chains\"")?.unwrap_or_default(),
+    Ok(Some(Correction { id, says }))
+}
+
+fn statement(kind: &str, field: Field, id_prefix: &str) -> Result<Statement> {
+    let several = || {
+        let chains = references(field, id_prefix)?;
+        ensure!(chains.len() >= 2, "it needs two or more chains");
+        Ok(chains)
+    };
+    let fields = || {
+        let object = field.object().context("expected an object")?;
+        anyhow::Ok(Fields { object, id_prefix })
+    };
+    Ok(match kind {
+        "same" => Statement::Same(several()?),
+        "different" => Statement::Different(several()?),
+        "join" => Statement::Join(several()?),
+        "ignore" => {
+            let names = names(field)?;
+            ensure!(!names.is_empty(), "it needs one or more names");
+            Statement::Ignore(names)
+        }
+        "known" => {
+            let known = fields()?.listed()?;
+            let all = "type, name, names, not, about, country, watch, chains";
+            ensure!(!known.name.is_empty(), "it needs a \"name\" (its fields are: {all})");
+            Statement::Known(known)
+        }
+        "watch" => {
+            let watch = fields()?.listed()?;
+            let has_subject = watch.all_names().next().is_some() || !watch.chains.is_empty();
+            ensure!(has_subject, "it needs a \"name\", \"names\" or \"chains\"");
+            Statement::Watch(watch)
+        }
+        "label" => {
+            let Listed { name, chains, .. } = fields()?.listed()?;
+            ensure!(!name.is_empty() && !chains.is_empty(), "it needs a \"name\" and \"chains\"");
+            Statement::Label(Label { name, chains })
+        }
+        _ => {
+            let fields = fields()?;
+            let [chains, from, to] = ["chains", "from", "to"].map(|list| fields.references(list));
+            let only = fields.object.flag("only")?;
+            let moved = Move { chains: chains?, from: from?, to: to?, only };
+            ensure!(!moved.chains.is_empty(), "it needs \"chains\"");
+            Statement::Move(moved)
+        }
     })
+}
+
+struct Fields<'a> {
+    object: Record<'a>,
+    id_prefix: &'a str,
+}
+
+impl<'a> Fields<'a> {
+    fn listed(&self) -> Result<Listed> {
+        let name = self.text("name")?;
+        name.as_deref().map(check_name).transpose()?;
+        let about = self.text("about")?;
+        limits::check(
+            about.as_ref().map_or(0, String::len),
+            limits::ABOUT_BYTES,
+            "bytes in about",
+        )?;
+        let countries = self.read("country", names)?.join(";");
+        Ok(Listed {
+            entity_type: self.text("type")?.map(|label| entity_type(&label)).transpose()?,
+            name: name.unwrap_or_default(),
+            names: self.read("names", names)?,
+            not: self.read("not", names)?,
+            about: about.map(Into::into),
+            country: (!countries.is_empty()).then(|| countries.into()),
+            watch: self.object.flag("watch")?,
+            chains: self.references("chains")?,
+        })
+    }
+
+    fn text(&self, name: &str) -> Result<Option<String>> {
+        let text = self.read(name, |field| Ok(field.word()?.trim().to_owned()))?;
+        Ok(Some(text).filter(|text| !text.is_empty()))
+    }
+
+    fn references(&self, name: &str) -> Result<Vec<Reference>> {
+        self.read(name, |list| references(list, self.id_prefix))
+    }
+
+    /// The default if the field is absent.
+    fn read<Value: Default>(
+        &self,
+        name: &str,
+        read: impl Fn(Field) -> Result<Value>,
+    ) -> Result<Value> {
+        let value = self.object.get(name).map(read).transpose();
+        Ok(value.with_context(|| format!("in \"{name}\""))?.unwrap_or_default())
+    }
 }
 
 /// A list of names, or one on its own.
@@ -114,7 +150,8 @@ fn names(field: Field) -> Result<Vec<String>> {
     items.into_iter().map(name).collect()
 }
 
-fn check_name(name: &str) -> Result<()> {
+/// Of a name that a user gives.
+pub fn check_name(name: &str) -> Result<()> {
     ensure!(name.chars().any(char::is_alphanumeric), "the name {} has no letter", quote(name));
     limits::check_name(name)
 }

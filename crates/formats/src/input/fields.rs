@@ -2,6 +2,10 @@
 
 use super::options::FieldNames;
 
+/// The fields that make a line a correction.
+pub const CORRECTIONS: [&str; 8] =
+    ["same", "different", "known", "ignore", "watch", "label", "join", "move"];
+
 pub const IDS: &[&str] = &["id", "uuid", "uri", "url", "link", "guid", "_id", "meta.id"];
 pub const TITLES: &[&str] = &[
     "title",

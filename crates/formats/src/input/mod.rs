@@ -35,7 +35,7 @@ mod write;
 
 pub use chains::{check_found, kind_label, parse_kind};
 pub use coreflow_core::language_tag::parse_language;
-pub use corrections::correction_json;
+pub use corrections::check_name;
 pub use date::{DateOrder, format_date, parse_date};
 pub use fields::field_of_column;
 pub use frame::{Frame, Place, Rejection, quote};

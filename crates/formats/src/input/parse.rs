@@ -227,7 +227,7 @@ impl Parser<'_> {
     fn take(&mut self, mut line: Line) -> Result<()> {
         let id = match &mut line {
             Line::Document(document) => &mut document.id,
-            Line::Correction(correction) => correction.id_mut(),
+            Line::Correction(correction) => &mut correction.id,
             Line::Delete { id } => id,
         };
         id.insert_str(0, &self.frame.id_prefix);

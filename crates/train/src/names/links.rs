@@ -1,11 +1,11 @@
 //! Fits the link model on the pairs that blocking proposes in labelled feeds.
 
-use coreflow_cluster::blocks::LEAST_LIKENESS;
-use coreflow_cluster::evidence::names_logit;
-use coreflow_cluster::examples::{Example, Examples};
-use coreflow_cluster::link_weights::{EdgeFeature, NodeFeature};
 use coreflow_names::logistic::sigmoid;
 use coreflow_names::{NameFeature, Weights};
+use coreflow_resolve::blocks::LEAST_LIKENESS;
+use coreflow_resolve::evidence::names_logit;
+use coreflow_resolve::examples::{Example, Examples};
+use coreflow_resolve::link_weights::{EdgeFeature, NodeFeature};
 use hashbrown::HashMap;
 
 use super::newton::{Observation, fit};

@@ -1,0 +1,16 @@
+//! The steps on timely's workers: how each is routed, and kept up to date. Their logic is elsewhere.
+
+mod agglomerate;
+mod collect;
+mod hosts;
+mod link;
+mod name_chains;
+mod note;
+mod paper;
+mod senses;
+mod stage;
+mod wiring;
+mod workers;
+
+pub use self::hosts::Hosts;
+pub use self::workers::{Feed, Plan, Workers};

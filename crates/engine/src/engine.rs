@@ -1,0 +1,130 @@
+//! Starting the workers, bringing back what is stored, and handing out each closed epoch.
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result};
+use coreflow_table::{Entry, Live, Snapshot, Update};
+
+use crate::corrector::Corrector;
+use crate::dataflow::{Hosts, Workers};
+use crate::intake::{CHUNK_FRAMES, Intake};
+use crate::ledger::{Epoch, Ledger, lock};
+use crate::message::Item;
+use crate::setup::{Restart, Reuse, Setup};
+
+pub struct Engine {
+    intake: Intake,
+    workers: Workers,
+    ledger: Arc<Mutex<Ledger>>,
+    /// Until the stored documents have been sent to the workers.
+    restart: Option<Restart>,
+    /// The epoch that the workers close next, and whether the one before it has been handed out.
+    next: u64,
+    is_handed_out: bool,
+    /// The line count of the epoch last handed out.
+    lines: Option<u64>,
+}
+
+impl Engine {
+    pub fn start(setup: Setup, hosts: Option<&Hosts>, epoch_lines: usize) -> Result<Self> {
+        let Setup { reader, ledger, plan, restart, .. } = setup;
+        let restart = reader.storing.then_some(restart);
+        let workers = Workers::lead(reader, plan, hosts)?;
+        let next = u64::from(restart.is_some());
+        let intake = Intake::new(workers.feed.clone(), next, epoch_lines);
+        let ledger = Arc::new(Mutex::new(ledger));
+        Ok(Self { intake, workers, ledger, restart, next, is_handed_out: false, lines: None })
+    }
+
+    pub fn intake(&self) -> Intake {
+        self.intake.clone()
+    }
+
+    /// The table as of the last closed epoch.
+    pub fn snapshot(&self) -> Snapshot {
+        lock(&self.ledger).table.snapshot().clone()
+    }
+
+    pub fn corrector(&self) -> Corrector {
+        Corrector { intake: self.intake(), ledger: Arc::downgrade(&self.ledger) }
+    }
+
+    /// Waits for the next epoch, which with a state folder is first that of the stored documents.
+    /// The one before then counts as finished. Gives `None` once the intake has ended.
+    pub fn next_epoch(&mut self) -> Result<Option<Epoch>> {
+        if let Some(restart) = self.restart.take() {
+            return self.restore(restart).map(Some);
+        }
+        loop {
+            if std::mem::take(&mut self.is_handed_out) {
+                self.intake.finish();
+            }
+            if self.intake.ends_before(self.next) {
+                self.workers.announce_end();
+                // Closing it empties its log, and frees the folder.
+                lock(&self.ledger).store = None;
+                return Ok(None);
+            }
+            let closed = self.workers.next()?.context("the workers stopped")?;
+            let (number, lines) = (self.next, self.intake.oldest_end().lines);
+            (self.next, self.is_handed_out) = (number + 1, true);
+            let mut ledger = lock(&self.ledger);
+            // The epoch that ends the run may hold nothing.
+            let is_empty = closed.changes.updates.is_empty() && closed.diagnostics.is_empty();
+            if self.lines.replace(lines) != Some(lines) || !is_empty || ledger.edit.is_some() {
+                let epoch = ledger.close(closed, number, lines);
+                let stopped = || format!("stopped after {}", self.intake.finished());
+                return Ok(Some(if ledger.store.is_some() {
+                    epoch.with_context(stopped)?
+                } else {
+                    epoch?
+                }));
+            }
+        }
+    }
+
+    fn restore(&mut self, Restart { times, reuse }: Restart) -> Result<Epoch> {
+        let mut ledger = lock(&self.ledger);
+        let (snapshot, view) = (ledger.table.snapshot(), ledger.store.as_ref().map(|it| it.view()));
+        let view = view.context("a restart needs a state folder")?;
+        view.read(|database| {
+            let documents = snapshot.docs.iter().zip(times).map(|((slot, doc), time)| {
+                let (record, ignored) = (doc.record.clone(), Default::default());
+                if reuse == Reuse::Records {
+                    let (key, time) = (record.key, record.header.date.or(time));
+                    let live = Live { record, ignored, body: None, time, follows_delete: false };
+                    return Ok(Item::Ready(Update { key, entry: Entry::Document(live) }));
+                }
+                let body = coreflow_store::body(database, slot)?;
+                let body = body.context("it is damaged: a document's text is missing")?;
+                Ok(Item::Stored { body, time, retags: reuse == Reuse::Nothing })
+            });
+            let lines = snapshot.lines.iter().map(|(&key, line)| {
+                Ok(Item::Ready(Update { key, entry: Entry::Correction(line.correction.clone()) }))
+            });
+            let mut items = (1..)
+                .zip(documents.chain(lines))
+                .map(|(sequence, item): (u64, Result<_>)| Ok((sequence, item?)));
+            loop {
+                let chunk = items.by_ref().take(CHUNK_FRAMES).collect::<Result<Vec<_>>>()?;
+                if chunk.is_empty() {
+                    return Ok(());
+                }
+                self.workers.feed.send(0, chunk);
+            }
+        })?;
+        let folder = format!("state folder {}", view.folder().display());
+        self.workers.feed.close(0);
+        let closed = self.workers.next()?.context("the workers stopped")?;
+        self.intake.release();
+        let mut epoch = ledger.close(closed, 0, 0).context(folder)?;
+        epoch.diagnostics.clear();
+        Ok(epoch)
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.intake.abandon();
+    }
+}

@@ -1,0 +1,79 @@
+//! How a spelling reads as a name to show.
+
+use std::borrow::Cow;
+
+use coreflow_core::document::{EntityType, Lang};
+
+use crate::inflection::{baseness, is_acronym};
+use crate::key::is_plain_letter;
+use crate::vocabulary::{Part, Roles};
+
+/// How well a spelling serves as an entity's display name. Eight more are worth twice the uses.
+pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
+    let is_person = *entity_type == EntityType::Person;
+    // A longer name of a body may be a unit's or a slip, so it has to be nearly as usual as the acronym.
+    let fullness = match name_words(text, lang) {
+        _ if !is_person => 8 * u8::from(!is_acronym(text)),
+        0 | 1 => 0,
+        _ => 64,
+    };
+    let starts_well = words(text).next().is_some_and(|word| is_name_word(word, lang));
+    let is_bare = !is_person || starts_well && !is_acronym(text);
+    let is_clean = printable(text) == text && !text.ends_with("'s") && !text.ends_with("’s");
+    fullness
+        + 6 * baseness(words(text), is_person, lang)
+        + 16 * (u8::from(is_bare) + u8::from(is_clean))
+}
+
+/// A name on one line, without invisible characters, without a quotation mark or bracket that lacks its
+/// partner, and without marks at its ends that belong to the sentence.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    const PAIRED: [&[char]; 6] = [
+        &['"', '“', '”', '„'],
+        &['«', '»'],
+        &['(', ')', '（', '）'],
+        &['[', ']'],
+        &['《', '》'],
+        &['「', '」'],
+    ];
+    if text.split(' ').all(|word| !word.is_empty() && word.chars().all(is_plain_letter)) {
+        return text.into();
+    }
+    let is_stray = |letter: char| {
+        let lacks_partner =
+            |marks: &&[char]| marks.contains(&letter) && text.matches(*marks).count() % 2 == 1;
+        matches!(
+            letter,
+            '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}'
+        ) || PAIRED.iter().any(lacks_partner)
+    };
+    let visible = text.replace(is_stray, "");
+    let line = visible.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.trim_matches([' ', ',', ';', ':', '-', '–', '—', '/', '|', '،']) {
+        "" => text.into(),
+        clean => clean.to_owned().into(),
+    }
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split(|letter: char| letter.is_whitespace() || matches!(letter, '·' | '・'));
+    parts
+        .map(|word| {
+            word.trim_matches(|letter: char| !is_plain_letter(letter) && !letter.is_alphanumeric())
+        })
+        .filter(|word| !word.is_empty())
+}
+
+pub(crate) fn name_words(text: &str, lang: Lang) -> usize {
+    words(text).filter(|word| is_name_word(word, lang)).count()
+}
+
+/// Neither a title, an initial nor a word in lower case.
+fn is_name_word(word: &str, lang: Lang) -> bool {
+    let is_title = |roles: Roles| {
+        (roles.has(Part::Title) || roles.has(Part::Office)) && !roles.has(Part::GivenName)
+    };
+    word.chars().nth(1).is_some()
+        && !word.starts_with(char::is_lowercase)
+        && !is_title(Roles::of(&word.to_lowercase(), lang))
+}

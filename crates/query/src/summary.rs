@@ -1,0 +1,123 @@
+//! An entity in brief, counted under a filter.
+
+use std::cmp::Reverse;
+use std::ops::Deref;
+
+use coreflow_core::document::Lang;
+use coreflow_formats::input::format_date;
+use coreflow_table::{self as table, Entity, EntityId};
+use hashbrown::{HashMap, HashSet};
+use serde::Serialize;
+
+use crate::paging::More;
+use crate::scope::{Scope, distinct};
+
+/// An entity's id and what it is called, wherever an answer refers to one.
+#[derive(Serialize)]
+pub struct Heading {
+    pub entity: EntityId,
+    #[serde(flatten)]
+    called: table::Heading,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub heading: Heading,
+    pub chains: u32,
+    pub document_count: u32,
+    /// Copies of one story count once.
+    pub story_count: u32,
+    pub first_date: Option<String>,
+    pub last_date: Option<String>,
+    /// The most used first.
+    pub names: Vec<NameCount>,
+}
+
+#[derive(Serialize)]
+pub struct NameCount {
+    pub name: String,
+    pub lang: Lang,
+    pub chains: u32,
+}
+
+/// A page of entities, each with what put it on the list.
+#[derive(Serialize)]
+pub struct Listed<Entry> {
+    pub epoch: u64,
+    pub entities: Vec<Entry>,
+    #[serde(flatten)]
+    pub more: More,
+}
+
+impl Heading {
+    pub(crate) fn of(entity: &Entity) -> Self {
+        Self { entity: entity.id, called: entity.heading.clone() }
+    }
+}
+
+impl Deref for Heading {
+    type Target = table::Heading;
+
+    fn deref(&self) -> &table::Heading {
+        &self.called
+    }
+}
+
+impl Summary {
+    pub(crate) fn of<'a>(scope: &Scope<'a>, entity: &'a Entity) -> Self {
+        let documents: Vec<_> = distinct(scope.chains(entity)).collect();
+        let dates = documents.iter().filter_map(|document| document.date);
+        let names = match scope.is_whole() {
+            true => spellings(entity),
+            false => {
+                let names = scope.chains(entity).map(|(chain, _)| scope.catalog.table.name(chain));
+                counted(names.map(|name| (name, 1)))
+            }
+        };
+        Self {
+            heading: Heading::of(entity),
+            chains: names.iter().map(|spelling| spelling.chains).sum(),
+            document_count: documents.len() as u32,
+            story_count: match documents.len() {
+                count @ ..=1 => count as u32,
+                _ => scope.catalog.count_stories(documents.iter().copied()),
+            },
+            first_date: dates.clone().min().and_then(format_date),
+            last_date: dates.max().and_then(format_date),
+            names,
+        }
+    }
+
+    /// Its spellings but the display name, each once.
+    pub(crate) fn other_names(&self) -> Vec<&str> {
+        let mut seen = HashSet::<_>::from([&*self.heading.name]);
+        let names = self.names.iter().map(|spelling| &*spelling.name);
+        names.filter(|name| seen.insert(*name)).collect()
+    }
+
+    /// Keeps only the most used name in each language, for a list.
+    pub(crate) fn abridged(mut self) -> Self {
+        let mut seen = HashSet::new();
+        self.names.retain(|spelling| seen.insert(spelling.lang));
+        self
+    }
+}
+
+/// The most used first.
+pub(crate) fn spellings(entity: &Entity) -> Vec<NameCount> {
+    counted(entity.variants.all().iter().map(|variant| (&variant.spelling, variant.chains)))
+}
+
+fn counted<'a>(uses: impl Iterator<Item = (&'a coreflow_names::Spelling, u32)>) -> Vec<NameCount> {
+    let mut counts = HashMap::<_, u32>::new();
+    uses.for_each(|(name, chains)| {
+        *counts.entry((name.written(), name.lang())).or_default() += chains
+    });
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_unstable_by_key(|&(name, chains)| (Reverse(chains), name));
+    counts
+        .into_iter()
+        .map(|((name, lang), chains)| NameCount { name: name.into(), lang, chains })
+        .collect()
+}

@@ -1,0 +1,108 @@
+//! A chain as the `news` method sees it.
+
+use coreflow_context::{Ambiguity, Bag, Comparison, Depth, PackedBags};
+use coreflow_core::document::{Chain, Document, EntityType, Lang};
+use coreflow_core::keys::{ChainKey, DocKey};
+use coreflow_names::{ChainNames, Name, Spelling};
+use smallvec::SmallVec;
+
+use crate::news::News;
+use crate::record::{Evidence, Header, Record};
+
+/// In seconds.
+const YEAR: i64 = 31_556_952;
+
+#[derive(Clone, Debug)]
+pub struct ChainFeatures {
+    pub chain: ChainKey,
+    /// See [`Evidence::story`].
+    pub story: u64,
+    /// Of its document.
+    pub version: u64,
+    pub name: Spelling,
+    /// The forms of the chain's other names.
+    pub aliases: SmallVec<[u64; 3]>,
+    pub bag: Bag,
+    /// Whole years since 1970.
+    pub year: Option<i16>,
+}
+
+impl Record {
+    pub fn chain_key(&self, index: usize) -> ChainKey {
+        ChainKey { doc: self.key, index: index as u32 }
+    }
+
+    pub fn bag(&self, index: usize) -> Bag {
+        self.evidence.contexts.get(index)
+    }
+
+    /// `None` for a chain whose name says nothing.
+    pub fn features(&self, index: usize) -> Option<ChainFeatures> {
+        let name = Some(&self.names[index]).filter(|name| name.is_readable())?.clone();
+        let Evidence { story, aliases, .. } = &self.evidence;
+        let aliases = aliases[aliases.partition_point(|it| (it.0 as usize) < index)..].iter();
+        Some(ChainFeatures {
+            chain: self.chain_key(index),
+            story: *story,
+            version: self.header.version,
+            name,
+            aliases: aliases.take_while(|it| it.0 as usize == index).map(|it| it.1).collect(),
+            bag: self.bag(index),
+            year: self.header.date.map(|date| date.div_euclid(YEAR) as i16),
+        })
+    }
+}
+
+impl News {
+    /// The record of a document, whose header lists these chains.
+    pub fn read(&self, document: &Document, header: Header, chains: &[&Chain]) -> Record {
+        let (mut names, mut aliases) = (Vec::with_capacity(chains.len()), Vec::new());
+        for (chain, index) in chains.iter().zip(0..) {
+            let found = ChainNames::of(chain, header.lang).expect("the chain has a name");
+            aliases.extend(found.aliases.into_iter().map(|form| (index, form)));
+            names.push(found.own);
+        }
+        let bags = self.contexts.read(document, chains, self.depth(&names), |chain| {
+            self.reads_context(&chain.entity_type)
+        });
+        let story = header.sketch.story().unwrap_or_else(|| DocKey::of(&document.id).short());
+        let aliases = if self.settings.aliases { aliases.into() } else { Box::default() };
+        let contexts = PackedBags::new(&bags);
+        let in_context =
+            |(name, chain): (_, &&Chain)| self.matcher.key_in_context(name, chain, &document.text);
+        let names = names.into_iter().zip(chains).map(in_context).collect();
+        Record::new(header, names, Evidence { story, aliases, contexts, other: Box::default() })
+    }
+
+    /// Two chains' contexts, read as they were for their records.
+    pub fn compare_contexts(&self, sides: [(&Document, &Chain); 2]) -> Comparison {
+        self.contexts.compare(sides.map(|(document, chain)| {
+            let lang = document.lang.unwrap_or(Lang::UNKNOWN);
+            let chains = document.chains.iter().flatten();
+            let names = chains.filter_map(|chain| Some(ChainNames::of(chain, lang)?.own));
+            (document, chain, self.depth(&Vec::from_iter(names)))
+        }))
+    }
+
+    /// The most ambiguous of a document's people decides how much of it is read.
+    fn depth(&self, names: &[Spelling]) -> Depth {
+        let people = names.iter().filter(|name| name.is_person() && self.context.enabled);
+        let depths = people.map(|name| ambiguity_of(name, &self.matcher.name(name)).depth());
+        depths.max().unwrap_or_default()
+    }
+
+    pub fn reads_context(&self, entity_type: &EntityType) -> bool {
+        self.context.enabled && matches!(entity_type, EntityType::Person | EntityType::Organisation)
+    }
+}
+
+/// How readily the chains of a name are taken for several people or bodies.
+pub fn ambiguity_of(spelling: &Spelling, name: &Name) -> Ambiguity {
+    if spelling.is_person() {
+        Ambiguity::of_person(name.commonness(), name.fullness() > 0)
+    } else if name.is_distinctive() {
+        Ambiguity::NONE
+    } else {
+        Ambiguity::default()
+    }
+}
