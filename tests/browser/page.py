@@ -1,26 +1,27 @@
 #!/usr/bin/env python3
 """Use the web page in Chromium as a reporter would. Needs chromedriver and selenium.
 
-The scenes share one feed, and each goes on from where the last one stopped.
+The scenes of a run share its feed, and each goes on from where the last one stopped.
 """
 
 import argparse
 import os
 import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import correcting
+import mishaps
 import reading
 from reporter import TOKEN, Reporter, open_browser
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("--shots", type=Path, help="a folder for screenshots")
-    args = parser.parse_args()
+@contextmanager
+def serving(binary: Path, *options: str) -> Iterator[str]:
     with subprocess.Popen(
-        [args.binary.resolve(), "run", "--serve", "127.0.0.1:0"],
+        [binary.resolve(), "run", "--serve", "127.0.0.1:0", *options],
         env={**os.environ, "COREFLOW_TOKEN": TOKEN},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
@@ -29,15 +30,26 @@ def main() -> None:
     ) as run:
         try:
             assert run.stderr
-            url = run.stderr.readline().split()[-1]
-            with open_browser() as browser:
-                reporter = Reporter(browser, url, args.shots)
-                for scene in (*reading.SCENES, *correcting.SCENES):
-                    scene(reporter)
-                    print(f"ok {scene.__name__}")
+            yield run.stderr.readline().split()[-1]
         finally:
             run.terminate()
             run.communicate()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--shots", type=Path, help="a folder for screenshots")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as state, open_browser() as browser:
+        for options, scenes in (
+            (["--state", state], (*reading.SCENES, *correcting.SCENES, *mishaps.SCENES)),
+            ([], mishaps.SCENES_WITHOUT_STATE),
+        ):
+            with serving(args.binary, *options) as url:
+                for scene in scenes:
+                    scene(Reporter(browser, url, args.shots))
+                    print(f"ok {scene.__name__}")
 
 
 if __name__ == "__main__":

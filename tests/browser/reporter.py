@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -89,6 +90,25 @@ class Reporter:
 
     def posts(self, *lines: str) -> None:
         assert self.asks("documents", "\n".join(lines).encode())["rejected"] == []
+
+    def corrects(self, action: str, **fields: object) -> dict:
+        return self.asks("corrections", json.dumps({"action": action, **fields}).encode())
+
+    def saves(self, foreseen: str = "") -> None:
+        """Sends the open dialog, once its preview says that."""
+        if foreseen:
+            self.sees("dialog:has(.primary:enabled) .preview", foreseen)
+        self.clicks("dialog[open] .primary:enabled")
+
+    @contextmanager
+    def in_another_tab(self) -> Iterator[None]:
+        first = self.browser.current_window_handle
+        self.browser.switch_to.new_window("tab")
+        self.browser.get(self.url)
+        self.sees("#live", "Live")
+        yield
+        self.browser.close()
+        self.browser.switch_to.window(first)
 
     def entity_of(self, doc: str) -> str:
         return self.asks(f"documents/{doc}")["chains"][0]["entity"]

@@ -27,6 +27,7 @@ struct Correction {
     number: i64,
     /// What an undo names.
     correction: String,
+    epoch: u64,
     time: Option<String>,
     state: State,
     /// Unless its lines came as input.
@@ -67,6 +68,7 @@ pub fn corrections(
     let correction = |Batch { number, epoch, made, changes, summary, .. }| Correction {
         number,
         correction: correction_id(epoch),
+        epoch,
         time: format_date(made),
         state: state(table, &changes),
         summary,

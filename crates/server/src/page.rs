@@ -20,6 +20,7 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/openapi.json", "application/json", include_str!("openapi.json")),
     ("/page/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
     ("/page/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
+    script!("actions"),
     script!("alerts"),
     script!("api"),
     script!("app"),
@@ -33,16 +34,19 @@ const FILES: &[(&str, &str, &str)] = &[
     script!("format"),
     script!("history"),
     script!("keys"),
-    script!("known"),
     script!("lists"),
     script!("notice"),
     script!("parts"),
     script!("passage"),
+    script!("preview"),
     script!("review"),
     script!("route"),
+    script!("saving"),
     script!("screen"),
     script!("selection"),
+    script!("status"),
     script!("timeline"),
+    script!("wording"),
 ];
 
 pub fn routes<State: Clone + Send + Sync + 'static>() -> Router<State> {

@@ -1,12 +1,14 @@
 // The articles that name someone who is watched.
 
 import { get } from "./api.js";
-import { askToWatch, toggleWatch } from "./correct.js";
-import { button, byId, h } from "./dom.js";
+import { askToWatch, stopWatch } from "./correct.js";
+import { byId, h } from "./dom.js";
 import { number, percent } from "./format.js";
 import { empty, heading, pager, sidePanel } from "./parts.js";
 import { byline, original, sentence } from "./passage.js";
 import { articleHref, entityHref, relink } from "./route.js";
+import { correctionButton } from "./status.js";
+import { watchedName } from "./wording.js";
 
 const PAGE = 20;
 const MOST_WATCHED = 50;
@@ -22,13 +24,22 @@ export async function countUnread() {
   byId("unread").textContent = total > 99 ? "99+" : total || "";
 }
 
+function grounds({ reason, name, matched }) {
+  const [found, listed] = [name, matched].map((text) => text && ["“", h("bdi", text), "”"]);
+  if (reason === "entity") return [found, " is taken to be the same as ", listed ?? "the one that you watch", "."];
+  if (reason === "text") return ["The text has the watched name ", listed ?? found, ", though it was not marked as a name there."];
+  return [found, matched === name ? " is the watched name." : [" fits the watched name", listed && [" ", listed], "."]];
+}
+
 function alertRow(alert) {
   const href = articleHref(alert.doc, alert.chain);
-  const [before, ...after] = (alert.sentence ?? alert.name).split(alert.name);
-  const pieces = [{ text: before }, ...after.flatMap((text) => [{ text: alert.name, mention: true }, { text }])];
+  const text = alert.sentence ?? alert.name;
+  const [before, ...after] = alert.name ? text.split(alert.name) : [text];
+  const pieces = [{ text: before }, ...after.flatMap((rest) => [{ text: alert.name, mention: true }, { text: rest }])];
+  const watched = h("bdi", alert.watch_name ?? alert.name);
   return h("article.passage.alert", { "data-key": `alert ${alert.number}` },
     h("header",
-      h("a.name", { href: entityHref(alert.entity, {}) }, h("bdi", alert.watch_name ?? alert.watch)),
+      alert.entity ? h("a.name", { href: entityHref(alert.entity, {}) }, watched) : h("span.name", watched),
       alert.number > seenBefore && h("span.tag.watched", "New"),
       byline(alert),
       h("span.actions",
@@ -36,7 +47,8 @@ function alertRow(alert) {
         h("a.action", { href, "data-stop": true, "data-key": `read ${alert.number}` }, "Read"),
         original(alert.url, "Original"))),
     alert.title && h("h3", { dir: "auto" }, h("a", { href, tabindex: "-1" }, alert.title)),
-    sentence(pieces, alert.lang));
+    sentence(pieces, alert.lang),
+    h("p.beside", h("span", grounds(alert))));
 }
 
 export async function alerts(route) {
@@ -45,13 +57,14 @@ export async function alerts(route) {
     get("alerts", { ...route.values, limit: PAGE }),
     get("rulings", { kind: "watch", order: "newest", limit: MOST_WATCHED }),
   ]);
-  const watchedRow = ({ id, line: { known } }) => h("li",
-    h("a.name", { href: relink(route, { watch: id }), "aria-current": id === route.values.watch }, h("bdi", known.name)),
-    button(".quiet", "Stop", () => toggleWatch({ known: id, watch: id, name: known.name }, location.hash)));
-  const chosen = route.values.watch && (watched.rulings.find(({ id }) => id === route.values.watch)?.line.known.name ?? route.values.watch);
+  const watchedRow = (watch) => h("li",
+    h("a.name", { href: relink(route, { watch: watch.id }), "aria-current": watch.id === route.values.watch }, h("bdi", watchedName(watch))),
+    correctionButton(".quiet", "Stop", () => stopWatch(watch.id, watchedName(watch), watched.epoch)));
+  const only = watched.rulings.find(({ id }) => id === route.values.watch);
+  const chosen = route.values.watch && (only ? watchedName(only) : found.alerts[0]?.watch_name ?? "one watch");
   const otherwise = watched.total ? "No article has named them yet." : "Choose Watch on anyone's page, or watch a name that is not in the news yet.";
   const content = [
-    heading("Alerts", "One for each article that names someone you watch.", button(".primary", "Watch a name…", askToWatch, { "data-key": "watch" })),
+    heading("Alerts", "One for each article that names someone you watch.", correctionButton(".primary", "Watch a name…", askToWatch, { "data-key": "watch" })),
     chosen && h("div.toolbar", h("a.chip", { href: relink(route, { watch: "" }) }, "Only ", h("bdi", chosen), " ✕")),
     h("div.columns",
       h("aside", sidePanel("Watched",

@@ -85,11 +85,15 @@ export async function get(path, values = {}, options = {}) {
   return (await send(path + queryOf(values), options)).json();
 }
 
-/** Sends lines of the feed, and resolves once they have taken effect. */
-export async function post(lines) {
-  const body = lines.map((line) => JSON.stringify(line)).join("\n");
-  const { rejected } = await (await send("documents", { method: "POST", body })).json();
-  if (rejected.length) throw new Failure(`A part of it was refused: ${rejected[0].cause}.`, 422);
+export async function post(path, value) {
+  return (await send(path, { method: "POST", body: JSON.stringify(value) })).json();
+}
+
+export const remove = (id) => send(`documents/${encodeURIComponent(id)}`, { method: "DELETE" });
+
+/** All of an entity's mentions that pass the filters, as `{doc, chain, name}`. */
+export async function mentionsOf(id, filters = {}) {
+  return (await get(`entities/${id}/chains`, filters)).chains;
 }
 
 /** Saves an export as a file. A plain link could not carry the token. */

@@ -1,7 +1,7 @@
 // Choosing the view for an address, and keeping it up to date.
 
 import { alerts, countUnread } from "./alerts.js";
-import { forgetToken, get } from "./api.js";
+import { forgetToken } from "./api.js";
 import { article } from "./article.js";
 import { button, byId, h } from "./dom.js";
 import { entity } from "./entity.js";
@@ -14,10 +14,12 @@ import { review } from "./review.js";
 import { currentRoute, go, link, scope } from "./route.js";
 import { draw, drawLiveParts, place } from "./screen.js";
 import { selectIn } from "./selection.js";
+import { readStatus } from "./status.js";
 
 /**
- * A view gives its content, or `{content, title, subject, isStill, onShown}`. A still view never
- * follows the feed; `subject` is the entity that it is about.
+ * A view gives its content, or `{content, title, subject, isStill, isWaiting, isEarly, onShown}`. A still
+ * view never follows the feed, and a waiting one is drawn again unasked: at each new epoch, or at each
+ * poll while it is early. `subject` is the entity that it is about.
  */
 const VIEWS = { search: results, list, entity, article, explain, review, alerts, corrections, rulings: corrections };
 const POLL_MS = 1500;
@@ -94,7 +96,7 @@ function navigate() {
 /** Brings in what the feed has changed. Says whether there is nothing left to try again. */
 async function refresh() {
   if (view.ariaBusy) return false;
-  if (shown.error) return show(place).then(() => true);
+  if (shown.error || shown.isWaiting) return show(place).then(() => true);
   if (shown.isStill) return true;
   const own = turn;
   const built = await build(shown.route);
@@ -111,9 +113,9 @@ async function refresh() {
 async function poll(seen) {
   if (!document.hidden) {
     try {
-      const { epoch } = await get("status", {}, { signal: AbortSignal.timeout(POLL_PATIENCE_MS) });
+      const { epoch } = await readStatus({ signal: AbortSignal.timeout(POLL_PATIENCE_MS) });
       isOffline = false;
-      if (epoch !== seen) {
+      if (epoch !== seen || shown.isEarly) {
         await countUnread();
         if (await refresh()) seen = epoch;
       }
@@ -168,5 +170,7 @@ addEventListener("corrected", () => (location.hash === shown.hash ? show(place) 
 
 history.scrollRestoration = "manual";
 setTheme(localStorage.getItem("theme"));
+// The first view says so itself if the server does not answer.
+await readStatus().catch(() => {});
 await navigate();
 poll(null);

@@ -1,44 +1,25 @@
-// The dialogs that correct an entity, and the notice that offers to undo a correction.
+// The corrections that a reader can make. Each takes entities as a view showed them, with that view's `epoch`.
 
-import { post } from "./api.js";
+import { isUnanswered, preview, reference } from "./actions.js";
 import { ask, choice, entityPicker, field } from "./dialog.js";
-import { button, h } from "./dom.js";
-import { counted, readable } from "./format.js";
-import * as known from "./known.js";
-import { notify } from "./notice.js";
+import { h } from "./dom.js";
+import { counted, number, readable } from "./format.js";
 import { fullName } from "./parts.js";
+import { Followers, followersOf, tally } from "./preview.js";
 import { entityHref, link } from "./route.js";
+import { attempt, save } from "./saving.js";
 
 const quoted = (text) => ["“", h("bdi", text), "”"];
 const named = (entity) => quoted(readable(entity));
-const aboutField = (value) => field("Who or what it is (optional)", "about", value, { placeholder: "energy minister, Tarsimar" });
-const followChoice = () => choice("checkbox", "follow", "yes", false, "Also take the other mentions that are more like these");
+const on = ({ entity, epoch }, action) => ({ action, entity, epoch });
 
-/** Shows `href`, or the present view afresh. */
-function showChange(href) {
-  if (href && href !== location.hash) history.pushState(null, "", href);
-  dispatchEvent(new Event("corrected"));
-}
-
-/** Says what was done, and offers to take it back for as long as the reader stays on that view. */
-export function report(message, { undoing }, href, origin = location.hash || link("")) {
-  const undo = async () => {
-    notify("Undoing…");
-    await post(undoing);
-    showChange(origin);
-    notify(h("span", "Undone: ", message));
-  };
-  showChange(href);
-  notify(h("span", message), button(".undo", "Undo", () => attempt(undo)));
-}
-
-/** Runs a change that has no dialog to fail in. */
-export async function attempt(change) {
-  try {
-    await change();
-  } catch (error) {
-    notify(h("span", `That was not saved. ${error.message}`), button("", "Try again", () => attempt(change)));
-  }
+/** A dialog for one action. `foresee` puts the mentions that it would move in words. */
+function askToSave({ foresee, outcome, ...dialog }) {
+  ask({
+    ...dialog,
+    preview: foresee && (async (action) => foresee(await preview(action), action)),
+    submit: (action) => save(action, (moved) => outcome(moved, action)),
+  });
 }
 
 function givenName(form) {
@@ -47,115 +28,142 @@ function givenName(form) {
   return name;
 }
 
-const pageOf = ({ entity }) => entity && entityHref(entity);
+export function toggleWatch(entity) {
+  const [action, words] = entity.watch ? ["unwatch", "No longer watching "] : ["watch", "Watching "];
+  return attempt(() => save(on(entity, action), () => ({ message: [words, named(entity), "."] })));
+}
 
-export function toggleWatch(entity, href) {
-  const watch = !entity.known || entity.watch !== entity.known;
-  return attempt(async () => {
-    const done = await known.setWatch(entity, watch);
-    report([watch ? "Watching " : "No longer watching ", named(entity), "."], done, href ?? pageOf(done));
-  });
+export function stopWatch(watch, name, epoch) {
+  return attempt(() => save({ action: "unwatch", watch, epoch }, () => ({ message: ["No longer watching ", quoted(name), "."] })));
 }
 
 export function askToWatch() {
-  ask({
+  askToSave({
     title: "Watch a name",
-    hint: "You get an alert for each article that names them, in any language, from the past too.",
+    hint: "You get an alert for each article that names them, in any language, from the past too. Watching changes nothing else.",
     fields: [
       field("Name", "name", "", { required: true }),
       h("div.pair", choice("radio", "type", "PER", true, "A person"), choice("radio", "type", "ORG", false, "An organisation")),
       field("Other spellings, with semicolons between (optional)", "names"),
-      aboutField(),
+      field("Country, to tell namesakes apart (optional)", "country"),
     ],
-    action: "Watch",
-    async submit(form) {
-      const names = form.get("names").split(/[;؛]/).map((name) => name.trim()).filter(Boolean);
-      const [name, about] = [givenName(form), form.get("about").trim() || undefined];
-      report(["Watching ", quoted(name), "."], await known.watchName({ type: form.get("type"), name, names, about }));
-    },
+    label: "Watch",
+    read: (form) => ({
+      action: "watch",
+      type: form.get("type"),
+      name: givenName(form),
+      names: form.get("names").split(/[;؛]/).map((name) => name.trim()).filter(Boolean),
+      country: form.get("country").trim() || undefined,
+    }),
+    // The same watch may have been there already, and an undo would end a colleague's.
+    outcome: (_, { name }) => ({ message: ["Watching ", quoted(name), "."], isFinal: true }),
   });
 }
 
-export function askToRename(entity, about) {
-  ask({
+export function askToRename(entity) {
+  askToSave({
     title: "Rename",
-    hint: "The name stays, whatever later articles write. A description helps to tell namesakes apart.",
-    fields: [field("Name", "name", readable(entity), { required: true, onfocus: ({ target }) => target.select() }), aboutField(about)],
-    action: "Save",
-    async submit(form) {
-      const name = givenName(form);
-      const done = await known.rename(entity, name, form.get("about").trim());
-      report(["Renamed ", named(entity), " to ", quoted(name), "."], done, pageOf(done));
-    },
+    hint: "The name stays, whatever later articles write. No mention moves.",
+    fields: field("Name", "name", readable(entity), { required: true, onfocus: ({ target }) => target.select() }),
+    label: "Save",
+    read: (form) => ({ ...on(entity, "rename"), name: givenName(form) }),
+    outcome: (_, { name }) => ({ message: ["Renamed ", named(entity), " to ", quoted(name), "."] }),
   });
 }
 
-/** Of two names, the one that the reader chose earlier, can read, or sees more often. */
-export async function join(one, other, stay) {
-  const merit = (entity) => [Boolean(entity.known), !entity.latin, entity.chains];
-  const [ours, theirs] = [merit(one), merit(other)];
-  const deciding = ours.findIndex((value, at) => value !== theirs[at]);
-  const [kept, joined] = theirs[deciding] > ours[deciding] ? [other, one] : [one, other];
-  const done = await known.join(kept, joined);
-  report(["Joined ", named(joined), " with ", named(kept), "."], done, stay ? null : pageOf(done));
+/** That two mentions are rightly together, or rightly apart. */
+export function confirm(mentions, same, epoch) {
+  const [one, other] = mentions.map(named);
+  const message = ["Confirmed that ", one, same ? " is " : " is not ", other, "."];
+  return save({ action: "confirm", chains: mentions.map(reference), same, epoch }, () => ({ message }));
 }
 
-export function askToJoin(entity) {
-  const picker = entityPicker(entity, entity.name);
-  ask({
-    title: ["Join ", named(entity), " with…"],
+const joining = (one, other) => ({ action: "join", entities: [one.entity, other.entity], epoch: one.epoch });
+const joined = (one, other) => ["Joined ", named(one), " with ", named(other), "."];
+
+export const join = (one, other) => save(joining(one, other), () => ({ message: joined(one, other) }));
+
+/** Without `given`, the reader picks the other entity, and is then taken to the joined one. */
+export function askToJoin(entity, given) {
+  const picker = given ? { chosen: () => given } : entityPicker(entity, entity.name);
+  askToSave({
+    title: ["Join ", named(entity), " with", given ? [" ", named(given)] : "…"],
     hint: "The two become one, with all their mentions, past and future.",
     fields: picker.fields,
-    action: "Join",
-    submit: () => join(entity, picker.chosen()),
+    label: "Join",
+    read: () => joining(entity, picker.chosen()),
+    foresee: (moved) => tally(moved, "will move to ", named(moved[0]?.to === entity.entity ? entity : picker.chosen())),
+    outcome: (moved) => ({ message: joined(entity, picker.chosen()), href: !given && entityHref(moved[0]?.to ?? entity.entity) }),
   });
 }
 
-export async function part(entity, chosen, details, stay) {
-  const done = await known.part(entity, chosen, details);
-  const message = [`Parted ${counted(chosen.length, "mention")} from `, named(entity), " as ", quoted(details.name), "."];
-  report(message, done, stay ? null : entityHref(done.entity, {}));
+/** What the dialogs for parting and moving share. */
+function askToTake(chosen, { fields, action, ...dialog }) {
+  const followers = new Followers();
+  askToSave({
+    ...dialog,
+    fields: [fields, choice("checkbox", "only", "yes", false, "Only these: no other mention follows, now or later")],
+    read: (form) => ({ ...action(), chains: chosen.map(reference), stay: followers.stay, only: form.has("only") }),
+    foresee: async (moved) => [tally(chosen, "chosen"), await followers.show(followersOf(moved, chosen))],
+  });
 }
+
+const parted = (entity, moved) => [`Parted ${counted(moved.length, "mention")} from `, named(entity), "."];
 
 export function askToPart(entity, chosen, stay) {
-  const [commonest] = [...Map.groupBy(chosen, ({ name }) => name).values()].sort((one, other) => other.length - one.length);
-  ask({
+  askToTake(chosen, {
     title: `Part ${counted(chosen.length, "mention")} as someone else`,
     hint: ["They leave ", named(entity), " for good. Later articles go to whichever of the two they fit."],
-    fields: [field("Name", "name", commonest[0].name, { required: true }), aboutField(), followChoice()],
-    action: "Part",
-    submit: (form) => part(entity, chosen, { name: givenName(form), about: form.get("about").trim(), follow: form.has("follow") }, stay),
+    label: "Part",
+    action: () => on(entity, "part"),
+    outcome: (moved) => ({ message: parted(entity, moved), href: !stay && moved[0] && entityHref(moved[0].to, {}) }),
   });
+}
+
+/** Parts mentions that the reader has been told of, or asks first if others would follow. Says whether it parted them. */
+export async function part(entity, chosen) {
+  const action = { ...on(entity, "part"), chains: chosen.map(reference) };
+  const isAsTold = isUnanswered(action) || !followersOf(await preview(action), chosen).length;
+  if (isAsTold) await save(action, (moved) => ({ message: parted(entity, moved) }));
+  else askToPart(entity, chosen, true);
+  return isAsTold;
 }
 
 export function askToMove(entity, chosen) {
   const picker = entityPicker(entity, chosen[0].name);
-  ask({
+  askToTake(chosen, {
     title: `Move ${counted(chosen.length, "mention")} to…`,
-    fields: [picker.fields, followChoice()],
-    action: "Move",
-    async submit(form) {
-      const target = picker.chosen();
-      if (chosen.length === (await known.mentionsOf(entity.entity)).length) return join(target, entity);
-      const done = await known.move(entity, chosen, target, form.has("follow"));
-      report([`Moved ${counted(chosen.length, "mention")} to `, named(target), "."], done, pageOf(done));
-    },
+    fields: picker.fields,
+    label: "Move",
+    action: () => ({ ...on(entity, "move"), to: picker.chosen().entity }),
+    outcome: (moved) => ({ message: [`Moved ${counted(moved.length, "mention")} to `, named(picker.chosen()), "."] }),
   });
 }
 
+/** `entity` has all its spellings, whatever the filters. */
 export function askToIgnore(entity) {
   const latin = new Map(Object.entries(entity.latin_names));
-  const spellings = [...new Set(entity.names.map(({ name }) => name))].map((name) => ({ name, latin: latin.get(name) }));
-  ask({
-    title: ["Ignore ", named(entity)],
-    hint: "For a byline, a masthead or a word that is no name. These spellings are left out of every article, whoever they mean there.",
-    fields: h("div.choices", spellings.map((spelling) => choice("checkbox", "name", spelling.name, true, h("span", fullName(spelling))))),
-    action: "Ignore",
-    async submit(form) {
-      const names = form.getAll("name");
-      if (!names.length) throw new Error("Tick at least one spelling.");
-      // Its id ends with it, so an undo has to find it by name.
-      report(["Ignoring ", named(entity), "."], await known.ignore(entity, names), link(""), link("search", { q: entity.name }));
+  const spellings = Map.groupBy(entity.names, ({ name }) => name);
+  const row = ([name, uses]) => choice("checkbox", "name", name, spellings.size === 1,
+    h("span", fullName({ name, latin: latin.get(name) })), h("span.size", number(uses.reduce((sum, { chains }) => sum + chains, 0))));
+  const leftOut = (moved) => moved.filter(({ to }) => !to);
+  const own = (moved) => leftOut(moved).filter(({ from }) => from === entity.entity);
+  askToSave({
+    title: ["Ignore spellings of ", named(entity)],
+    hint: "For a byline, a masthead or a word that is no name. Those that you tick are left out of every article, whoever they mean there.",
+    fields: h("div.choices", [...spellings].map(row)),
+    label: "Ignore",
+    read(form) {
+      if (!form.has("name")) throw new Error("Tick at least one spelling.");
+      return { ...on(entity, "ignore"), names: form.getAll("name") };
     },
+    foresee(moved) {
+      const others = followersOf(leftOut(moved), own(moved));
+      return [tally(own(moved), `of ${number(entity.chains)} will be left out`), others.length > 0 && tally(others, "of others will be left out too")];
+    },
+    outcome: (moved, { names }) => ({
+      message: ["Ignoring ", names.length === 1 ? quoted(names[0]) : [`${names.length} spellings of `, named(entity)], "."],
+      href: own(moved).length >= entity.chains && link(""),
+    }),
   });
 }

@@ -2,14 +2,15 @@
 
 import { get } from "./api.js";
 import { askToIgnore, askToJoin, askToRename, toggleWatch } from "./correct.js";
-import { button, h } from "./dom.js";
+import { h } from "./dom.js";
 import { filterBar } from "./filters.js";
 import { counted, coverage, languageName, moment, number, period, readable, typeName } from "./format.js";
-import { knownEntity } from "./known.js";
+import { notify } from "./notice.js";
 import { empty, entityLink, exportButton, fullName, pager, sidePanel, tabs, tags } from "./parts.js";
 import { passage } from "./passage.js";
 import { entityHref, explainHref, relink, scope } from "./route.js";
 import { selectIn, selectionBox } from "./selection.js";
+import { correctionButton } from "./status.js";
 import { timeline } from "./timeline.js";
 
 const PAGE = 20;
@@ -64,15 +65,15 @@ function redirection(asked, shown) {
       parted.map((change, place) => [place > 0 && ", ", counterpart(change, shown.entity)]), "."]);
 }
 
-function actions(shown, about) {
-  const isWatched = shown.known && shown.watch === shown.known;
+function actions(shown) {
   // An entity's spellings under a filter are only some of them.
-  const ignore = async () => askToIgnore(await get(`entities/${shown.entity}`, { limit: 1 }));
+  const ignore = () => get(`entities/${shown.entity}`, { limit: 1 })
+    .then((whole) => askToIgnore({ ...whole, epoch: shown.epoch }), (error) => notify(error.message));
   return h("div.buttons",
-    button(isWatched ? "" : ".primary", isWatched ? "Stop watching" : "Watch", () => toggleWatch(shown), { "data-key": "watch" }),
-    button("", "Rename…", () => askToRename(shown, about), { "data-key": "rename" }),
-    button("", "Join with…", () => askToJoin(shown), { "data-key": "join" }),
-    button("", "Ignore…", ignore, { "data-key": "ignore" }));
+    correctionButton(shown.watch ? "" : ".primary", shown.watch ? "Stop watching" : "Watch", () => toggleWatch(shown), { "data-key": "watch" }),
+    correctionButton("", "Rename…", () => askToRename(shown), { "data-key": "rename" }),
+    correctionButton("", "Join with…", () => askToJoin(shown), { "data-key": "join" }),
+    correctionButton("", "Ignore…", ignore, { "data-key": "ignore" }));
 }
 
 function lede(shown) {
@@ -89,7 +90,7 @@ export async function entity(route) {
   const [{ latest }, alike, known] = await Promise.all([
     get("overview"),
     get("entities", { q: shown.name, type: shown.type, limit: MOST_SIMILAR + 1 }),
-    shown.known && knownEntity(shown.known).catch(() => null),
+    shown.known && get(`known/${encodeURIComponent(shown.known)}`).catch(() => null),
   ]);
   const about = known?.line.known.about;
   const mention = (chain) => {
@@ -112,7 +113,7 @@ export async function entity(route) {
         h("h1", fullName(shown)),
         about && h("p.about", { dir: "auto" }, about),
         h("p.lede", { "data-live": `lede ${shown.entity}` }, lede(shown))),
-      actions(shown, about)),
+      actions(shown)),
     h("div.toolbar", { "data-live": `filters ${shown.entity}` }, filterBar(route, { ...shown, latest }, chips),
       exportButton("Download these mentions", "mentions.csv", { ...filters, entity: shown.entity, format: "mentions" })),
     h("div.columns",

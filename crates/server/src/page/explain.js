@@ -1,14 +1,15 @@
 // Why two mentions are of one entity, or of two.
 
 import { get } from "./api.js";
-import { askToPart, attempt, join, report } from "./correct.js";
-import { button, h } from "./dom.js";
-import { percent, readable } from "./format.js";
+import { askToJoin, askToPart, confirm } from "./correct.js";
+import { h } from "./dom.js";
+import { percent } from "./format.js";
 import { rulingRow } from "./history.js";
-import { rule } from "./known.js";
 import { entityLink, meter, panel } from "./parts.js";
 import { passage } from "./passage.js";
 import { articleHref } from "./route.js";
+import { attempt } from "./saving.js";
+import { correctionButton } from "./status.js";
 
 const VERDICTS = {
   match: "The names match",
@@ -60,18 +61,12 @@ function context({ affinity, shared, distinct }) {
   ];
 }
 
-function corrections({ together, chains, entities }) {
-  const confirm = (kind, message) => () => attempt(async () => report(message, await rule(kind, chains)));
-  const names = chains.map((chain) => h("bdi", readable(chain)));
+function corrections({ together, chains, entities, epoch }) {
+  const [one, other] = entities.map((entity) => ({ ...entity, epoch }));
+  const agree = () => attempt(() => confirm(chains, together, epoch));
   return h("div.buttons", together
-    ? [
-      button(".same", "Yes, the same", confirm("same", ["Confirmed that ", names[0], " is ", names[1], "."])),
-      button(".different", "No, part the first…", () => askToPart(entities[0], [chains[0]], true)),
-    ]
-    : [
-      button(".different", "Yes, different", confirm("different", ["Confirmed that ", names[0], " is not ", names[1], "."])),
-      button(".same", "No, join them", () => attempt(() => join(...entities, true))),
-    ]);
+    ? [correctionButton(".same", "Yes, the same", agree), correctionButton(".different", "No, part the first…", () => askToPart(one, [chains[0]], true))]
+    : [correctionButton(".different", "Yes, different", agree), correctionButton(".same", "No, join them…", () => askToJoin(one, other))]);
 }
 
 export async function explain(route) {

@@ -25,12 +25,13 @@ function askForDates(route) {
     title: "Choose dates",
     hint: "Both days count, in UTC. Leave one empty for an open end.",
     fields: h("div.pair", field("From", "since", since, { type: "date" }), field("To", "until", until, { type: "date" })),
-    action: "Apply",
-    submit(form) {
+    label: "Apply",
+    read(form) {
       const dates = Object.fromEntries(form);
       if (dates.until && dates.since > dates.until) throw new Error("The first day is after the last.");
-      go(relink(route, dates));
+      return dates;
     },
+    submit: (dates) => go(relink(route, dates)),
   });
 }
 

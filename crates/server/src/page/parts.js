@@ -28,7 +28,7 @@ export function entityLink(entity) {
 }
 
 export function tags({ known, watch }) {
-  return [watch && h("span.tag.watched", "Watched"), known && !watch && h("span.tag.good", "Confirmed")];
+  return [watch && h("span.tag.watched", "Watched"), known && h("span.tag.good", "Known")];
 }
 
 export function meter(share) {

@@ -1,13 +1,16 @@
 // The review queue. One question is on show at a time, so no key can answer an unseen one.
 
-import { get } from "./api.js";
-import { attempt, join, part, report } from "./correct.js";
+import { keyOf } from "./actions.js";
+import { get, mentionsOf } from "./api.js";
+import { confirm, join, part } from "./correct.js";
 import { button, h } from "./dom.js";
 import { counted, coverage, number, percent, readable } from "./format.js";
-import { mentionsOf, rule } from "./known.js";
+import { dismiss } from "./notice.js";
 import { empty, entityLink, fullName, heading, panel, typeTabs } from "./parts.js";
 import { passage } from "./passage.js";
 import { explainHref, go, link, relink } from "./route.js";
+import { attempt } from "./saving.js";
+import { correctionButton, readStatus } from "./status.js";
 
 const UPCOMING = 5;
 /** A new question takes no answer for this long: that would be the last one's second click. */
@@ -24,29 +27,31 @@ function wording(question) {
   return isDuplicate(question) ? ["Are ", one, " and ", other, " the same?"] : ["Does “", one, "” mean ", other, "?"];
 }
 
+/** Says whether it was saved, rather than put to the reader in a dialog. */
 async function answer(question, isSame) {
-  const { chains, entities, names } = question;
-  if (isDuplicate(question) === isSame) {
-    if (isSame) return join(...entities, true);
-    const mentions = await mentionsOf(entities[0].entity);
-    return part(entities[0], mentions.filter(({ name }) => names.includes(name)), { name: chains[0].name }, true);
-  }
-  const [one, other] = sides(question).map((side) => h("bdi", readable(side)));
-  report(["Confirmed that “", one, isSame ? "” is “" : "” is not “", other, "”."], await rule(isSame ? "same" : "different", chains));
+  const { chains, names, epoch } = question;
+  const [entity, other] = question.entities.map((shown) => ({ ...shown, epoch }));
+  if (isDuplicate(question) !== isSame) return confirm(chains, isSame, epoch).then(() => true);
+  if (isSame) return join(entity, other).then(() => true);
+  // Fetched once, so that a second try is the same action. With the mention on the card, a stale card is refused.
+  question.doubted ??= [chains[0], ...(await mentionsOf(entity.entity)).filter(({ name }) => names.includes(name))];
+  return part(entity, [...new Map(question.doubted.map((mention) => [keyOf(mention), mention])).values()]);
 }
 
 function card(route, question, next) {
   const { chains, entities, mentions, confidence } = question;
   const answers = h("fieldset.buttons", { disabled: true },
-    button(".same", ["Same ", h("kbd", "s")], () => decide(true), { "data-shortcut": "s" }),
-    button(".different", ["Different ", h("kbd", "d")], () => decide(false), { "data-shortcut": "d" }),
+    correctionButton(".same", ["Same ", h("kbd", "s")], () => decide(true), { "data-shortcut": "s" }),
+    correctionButton(".different", ["Different ", h("kbd", "d")], () => decide(false), { "data-shortcut": "d" }),
     button("", ["Skip ", h("kbd", "n")], () => go(relink(route, { offset: next })), { "data-shortcut": "n", disabled: !next }));
   const decide = (isSame) => attempt(async () => {
     answers.disabled = true;
     try {
-      await answer(question, isSame);
-    } catch (error) {
+      if (await answer(question, isSame)) return;
       answers.disabled = false;
+      dismiss();
+    } catch (error) {
+      answers.disabled = error.status === 409;
       throw error;
     }
   });
@@ -68,15 +73,22 @@ function card(route, question, next) {
 
 export async function review(route) {
   const offset = Number(route.values.offset ?? 0);
-  const { pairs: [first, ...upcoming], total } = await get("review", { ...route.values, limit: UPCOMING + 1 });
-  const asked = first && card(route, first, upcoming.length && offset + 1);
+  const before = await readStatus();
+  const { pairs: [first, ...upcoming], total, epoch } = await get("review", { ...route.values, limit: UPCOMING + 1 });
+  const after = await readStatus();
+  const isLoading = before.busy || after.busy || after.epoch !== before.epoch;
+  const asked = first && card(route, { ...first, epoch }, upcoming.length && offset + 1);
   const row = (question, at) => h("li",
     h("a", { href: relink(route, { offset: offset + at + 1 }) }, wording(question)), h("span", counted(question.mentions, "mention")));
-  const done = total ? ["No more questions after those that you skipped. ", h("a.action", { href: link("review") }, "Start again")] : "Nothing is in doubt.";
+  const none = isLoading
+    ? "Articles are still loading. Questions will appear here as they arise."
+    : after.documents ? `Nothing is in doubt in the ${counted(after.documents, "article")} so far.` : "No articles have come yet.";
+  const done = total ? ["No more questions after those that you skipped. ", h("a.action", { href: link("review") }, "Start again")] : none;
+  const order = isLoading ? "Articles are still loading, so the questions may change." : "Those that could change the most mentions come first.";
   const content = [
-    heading("Review", first ? `Question ${number(offset + 1)} of ${number(total)}. Those that could change the most mentions come first.` : null, typeTabs(route)),
+    heading("Review", first ? `Question ${number(offset + 1)} of ${number(total)}. ${order}` : null, typeTabs(route)),
     asked?.element ?? panel("Questions", empty(done)),
     upcoming.length > 0 && panel("Up next", h("ul.brief", upcoming.map(row))),
   ];
-  return { content, isStill: true, onShown: asked?.open };
+  return { content, isStill: Boolean(asked), isWaiting: !asked, isEarly: !asked && isLoading, onShown: asked?.open };
 }

@@ -1,16 +1,17 @@
 // The mentions that a reader has ticked on an entity's page. They stay ticked from page to page.
 
-import { askToMove, askToPart, attempt } from "./correct.js";
+import { keyOf } from "./actions.js";
+import { mentionsOf } from "./api.js";
+import { askToMove, askToPart } from "./correct.js";
 import { button, fill, h } from "./dom.js";
 import { counted, number } from "./format.js";
-import { mentionsOf } from "./known.js";
+import { notify } from "./notice.js";
+import { correctionButton } from "./status.js";
 
 const chosen = new Map();
 const bar = h("div.selection", { role: "toolbar", "aria-label": "Selected mentions", hidden: true });
 /** The entity on show, and the filters that its mentions are shown by. */
 let shown = null;
-
-const keyOf = ({ doc, chain }) => JSON.stringify([doc, chain]);
 
 function choose(mentions, isChosen) {
   for (const mention of mentions) isChosen ? chosen.set(keyOf(mention), mention) : chosen.delete(keyOf(mention));
@@ -28,12 +29,12 @@ function showSelection() {
   bar.hidden = !chosen.size;
   if (bar.hidden) return;
   const { entity, filters } = shown;
-  const all = () => attempt(async () => choose(await mentionsOf(entity.entity, filters), true));
+  const all = () => mentionsOf(entity.entity, filters).then((mentions) => choose(mentions, true), (error) => notify(error.message));
   fill(bar,
     h("strong", `${counted(chosen.size, "mention")} selected`),
     chosen.size < entity.chains && button("", `Select all ${number(entity.chains)}`, all),
-    button(".primary", "Part as someone else…", () => askToPart(entity, [...chosen.values()])),
-    button(".primary", "Move to…", () => askToMove(entity, [...chosen.values()])),
+    correctionButton(".primary", "Part as someone else…", () => askToPart(entity, [...chosen.values()])),
+    correctionButton(".primary", "Move to…", () => askToMove(entity, [...chosen.values()])),
     button("", "Clear", clear));
 }
 
