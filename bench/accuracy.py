@@ -28,7 +28,8 @@ from statistics import fmean
 from common import Json, markdown_table, output_of, read_jsonl, write_jsonl
 
 CORPORA = ["slavicner", "ntrex-ar-en", "bible-ar-en", "xc-translate-persons", "hipe"]
-GENERATED = ["listed", "tagged"]
+RAW = ["slavicner", "ntrex-ar-en"]
+GENERATED = ["listed", "kindred", "tagged"]
 NO_CONTEXT = "[context]\nenabled = false"
 # Each continues the table [cluster].
 WITHOUT = {
@@ -67,7 +68,8 @@ class Bench:
             generator = Path(__file__).with_name("generate.py")
             output_of([sys.executable, generator, self.data, corpora[-1], "--shape", shape])
         options = ["--out", self.work / "links.txt", "--leave-one-out", self.work]
-        output_of([self.binary, "train", "links", *corpora, *options])
+        raw = [each for corpus in RAW for each in ("--raw", self.docs(corpus).parent)]
+        output_of([self.binary, "train", "links", *corpora, *raw, *options])
         return self.work
 
     def without(self, corpus: str, settings: str = "") -> list[object]:

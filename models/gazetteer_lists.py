@@ -128,7 +128,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name.lower())
 
 
-def english_words(file: str, key: str) -> set[str]:
+def english_words(file: str, key: str | tuple[str, ...]) -> set[str]:
     """The items of the lines of a file in `languages/en` whose key starts so, with those keys."""
     lines = (ROOT / "languages/en" / file).read_text(encoding="utf-8").splitlines()
     return {
@@ -160,7 +160,7 @@ def write_bodies(lists: Path, out: Path) -> None:
         english_words("countries.txt", ""),
         english_words("names.txt", "national-body"),
     )
-    stock = english_words("names.txt", "national-word") | english_words("names.txt", "function")
+    stock = english_words("names.txt", ("national-word", "party-word", "function"))
 
     def says_country(name: str) -> bool:
         own = words(name)

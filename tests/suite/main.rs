@@ -5,6 +5,7 @@ mod alerts;
 mod anaphora;
 mod annotate;
 mod cases;
+mod chains;
 mod consumer;
 mod context;
 mod convert;

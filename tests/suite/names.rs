@@ -183,3 +183,23 @@ fn a_name_that_an_english_article_quotes_in_another_script_is_not_preferred() {
     let entities = events.iter().filter(|event| event["event"] == "entity");
     assert_eq!(entities.map(|event| &event["name"]).collect::<Vec<_>>(), [base]);
 }
+
+#[test]
+fn a_body_is_shown_by_its_usual_name_without_stray_marks() {
+    let shown = |names: &[&str]| {
+        let line = |(id, name): (usize, &&str)| {
+            let chains = json!([{"id": "c", "type": "ORG", "mentions": [{"text": name}]}]);
+            let text = format!("{name} {id}");
+            format!(
+                "{}\n",
+                json!({"id": id.to_string(), "lang": "en", "text": text, "chains": chains})
+            )
+        };
+        let feed: String = names.iter().enumerate().map(line).collect();
+        let events = json_lines(&coreflow(&["batch"], feed).ok());
+        let entities = events.iter().filter(|event| event["event"] == "entity");
+        entities.map(|event| event["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(shown(&["KTVN", "KTVN", "KTVN", "KTVN", "KTVN Group"]), ["KTVN"]);
+    assert_eq!(shown(&["Tarnovale\nMarine”"]), ["Tarnovale Marine"]);
+}

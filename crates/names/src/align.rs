@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::hungarian::assign;
 use crate::model::Model;
-use crate::name::{Name, NameWord};
+use crate::name::{COMMON_WORD, Name, NameWord};
 use crate::sounds::{LONGEST_WORD, Writing};
 use crate::spelling::{Spelt, UNIT};
 use crate::tokens::{Kind, MOST_WORDS};
@@ -55,7 +55,6 @@ impl Name {
             && words.next().is_some_and(is_own)
             && words.next().is_none()
             && self.is_organisation()
-            && !self.is_common_noun()
     }
 
     /// Neighbouring words as one.
@@ -166,9 +165,14 @@ impl Model<'_> {
                 consider(2 * UNIT, Reason::Meaning);
             }
         }
+        // Sounds add little to a first meaning, and nothing where one language has two common words.
+        let is_common = |word: &NameWord| word.meanings[0] != 0 && word.rarity < COMMON_WORD;
+        let is_worth_sounding = one.is_person
+            || (word.meanings[0] == 0 || word.meanings[0] != theirs.meanings[0])
+                && !(one_language && is_common(word) && is_common(theirs));
         if near && share_a_stem(a, b) {
             consider(SAME - UNIT, Reason::Same);
-        } else if near {
+        } else if near && is_worth_sounding {
             let doubt = match a.writing == b.writing {
                 _ if kinds.contains(&Kind::Acronym) => 3 * UNIT,
                 true if one.lang == other.lang => UNIT * 5 / 2,

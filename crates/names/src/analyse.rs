@@ -97,6 +97,7 @@ impl Model<'_> {
             has_lineage: tokens.has_lineage,
             legal_form: tokens.legal_form,
             is_generic: false,
+            implies_country: matches!(key.implied(), Implied::Country(_)),
             given_share: 0,
             other_reading: None,
             listed_as: None,
@@ -198,12 +199,19 @@ impl Model<'_> {
         }
     }
 
+    pub(crate) fn meanings_in(
+        &self,
+        reading: &Reading,
+        lang: Lang,
+        is_person: bool,
+    ) -> Option<Meanings> {
+        let lang = lang.as_str();
+        reading.forms().find_map(|form| self.meanings_of(word_key(form, lang, is_person)))
+    }
+
     pub(crate) fn meanings(&self, reading: &Reading, is_person: bool) -> Meanings {
         let Token { lang, kind, writing, .. } = reading.token;
-        let in_lang = |lang: Lang| {
-            let key = |form| word_key(form, lang.as_str(), is_person);
-            reading.forms().find_map(|form| self.meanings_of(key(form)))
-        };
+        let in_lang = |lang| self.meanings_in(reading, lang, is_person);
         let in_english = || {
             let form = (writing == Writing::Latin).then(|| reading.english_form(is_person));
             self.meanings_of(word_key(&form?, "en", is_person))

@@ -23,12 +23,16 @@ pub struct BodyWords(HashMap<u16, u8>);
 
 impl BodyWords {
     pub fn new(model: &Model) -> Self {
-        let mut classes = HashMap::new();
+        let mut classes = HashMap::<u16, u8>::new();
         for (bit, key) in CLASS_KEYS.into_iter().enumerate() {
             let meanings = |word| model.meanings_of(word_key(&english_root(word), "en", false));
             for [meaning, ..] in languages::list(Lang::ENGLISH, FILE, key).filter_map(meanings) {
                 *classes.entry(meaning).or_default() |= 1 << bit;
             }
+        }
+        // A word for a party is a national word too.
+        for classes in classes.values_mut().filter(|it| **it >> Class::PartyWord as u8 & 1 == 1) {
+            *classes |= 1 << Class::NationalWord as u8;
         }
         Self(classes)
     }
@@ -68,7 +72,7 @@ impl Name {
         let is_body = words.clone().any(|word| word.is(Class::NationalBody));
         let others = words.clone().filter(|word| !word.is(Class::NationalWord)).count();
         let (countries, places) = (self.words.len() - words.clone().count(), places());
-        if places.len() > countries && (is_body || others <= places.len() - countries) {
+        if countries == 0 && !places.is_empty() && (is_body || others <= places.len()) {
             self.traits.level = 2;
         } else if words.into_iter().all(is_stock) && (is_body || others == 0) {
             self.is_generic = countries == 0;

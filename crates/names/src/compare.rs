@@ -126,10 +126,7 @@ impl Model<'_> {
                 continue;
             }
             if let Some(letters) = spelt_initials(names) {
-                let in_one_language = names[0].lang == names[1].lang;
-                // A listed acronym's own name is reached through its other reading.
-                let is_listed = [one, other].iter().any(|it| it.is_acronym() && it.fullness() > 0);
-                initials.get_or_insert(Relation::Initials { letters, in_one_language, is_listed });
+                initials.get_or_insert((letters, names[0].lang == names[1].lang));
                 continue;
             }
             let pairs = self.pair_words(names);
@@ -148,7 +145,18 @@ impl Model<'_> {
                 break;
             }
         }
-        initials.filter(|_| covered < WORD_FOR_WORD).unwrap_or(best)
+        // A listed acronym's own name is reached through its other reading. Two letters that reach a
+        // part of the name are those of a sister body.
+        let is_listed = [one, other].iter().any(|it| it.is_acronym() && it.listed_as.is_some());
+        let is_sister = |letters| is_listed && letters == 2 && covered > 0.5;
+        match initials.filter(|it| covered < WORD_FOR_WORD && !is_sister(it.0)) {
+            Some((letters, in_one_language)) => Relation::Initials {
+                letters,
+                in_one_language,
+                is_listed: is_listed && covered < 1.0,
+            },
+            None => best,
+        }
     }
 
     fn pair_words(&self, names: [&Name; 2]) -> Alignment {

@@ -1,19 +1,23 @@
 //! How a spelling reads as a name to show.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use coreflow_core::document::{EntityType, Lang};
+use coreflow_core::languages;
 
+use crate::country::Country;
 use crate::inflection::{baseness, is_acronym};
 use crate::key::is_plain_letter;
-use crate::vocabulary::{Part, Roles};
+use crate::tokens::lower_case;
+use crate::vocabulary::{FILE, Part, Roles};
 
 /// How well a spelling serves as an entity's display name. Eight more are worth twice the uses.
 pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
     let is_person = *entity_type == EntityType::Person;
     // A longer name of a body may be a unit's or a slip, so it has to be nearly as usual as the acronym.
     let fullness = match name_words(text, lang) {
-        _ if !is_person => 8 * u8::from(!is_acronym(text)),
+        _ if !is_person => 8 * u8::from(!is_acronym(text)) + 16 * u8::from(says_whose(text, lang)),
         0 | 1 => 0,
         _ => 64,
     };
@@ -23,6 +27,20 @@ pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
     fullness
         + 6 * baseness(words(text), is_person, lang)
         + 16 * (u8::from(is_bare) + u8::from(is_clean))
+}
+
+/// Whether an English name is that of a senate, party or the like with its country, as "US Senate" is.
+fn says_whose(text: &str, lang: Lang) -> bool {
+    static BODIES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let keys = ["national-body", "national-word"].into_iter();
+        keys.flat_map(|key| languages::list(Lang::ENGLISH, FILE, key)).collect()
+    });
+    let cuts = text.match_indices(' ').map(|(cut, _)| text.split_at(cut));
+    lang == Lang::ENGLISH
+        && cuts.take(2).any(|(country, body)| {
+            Country::named(&country.replace('.', "")).is_some()
+                && words(body).any(|word| BODIES.contains(&&*word.to_lowercase()))
+        })
 }
 
 /// A name on one line, without invisible characters, without a quotation mark or bracket that lacks its
@@ -75,5 +93,5 @@ fn is_name_word(word: &str, lang: Lang) -> bool {
     };
     word.chars().nth(1).is_some()
         && !word.starts_with(char::is_lowercase)
-        && !is_title(Roles::of(&word.to_lowercase(), lang))
+        && !is_title(Roles::of(&lower_case(word).0, lang))
 }

@@ -1,7 +1,5 @@
 //! Facts about well-known names: their English names, Latin spellings and countries.
 
-use std::num::NonZeroU16;
-
 use coreflow_core::document::Lang;
 use coreflow_core::model_file::Format;
 use coreflow_core::shared::hash_under;
@@ -81,14 +79,14 @@ pub fn alias_key(name_key: u64) -> u64 {
     !name_key
 }
 
-/// A hash of the skeletons of a name's English words, in any order.
-pub fn body_kind(skeletons: impl Iterator<Item = u16>) -> NonZeroU16 {
+/// A positive hash of the skeletons of a name's English words, in any order.
+pub fn body_kind(skeletons: impl Iterator<Item = u16>) -> i16 {
     let hashes = skeletons.map(|skeleton| xxh3_64(&skeleton.to_le_bytes()) as u16);
-    NonZeroU16::MIN | hashes.fold(0, u16::wrapping_add)
+    (hashes.fold(0, u16::wrapping_add) >> 1 | 1) as i16
 }
 
-pub fn body_key(kind: NonZeroU16, country: Country) -> u64 {
-    let [a, b] = kind.get().to_le_bytes();
+pub fn body_key(kind: i16, country: Country) -> u64 {
+    let [a, b] = kind.to_le_bytes();
     Entry::NationalBody.key(&[a, b, country.number()])
 }
 

@@ -29,6 +29,7 @@ mod organisation;
 mod person;
 pub mod places;
 pub mod reading;
+pub mod recent;
 mod rest;
 mod shortening;
 mod signature;

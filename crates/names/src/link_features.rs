@@ -69,7 +69,7 @@ features! {
         /// One name has more words, or each has some that the other lacks.
         OrganisationExtra,
         OrganisationsDiffer,
-        /// A ministry, party or the like that does not say whose it is, and the same with or without that.
+        /// A ministry, party or the like that does not say whose it is, and the same with that.
         LacksCountry,
         LacksCountryDoubt,
         /// The only further word is a country.
@@ -121,7 +121,8 @@ impl<'a> Overlap<'a> {
             return false;
         }
         if !self.names[0].is_person {
-            let is_possible = !self.is_splinter() && !self.is_national_subsidiary();
+            let is_possible =
+                !self.is_splinter() && !self.is_other_party() && !self.is_national_subsidiary();
             return is_possible.then(|| self.describe_organisations(emit)).is_some();
         }
         if !self.is_short() {
@@ -300,9 +301,10 @@ impl<'a> Overlap<'a> {
         let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
 
         when(true, Organisation, 1.0);
+        let [one, other] = self.names;
         let is_open =
-            |side: usize| self.names[side].is_generic && self.unshared(side).all(is_country);
-        if (0..2).any(|side| is_open(side) && self.unshared(1 - side).all(is_country)) {
+            one.is_generic || other.is_generic || one.implies_country || other.implies_country;
+        if is_open && only_country {
             when(true, LacksCountry, 1.0);
             when(true, LacksCountryDoubt, self.doubt());
             return;
@@ -315,7 +317,11 @@ impl<'a> Overlap<'a> {
         when(less.words > 0 || kinds_differ, OrganisationsDiffer, 1.0);
         let are_small = (0..2).all(|side| self.unshared(side).all(|word| word.is_small));
         when(more.words > 0 && are_small, ExtraSmallWords, 1.0);
-        when(more.minor > 0, ExtraKind, 1.0);
+        when(
+            more.minor > 0 && !self.names.iter().all(|it| it.is_generic || it.traits.level > 0),
+            ExtraKind,
+            1.0,
+        );
         when(only_country, ExtraCountry, 1.0);
         when(more.words > 0, RarestUnshared, more.rarest.max(less.rarest));
         when(numbered[0] != numbered[1], NumberInOne, 1.0);
@@ -368,6 +374,16 @@ impl<'a> Overlap<'a> {
                 && self.names[side].words[0].is(Class::Splinter)
                 && self.names[1 - side].words.len() > 1
         })
+    }
+
+    /// As the Social Democrats are beside the Democrats.
+    fn is_other_party(&self) -> bool {
+        let is_creed = |word: &NameWord| word.is(Class::PartyWord);
+        let count = |side: usize| self.names[side].words.iter().filter(|it| is_creed(it)).count();
+        (0..2).any(|side| {
+            self.unshared(side).any(is_creed)
+                && self.unshared(1 - side).all(|it| it.meanings[0] != 0)
+        }) && count(0).min(count(1)) > 0
     }
 
     /// As "Norvex Ireland Ltd" is of "Norvex".

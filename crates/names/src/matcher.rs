@@ -1,6 +1,6 @@
 //! The matcher as the rest of the program sees it.
 
-use std::num::{NonZeroU16, NonZeroU32};
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -27,8 +27,8 @@ use crate::places::PlaceFinder;
 use crate::reading::Reading;
 use crate::sounds::Writing;
 use crate::spelling;
-use crate::tokens::{Token, Tokens};
-use crate::vocabulary::Grammar;
+use crate::tokens::{Kind, Token, Tokens};
+use crate::vocabulary::{Class, Grammar};
 use crate::weights::Weights;
 
 /// Names that score less are called unrelated, unless a caller asks for lower scores.
@@ -100,16 +100,10 @@ impl Matcher {
                 Some(name) => implying(Some(name), Implied::Nothing),
                 None => key,
             },
-            EntityType::Organisation => {
-                let country = self.national_kind(&key).and_then(|kind| {
-                    let has_one = |it: Country| self.gazetteer.number(body_key(kind, it)).is_some();
-                    self.places(text, key.lang()).likeliest(chain, has_one)
-                });
-                match country {
-                    Some(country) => implying(None, Implied::Country(country.0)),
-                    None => key,
-                }
-            }
+            EntityType::Organisation => match self.country_of_body(&key, chain, text) {
+                Some(country) => implying(None, Implied::Country(country.0)),
+                None => key,
+            },
             _ => key,
         }
     }
@@ -131,15 +125,19 @@ impl Matcher {
         is_couple.then(|| format!("{} {}", key.text(), surname.text))
     }
 
-    /// The [`body_kind`] of a name that does not say which country's ministry or party it is.
-    fn national_kind(&self, key: &Spelling) -> Option<NonZeroU16> {
+    /// Whose ministry or party it is, if its name leaves that open and its article does not.
+    fn country_of_body(&self, key: &Spelling, chain: &Chain, text: &str) -> Option<Country> {
+        // 0, or the kind of body with a sign for whether few countries have one.
         let find = || {
             let name = self.name(key);
             let words = name.words.iter().map(|word| self.model.english(word.meanings[0]));
-            let skeletons = words.filter(|word| word.class != DESCRIPTOR).map(|word| word.skeleton);
-            if name.is_generic { body_kind(skeletons).get() as i16 } else { 0 }
+            let kind = body_kind(words.filter(|it| it.class != DESCRIPTOR).map(|it| it.skeleton));
+            let is_rare = name.words.iter().any(|word| word.is(Class::NationalWord));
+            i16::from(name.is_generic) * if is_rare { -kind } else { kind }
         };
-        NonZeroU16::new(self.hints.get_or(key.spelling_id(), find) as u16)
+        let kind = Some(self.hints.get_or(key.spelling_id(), find)).filter(|kind| *kind != 0)?;
+        let has_one = |country| self.gazetteer.number(body_key(kind.abs(), country)).is_some();
+        self.places(text, key.lang()).likeliest(chain, has_one, kind < 0)
     }
 
     fn hint(&self, key: &NameKey, find: impl FnOnce() -> bool) -> bool {
@@ -250,7 +248,7 @@ impl Matcher {
         };
         // The country that the document implies is no word of the listed name. Nor does a list that
         // has just one country's senate or Labour Party say whose this one is.
-        let is_implied = matches!(key.implied(), Implied::Country(_));
+        let is_implied = name.implies_country;
         let words = &words[..words.len().saturating_sub(is_implied.into())];
         let by_alias =
             name.is_organisation() && !is_implied && !name.is_generic && !name.is_common_noun();
@@ -271,12 +269,22 @@ impl Matcher {
             }
             None => match self.japanese_reading(key, words) {
                 Some(english) => analyse(&english),
+                None if !name.is_person => analyse(&self.with_acronym_spelt_out(key, words)?),
                 None => name.may_be_phrase().then(|| self.as_phrase(key, name.seed))??,
             },
         };
         self.body_words.mark(&mut other);
         other.is_generic = name.is_generic;
         (!other.words.is_empty()).then_some(other)
+    }
+
+    /// An English name that opens with a listed acronym, as other languages may put it.
+    fn with_acronym_spelt_out(&self, key: &NameKey, words: &[Reading]) -> Option<String> {
+        let [first, _, ..] = words else { return None };
+        let is_acronym = key.lang() == Lang::ENGLISH && first.token.kind == Kind::Acronym;
+        let (_, rest) = key.text().split_once(' ').filter(|it| is_acronym && it.0.len() > 1)?;
+        let listed = self.gazetteer.english_name(&words[..1], &[], false, true)?;
+        Country::named(listed).is_none().then(|| format!("{listed} {rest}"))
     }
 
     /// A person's name read as that of a thing, if it has several words and all have a meaning.

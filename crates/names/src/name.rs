@@ -18,7 +18,7 @@ use coreflow_core::text::Gender;
 
 /// Rarities: below the first a word is in many things' names; from the second it is seldom in a
 /// person's, and from the third hardly ever.
-const COMMON_WORD: u8 = 40;
+pub const COMMON_WORD: u8 = 40;
 const UNUSUAL_NAME: u8 = 44;
 const NO_NAME: u8 = 60;
 /// A word this rare in the names of bodies belongs to one of them.
@@ -44,6 +44,8 @@ pub struct Name {
     pub(crate) legal_form: u16,
     /// Whether every country has a body of this name, and the name says nothing of whose it is.
     pub(crate) is_generic: bool,
+    /// Whether its last word is the country that its document implies.
+    pub(crate) implies_country: bool,
     /// How often its first word is a given name where it is in a full name, from 0 to 255.
     pub(crate) given_share: u8,
     /// Another way to read it: its English name, the Japanese reading of its characters, or a

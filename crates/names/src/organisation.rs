@@ -1,10 +1,13 @@
 //! Reading the name of anything but a person: acronyms, compounds, numbers and legal forms.
 
+use std::sync::LazyLock;
+
 use coreflow_core::document::Lang;
+use coreflow_core::memo::Memo;
 
 use crate::sounds::{LONGEST_WORD, Writing};
 use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
-use crate::vocabulary::{Grammar, Part, country_named, letter_named};
+use crate::vocabulary::{Grammar, Part, country_named, hash_in, letter_named};
 
 /// The words of a tidy text that tell one organisation or place from another.
 pub fn read(text: &str, lang: Lang) -> Tokens {
@@ -97,14 +100,18 @@ fn spell_out_abbreviations(words: &mut Vec<Token>) {
 
 /// "Handelskammer" and "Еврокомиссия" are two words in most other languages.
 fn split_compounds(words: &mut Vec<Token>) {
+    static SEAMS: LazyLock<Memo> = LazyLock::new(Memo::default);
     for at in (0..words.len()).rev() {
         let Token { lower, lang, case, .. } = &words[at];
         let heads = &Grammar::of(*lang).heads;
-        if *case == Case::Upper || heads.is_empty() {
+        if *case == Case::Upper || heads.is_empty() || lower.chars().nth(6).is_none() {
             continue;
         }
-        let mut cuts = lower.char_indices().skip(4).map(|(cut, _)| cut).take(LONGEST_WORD);
-        if let Some(cut) = cuts.find(|&cut| heads.of(&lower[cut..]) != 0) {
+        let find = || {
+            let mut cuts = lower.char_indices().skip(3).map(|(cut, _)| cut).take(LONGEST_WORD);
+            cuts.find(|&cut| cut > 3 && heads.of(&lower[cut..]) != 0).unwrap_or(0) as i16
+        };
+        if let cut @ 1.. = SEAMS.get_or(hash_in(*lang, lower), find) as usize {
             let parts = [&lower[..cut], &lower[cut..]].map(|part| Token::new(part, *lang));
             words.splice(at..=at, parts);
         }

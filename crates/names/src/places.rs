@@ -57,14 +57,16 @@ pub struct PlaceFinder<'a> {
 impl PlaceFinder<'_> {
     /// The country with at least twice the votes of any other.
     pub fn country_of(&self, chain: &Chain) -> Option<Country> {
-        self.likeliest(chain, |_| false)
+        self.likeliest(chain, |_| false, false)
     }
 
     /// The same, where the votes of the countries that are known to have such a body count for more.
+    /// If `is_rare`, most countries have none, and an article is often about another than its own.
     pub(crate) fn likeliest(
         &self,
         chain: &Chain,
         has_one: impl Fn(Country) -> bool,
+        is_rare: bool,
     ) -> Option<Country> {
         let spans = chain.names().filter_map(|mention| mention.span.clone()).take(MENTIONS);
         let spans: SmallVec<[_; MENTIONS]> = spans.collect();
@@ -91,17 +93,15 @@ impl PlaceFinder<'_> {
             self.find(start..done, &mut vote);
         }
         for [region, state] in homonyms().iter().map(|pair| pair.map(|it| usize::from(it.0))) {
-            if votes[state] > 0 {
+            if votes[state] > 0 || has_one(Country(state as u8)) {
                 votes[state] += std::mem::take(&mut votes[region]);
             }
         }
         votes[0] = 0;
         let best = (FIRST_COUNTRY..=u8::MAX).max_by_key(|&country| votes[usize::from(country)])?;
         let most = std::mem::take(&mut votes[usize::from(best)]);
-        (most > HOME_VOTES * u32::from(best == home)
-            && most > 1
-            && votes.iter().all(|other| 2 * other <= most))
-        .then_some(Country(best))
+        let least = if is_rare && !has_one(Country(best)) { VOTES[0] / 2 } else { 2 };
+        (most >= least && votes.iter().all(|other| 2 * other <= most)).then_some(Country(best))
     }
 
     /// The places and countries' adjectives within some bytes of the text, in order, each with its country.
@@ -126,6 +126,10 @@ impl PlaceFinder<'_> {
             let span = bytes.start + word.start..bytes.start + word.span().end;
             if !word.text.is_ascii() && runs_together(word.text) {
                 done = self.find_inside(span.start.max(done)..span.end, found).max(done);
+                continue;
+            }
+            if self.lang == Lang::ENGLISH && word.text.as_bytes()[0].is_ascii_lowercase() {
+                opening = None;
                 continue;
             }
             let hash = xxh3_64_with_seed(word.text.as_bytes(), seed);
@@ -172,18 +176,22 @@ impl PlaceFinder<'_> {
     }
 
     fn read(&self, word: &str) -> Reading {
-        Reading::new(Token::new(&tidy(word), self.lang), true, false)
+        Reading::new(Token::without_roles(&tidy(word), self.lang), true, false)
     }
 
     /// A word's country or 0, with [`STARTS_PLACE`].
     fn word_facts(&self, word: &str) -> i16 {
-        let reading = self.read(word);
         // Where there are capitals, only a country's adjective goes without, and not in English.
         let is_small = word.starts_with(char::is_lowercase);
-        if is_small && (reading.token.lang == Lang::ENGLISH || reading.sounds.len() < 6) {
+        if is_small && word.chars().nth(5).is_none() {
             return 0;
         }
-        let class = self.model.english(self.model.meanings(&reading, false)[0]).class;
+        let reading = self.read(word);
+        let meanings = match is_small {
+            true => self.model.meanings_in(&reading, reading.token.lang, false).unwrap_or_default(),
+            false => self.model.meanings(&reading, false),
+        };
+        let class = self.model.english(meanings[0]).class;
         let as_place = || {
             let mut forms = reading.forms().filter(|_| !is_small);
             forms.find_map(|form| self.lookup(|lang| place_key(&[form], lang), &reading))

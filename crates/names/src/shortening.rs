@@ -46,10 +46,11 @@ features! {
         /// The gazetteer has both, as one body or as two.
         ListedAsOne,
         ListedAsTwo,
-        /// An acronym has the other's initials, just two of them, or all but one.
+        /// An acronym has the other's initials, just two of them, all but one, or two but for one.
         Acronym,
         TwoLetters,
         NearAcronym,
+        NearTwoLetters,
         /// The gazetteer has the acronym for another name.
         AcronymOfAnother,
         TwoLettersOfAnother,
@@ -160,12 +161,15 @@ impl Matcher {
             Relation::Unrelated | Relation::Initials { .. } => None,
         };
         let Some(overlap) = overlap.filter(|overlap| !is_near || overlap.covered() > 1.0) else {
-            let letters =
-                if let Relation::Initials { letters, .. } = relation { letters } else { 0 };
+            let (letters, is_listed) = match relation {
+                Relation::Initials { letters, is_listed, .. } => (letters, is_listed),
+                _ => (0, short.listed_as.is_some()),
+            };
             when(true, if letters > 0 { Acronym } else { NearAcronym }, 1.0);
             when(letters == 2, TwoLetters, 1.0);
+            when(letters == 0 && short.letters.min(full.letters) < 1 << 10, NearTwoLetters, 1.0);
             let of_another = if letters == 2 { TwoLettersOfAnother } else { AcronymOfAnother };
-            when(short.listed_as.is_some(), of_another, 1.0);
+            when(is_listed, of_another, 1.0);
             when(listed.is_some_and(|(one, other)| one != other), ListedAsTwo, 1.0);
             return Some(true);
         };

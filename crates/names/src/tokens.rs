@@ -66,9 +66,15 @@ pub struct Tokens {
 impl Token {
     /// `lang` is the document's.
     pub fn new(text: &str, lang: Lang) -> Self {
-        let lower = text.to_lowercase();
-        let capitals = text.chars().filter(|letter| letter.is_uppercase()).count();
-        let smalls = text.chars().filter(|letter| letter.is_lowercase()).count();
+        let word = Self::without_roles(text, lang);
+        Self {
+            roles: Roles::of(&word.lower, if lang == Lang::UNKNOWN { lang } else { word.lang }),
+            ..word
+        }
+    }
+
+    pub fn without_roles(text: &str, lang: Lang) -> Self {
+        let (lower, capitals, smalls) = lower_case(text);
         let case = match (capitals, smalls) {
             (0, 1..) => Case::Lower,
             (1.., 0) | (2.., 1) => Case::Upper,
@@ -76,9 +82,7 @@ impl Token {
             _ => Case::Capitalised,
         };
         let writing = Writing::of_word(&lower);
-        let own_lang = language_of(writing, lang);
-        let roles = Roles::of(&lower, if lang == Lang::UNKNOWN { lang } else { own_lang });
-        let (kind, lang) = (Kind::Plain, own_lang);
+        let (kind, lang, roles) = (Kind::Plain, language_of(writing, lang), Roles::default());
         Self { lower, kind, writing, lang, attached: false, roles, case, after_comma: false }
     }
 
@@ -153,6 +157,28 @@ impl Tokens {
             self.words.retain(|word| !positions.next().is_some_and(|at| unwanted(at, word)));
         }
     }
+}
+
+/// A word in lower case, and how many capitals and small letters it had. The commonest letters are
+/// told without Unicode's tables.
+pub fn lower_case(word: &str) -> (String, usize, usize) {
+    let (mut lower, mut capitals, mut smalls) = (String::with_capacity(word.len()), 0, 0);
+    for letter in word.chars() {
+        let is_small = matches!(letter, 'a'..='z' | 'а'..='џ');
+        let is_capital = matches!(letter, 'A'..='Z' | 'А'..='Я');
+        if is_small || is_capital || matches!(letter, 'ء'..='ي') {
+            lower.extend(char::from_u32(letter as u32 + 0x20 * u32::from(is_capital)));
+            (capitals, smalls) =
+                (capitals + usize::from(is_capital), smalls + usize::from(is_small));
+        } else if letter.is_lowercase() {
+            lower.push(letter);
+            smalls += 1;
+        } else {
+            let count = |is_it: fn(char) -> bool| word.chars().filter(|&it| is_it(it)).count();
+            return (word.to_lowercase(), count(char::is_uppercase), count(char::is_lowercase));
+        }
+    }
+    (lower, capitals, smalls)
 }
 
 /// The words of running text, adapted to names: apostrophes and runs of Han characters or of kana

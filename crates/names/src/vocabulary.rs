@@ -4,9 +4,12 @@ use std::sync::LazyLock;
 
 use coreflow_core::document::Lang;
 use coreflow_core::languages::{self, PerLanguage, WordClasses};
+use coreflow_core::memo::Memo;
+use coreflow_core::shared::hash_under;
 use coreflow_core::text::{Affixes, Side, stem};
 use hashbrown::HashMap;
 
+use crate::recent::Recent;
 use crate::sounds::{Sounds, Writing, sounds_of};
 
 /// The file of each language that holds the parts of names.
@@ -55,18 +58,26 @@ const PART_KEYS: [&str; 11] = [
 pub enum Class {
     NationalBody,
     NationalWord,
+    PartyWord,
     Supranational,
     Uniting,
     Organ,
     Splinter,
 }
 
-pub const CLASS_KEYS: [&str; 6] =
-    ["national-body", "national-word", "supranational", "uniting", "organ", "splinter"];
+pub const CLASS_KEYS: [&str; 7] = [
+    "national-body",
+    "national-word",
+    "party-word",
+    "supranational",
+    "uniting",
+    "organ",
+    "splinter",
+];
 
 /// The parts that one word can play.
 #[derive(Clone, Copy, Default)]
-pub struct Roles(u32);
+pub struct Roles(u16);
 
 impl Roles {
     /// A title counts only in its own language. The other parts travel with the name.
@@ -78,12 +89,22 @@ impl Roles {
         });
         static PARTS: LazyLock<WordClasses> =
             LazyLock::new(|| WordClasses::new(languages::all(), FILE, &PART_KEYS, str::to_owned));
-        Self(TITLES.get(lang).of(lower) | PARTS.of(lower) << TITLE_KEYS.len())
+        static KNOWN: LazyLock<Memo> = LazyLock::new(Memo::default);
+        let find = || (TITLES.get(lang).of(lower) | PARTS.of(lower) << TITLE_KEYS.len()) as i16;
+        Self(KNOWN.get_or(hash_in(lang, lower), find) as u16)
     }
 
     pub fn has(self, part: Part) -> bool {
         self.0 >> part as u8 & 1 == 1
     }
+}
+
+/// A hash of a word of one language, for a [`Memo`].
+pub fn hash_in(lang: Lang, word: &str) -> u64 {
+    hash_under(
+        lang.as_str().bytes().fold(0, |seed, byte| seed << 8 | u64::from(byte)),
+        word.as_bytes(),
+    )
 }
 
 /// The `word=value` items under one key, in all languages.
@@ -270,6 +291,14 @@ pub fn country_named(lower: &str) -> Option<u8> {
 
 /// What an English word in an organisation's name shares with its derivatives: Asia and Asian.
 pub fn english_root(lower: &str) -> Sounds {
+    thread_local! {
+        static RECENT: Recent<Sounds> = Recent::default();
+    }
+    RECENT
+        .with(|recent| recent.get_or(hash_under(0, lower.as_bytes()), || find_english_root(lower)))
+}
+
+fn find_english_root(lower: &str) -> Sounds {
     static MAIN_WORDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
         variants(Lang::ENGLISH, "synonyms").chain(variants(Lang::ENGLISH, "countries")).collect()
     });

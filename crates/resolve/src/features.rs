@@ -22,6 +22,8 @@ pub struct ChainFeatures {
     pub name: Spelling,
     /// The forms of the chain's other names.
     pub aliases: SmallVec<[u64; 3]>,
+    /// See [`Evidence::is_tagged`].
+    pub is_tagged: bool,
     pub bag: Bag,
     /// Whole years since 1970.
     pub year: Option<i16>,
@@ -47,6 +49,7 @@ impl Record {
             version: self.header.version,
             name,
             aliases: aliases.take_while(|it| it.0 as usize == index).map(|it| it.1).collect(),
+            is_tagged: self.evidence.is_tagged,
             bag: self.bag(index),
             year: self.header.date.map(|date| date.div_euclid(YEAR) as i16),
         })
@@ -71,7 +74,12 @@ impl News {
         let in_context =
             |(name, chain): (_, &&Chain)| self.matcher.key_in_context(name, chain, &document.text);
         let names = names.into_iter().zip(chains).map(in_context).collect();
-        Record::new(header, names, Evidence { story, aliases, contexts, other: Box::default() })
+        let is_tagged = chains.iter().any(|chain| chain.score.is_some());
+        Record::new(
+            header,
+            names,
+            Evidence { story, aliases, is_tagged, contexts, other: Box::default() },
+        )
     }
 
     /// Two chains' contexts, read as they were for their records.

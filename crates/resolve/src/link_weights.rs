@@ -26,6 +26,14 @@ features! {
         AliasOfUnlikePerson,
         /// The same of two bodies' names.
         AliasOfUnlikeBody,
+        /// Few documents use the alias, though both bodies have many.
+        RareAliasOfWellKnown,
+        /// The tagger found the chains. Its spans have a word more or less, and its aliases are guesses.
+        TaggedEdge,
+        TaggedLengthsDiffer,
+        TaggedAlias,
+        TaggedAliasOfBody,
+        TaggedAcronym,
         /// The gazetteer has the two names as different bodies.
         ListedApart,
         /// Two bodies, and how much their contexts share.

@@ -47,6 +47,8 @@ pub struct Evidence {
     pub story: u64,
     /// The forms of the chains' other names, each after its chain's index, in order.
     pub aliases: Box<[(u32, u64)]>,
+    /// Whether the tagger found the chains, and did not get them supplied.
+    pub is_tagged: bool,
     pub contexts: PackedBags,
     /// That of any other method than `news`, in a layout of its own.
     pub other: Box<[u8]>,

@@ -49,6 +49,8 @@ pub struct Sense {
     /// Sorted hashes of the sampled documents.
     pub documents: SmallVec<[u32; 4]>,
     pub aliases: Box<[Alias]>,
+    /// Whether the tagger found any of the sampled chains.
+    pub is_tagged: bool,
     /// See [`Placement::confidence`].
     confidence: i16,
     /// The first and the last among the sampled documents.
@@ -139,6 +141,7 @@ impl News {
                 alone,
                 documents,
                 aliases: aliases(chains),
+                is_tagged: chains.iter().any(|chain| chain.is_tagged),
                 years: years.clone().min().zip(years.max()),
             }
         });

@@ -3,6 +3,7 @@
 use coreflow_core::correction::{Correction, Statement};
 use coreflow_core::document::Lang;
 use coreflow_core::keys::DocKey;
+use coreflow_names::printable;
 use hashbrown::HashMap;
 
 use crate::delta::Delta;
@@ -56,7 +57,8 @@ impl Table {
         let entity_type =
             listed.and_then(|it| it.entity_type.as_ref()).unwrap_or(shown.entity_type());
         let given = label.or(listed.map(|it| &*it.name));
-        let (name, lang) = given.map_or((shown.written(), shown.lang()), |it| (it, Lang::UNKNOWN));
+        let usual = printable(shown.written());
+        let (name, lang) = given.map_or((&*usual, shown.lang()), |it| (it, Lang::UNKNOWN));
         let lacks_latin = !entity.variants.all().iter().any(|it| is_latin(&it.spelling));
         let (old, known) = (&entity.heading, known.map(|line| &*line.id));
         let is_renamed = (&*old.name, &old.entity_type) != (name, entity_type);

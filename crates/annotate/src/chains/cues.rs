@@ -1,8 +1,12 @@
 //! What a text says outright of its names, in the words of its language's `mentions.txt`.
 
+use std::sync::LazyLock;
+
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::languages::{self, PerLanguage, WordClasses};
+use coreflow_core::memo::Memo;
 use coreflow_core::text::{Affixes, Gender, Script, title, words};
+use coreflow_names::vocabulary::hash_in;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -12,7 +16,10 @@ use crate::well_known;
 const FILE: &str = "mentions";
 const SENTENCE_ENDS: [char; 6] = ['.', '!', '?', '\n', '。', '؟'];
 /// A cue stands within so many words and bytes of its name.
-const REACH: (usize, usize) = (6, 96);
+const REACH: (usize, usize) = (6, 112);
+
+/// What the lists say of a word as it is written.
+static KNOWN: LazyLock<Memo> = LazyLock::new(Memo::default);
 
 /// What stands between two names of one type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,8 +54,9 @@ pub struct Cues {
     classes: WordClasses,
     /// Whether a relative is somebody else only after a word such as "his".
     needs_owner: bool,
-    /// Phrases, with `_` for a space.
-    aliases: Vec<&'static str>,
+    lang: Lang,
+    /// The words of each phrase.
+    aliases: Vec<Vec<&'static str>>,
     /// What makes a family of a surname.
     pub plurals: Affixes,
     /// The last letters of most women's given names.
@@ -63,7 +71,8 @@ impl Cues {
             Cues {
                 classes: WordClasses::new(langs, FILE, &KEYS, str::to_owned),
                 needs_owner: list("owner").next().is_some(),
-                aliases: list("alias").collect(),
+                lang,
+                aliases: list("alias").map(|phrase| phrase.split('_').collect()).collect(),
                 plurals: Affixes::suffixes(list("plural")),
                 feminine_endings: Affixes::suffixes(list("feminine-ending")),
             }
@@ -83,48 +92,50 @@ impl Cues {
         if is_bracketed(text, first, second) {
             return Some(Cue::Brackets);
         }
-        let is_one_sentence = !gap.trim_start_matches('.').contains(SENTENCE_ENDS) && gap != ". ";
-        let is_person = first.entity_type == EntityType::Person;
-        if first.entity_type == EntityType::Location && !(is_one_sentence && are_adjacent) {
+        if first.entity_type == EntityType::Location && (!are_adjacent || gap.len() > REACH.1) {
             return None;
         }
-        let near = last_bytes(gap, REACH.1);
-        let near = near.rsplit(SENTENCE_ENDS).next().unwrap_or(near).to_lowercase();
-        let all: SmallVec<[_; 24]> = words(&near).map(|word| word.text).collect();
+        // The words before the second name, within its sentence.
+        let near = last_bytes(gap.strip_prefix('.').unwrap_or(gap), REACH.1);
+        let start = near.char_indices().rfind(|(_, letter)| SENTENCE_ENDS.contains(letter));
+        let is_one_sentence = start.is_none() && gap.len() <= REACH.1 && gap != ". ";
+        let all: SmallVec<[_; 24]> =
+            words(&near[start.map_or(0, |it| it.0)..]).map(|it| it.text).collect();
         let near = &all[all.len().saturating_sub(REACH.0)..];
-        let ends_in = |phrase: &&str| {
-            let mut before = near.iter().rev();
-            phrase.rsplit('_').all(|word| before.next() == Some(&word))
-        };
-        let is_affiliate = |word: &&str| self.has(word, Class::Affiliate);
+        let ends_in = |phrase: &Vec<&str>| near.ends_with(phrase);
         if is_one_sentence
             && are_adjacent
             && all.len() <= REACH.0
             && self.aliases.iter().any(ends_in)
         {
-            Some(Cue::Alias)
-        } else if is_person && let Some(gender) = self.relative(near) {
-            Some(Cue::Relative(gender))
-        } else if first.entity_type == EntityType::Organisation && near.iter().any(is_affiliate) {
-            Some(Cue::Affiliate)
-        } else {
-            is_one_sentence.then_some(Cue::Sentence)
+            return Some(Cue::Alias);
         }
+        let stated = match first.entity_type {
+            EntityType::Person => self.relative(near).map(Cue::Relative),
+            EntityType::Organisation => {
+                near.iter().any(|word| self.has(word, Class::Affiliate)).then_some(Cue::Affiliate)
+            }
+            _ => None,
+        };
+        stated.or(is_one_sentence.then_some(Cue::Sentence))
     }
 
     /// "His son Ivo" is another person than the one before, but "the son of Ivo" need not be.
     fn relative(&self, words: &[&str]) -> Option<Gender> {
         let kin = |word| self.gender(word, [Class::Kinsman, Class::Kinswoman]);
-        let (at, gender) = (0..words.len()).rev().find_map(|at| Some((at, kin(words[at])?)))?;
+        let (at, gender) =
+            (0..words.len()).rev().take(4).find_map(|at| Some((at, kin(words[at])?)))?;
         let is_owned = words[..at].iter().rev().take(2).any(|word| self.has(word, Class::Owner));
         let is_of = words.get(at + 1).is_some_and(|word| self.has(word, Class::Of));
-        ((is_owned || !self.needs_owner) && !is_of && words.len() - at <= 4).then_some(gender)
+        ((is_owned || !self.needs_owner) && !is_of).then_some(gender)
     }
 
     /// What the last word before a name says of the person, if it is a title.
     pub fn title(&self, before: &str) -> Option<Gender> {
         let word = last_bytes(before, 24).strip_suffix(' ')?.rsplit([' ', '\n']).next()?;
-        title(&word.trim_end_matches('.').to_lowercase())?.gender
+        let find = || title(&word.trim_end_matches('.').to_lowercase()).and_then(|it| it.gender);
+        let number = KNOWN.get_or(!hash_in(self.lang, word), || find().map_or(-1, |it| it as i16));
+        [Gender::Masculine, Gender::Feminine].into_iter().find(|it| *it as i16 == number)
     }
 
     /// What the first subject pronoun says in the rest of a sentence.
@@ -140,7 +151,8 @@ impl Cues {
     }
 
     fn has(&self, word: &str, class: Class) -> bool {
-        self.classes.of(word) >> class as u8 & 1 == 1
+        let find = || self.classes.of(&word.to_lowercase()) as i16;
+        KNOWN.get_or(hash_in(self.lang, word), find) >> class as u8 & 1 == 1
     }
 
     fn gender(&self, word: &str, classes: [Class; 2]) -> Option<Gender> {

@@ -1,22 +1,22 @@
 //! The distinct spellings among a document's names.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::text::Gender;
-use coreflow_names::{Name, NameKey};
+use coreflow_names::Name;
+use coreflow_names::name_table::spelling;
+use coreflow_names::recent::Recent;
+use coreflow_names::vocabulary::hash_in;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::cues::{Cue, Cues, retype_glosses};
 use crate::found::FoundName;
 use crate::rules::Rules;
 use crate::well_known::MATCHER;
 
-/// News repeats its names, so each thread keeps the analyses of so many.
-const REMEMBERED: usize = 4096;
 /// A spelling is weighed against at most so many others for each of its keys, and by its cues.
 pub const MOST_PARTNERS: usize = 32;
 
@@ -42,12 +42,13 @@ pub struct Spelling<'a> {
 }
 
 pub struct Analysis {
-    hash: u64,
     /// Without its gender, which an inflection may feign.
     pub name: Name,
     pub gender: Option<Gender>,
     /// Sorted and distinct.
     pub index_keys: Vec<u32>,
+    /// Keeps the analysis in the name table, where the resolver will look for it.
+    _entry: coreflow_names::Spelling,
 }
 
 impl<'a> Spellings<'a> {
@@ -121,23 +122,17 @@ impl Spelling<'_> {
 impl Analysis {
     pub fn of(text: &str, entity_type: &EntityType, lang: Lang) -> Rc<Self> {
         thread_local! {
-            static RECENT: RefCell<Vec<Option<Rc<Analysis>>>> = RefCell::new(vec![None; REMEMBERED]);
+            static RECENT: Recent<Rc<Analysis>> = Recent::default();
         }
-        let parts = [entity_type.as_str(), text];
-        let hash = parts.iter().fold(xxh3_64(lang.as_str().as_bytes()), |hash, part| {
-            xxh3_64_with_seed(part.as_bytes(), hash)
-        });
-        RECENT.with_borrow_mut(|recent| {
-            let slot = &mut recent[hash as usize % REMEMBERED];
-            slot.take_if(|held| held.hash != hash);
-            Rc::clone(slot.get_or_insert_with(|| {
-                let mut name = MATCHER.analyse(&NameKey::new(text, entity_type, lang));
-                let (gender, mut index_keys) =
-                    (name.take_gender(), Vec::from_iter(name.index_keys()));
-                index_keys.sort_unstable();
-                index_keys.dedup();
-                Rc::new(Self { hash, name, gender, index_keys })
-            }))
-        })
+        let analyse = || {
+            let spelling = spelling(text, entity_type, lang);
+            let mut name = Name::clone(&MATCHER.name(&spelling));
+            let (gender, mut index_keys) = (name.take_gender(), Vec::from_iter(name.index_keys()));
+            index_keys.sort_unstable();
+            index_keys.dedup();
+            Rc::new(Self { name, gender, index_keys, _entry: spelling })
+        };
+        let hash = hash_in(lang, text) ^ xxh3_64(entity_type.as_str().as_bytes());
+        RECENT.with(|recent| recent.get_or(hash, analyse))
     }
 }

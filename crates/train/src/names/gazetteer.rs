@@ -245,7 +245,7 @@ fn national_bodies(english_names: BTreeSet<&str>) -> impl Iterator<Item = u64> {
             .collect()
     };
     let (national, descriptors) =
-        (roots(&["national-body", "national-word"]), roots(&["descriptor"]));
+        (roots(&["national-body", "national-word", "party-word"]), roots(&["descriptor"]));
     english_names.into_iter().filter_map(move |name| {
         let mut words =
             tokens_of(&NameKey::new(name, &EntityType::Organisation, Lang::ENGLISH)).words;
