@@ -155,7 +155,7 @@ def watching_a_name_changes_nothing_and_alerts_say_why(reporter: Reporter) -> No
     assert chainless.startswith("Yusra Tembrook") and "% sure" in chainless
     reporter.shoots("alerts")
     reporter.clicks(".alert:has(span.name) .action", "Read")
-    reporter.sees(".reading", "The cup went")
+    reporter.sees(".reading mark.focus", "Yusra Tembrook")
 
 
 def ignoring_one_spelling_keeps_the_join_and_the_watch(reporter: Reporter) -> None:

@@ -44,6 +44,8 @@ def two_people_rename_at_once(reporter: Reporter) -> None:
     reporter.clicks("#notice button", "Undo")
     reporter.sees("#notice", "since you saw it: Renamed Dan Korvath to Admiral Korvath")
     assert name_of(reporter, daniel) == "Admiral Korvath"
+    reporter.visits("corrections")
+    reporter.sees(".correction", "Daniel Korvath to Captain KorvathChanged since")
 
 
 def a_stale_question_takes_no_answer(reporter: Reporter) -> None:

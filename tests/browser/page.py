@@ -14,8 +14,11 @@ from pathlib import Path
 
 import correcting
 import mishaps
+import navigating
 import reading
 from reporter import TOKEN, Reporter, open_browser
+
+SCENES = (*reading.SCENES, *correcting.SCENES, *mishaps.SCENES, *navigating.SCENES)
 
 
 @contextmanager
@@ -43,7 +46,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as state, open_browser() as browser:
         for options, scenes in (
-            (["--state", state], (*reading.SCENES, *correcting.SCENES, *mishaps.SCENES)),
+            (["--state", state], SCENES),
             ([], mishaps.SCENES_WITHOUT_STATE),
         ):
             with serving(args.binary, *options) as url:

@@ -172,6 +172,13 @@ def nothing_is_cut_or_too_wide_on_a_phone(reporter: Reporter) -> None:
         reporter.sees(selector)
         assert reporter.runs(sticking_out) == [], name
         reporter.shoots(f"phone-{name}")
+    reporter.visits("")
+    reporter.sees(".thirds")
+    Select(reporter.sees("select[aria-label=Dates]")).select_by_visible_text("Choose dates…")
+    since, until = (reporter.sees(f"dialog [name={name}]").rect for name in ("since", "until"))
+    assert since["y"] + since["height"] <= until["y"]
+    reporter.shoots("phone-dates")
+    reporter.types(Keys.ESCAPE)
     reporter.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 

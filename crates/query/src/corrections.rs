@@ -8,6 +8,7 @@ use coreflow_store::Connection;
 use coreflow_store::history::{Batch, Change, batches};
 use coreflow_table::Snapshot;
 use coreflow_table::actions::Summary;
+use hashbrown::HashMap;
 use serde::Serialize;
 
 use crate::latin::latin;
@@ -56,6 +57,12 @@ pub fn corrections(
     let in_latin = |name: &str| latin(name, &EntityType::Person, Lang::UNKNOWN);
     let is_wanted = |text: &str| holds(text) || in_latin(text).is_some_and(|it| holds(&it));
     let mut batches = batches(database, 0..=table.epoch)?;
+    // A second rename deletes the line of the first, which is no undo.
+    let mut is_replaced = HashMap::new();
+    for Batch { changes, summary, .. } in &batches {
+        let replaces = summary.as_ref().is_some_and(|summary| summary.undoes.is_none());
+        is_replaced.extend(changes.iter().map(|change| (change.id.clone(), replaces)));
+    }
     batches.retain(|batch| {
         let lines = batch.changes.iter().flat_map(|change| [&change.before, &change.after]);
         let entities = batch.summary.iter().flat_map(|summary| &summary.entities);
@@ -70,7 +77,7 @@ pub fn corrections(
         correction: correction_id(epoch),
         epoch,
         time: format_date(made),
-        state: state(table, &changes),
+        state: state(table, &changes, &is_replaced),
         summary,
         changes,
     };
@@ -81,11 +88,12 @@ pub fn corrections(
     })
 }
 
-fn state(table: &Snapshot, changes: &[Change]) -> State {
+/// `is_replaced` says of each line whether its last change was by an action other than an undo.
+fn state(table: &Snapshot, changes: &[Change], is_replaced: &HashMap<String, bool>) -> State {
     let now = |change: &Change| table.line(&change.id).map(|line| &**line);
     if changes.iter().all(|change| now(change) == change.after.as_ref()) {
         State::Current
-    } else if changes.iter().all(|change| now(change) == change.before.as_ref()) {
+    } else if changes.iter().all(|it| now(it) == it.before.as_ref() && !is_replaced[&it.id]) {
         State::Undone
     } else {
         State::Superseded

@@ -105,7 +105,8 @@ pub fn explain(
 
 fn shown(steps: Vec<Step>, chains: &[Opened; 2]) -> Vec<ShownStep> {
     let strength = |at: &usize| steps[*at].link_score.unwrap_or(steps[*at].name_score).0;
-    let weakest = (0..steps.len()).min_by_key(strength).filter(|_| steps.len() > 1);
+    let links = (0..steps.len()).filter(|&at| steps[at].names[0] != steps[at].names[1]);
+    let weakest = links.min_by_key(strength).filter(|_| steps.len() > 1);
     let romanised = |name: &String| match chains.iter().find(|at| at.passage.name == *name) {
         Some(own) => own.passage.latin.clone(),
         None => latin(name, &chains[0].chain.entity_type, Lang::UNKNOWN),

@@ -22,7 +22,9 @@ pub(crate) struct Scope<'a> {
 /// The outlets and languages to choose from. Each is counted without its own filter.
 #[derive(Serialize)]
 pub struct Facets {
+    /// The most frequent ones.
     pub sources: Vec<SourceCount>,
+    pub source_count: usize,
     pub languages: Vec<LanguageCount>,
 }
 
@@ -124,12 +126,13 @@ impl<'a> Scope<'a> {
         };
         let mut sources: Vec<_> = sources.into_values().filter_map(named).collect();
         sources.sort_unstable_by(|a, b| (b.documents, &a.source).cmp(&(a.documents, &b.source)));
+        let source_count = sources.len();
         sources.truncate(MOST_SOURCES);
         let languages =
             languages.into_iter().map(|(lang, documents)| LanguageCount { lang, documents });
         let mut languages: Vec<_> = languages.collect();
         languages.sort_unstable_by_key(|count| (Reverse(count.documents), count.lang));
-        Facets { sources, languages }
+        Facets { sources, source_count, languages }
     }
 
     fn named_chains(&self, entity: &'a Entity) -> impl Iterator<Item = Found<'a>> {

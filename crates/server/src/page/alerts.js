@@ -32,7 +32,7 @@ function grounds({ reason, name, matched }) {
 }
 
 function alertRow(alert) {
-  const href = articleHref(alert.doc, alert.chain);
+  const href = articleHref(alert.doc, alert.chain, alert.name);
   const text = alert.sentence ?? alert.name;
   const [before, ...after] = alert.name ? text.split(alert.name) : [text];
   const pieces = [{ text: before }, ...after.flatMap((rest) => [{ text: alert.name, mention: true }, { text: rest }])];

@@ -1,6 +1,7 @@
 // Talking to the server. No connection is held open: a browser has only six for all its tabs.
 
 import { byId } from "./dom.js";
+import { DAY_MS, isoDay } from "./format.js";
 
 const PATIENCE_MS = 120_000;
 
@@ -81,8 +82,21 @@ export function queryOf(values) {
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
+let overview = null;
+
+/** Makes the next question about the last few days ask which day is the latest. */
+export function forgetLatestDay() {
+  overview = null;
+}
+
+/** The server knows no `days`. They end at the feed's latest article, so that they serve an archive too. */
+async function datedQuery({ days, ...values }) {
+  const { latest } = days > 0 ? await (overview ??= get("overview")) : {};
+  return queryOf(latest ? { ...values, since: isoDay(Date.parse(latest) - (days - 1) * DAY_MS) } : values);
+}
+
 export async function get(path, values = {}, options = {}) {
-  return (await send(path + queryOf(values), options)).json();
+  return (await send(path + (await datedQuery(values)), options)).json();
 }
 
 export async function post(path, value) {
@@ -98,7 +112,7 @@ export async function mentionsOf(id, filters = {}) {
 
 /** Saves an export as a file. A plain link could not carry the token. */
 export async function download(filename, values) {
-  const file = await (await send(`export${queryOf(values)}`, { signal: null })).blob();
+  const file = await (await send(`export${await datedQuery(values)}`, { signal: null })).blob();
   // A spreadsheet needs the byte order mark, which only the file of entities has already.
   const href = URL.createObjectURL(values.format === "mentions" ? new Blob(["\ufeff", file]) : file);
   Object.assign(document.createElement("a"), { href, download: filename }).click();

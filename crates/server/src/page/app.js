@@ -1,7 +1,7 @@
 // Choosing the view for an address, and keeping it up to date.
 
 import { alerts, countUnread } from "./alerts.js";
-import { forgetToken } from "./api.js";
+import { forgetLatestDay, forgetToken } from "./api.js";
 import { article } from "./article.js";
 import { button, byId, h } from "./dom.js";
 import { entity } from "./entity.js";
@@ -46,6 +46,7 @@ function failure(error) {
 }
 
 async function build(route) {
+  forgetLatestDay();
   const name = route.path.split("/")[0];
   const built = await (Object.hasOwn(VIEWS, name) ? VIEWS[name] : front)(route).catch(failure);
   const { content, ...rest } = built.content ? built : { content: built };
@@ -71,8 +72,9 @@ async function show(where) {
   built.onShown?.();
   document.title = `${built.title ?? view.querySelector("h1").textContent} · coreflow`;
   for (const tab of document.querySelectorAll(".masthead nav a")) {
-    tab.ariaCurrent = tab.hash === link(built.route.path) ? "page" : null;
+    tab.ariaCurrent = tab.hash.split("?")[0] === link(built.route.path) ? "page" : null;
   }
+  byId("now").href = link("", scope());
   if (document.activeElement !== query) query.value = built.route.path === "search" ? built.route.values.q ?? "" : "";
   [view.ariaBusy, pending.hidden] = [null, true];
   showStatus();
@@ -84,11 +86,11 @@ function navigate() {
   places.set(shown.entry, place());
   return show(({ route }) => {
     if (places.has(history.state) && history.state !== shown.entry) return places.get(history.state);
-    if (route.path !== before?.path) return {};
+    if (route.path !== before?.path || route.path === "article") return {};
     // Taken now, since the reader may have typed on while the view was fetched.
     const left = place();
     const top = (view.querySelector("[data-list]")?.getBoundingClientRect().top ?? -scrollY) + scrollY;
-    const isPaged = route.values.offset !== before.values.offset || route.path === "article";
+    const isPaged = route.values.offset !== before.values.offset;
     return { ...left, anchor: null, ...(isPaged && { scroll: Math.min(left.scroll, Math.max(top - 80, 0)), focus: null }) };
   });
 }

@@ -78,31 +78,39 @@ function actions(shown) {
 
 function lede(shown) {
   if (!shown.chains) return "No articles with these filters";
-  const spread = [shown.first_date && period(shown.first_date, shown.last_date), shown.sources.length > 1 && !scope().source && counted(shown.sources.length, "outlet")];
+  const spread = [shown.first_date && period(shown.first_date, shown.last_date), shown.source_count > 1 && !scope().source && counted(shown.source_count, "outlet")];
   return [coverage(shown.document_count, shown.story_count), ...spread].filter(Boolean)
     .map((fact) => fact.replaceAll(" outlet", "\u00a0outlet")).join(" · ");
 }
 
+/** The entity that an id leads to, after any joins. */
+const successor = (id) => get(`entities/${encodeURIComponent(id)}`, { limit: 1 }).then((found) => found.entity, () => id);
+
 export async function entity(route) {
   const asked = route.path.split("/")[1];
-  const filters = { ...scope(), name: route.values.name, with: route.values.with };
-  const shown = await get(`entities/${encodeURIComponent(asked)}`, { ...route.values, fold: true, limit: PAGE });
+  const companion = route.values.with && (await successor(route.values.with));
+  const filters = { ...scope(), name: route.values.name, with: companion };
+  const shown = await get(`entities/${encodeURIComponent(asked)}`, { ...route.values, with: companion, fold: true, limit: PAGE });
   const [{ latest }, alike, known] = await Promise.all([
     get("overview"),
     get("entities", { q: shown.name, type: shown.type, limit: MOST_SIMILAR + 1 }),
     shown.known && get(`known/${encodeURIComponent(shown.known)}`).catch(() => null),
   ]);
   const about = known?.line.known.about;
+  const similar = alike.entities.filter((other) => other.entity !== shown.entity).slice(0, MOST_SIMILAR);
+  // An entity of one article has no other to be held against, but one can ask why it stands alone.
+  const isAlone = new Set(shown.typical.map(({ doc }) => doc)).size < 2;
+  const nearest = isAlone && similar[0] && (await get(`entities/${similar[0].entity}`, { limit: 1 }).catch(() => null));
   const mention = (chain) => {
     const typical = shown.typical.find(({ doc }) => doc !== chain.doc);
-    const why = typical && h("a.action.why", { href: explainHref(chain, typical) }, "Why here?");
+    const [other, question] = typical ? [typical, "Why here?"] : [nearest?.typical?.[0], nearest && ["Why not ", h("bdi", readable(nearest)), "?"]];
+    const why = other && h("a.action.why", { href: explainHref(chain, other) }, question);
     return passage(chain, { leading: selectionBox(chain), actions: why });
   };
-  const similar = alike.entities.filter((other) => other.entity !== shown.entity).slice(0, MOST_SIMILAR);
   const similarRow = (other) => h("li", entityLink(other), h("span", counted(other.document_count, "article")));
   const chips = [
     filters.name && [["Spelt ", h("bdi", filters.name)], "name"],
-    shown.with && [["With ", h("bdi", readable(shown.with))], "with"],
+    companion && [["With ", h("bdi", shown.with ? readable(shown.with) : "someone who is no longer in the feed")], "with"],
   ];
   const chart = timeline(route, shown.timeline);
   const content = [
@@ -117,20 +125,21 @@ export async function entity(route) {
     h("div.toolbar", { "data-live": `filters ${shown.entity}` }, filterBar(route, { ...shown, latest }, chips),
       exportButton("Download these mentions", "mentions.csv", { ...filters, entity: shown.entity, format: "mentions" })),
     h("div.columns",
+      h("div",
+        chart && h("section.panel", { "data-live": `timeline ${shown.entity}` }, h("h2", "Over time"), chart),
+        h("section.panel", { "data-list": true },
+          h("h2", "Mentions, the newest first"),
+          pager(route, shown, PAGE, "top"),
+          shown.documents.length
+            ? shown.documents.map(mention)
+            : empty("Nothing with these filters. ", h("a.action", { href: entityHref(shown.entity, {}) }, "Show all mentions")),
+          pager(route, shown, PAGE))),
       h("aside",
         sidePanel("Seen with", companions(route, shown.seen_with)),
         sidePanel("Spellings", spellings(route, shown)),
         similar.length > 0 && sidePanel("Similar names", h("ul.brief", similar.map(similarRow))),
         shown.history.length > 0 && sidePanel("Joins and partings",
-          h("ul.brief.stacked", shown.history.slice(0, MOST_CHANGES).map((change) => changeRow(change, shown.entity))))),
-      h("div",
-        chart && h("section.panel", { "data-live": `timeline ${shown.entity}` }, h("h2", "Over time"), chart),
-        h("section.panel", { "data-list": true },
-          h("h2", "Mentions, the newest first"),
-          shown.documents.length
-            ? shown.documents.map(mention)
-            : empty("Nothing with these filters. ", h("a.action", { href: entityHref(shown.entity, {}) }, "Show all mentions")),
-          pager(route, shown, PAGE)))),
+          h("ul.brief.stacked", shown.history.slice(0, MOST_CHANGES).map((change) => changeRow(change, shown.entity)))))),
   ];
   return { content, title: readable(shown), subject: shown.entity, onShown: () => selectIn(shown, filters) };
 }

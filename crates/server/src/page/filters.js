@@ -2,10 +2,10 @@
 
 import { ask, field } from "./dialog.js";
 import { h } from "./dom.js";
-import { DAY_MS, isoDay, languageName, number, period } from "./format.js";
+import { languageName, number, period } from "./format.js";
 import { go, relink } from "./route.js";
 
-const PERIODS = [["Latest day", 1], ["Last 7 days", 7], ["Last 30 days", 30]];
+const PERIODS = [["Latest day", "1"], ["Last 7 days", "7"], ["Last 30 days", "30"]];
 
 /** `choices` are `[label, isChosen, act]`. The first one means that nothing is narrowed. */
 function menu(label, choices) {
@@ -31,34 +31,43 @@ function askForDates(route) {
       if (dates.until && dates.since > dates.until) throw new Error("The first day is after the last.");
       return dates;
     },
-    submit: (dates) => go(relink(route, dates)),
+    submit: (dates) => go(relink(route, { ...dates, days: "" })),
   });
 }
 
-/** The periods end at the feed's latest article, so that they serve an archive too. */
+function askForOutlet(route) {
+  ask({
+    title: "Another outlet",
+    fields: field("Its name, as its articles give it", "source", "", { required: true }),
+    label: "Apply",
+    read: (form) => form.get("source").trim(),
+    submit: (source) => go(relink(route, { source })),
+  });
+}
+
 function periodMenu(route, latest) {
-  const { since = "", until = "" } = route.values;
-  const from = (label, first) => [label, since === first && !until, () => go(relink(route, { since: first, until: "" }))];
-  const recent = latest ? PERIODS.map(([label, days]) => from(label, isoDay(Date.parse(latest) - (days - 1) * DAY_MS))) : [];
-  const choices = [from("Any date", ""), ...recent];
-  if (!choices.some(([, isChosen]) => isChosen)) choices.push([period(since, until), true, () => {}]);
+  const { days = "", since, until } = route.values;
+  const last = ([label, count]) => [label, days === count && !since && !until, () => go(relink(route, { days: count, since: "", until: "" }))];
+  const choices = [["Any date", ""], ...(latest || days ? PERIODS : [])].map(last);
+  if (!choices.some(([, isChosen]) => isChosen)) choices.push([days ? `Last ${days} days` : period(since, until), true, () => {}]);
   return menu("Dates", [...choices, ["Choose dates…", false, () => askForDates(route)]]);
 }
 
-function valueMenu(route, name, label, all, counts, spell) {
+function valueMenu(route, name, label, all, counts, spell, ...further) {
   const current = route.values[name] ?? "";
   const choose = (text, value) => [text, value.toLowerCase() === current.toLowerCase(), () => go(relink(route, { [name]: value }))];
   const choices = [choose(all, ""), ...counts.map((count) => choose(`${spell(count[name])} (${number(count.documents)})`, count[name]))];
   if (!choices.some(([, isChosen]) => isChosen)) choices.push(choose(current, current));
-  return (choices.length > 2 || current) && menu(label, choices);
+  return (choices.length > 2 || current) && menu(label, [...choices, ...further]);
 }
 
 /** `chips` are further filters in force, as `[label, the route's value]`. */
-export function filterBar(route, { latest, sources, languages }, chips = []) {
+export function filterBar(route, { latest, sources, source_count: outlets, languages }, chips = []) {
   const chip = ([label, name]) => h("a.chip", { href: relink(route, { [name]: "" }), title: "Remove this filter" }, label, " ✕");
+  const unlisted = outlets > sources.length ? [[`One of ${number(outlets - sources.length)} more…`, false, () => askForOutlet(route)]] : [];
   return h("div.filters",
     periodMenu(route, latest),
-    valueMenu(route, "source", "Outlet", "All outlets", sources, String),
+    valueMenu(route, "source", "Outlet", "All outlets", sources, String, ...unlisted),
     valueMenu(route, "lang", "Language", "All languages", languages, languageName),
     chips.filter(Boolean).map(chip));
 }

@@ -21,10 +21,20 @@ function press(target) {
   else target.scrollIntoView({ block: "center" });
 }
 
-function actionFor({ key, repeat, target }) {
+/** A key that writes another script stands for the Latin one in its place. */
+function latinKey({ key, code }) {
+  if (!/^[ -~]+$/.test(key)) return { Period: ".", Slash: "/" }[code] ?? code.match(/^Key(.)$/)?.[1].toLowerCase();
+  return key.length === 1 ? key.toLowerCase() : key;
+}
+
+function actionFor(event) {
+  const [key, { repeat, target }] = [latinKey(event), event];
   if (target === query) return { ArrowDown: () => move(1), Escape: () => view.focus() }[key];
   if (target.matches("input:not([type=checkbox]), select")) return null;
-  const shortcut = () => press(view.querySelector(`[data-shortcut="${key}"]`));
+  const shortcut = () => {
+    const targets = [...view.querySelectorAll(`[data-shortcut="${key}"]`)];
+    press(targets.find(isOnScreen) ?? targets.at(-1));
+  };
   return {
     "/": () => (query.focus(), query.select()),
     j: () => move(1),
@@ -34,6 +44,7 @@ function actionFor({ key, repeat, target }) {
       s: shortcut,
       d: shortcut,
       n: shortcut,
+      p: shortcut,
       x: () => press(target.closest(".passage")?.querySelector("[data-mention]")),
       u: () => press(document.querySelector("#notice .undo")),
       ".": () => press(byId("pending")),

@@ -13,7 +13,16 @@ const PAGE = 25;
 const rise = ({ recent, expected }) =>
   h("span.size", `↑ ${number(recent)}`, h("small", expected >= 0.5 ? `usually ${number(Math.round(expected))}` : "usually none"));
 
-/** Each list's title, how it is fetched and what it shows beside a name. */
+const NO_PAST = "There are no earlier articles to hold these against.";
+
+/** Whether any article is older than the latest period. Without one, everybody would be new and rising. */
+async function hasPast({ recent_since: since }, filters) {
+  if (!since) return true;
+  const until = new Date(Date.parse(since) - 1000).toISOString();
+  return (await get("overview", { ...filters, until })).documents > 0;
+}
+
+/** Each list's title, how it is fetched, the filters of the `past` that it needs, and what it shows beside a name. */
 const LISTS = {
   top: {
     title: () => "Most mentioned",
@@ -24,16 +33,24 @@ const LISTS = {
   rising: {
     title: (since) => (since ? `Rising since ${day(since)}` : "Rising"),
     fetch: (values) => get("rising", values),
+    past: ({ source, lang }) => ({ source, lang }),
     figure: rise,
     otherwise: "Nobody stands out against the earlier articles.",
   },
   new: {
     title: (since) => (since ? `New since ${day(since)}` : "New"),
     fetch: (values, since) => (since ? get("entities", { ...values, new_since: since }) : { entities: [] }),
+    past: () => ({}),
     figure: size,
     otherwise: "Nobody is new. This list goes by the articles' dates.",
   },
 };
+
+/** A page of a list. One that cannot be made says why in `lack`. */
+async function fetchList({ fetch, past }, values, overview) {
+  const isPossible = !past || (await hasPast(overview, past(values)));
+  return isPossible ? fetch(values, overview.recent_since) : { entities: [], lack: NO_PAST };
+}
 
 function rows(entities, figure, list) {
   const row = (entity) => h("li",
@@ -48,11 +65,11 @@ const isNarrowed = (route) => route.values.type || Object.values(scope()).some(B
 export async function front(route) {
   const values = { ...scope(), type: route.values.type };
   const overview = await get("overview", scope());
-  const column = async ([name, { title, fetch, figure, otherwise }]) => {
-    const { entities, next } = await fetch({ ...values, limit: FRONT_ROWS }, overview.recent_since);
+  const column = async ([name, { title, figure, otherwise }]) => {
+    const { entities, next, lack } = await fetchList(LISTS[name], { ...values, limit: FRONT_ROWS }, overview);
     return h("section.panel", { "data-live": name },
       h("h2", title(overview.recent_since)),
-      entities.length ? rows(entities, figure, name) : empty(isNarrowed(route) ? "Nobody, with these filters." : otherwise),
+      entities.length ? rows(entities, figure, name) : empty(lack ?? (isNarrowed(route) ? "Nobody, with these filters." : otherwise)),
       next && h("a.action.onward", { href: link(`list/${name}`, values) }, "See all"));
   };
   const figure = (label, value) => h("div", h("dt", label), h("dd", number(value)));
@@ -70,14 +87,15 @@ export async function front(route) {
 
 export async function list(route) {
   const name = route.path.split("/")[1];
-  const { title, fetch, figure, otherwise } = Object.hasOwn(LISTS, name) ? LISTS[name] : LISTS.top;
+  const chosen = Object.hasOwn(LISTS, name) ? LISTS[name] : LISTS.top;
+  const { title, figure, otherwise } = chosen;
   const overview = await get("overview", scope());
-  const found = await fetch({ ...route.values, limit: PAGE }, overview.recent_since);
+  const found = await fetchList(chosen, { ...route.values, limit: PAGE }, overview);
   return h("div.narrow",
     heading(title(overview.recent_since)),
     h("div", { "data-live": "filters" }, narrowing(route, overview)),
     h("section.panel", { "data-list": true },
-      found.entities.length ? rows(found.entities, figure, name) : empty(otherwise), pager(route, found, PAGE)));
+      found.entities.length ? rows(found.entities, figure, name) : empty(found.lack ?? otherwise), pager(route, found, PAGE)));
 }
 
 export async function results(route) {

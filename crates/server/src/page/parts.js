@@ -63,12 +63,16 @@ export function typeTabs(route) {
   return tabs(route, "type", "Type", { "": "All", PER: "People", ORG: "Organisations", LOC: "Places" });
 }
 
-export function pager(route, { next, total }, pageSize) {
+/** A long list has one at its "top" too. */
+export function pager(route, { next, total }, pageSize, end = "foot") {
   const offset = Number(route.values.offset ?? 0);
-  const to = (start, label) =>
-    h("a.button", { href: link(route.path, { ...route.values, offset: start }), "data-key": label }, label);
+  const to = (start, label) => h("a.button", {
+    href: link(route.path, { ...route.values, offset: start }),
+    "data-key": `${label} ${end}`,
+    "data-shortcut": label[0].toLowerCase(),
+  }, label);
   const range = offset < total ? `${number(offset + 1)}–${number(next ?? total)} of ${number(total)}` : "";
-  return (offset > 0 || next) && h("nav.pager", { "aria-label": "Pages" },
+  return (offset > 0 || next) && h(`nav.pager.${end}`, { "aria-label": "Pages" },
     h("span", range),
     offset > 0 && to(Math.max(Math.min(offset, total) - pageSize, 0), "Previous"),
     next && to(next, "Next"));

@@ -1,10 +1,12 @@
 // A mention in its sentence, with the article that it is from.
 
 import { h } from "./dom.js";
-import { counted, day, languageName } from "./format.js";
+import { counted, day, languageName, number } from "./format.js";
 import { entityLink } from "./parts.js";
 import { articleHref } from "./route.js";
 
+/** The server gives no more than this. */
+const MOST_SENTENCES = 50;
 const RIGHT_TO_LEFT = new Set(["ar", "he", "fa", "ur", "ps", "yi", "ckb", "sd", "ug", "dv"]);
 
 /** The attributes of text in that language. */
@@ -41,6 +43,7 @@ function folded(key, summary, content) {
 export function passage(mention, { leading, actions } = {}) {
   const { doc, chain, lang, title, other_sentences: others, copies = [], copy_count: copyCount, beside = [] } = mention;
   const href = articleHref(doc, chain);
+  const atLeast = others.length >= MOST_SENTENCES ? "At least " : "";
   return h("article.passage", { "data-key": `${doc} ${chain}` },
     h("header", leading, byline(mention), h("span.actions",
       actions, h("a.action", { href, "data-stop": true, "data-key": `read ${doc} ${chain}` }, "Read"), original(mention.url, "Original"))),
@@ -49,8 +52,8 @@ export function passage(mention, { leading, actions } = {}) {
     (mention.latin || beside.length > 0) && h("p.beside",
       mention.latin && h("span", "Reads as ", h("i", mention.latin)),
       beside.length > 0 && h("span", "With ", beside.map((other, at) => [at > 0 && ", ", entityLink(other)]))),
-    others.length > 0 && folded(`more ${doc} ${chain}`, `${counted(others.length, "more sentence")} in this article`,
+    others.length > 0 && folded(`more ${doc} ${chain}`, `${atLeast}${counted(others.length, "more sentence")} in this article`,
       others.map((pieces) => sentence(pieces, lang))),
     copies.length > 0 && folded(`copies ${doc} ${chain}`, `${counted(copyCount, "copy", "copies")} of this story`,
-      h("ul.brief", copies.map(copyRow))));
+      [h("ul.brief", copies.map(copyRow)), copyCount > copies.length && h("p.hint", `And ${number(copyCount - copies.length)} more.`)]));
 }

@@ -14,15 +14,17 @@ export const relink = (route, changes) => link(route.path, { ...route.values, of
 
 /** The filters that follow a reader from view to view. */
 export function scope() {
-  const { since, until, source, lang } = currentRoute().values;
-  return { since, until, source, lang };
+  const { days, since, until, source, lang } = currentRoute().values;
+  return { days, since, until, source, lang };
 }
 
 export const entityHref = (id, values = scope()) => link(`entity/${id}`, values);
-export const articleHref = (doc, chain) => link("article", { doc, at: chain });
+
+/** It opens at a mention, or else at some `words`. */
+export const articleHref = (doc, chain, words) => link("article", { doc, at: chain, words: !chain && words, ...scope() });
 
 export function explainHref(one, other) {
-  return link("explain", { doc1: one.doc, chain1: one.chain, doc2: other.doc, chain2: other.chain });
+  return link("explain", { doc1: one.doc, chain1: one.chain, doc2: other.doc, chain2: other.chain, ...scope() });
 }
 
 export function go(href) {

@@ -46,12 +46,14 @@ export function place() {
   };
 }
 
-/** Shows `content` at a place, or from its top. */
-export function draw(content, { scroll = 0, anchor, focus, typed, open = [] } = {}) {
+/** Shows `content` at a place. Without one, it is at its top, or at its first `.focus` if that is further down. */
+export function draw(content, { scroll, anchor, focus, typed, open = [] } = {}) {
   drawn = markupOf(content);
   view.replaceChildren(content);
   for (const [key, isOpen] of open) keyed(key)?.toggleAttribute("open", isOpen);
-  scrollTo(0, scroll);
+  scrollTo(0, scroll ?? 0);
+  const sought = scroll === undefined && view.querySelector(".focus");
+  if (sought && sought.getBoundingClientRect().bottom > innerHeight) sought.scrollIntoView({ block: "center" });
   const anchored = anchor && keyed(anchor.key);
   if (anchored) scrollBy(0, anchored.getBoundingClientRect().top - anchor.top);
   const focused = focus && keyed(focus);

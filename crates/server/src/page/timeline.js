@@ -22,6 +22,17 @@ function withoutStrays(days) {
   return widest > 10 * (kept.at(-1).time - kept[0].time) ? kept : days;
 }
 
+/** The chart is one stop for the Tab key, and the arrows go from bar to bar. */
+function moveAmongBars(event) {
+  const bars = [...event.currentTarget.querySelectorAll("a")];
+  const at = bars.indexOf(event.target);
+  const next = bars[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: bars.length - 1 }[event.key]];
+  if (!next || event.altKey) return;
+  event.preventDefault();
+  [event.target.tabIndex, next.tabIndex] = [-1, 0];
+  next.focus();
+}
+
 export function timeline(route, dated) {
   const all = dated.map(({ date, chains }) => ({ time: Date.parse(date), chains })).filter(({ time }) => !Number.isNaN(time));
   if (!all.length) return null;
@@ -38,11 +49,13 @@ export function timeline(route, dated) {
     const [since, until] = [at * step, at * step + step - 1].map((offset) => isoDay(start + offset * DAY_MS));
     const label = `${period(since, until)}: ${counted(count, "article")}`;
     const column = h("span", { style: { height: `${(100 * count) / most}%` } });
-    return count ? h("a", { href: relink(route, { since, until }), title: label, "aria-label": label, tabindex: "-1" }, column) : h("span");
+    return count ? h("a", { href: relink(route, { since, until, days: "" }), title: label, "aria-label": label, tabindex: "-1" }, column) : h("span");
   };
   const strays = total(all) - total(days);
+  const chart = h("div.bars", { role: "toolbar", "aria-label": "Articles over time", onkeydown: moveAmongBars }, counts.map(bar));
+  [...chart.querySelectorAll("a")].at(-1).tabIndex = 0;
   return [
-    h("div.bars", counts.map(bar)),
+    chart,
     h("div.axis", h("span", day(start)), h("span", `Peak: ${number(most)} in ${step === 1 ? "a day" : `${number(step)} days`}`), h("span", day(last))),
     strays > 0 && h("p.hint", `Not drawn: ${counted(strays, "article")} dated far from the rest.`),
   ];
