@@ -211,6 +211,7 @@ fn the_command_line_and_the_exports_give_the_counts_of_the_api() {
     let expected = [&*anton, "d1", "16", "24", "Brezhnik", "2026-03-01"];
     assert!(rows[1].iter().take(6).eq(expected), "{mentions}");
     assert_eq!([&rows[1][6], &rows[1][7]], ["https://news.example/?a=1,b=2", "'=cmd|\"x\""]);
+    assert_eq!(&rows[1][15], "Anton Brezhnik, Brezhnik, Lucia <&> Fenmore spoke in d1.");
 
     let graph = ask(&["export", "--format", "gexf"]);
     assert_eq!((graph.matches("<node ").count(), graph.matches("<edge ").count()), (2, 1));

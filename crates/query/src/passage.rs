@@ -150,12 +150,7 @@ fn quotes(text: &str, chain: &Chain, name: &str) -> Vec<Vec<Piece>> {
         if shown.iter().any(|range| range.start <= focus.start && focus.end <= range.end) {
             continue;
         }
-        let first = sentences.partition_point(|sentence| sentence.end <= focus.start);
-        let whole = sentences[first..]
-            .iter()
-            .take_while(|sentence| sentence.start < focus.end)
-            .fold(focus.clone(), |all, next| all.start.min(next.start)..all.end.max(next.end));
-        let range = within_reach(text, &whole, focus, REACH_BYTES);
+        let [whole, range] = surroundings(text, &sentences, focus);
         let mut pieces = Vec::from_iter((range.start > whole.start).then(|| piece("…", false)));
         pieces.extend(marked(text, &range, &spans));
         pieces.extend((range.end < whole.end).then(|| piece("…", false)));
@@ -163,6 +158,21 @@ fn quotes(text: &str, chain: &Chain, name: &str) -> Vec<Vec<Piece>> {
         shown.push(range);
     }
     quotes
+}
+
+/// The sentences that a mention is in, and the part of them that is shown.
+pub(crate) fn surroundings(
+    text: &str,
+    sentences: &[Range<usize>],
+    focus: &Range<usize>,
+) -> [Range<usize>; 2] {
+    let first = sentences.partition_point(|sentence| sentence.end <= focus.start);
+    let whole = sentences[first..]
+        .iter()
+        .take_while(|sentence| sentence.start < focus.end)
+        .fold(focus.clone(), |all, next| all.start.min(next.start)..all.end.max(next.end));
+    let shown = within_reach(text, &whole, focus, REACH_BYTES);
+    [whole, shown]
 }
 
 fn marked(text: &str, range: &Range<usize>, spans: &[Range<usize>]) -> Vec<Piece> {

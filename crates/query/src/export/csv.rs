@@ -8,9 +8,11 @@ use coreflow_store::Connection;
 use hashbrown::HashSet;
 
 use crate::article::resolved;
+use crate::passage::surroundings;
 use crate::scope::Scope;
 use crate::summary::Summary;
 use coreflow_core::table::terminal_text;
+use coreflow_core::text::sentences;
 use coreflow_formats::input::{OffsetUnit, Ruler, format_date};
 use coreflow_table::Entity;
 use coreflow_table::Heading;
@@ -50,7 +52,7 @@ pub fn write_mentions(
 ) -> Result<()> {
     writeln!(
         out,
-        "entity,doc,start,end,text,date,url,source,chain,type,name,known,latin,lang,title"
+        "entity,doc,start,end,text,date,url,source,chain,type,name,known,latin,lang,title,sentence"
     )?;
     let (table, wanted) =
         (&scope.catalog.table, HashSet::<_>::from_iter(entities.iter().map(|it| it.id)));
@@ -61,6 +63,7 @@ pub fn write_mentions(
             is_wanted.then(|| coreflow_store::document(database, listed.slot)).transpose()?;
         let Some(document) = found.flatten() else { continue };
         let ruler = Ruler::new(&document.text, OffsetUnit::CodePoints);
+        let sentences = Vec::from_iter(sentences(&document.text));
         let date = document.date.and_then(format_date);
         let [date, url, source, title] = [&date, &document.url, &document.source, &document.title]
             .map(|text| text.as_deref().unwrap_or_default());
@@ -82,8 +85,12 @@ pub fn write_mentions(
                 let offsets = mention.span.as_ref().map_or(",".to_owned(), |span| {
                     format!("{},{}", ruler.offset(span.start), ruler.offset(span.end))
                 });
-                let text = cells(&[&mention.text]);
-                writeln!(out, "{},{doc},{offsets},{text},{origin},{rest}", entity.id)?;
+                let sentence = mention.span.as_ref().map_or("", |span| {
+                    let [_, shown] = surroundings(&document.text, &sentences, span);
+                    document.text[shown].trim()
+                });
+                let [text, sentence] = [&*mention.text, sentence].map(|text| cells(&[text]));
+                writeln!(out, "{},{doc},{offsets},{text},{origin},{rest},{sentence}", entity.id)?;
             }
         }
     }
