@@ -141,3 +141,19 @@ fn the_trainer_learns_what_its_documents_show() {
     assert!(weight_of_surname("[A Ida Holmvik] spoke. [A Holmvik] left.") > 0.0);
     assert!(weight_of_surname("[A Ida Holmvik] spoke. [B Holmvik] left.") < 0.0);
 }
+
+#[test]
+fn a_former_name_that_one_raw_article_gives_joins_the_others() {
+    let texts = [
+        "The company Brenntal Energy, formerly known as Tarnovale Mining, made a loss at its coal mine.",
+        "The company Tarnovale Mining opened its coal mine in May.",
+    ];
+    let line =
+        |(id, text): (usize, &&str)| format!("{}\n", json!({"id": id.to_string(), "text": text}));
+    let events = json_lines(
+        &coreflow(&["batch"], texts.iter().enumerate().map(line).collect::<String>()).ok(),
+    );
+    let bodies = events.iter().filter(|event| event["event"] == "assign" && event["type"] == "ORG");
+    let entities: Vec<_> = bodies.map(|event| &event["entity"]).collect();
+    assert_eq!(entities, [entities[0]; 2]);
+}

@@ -34,7 +34,6 @@ pub struct Evidence {
     pub lengths_differ: bool,
     are_listed_apart: bool,
     is_tagged: bool,
-    has_acronym: bool,
     years: i16,
     /// From 0 if either sense has one story, to 1 if both have many.
     attestation: f32,
@@ -75,7 +74,6 @@ impl Evidence {
             lengths_differ: one.0.analysed.name.word_count() != other.0.analysed.name.word_count(),
             are_listed_apart: one.0.analysed.name.is_listed_apart_from(&other.0.analysed.name),
             is_tagged: one.1.is_tagged || other.1.is_tagged,
-            has_acronym: [one, other].iter().any(|(name, _)| name.analysed.name.is_acronym()),
             are_people: is_person,
             are_full_people: is_person && short.is_full(),
             years: if is_person && !short.is_full() { one.1.years_from(other.1) } else { 0 },
@@ -101,10 +99,6 @@ impl Evidence {
             emit(BodyContextAgrees, self.agreement);
             emit(ListedApart, self.are_listed_apart.into());
         }
-        if self.is_tagged {
-            emit(TaggedEdge, 1.0);
-            emit(TaggedLengthsDiffer, self.lengths_differ.into());
-        }
         if self.is_short {
             emit(ShortEdge, 1.0);
             emit(ShortContextAgrees, self.agreement);
@@ -116,11 +110,8 @@ impl Evidence {
         }
         if let Some(alias) = self.alias {
             emit(if alias.is_direct { Alias } else { SharedAlias }, 1.0);
-            if self.is_tagged {
-                emit(TaggedAlias, 1.0);
-                emit(TaggedAliasOfBody, (!self.are_people && !self.has_acronym).into());
-                emit(TaggedAcronym, self.has_acronym.into());
-            }
+            // Names with nothing in common are chained only where the text says that they are one.
+            emit(TaggedAlias, (self.is_tagged && names_logit > UNRELATED).into());
             emit(AliasDocuments, f32::from(alias.documents.min(8)).ln());
             let rareness = self.attestation / f32::from(alias.documents);
             emit(RareAliasOfWellKnown, if self.are_people { 0.0 } else { rareness });

@@ -28,12 +28,8 @@ features! {
         AliasOfUnlikeBody,
         /// Few documents use the alias, though both bodies have many.
         RareAliasOfWellKnown,
-        /// The tagger found the chains. Its spans have a word more or less, and its aliases are guesses.
-        TaggedEdge,
-        TaggedLengthsDiffer,
+        /// The chain model guessed the alias, among the tagger's names.
         TaggedAlias,
-        TaggedAliasOfBody,
-        TaggedAcronym,
         /// The gazetteer has the two names as different bodies.
         ListedApart,
         /// Two bodies, and how much their contexts share.
