@@ -88,6 +88,19 @@ def test_a_state_folder_answers_as_the_command_does(marked, command, tmp_path):
         coreflow.show(tmp_path, "e99")
 
 
+def test_an_action_is_carried_out_and_undone(marked, tmp_path):
+    with coreflow.Engine(state=tmp_path) as engine:
+        engine.push(marked("a", "Anton Brezhnik"))
+        engine.push(marked("b", "Lucia Fenmore"))
+        before = [row["entity"] for row in engine.table()]
+        joined = engine.correct("join", entities=before)
+        assert len(joined["moved"]) == len({row["entity"] for row in engine.table()}) == 1
+        engine.correct("undo", correction=joined["correction"])
+        assert [row["entity"] for row in engine.table()] == before
+        with pytest.raises(coreflow.Error, match="e99"):
+            engine.correct("watch", entity="e99")
+
+
 def test_an_engine_that_is_never_closed_stores_its_lines(marked, tmp_path):
     script = "import coreflow, sys; e = coreflow.Engine(state=sys.argv[1]); e.push(sys.argv[2])"
     line = json.dumps(marked("a", "Ann Roe"))
