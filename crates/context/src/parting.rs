@@ -73,7 +73,10 @@ pub fn most_typical(bags: &[Bag], settings: &Settings) -> Option<usize> {
     bags.first()?;
     let mut grouping = Grouping::new(&Vec::from_iter(bags));
     grouping.agglomerate(settings.affinity());
-    let groups = grouping.groups().iter().map(|&group| Vec::from_iter(grouping.members(group)));
+    // Copies count here, or one story would weigh as much as a hundred reprints of another.
+    let with_copies =
+        |&group| Vec::from_iter((0..bags.len()).filter(|&bag| grouping.group_of(bag) == group));
+    let groups = grouping.groups().iter().map(with_copies);
     let largest = groups.max_by_key(Vec::len)?;
     let all = model_of(&Vec::from_iter(largest.iter().map(|&member| &bags[member])))?;
     let affinity = |member: &usize| all.affinity(&Sense::of(bags[*member].clone()));

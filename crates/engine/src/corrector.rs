@@ -118,7 +118,7 @@ fn undo(batch: Option<Batch>, correction: &str, snapshot: &Snapshot) -> Result<E
         let now = snapshot.line(&change.id).map(|line| &**line);
         if now != change.after.as_ref() || snapshot.slot_of(DocKey::of(&change.id)).is_some() {
             let cause = match now == change.before.as_ref() {
-                true => "has been undone already",
+                true => "has been undone already, or replaced by a later correction",
                 false => "has been changed by a later correction; undo that one first",
             };
             return Err(Refusal::Conflict(format!("{correction} {cause}")));

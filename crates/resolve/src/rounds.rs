@@ -1,7 +1,12 @@
 //! Agglomeration in a fixed number of rounds.
 //!
-//! In a round each cluster proposes to at most one neighbour, which must outrank it, and the
-//! proposals that lead to one cluster are then granted, best first, unless they bring a conflict.
+//! A cluster's *rank* is that of its best name: full names outrank short ones, and those in many
+//! stories outrank those in few. A round has two steps:
+//!
+//! 1. [`propose`]: each cluster, the *source*, picks at most one linked *target* that outranks it.
+//! 2. [`grant`]: the proposals that lead to one cluster are merged, best first, unless they bring
+//!    conflicting names or a cannot-link together.
+//!
 //! So a weak node may follow a strong one but never bridges two, and a name with a hundred
 //! variants gathers them in one round, where merging mutual best neighbours would take dozens.
 
@@ -24,13 +29,13 @@ const MOST_TRAITS: usize = 256;
 const SINGLE_DOCUMENT_STORIES: i32 = 3;
 /// The edges between two clusters must join nodes with one in so many of the smaller one's stories.
 const LEAST_BACKING: i32 = 8;
-/// Where a short name is better attested than a full one, up to so many times the latter's stories count.
-const UNEQUAL_STAKE: i32 = 4;
-/// What twice the stories add to a neighbour's appeal.
+/// Where one side has far more stories than the other, it counts as so many times the other's.
+const MOST_IMBALANCE: i32 = 4;
+/// What twice the stories add to the score by which a target is chosen.
 const POPULARITY_PRIOR: i16 = 20;
 /// What they add to a proposal's place in the queue, so that stray names do not shut out usual ones.
 const PRECEDENCE: i16 = 50;
-/// A guest with one in so many of its host's stories is a stray.
+/// A source with at most one in so many of its target's stories is a stray.
 const STRAY: i32 = 4;
 
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +118,7 @@ pub fn propose<'a>(
         let attaches = representative.rank.is_full() != to.rank.is_full();
         let least = if attaches { round.attach } else { Some(round.accept) };
         if least.is_some_and(|least| score >= least) {
-            best = best.max(Some((attaches, appeal(score, to), to, score)));
+            best = best.max(Some((attaches, with_popularity(score, to), to, score)));
         }
     }
     let (to, score) = best.map_or((representative, CERTAIN), |(_, _, to, score)| (to, score));
@@ -121,22 +126,22 @@ pub fn propose<'a>(
 }
 
 /// Between like scores, the better known is the likelier.
-fn appeal(score: i16, node: Node) -> i16 {
+fn with_popularity(score: i16, node: Node) -> i16 {
     score + POPULARITY_PRIOR * i16::from(node.rank.doublings())
 }
 
 /// The score of a cluster's links to another, sorted by their source; `None` if the two cannot link.
 ///
 /// It lies between the best link and the average over the cluster's nodes of their best links.
-/// Short names that have attached to a full one have no say. The larger both clusters are, the more
+/// Short names that have attached to a full one do not count. The larger both clusters are, the more
 /// stories the linked nodes must have, so that a stray name in one never draws in all of the other.
 /// Only names that surely match need no such backing; a short name always does.
 fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
     let (representative, to) = (cluster.representative(), links[0].0);
-    let speaks =
+    let counts =
         |node: Node, representative: Node| node.rank.is_full() == representative.rank.is_full();
-    let voices = cluster.members.iter().filter(|member| speaks(member.node, representative));
-    let stories: i32 = voices.map(|member| member.node.rank.stories()).sum();
+    let counted = cluster.members.iter().filter(|member| counts(member.node, representative));
+    let stories: i32 = counted.map(|member| member.node.rank.stories()).sum();
 
     let mut witnesses = links.iter().filter_map(|(_, link)| match link.weight {
         Weight::SingleDocument { witness, .. } => Some(witness),
@@ -149,7 +154,7 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
     let (mut best, mut sum, mut against, mut backing) = (0, 0, 0, 0);
     for links in links.chunk_by(|one, other| one.1.from == other.1.from) {
         let from = links[0].1.from;
-        if !speaks(from, representative) {
+        if !counts(from, representative) {
             continue;
         }
         // Cannot-links to a few stray names in the other cluster are outweighed by edges to the rest.
@@ -163,7 +168,7 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
             continue;
         }
         let scores =
-            links.iter().filter(|(_, link)| speaks(link.to, to)).map(|(_, link)| {
+            links.iter().filter(|(_, link)| counts(link.to, to)).map(|(_, link)| {
                 match link.weight {
                     Weight::Score(score) => score,
                     Weight::SingleDocument { score, .. } if trusts_one_document => score,
@@ -178,7 +183,7 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
     let is_backed = if representative.rank.is_full() == to.rank.is_full() {
         best >= SURE_NAMES.into() || backing * LEAST_BACKING >= stories.min(to.rank.stories())
     } else {
-        backing * LEAST_BACKING >= stories.min(UNEQUAL_STAKE * to.rank.stories())
+        backing * LEAST_BACKING >= stories.min(MOST_IMBALANCE * to.rank.stories())
     };
     let score = if is_backed { (2 * best + sum / stories) / 3 } else { 0 };
     (against * 4 < stories).then_some(score as i16)
@@ -214,28 +219,31 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
     });
     for proposal in queue {
         let (from, to) = (proposal.cluster.representative(), proposal.to);
-        if outweighs_a_doubtful_host(proposal, proposals) {
+        if outweighs_a_doubtful_target(proposal, proposals) {
             continue;
         }
-        let (guest, host) = (set_of[index_of(from)], set_of[index_of(to)]);
-        let Ok([guests, hosts]) = merge_sets.get_disjoint_mut([guest, host]) else { continue };
+        let (source, target) = (set_of[index_of(from)], set_of[index_of(to)]);
+        let Ok([sources, targets]) = merge_sets.get_disjoint_mut([source, target]) else {
+            continue;
+        };
         // A well-attested short name may have attached to a stray full name, which must not carry it on.
         let backing = from.rank.stories().min(to.rank.stories());
-        let most = [hosts.most_stories, guests.most_stories];
-        let stake = most[0].max(most[1]).min(UNEQUAL_STAKE * most[0].min(most[1]));
-        let is_backed = backing * LEAST_BACKING >= stake;
+        let most = [targets.most_stories, sources.most_stories];
+        let stories_affected = most[0].max(most[1]).min(MOST_IMBALANCE * most[0].min(most[1]));
+        let is_backed = backing * LEAST_BACKING >= stories_affected;
         // The next round weighs a cannot-link against all the edges between the two.
-        let must_wait = is_backed && hosts.is_barred_from(guests) || hosts.is_narrowed_by(guests);
+        let must_wait =
+            is_backed && targets.is_barred_from(sources) || targets.is_narrowed_by(sources);
         if must_wait && !round.is_last {
             continue;
         }
-        if is_backed && hosts.admits(guests) {
-            for &representative in &guests.representatives {
-                set_of[index_of(representative)] = host;
+        if is_backed && targets.admits(sources) {
+            for &representative in &sources.representatives {
+                set_of[index_of(representative)] = target;
             }
-            hosts.absorb(guests, proposal.score);
+            targets.absorb(sources, proposal.score);
         } else {
-            guests.refused.push(Edge { from, to, weight: Weight::CannotLink });
+            sources.refused.push(Edge { from, to, weight: Weight::CannotLink });
         }
     }
 
@@ -248,16 +256,16 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
     outcomes
 }
 
-/// Whether a short name would ride into a cluster on a rarer full name that only may belong there, as
-/// a word does on a span that runs it together with somebody's name.
-fn outweighs_a_doubtful_host(guest: &Proposal, proposals: &[&Proposal]) -> bool {
-    let (own, host) = (guest.cluster.representative().rank, guest.to);
+/// Whether a common short name proposes to a rarer full name, which itself joins a third cluster on
+/// a doubtful link. "Police" must not follow a mistagged "Police John Smith" into John Smith.
+fn outweighs_a_doubtful_target(source: &Proposal, proposals: &[&Proposal]) -> bool {
+    let (own, target) = (source.cluster.representative().rank, source.to);
     let moves_in_doubt = |other: &&Proposal| {
-        other.cluster.representative() == host && other.to != host && other.score < SURE_NAMES
+        other.cluster.representative() == target && other.to != target && other.score < SURE_NAMES
     };
     !own.is_full()
-        && host.rank.is_full()
-        && own.stories() > host.rank.stories()
+        && target.rank.is_full()
+        && own.stories() > target.rank.stories()
         && proposals.iter().any(moves_in_doubt)
 }
 
@@ -296,21 +304,22 @@ impl MergeSet {
             .collect();
     }
 
-    fn admits(&self, guests: &Self) -> bool {
-        let mut new_traits = guests.traits.iter().filter(|traits| !self.traits.contains(traits));
-        self.members.len() + guests.members.len() <= MOST_NODES
+    fn admits(&self, sources: &Self) -> bool {
+        let mut new_traits = sources.traits.iter().filter(|traits| !self.traits.contains(traits));
+        self.members.len() + sources.members.len() <= MOST_NODES
             && self.traits.len() + new_traits.clone().count() <= MOST_TRAITS
             && !new_traits.any(|new| self.traits.iter().any(|traits| traits.conflicts(new)))
-            && !self.is_barred_from(guests)
-            && !((self.has_later_sense || guests.has_later_sense) && self.has_namesakes_in(guests))
+            && !self.is_barred_from(sources)
+            && !((self.has_later_sense || sources.has_later_sense)
+                && self.has_namesakes_in(sources))
     }
 
-    /// Whether stray guests would rule out names that this set admits now, as one with a wrong
+    /// Whether stray sources would rule out names that this set admits now, as one with a wrong
     /// gender would the usual name in another language.
-    fn is_narrowed_by(&self, guests: &Self) -> bool {
+    fn is_narrowed_by(&self, sources: &Self) -> bool {
         let is_new =
             |traits: &Traits| *traits != Traits::default() && !self.traits.contains(traits);
-        guests.stories * STRAY <= self.stories && guests.traits.iter().any(is_new)
+        sources.stories * STRAY <= self.stories && sources.traits.iter().any(is_new)
     }
 
     fn is_barred_from(&self, other: &Self) -> bool {
@@ -349,11 +358,11 @@ impl MergeSet {
         parted > 0 && parted * 8 >= lesser
     }
 
-    fn absorb(&mut self, guests: &mut Self, score: i16) {
-        let mut guests = std::mem::take(guests);
+    fn absorb(&mut self, sources: &mut Self, score: i16) {
+        let mut sources = std::mem::take(sources);
         // Otherwise two stray names with different last words could keep a large entity in two parts.
-        if guests.stories * 8 <= self.stories {
-            guests.traits.iter_mut().for_each(Traits::forget_last_word);
+        if sources.stories * 8 <= self.stories {
+            sources.traits.iter_mut().for_each(Traits::forget_last_word);
         }
         // Of two single stories, either may be the misplaced one.
         if self.stories == 1 {
@@ -361,19 +370,19 @@ impl MergeSet {
                 .iter_mut()
                 .for_each(|member| member.confidence = member.confidence.min(score));
         }
-        self.stories += guests.stories;
-        self.most_stories = self.most_stories.max(guests.most_stories);
-        self.has_later_sense |= guests.has_later_sense;
-        self.representatives.extend(guests.representatives);
-        self.cannot_link.extend(guests.cannot_link);
-        self.refused.extend(guests.refused);
+        self.stories += sources.stories;
+        self.most_stories = self.most_stories.max(sources.most_stories);
+        self.has_later_sense |= sources.has_later_sense;
+        self.representatives.extend(sources.representatives);
+        self.cannot_link.extend(sources.cannot_link);
+        self.refused.extend(sources.refused);
         self.members.extend(
-            guests
+            sources
                 .members
                 .into_iter()
                 .map(|member| Member { confidence: member.confidence.min(score), ..member }),
         );
-        for traits in guests.traits {
+        for traits in sources.traits {
             if !self.traits.contains(&traits) {
                 self.traits.push(traits);
             }
