@@ -37,7 +37,7 @@ fn column(list: &Value, field: &str) -> Value {
 /// The server's catalog is revised epoch by epoch; this counts from the printed table each time.
 #[test]
 fn filtered_counts_equal_a_count_from_scratch_after_every_epoch() {
-    let (served, mut random) = (Served::start(&[], ""), fastrand::Rng::with_seed(18));
+    let (served, mut random) = (Served::keeping(&[]), fastrand::Rng::with_seed(18));
     let mut live = BTreeMap::<String, (Option<u32>, &str)>::new();
     for _ in 0..25 {
         let mut lines = Vec::new();
@@ -52,7 +52,8 @@ fn filtered_counts_equal_a_count_from_scratch_after_every_epoch() {
                 _ => {
                     let names = random.choose_multiple(PEOPLE.map(|name| ("PER", name)), 2);
                     let day = Some(random.u32(1..10)).filter(|_| random.u32(..5) > 0);
-                    let source = OUTLETS[random.usize(..2)];
+                    // Another outlet may not take a live id.
+                    let source = live.get(&id).map_or(OUTLETS[random.usize(..2)], |held| held.1);
                     live.insert(id.clone(), (day, source));
                     let date = day.map(|day| format!("2026-03-0{day}T23:30:00Z"));
                     with(document(&id, "met", &names), json!({"date": date, "source": source}))

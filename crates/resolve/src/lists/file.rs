@@ -105,7 +105,7 @@ fn read_table(
         .map(|headings: &[&str]| headings.iter().find_map(|it| table.optional_column(it)));
     let headings = table.header().iter().enumerate();
     let unused =
-        headings.filter(|(at, it)| *at != name && !columns.contains(&Some(*at)) && *it != "");
+        headings.filter(|(at, it)| *at != name && !columns.contains(&Some(*at)) && !it.is_empty());
     let unused = Vec::from_iter(unused.map(|(_, heading)| &**heading)).join(", ");
     notices.extend(
         (!unused.is_empty()).then(|| format!("{}: columns not used: {unused}", path.display())),
@@ -220,7 +220,7 @@ fn read_follow_the_money(
         }
         let shown = caption.and_then(|caption| names.iter().position(|name| *name == caption));
         let joined =
-            |keys, gap| Some(values(keys).join(gap).into()).filter(|it: &Box<str>| !it.is_empty());
+            |keys, gap| Some(values(keys).join(gap)).filter(|it| !it.is_empty()).map(Box::from);
         let listed = Listed {
             entity_type,
             name: names.remove(shown.unwrap_or(0)),

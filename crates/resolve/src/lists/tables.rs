@@ -52,7 +52,7 @@ impl Tables {
         let mut tables =
             Self { scorer, names, holders, entries, has_watches: false, ignored, notices };
         for path in path(&settings.watchlist).as_deref().into_iter().chain(watchlist) {
-            let watches = file::read_list(&path, true, &mut tables.notices)?.into_iter();
+            let watches = file::read_list(path, true, &mut tables.notices)?.into_iter();
             for (id, listed) in watches.filter(|(_, listed)| listed.watch) {
                 tables.add(Correction { id, says: Statement::Watch(listed) });
             }

@@ -173,7 +173,7 @@ impl<'a> Parts<'a> {
         let nearest = scored.iter().filter(|(score, _)| score + NAME_MARGIN >= best).map(|it| it.1);
         let has_context = |line: &&Arc<Correction>| line.known().is_some_and(|it| it.has_context());
         if nearest.clone().any(|it| it.is_empty() || !it.iter().all(has_context)) {
-            return nearest.cloned().next().unwrap_or_default();
+            return nearest.clone().next().cloned().unwrap_or_default();
         }
         let mut lines: Vec<_> = nearest.flat_map(|candidates| candidates.iter().copied()).collect();
         lines.sort_unstable_by_key(|line| &line.id);
