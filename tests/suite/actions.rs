@@ -193,13 +193,13 @@ fn parted_namesakes_stay_parted_when_their_articles_grow_old_or_the_name_is_spac
         Vec::from_iter(lines.map(|(id, about)| person(&id, name, about).replacen('{', &date, 1)))
     };
     let mut consumer = Consumer::default();
-    consumer.read(&run(state.path(), &["--retain", "7d"], &day(1, "Anton DeBrezhnik")).ok());
+    consumer.read(&run(state.path(), &["--retain", "7d"], &day(1, "Abdulrahman Brezhnik")).ok());
     let entity = consumer.entity("s1-0", "c1").to_owned();
     assert_eq!(consumer.entity("p1-1", "c1"), entity);
     let part = ["correct", "--state", arg(state.path()), "part", &entity, "p1-1", "c1", "--json"];
     assert_eq!(moves(&json_lines(&coreflow(&part, "").ok())[0]).len(), 3);
-    let later =
-        (2..20).flat_map(|at| day(at, ["Anton DeBrezhnik", "Anton De Brezhnik"][at as usize % 2]));
+    let later = (2..20)
+        .flat_map(|at| day(at, ["Abdulrahman Brezhnik", "Abdul Rahman Brezhnik"][at as usize % 2]));
     consumer.read(&run(state.path(), &["--since", "1"], &Vec::from_iter(later)).ok());
     assert!(!consumer.table.keys().any(|(doc, _)| doc == "s5-0"));
     assert_eq!(consumer.entities().len(), 2);
