@@ -30,7 +30,7 @@ class Table:
         self.entities: dict[Chain, str] = {}
 
     def ask(self, path: str, body: Json | None = None) -> Json:
-        self.connection.request("POST" if body else "GET", path, body and json.dumps(body))
+        self.connection.request("POST" if body else "GET", path, json.dumps(body) if body else None)
         reply = self.connection.getresponse()
         answer = dict(json.load(reply))
         if reply.status != 200:
@@ -80,9 +80,9 @@ def measure(table: Table, count: int) -> str:
         is_restored = table.catch_up().keys() == before.keys() and all(
             table.entities[chain] == entity for chain, entity in before.items()
         )
-        others = sum(entity not in named for entity in before.values())
+        strays = sum(entity not in named for entity in before.values())
         kind = "watch a name" if action.keys() == {"action", "name"} else action["action"]
-        trials[kind].append((len(before), others, not is_restored, seconds))
+        trials[kind].append((len(before), strays, not is_restored, seconds))
     rows = []
     for kind, tried in trials.items():
         moved, others, failed, times = zip(*tried, strict=True)
@@ -100,7 +100,15 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         events = Path(folder, "events.jsonl")
-        command = [given.binary, "run", "--state", Path(folder, "state"), "--serve", "0", given.feed]
+        command = [
+            given.binary,
+            "run",
+            "--state",
+            Path(folder, "state"),
+            "--serve",
+            "0",
+            given.feed,
+        ]
         with events.open("wb") as out, events.open("rb") as printed:
             process = subprocess.Popen(command, stdout=out, stderr=subprocess.PIPE)
             try:
