@@ -34,6 +34,13 @@ for shape in listed kindred tagged; do bench/generate.py "$data" "$linking/$shap
 train links "$data"/gold/{slavicner,ntrex-ar-en,bible-ar-en,xc-translate-persons,hipe} \
     "$linking"/{listed,kindred,tagged} --raw "$data"/gold/slavicner --raw "$data"/gold/ntrex-ar-en \
     --out models/links.txt
+cargo build --release  # the list model weighs the new link model's scores
+screens=()
+for corpus in dwie slavicner ntrex-ar-en; do
+    models/screening_list.py "$data/gold/$corpus" "$data/names" > "$linking/$corpus.csv"
+    screens+=(--screen "$data/gold/$corpus" "$linking/$corpus.csv")
+done
+train lists "${screens[@]}" --out models/lists.txt
 
 english=("$data"/pos/ud-english-ewt/en-train.conllu "$data"/coref/ontogum/en-train.conllu)
 romanian=("$data"/pos/ud-romanian-rrt/ro-{train,dev}.conllu)

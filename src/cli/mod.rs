@@ -32,6 +32,7 @@ mod train_anaphora;
 mod train_chains;
 mod train_lexicon;
 mod train_links;
+mod train_lists;
 mod train_paper_names;
 mod tune;
 

@@ -43,6 +43,8 @@ enum Trainer {
     Chains(super::train_chains::Args),
     /// The link model, from feeds whose entities are known
     Links(super::train_links::Args),
+    /// The list model, from feeds whose entities are known and watchlists for them
+    Lists(super::train_lists::Args),
     /// The polylingual topic model of Model 3
     Topics(super::topics::TrainArgs),
     /// The 2011 paper's classifier for names in two scripts
@@ -64,6 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         Trainer::Gazetteer(args) => super::names::train_gazetteer(&args),
         Trainer::Chains(args) => super::train_chains::run(&args),
         Trainer::Links(args) => super::train_links::run(&args),
+        Trainer::Lists(args) => super::train_lists::run(&args),
         Trainer::Topics(args) => super::topics::train(args),
         Trainer::PaperNames(args) => super::train_paper_names::run(&args),
     }

@@ -1,6 +1,6 @@
 //! `coreflow train links`: fits the link model on labelled feeds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -46,24 +46,33 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let marked = args.corpora.iter().map(|folder| Ok((folder, examples(&news, folder, false)?)));
     let raw = args.raw.iter().map(|folder| Ok((folder, examples(&news, folder, true)?)));
     let corpora = marked.chain(raw).collect::<Result<Vec<_>>>()?;
-    let write = |path: &Path, left_out: Option<&PathBuf>| {
-        let kept = corpora.iter().filter(|(folder, _)| Some(*folder) != left_out);
-        let weights = learn(&kept.map(|(_, examples)| examples).collect::<Vec<_>>());
-        write_atomically(path, |out| Ok(write!(out, "{weights}")?))
-    };
-    write(&args.out, None)?;
-    if let Some(folder) = &args.leave_one_out {
-        for corpus in &args.corpora {
-            let name =
-                corpus.file_name().with_context(|| format!("{} has no name", corpus.display()))?;
-            write(&folder.join(format!("without-{}.txt", name.display())), Some(corpus))?;
-        }
-    }
+    write_models((&args.out, args.leave_one_out.as_deref()), &corpora, learn)?;
     eprintln!(
         "trained on {} pairs",
         corpora.iter().map(|(_, examples)| examples.pairs.len()).sum::<usize>()
     );
     Ok(Outcome::Complete)
+}
+
+/// Fits a model on all the corpora and, if there is a folder for them, one without each.
+pub fn write_models<Corpus>(
+    (out, leave_one_out): (&Path, Option<&Path>),
+    corpora: &[(&PathBuf, Corpus)],
+    learn: fn(&[&Corpus]) -> coreflow_names::Weights,
+) -> Result<()> {
+    let write = |path: &Path, left_out: Option<&PathBuf>| {
+        let kept = corpora.iter().filter(|(folder, _)| Some(*folder) != left_out);
+        let weights = learn(&kept.map(|(_, corpus)| corpus).collect::<Vec<_>>());
+        write_atomically(path, |out| Ok(write!(out, "{weights}")?))
+    };
+    write(out, None)?;
+    let Some(folder) = leave_one_out else { return Ok(()) };
+    for corpus in BTreeSet::from_iter(corpora.iter().map(|(corpus, _)| *corpus)) {
+        let name =
+            corpus.file_name().with_context(|| format!("{} has no name", corpus.display()))?;
+        write(&folder.join(format!("without-{}.txt", name.display())), Some(corpus))?;
+    }
+    Ok(())
 }
 
 /// Of the people and organisations.

@@ -45,3 +45,4 @@ mod stories;
 mod support;
 mod translation;
 mod tune;
+mod watchlists;

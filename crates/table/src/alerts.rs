@@ -12,13 +12,13 @@ use coreflow_core::text::{sentences, within_reach};
 use coreflow_formats::input::format_date;
 use coreflow_names::Spelling;
 use coreflow_resolve::CERTAIN;
-use coreflow_resolve::lists::{FitKind, NameList, Sighting, listed_names};
+use coreflow_resolve::lists::{EVEN_ODDS, FitKind, NameList, Sighting, listed_names};
 
 use crate::delta::Delta;
 use crate::event::{Alert, Confidence, Reason};
 use crate::ids::{At, Slot};
 use crate::state::Table;
-use crate::watching::{EVEN_ODDS, Following};
+use crate::watching::Following;
 
 /// In bytes. A longer sentence is cut to so much on each side of the name.
 const MARGIN: usize = 200;
@@ -92,14 +92,21 @@ impl Table {
             .iter()
             .for_each(|(slot, sighting)| self.leads_in_text(*slot, sighting, &mut leads));
         // A list's country may yet raise a score.
-        let has_country = |lead: &Lead| lead.line.listed().is_some_and(|it| it.country.is_some());
+        let has_country = |lead: &Lead| {
+            let entry = lead.line.listed().zip(lead.matched);
+            entry.is_some_and(|(entry, name)| !self.tables.scorer.countries(entry, name).is_empty())
+        };
         leads.retain(|lead| lead.score >= self.alert_at || has_country(lead));
         leads.retain(|it| !self.alert_log.has(self.snapshot.docs[it.slot].record.key, &it.line.id));
         leads.sort_by_key(|it| {
             let is_own = it.reason == Reason::Name && it.score >= self.alert_at;
             (it.slot, &it.line.id, Reverse((is_own, it.score, it.reason)), it.chain)
         });
-        leads.dedup_by_key(|lead| (lead.slot, &lead.line.id));
+        // A chain's own name is the plainest reason, but the best lead sets the score.
+        leads.dedup_by(|other, first| {
+            let is_repeat = (other.slot, &other.line.id) == (first.slot, &first.line.id);
+            is_repeat.then(|| first.score = first.score.max(other.score)).is_some()
+        });
         for leads in leads.chunk_by(|one, other| one.slot == other.slot) {
             let slot = leads[0].slot;
             let document = match delta.arrivals.binary_search_by_key(&slot, |it| it.slot) {
@@ -205,11 +212,8 @@ impl Table {
         let span = lead.span.clone().or_else(|| spans.min_by_key(|span| span.start));
         let own = lead.chain.map(|index| doc.record.names[index].written());
         let name = own.or_else(|| text.get(span.clone()?)).unwrap_or_default();
-        let countries = lead.line.listed().and_then(|listed| listed.country.as_deref());
-        let score = match countries.zip(span.clone()).filter(|_| lead.matched.is_some()) {
-            Some((countries, span)) => {
-                self.tables.scorer.in_country(lead.score, countries, document, span)
-            }
+        let score = match lead.line.listed().zip(lead.matched).zip(span.clone()) {
+            Some((entry, span)) => self.tables.scorer.in_country(lead.score, entry, document, span),
             None => lead.score,
         };
         let field = |field: &Option<String>| {

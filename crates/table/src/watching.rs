@@ -9,7 +9,7 @@ use coreflow_core::keys::DocKey;
 use coreflow_core::shared::digest;
 use coreflow_names::Spelling;
 use coreflow_resolve::CERTAIN;
-use coreflow_resolve::lists::{Fit, FitKind};
+use coreflow_resolve::lists::{EVEN_ODDS, Fit, FitKind};
 use hashbrown::HashMap;
 
 use crate::ids::EntityId;
@@ -20,8 +20,6 @@ use crate::state::{Dirty, Table};
 
 /// A watch follows an entity whose display name fits it, or so many tenths of whose chains do.
 const LEAST_TENTHS: u32 = 3;
-/// A fit with a lower score is more likely wrong than right.
-pub const EVEN_ODDS: i16 = CERTAIN / 2;
 
 /// A watch that follows an entity.
 pub struct Follow {
@@ -57,7 +55,13 @@ impl Table {
         for planned in &plan.entities {
             let entity = &self.snapshot.entities[planned.id.0];
             let mut follows = following.remove(&planned.id).unwrap_or_default();
-            follows.extend(planned.known.iter().filter(|it| it.watched().is_some()).map(sure));
+            let known = planned.known.iter().filter(|it| it.watched().is_some());
+            follows.extend(known.map(|line| match self.best_fit(entity, line) {
+                Some(fit) => {
+                    Follow { score: fit.score, matched: Some(fit.listed.clone()), ..sure(line) }
+                }
+                None => sure(line),
+            }));
             if self.has_watches() {
                 follows.extend(self.follows_by_name(entity, planned.known.as_deref()));
             }
@@ -71,6 +75,15 @@ impl Table {
             following.extend((!follows.is_empty()).then_some((planned.id, follows)));
         }
         following
+    }
+
+    /// Of an entity's names with those of its known entity, unless the user has pinned it.
+    fn best_fit(&self, entity: &Entity, line: &Correction) -> Option<&Fit> {
+        let is_own = |fit: &&Fit| self.holders(&fit.listed).any(|it| it.line.id == line.id);
+        let variants = entity.variants.all().iter().filter(|_| line.references().next().is_none());
+        let fits = variants.flat_map(|it| self.fits(&it.spelling)).filter(is_own);
+        fits.filter(|fit| fit.is_sure() || fit.score >= EVEN_ODDS)
+            .max_by_key(|it| (it.score, it.listed.spelling_id()))
     }
 
     fn follows_by_name(&self, entity: &Entity, known: Option<&Correction>) -> Vec<Follow> {

@@ -1,5 +1,6 @@
 //! Reading a list: a table, OpenSanctions' simple CSV among them, or FollowTheMoney JSON Lines.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -12,6 +13,10 @@ use hashbrown::HashMap;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
+use super::country_codes::countries_in;
+
+/// In a notice.
+const MOST_NAMED: usize = 12;
 const BOM: char = '\u{feff}';
 /// What each column of a list may be headed.
 const TYPE: &[&str] = &["type", "schema"];
@@ -24,7 +29,7 @@ pub fn read_list(
     path: &Path,
     watch_all: bool,
     notices: &mut Vec<String>,
-) -> Result<Vec<(String, Listed)>> {
+) -> Result<impl Iterator<Item = (String, Listed)> + use<>> {
     let cannot_read = || format!("cannot read {}", path.display());
     let mut file = BufReader::new(File::open(path).with_context(cannot_read)?);
     let start = String::from_utf8_lossy(file.fill_buf().with_context(cannot_read)?);
@@ -34,7 +39,25 @@ pub fn read_list(
     } else {
         read_table(path, watch_all, &mut entries, notices)?;
     }
-    Ok(entries.list)
+    let fields = entries.list.iter().filter_map(|(_, listed)| listed.country.as_deref());
+    let unknown: BTreeSet<_> = fields.flat_map(countries_in).filter_map(Result::err).collect();
+    notices.extend((!unknown.is_empty()).then(|| {
+        let more = if unknown.len() > MOST_NAMED { ", …" } else { "" };
+        let some = Vec::from_iter(unknown.into_iter().take(MOST_NAMED)).join(", ");
+        format!(
+            "{}: these countries are not known, and count for nothing: {some}{more}",
+            path.display()
+        )
+    }));
+    // The rows' memory is given back as they are taken, since the index grows meanwhile.
+    let mut list = entries.list;
+    list.reverse();
+    Ok(std::iter::from_fn(move || {
+        if 2 * list.len() < list.capacity() {
+            list.shrink_to_fit();
+        }
+        list.pop()
+    }))
 }
 
 /// Calls `take` for each row: with its `type`, or else once for people, organisations and places.

@@ -1,6 +1,7 @@
 //! A set of spellings in which another's look-alikes are found, in any script or inflection.
 
 use coreflow_core::text::{fold_into, words};
+use coreflow_names::name_index::KEY_MASK;
 use coreflow_names::{BlockingKey, Matcher, Name, NameIndex, Role, Signature, Spelling};
 use hashbrown::HashMap;
 use slab::Slab;
@@ -8,6 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// A lone name that is commoner than this is a part of too many others to stand for any.
 const COMMONEST_PART: u8 = 184;
+/// So many postings of a long list are sorted at a time.
+const BATCH: usize = 1 << 19;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(Rust, packed)]
@@ -57,18 +60,37 @@ impl NameList {
 
     /// `keys` are from [`keys_of`].
     pub fn insert(&mut self, spelling: &Spelling, keys: &[BlockingKey]) {
+        for (key, posting) in self.admit(spelling, keys) {
+            self.index.insert(key, posting);
+        }
+    }
+
+    /// As [`Self::list`] for each, but faster: the index is filled in its own order.
+    pub fn list_all(&mut self, spellings: impl Iterator<Item = Spelling>, matcher: &Matcher) {
+        let (mut spellings, mut postings) = (spellings.peekable(), Vec::new());
+        while let Some(spelling) = spellings.next() {
+            let keys = keys_of(&spelling, &matcher.analyse(&spelling), true, matcher);
+            postings.extend(self.admit(&spelling, &keys));
+            if postings.len() >= BATCH || spellings.peek().is_none() {
+                postings.sort_unstable_by_key(|(key, _)| key & KEY_MASK);
+                postings.drain(..).for_each(|(key, posting)| self.index.insert(key, posting));
+            }
+        }
+    }
+
+    /// Gives a name a slot, unless it has one, and says what to put in the index.
+    fn admit(&mut self, spelling: &Spelling, keys: &[BlockingKey]) -> Vec<(u64, Posting)> {
         let slot = self.names.vacant_key() as u32;
         if self.slots.try_insert(spelling.spelling_id(), slot).is_err() {
-            return;
+            return Vec::new();
         }
         self.names.insert(spelling.clone());
-        for &BlockingKey { key, role, signature } in keys {
-            self.index.insert(key, Posting { slot, role, signature });
-        }
         let mut words = words(spelling.text());
         let first = words.next().map_or(0, |word| letters_key(word.text));
         let most = self.openings.entry(first as u32).or_default();
         *most = u8::try_from(1 + words.count()).unwrap_or(u8::MAX).max(*most);
+        let posting = |it: &BlockingKey| Posting { slot, role: it.role, signature: it.signature };
+        keys.iter().map(|it| (it.key, posting(it))).collect()
     }
 
     /// With the keys that it was inserted with.

@@ -3,152 +3,158 @@
 //! It rests on the classifier that a run links names with. But most of a list is absent from any
 //! feed, so the same likeness says less here, and it is weighed again against listed strangers.
 
-use coreflow_names::logistic::sigmoid;
-use coreflow_names::{Matcher, NameKey, Spelling, Verdict, Weights, features};
-use serde::{Deserialize, Serialize};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::name_list::letters_key;
-use crate::evidence::names_logit;
+use coreflow_core::document::Lang;
+use coreflow_lexicon::{Background, Lexicon};
+use coreflow_names::logistic::sigmoid;
+use coreflow_names::{Matcher, Name, Spelling, Weights, features};
+
 use crate::node::CERTAIN;
 
 /// Fainter fits are not kept, whatever the least score of an alert is.
 pub(super) const FAINTEST: i16 = 50;
-/// From here on a name surely is the listed one.
-const SURE: i16 = 700;
+/// Occurrences in a billion words: of the rarest that the background knows, and of "the".
+const RATES: [f32; 2] = [2e3, 5e7];
+/// Lists of so many entries are taken to be picked by hand, and to be mostly of strangers.
+const LIST_LENGTHS: [f32; 2] = [500.0, 50_000.0];
 
 features! {
-    /// Of a name in the feed against a listed one, of a listed name in a text, and of its country.
+    /// Of a name in the feed against a listed one, of a listed name in a text, and of the list.
     ListFeature {
-        /// The names have the same letters, or the same stems.
+        /// The names have the same letters.
         SameName,
-        /// How common that name is, from 0 to 1.
-        SameNameCommon,
-        SameAcronym,
-        /// One is an acronym and the other the word that it spells.
-        AcronymOrWord,
-        /// The names differ, and the classifier takes them for one.
+        SamePerson,
+        /// How common the name is, from 0 to 1.
+        SameCommon,
+        /// Every country has a body of that name.
+        SameOpen,
+        /// Two full names that differ, and the classifier's logit of them.
         LikePerson,
         LikePersonNames,
         LikeBody,
         LikeBodyNames,
-        LikeInOneScript,
-        /// The feed has a part of the listed name, or the list a part of the feed's.
-        PartOfListed,
-        ListedPart,
+        LikeCommon,
+        /// One person's name has more words.
+        LengthsDiffer,
+        /// The feed's name is a short one, or else the list's: a person's one word, or another.
+        ShortPerson,
+        ShortBody,
+        ListedSurname,
+        ListedShort,
         PartNames,
         PartCommon,
+        /// They differ by case endings alone, or else within one script, where spellings vary less.
+        Inflected,
+        InOneScript,
+        /// The doubt of the least alike words, within one script.
+        Respelt,
+        /// A person's lone name meets a full one only through the gazetteer.
+        LoneByGazetteer,
+        /// One stands word for word in the other.
+        HoldsListed,
+        WithinListed,
+        /// How common the word is that a listed name in capitals spells.
+        AcronymIsWord,
         /// The listed name is a mention of a chain of its type, or of another.
         Mention,
-        MentionOfOtherType,
-        /// It is only a part of a mention.
-        WithinMention,
+        OtherType,
         Untagged,
-        /// In the text it is one word, or has a word with a capital next to it.
-        OneWord,
-        BesideCapital,
+        /// It is only a part of a mention, which may be a person's where it is not, or the reverse.
+        WithinMention,
+        WithinOther,
+        /// It is such a part, and other bodies may have those words too.
+        WithinPlain,
+        TextPerson,
         TextCommon,
-        /// Its letter case is not the list's.
+        TextOpen,
+        /// How common its words are in ordinary text, and the same for one word of the dictionary.
+        Everyday,
+        EverydayWord,
+        PlaceName,
+        /// It has capitals where the list has none, or the reverse; or only fewer.
         OtherCase,
+        FewerCapitals,
+        Respaced,
+        /// A word that the start of a sentence gives its capital.
+        OpensSentence,
+        BesideCapital,
         /// The places around the mention point to the list's country, or to another.
         SameCountry,
         OtherCountry,
+        /// 1 for a list that is picked by hand, down to 0 for a long one.
+        ShortList,
     }
 }
 
 pub type Emit<'a> = dyn FnMut(ListFeature, f32) + 'a;
 
-/// How a spelling in the feed fits a listed one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fit {
-    pub listed: Spelling,
-    /// In thousandths.
-    pub score: i16,
-    pub kind: FitKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum FitKind {
-    /// One is a short form of the other.
-    Part,
-    Like,
-    /// The same but for letter case, accents, spacing and inflection.
-    Same,
-}
-
 pub struct Scorer {
     pub matcher: Arc<Matcher>,
+    /// The built-in ones, on which the weights were fitted.
+    words: (Lexicon, Background),
     weights: Box<[f32]>,
-}
-
-impl Fit {
-    pub fn is_sure(&self) -> bool {
-        self.kind == FitKind::Same || self.kind == FitKind::Like && self.score >= SURE
-    }
+    /// The value of [`ListFeature::ShortList`].
+    shortness: f32,
 }
 
 impl Scorer {
+    pub const MODEL: &str = "lists";
+
     pub fn new(matcher: Arc<Matcher>) -> Self {
-        let weights = Weights::parse("lists", include_str!("../../../../models/lists.txt"));
-        Self { matcher, weights: weights.expect("the built-in list model").of(ListFeature::NAMES) }
+        let weights = Weights::parse(Self::MODEL, include_str!("../../../../models/lists.txt"));
+        let weights = weights.expect("the built-in list model").of(ListFeature::NAMES);
+        let lexicon = Lexicon::open(&Default::default(), Path::new("")).expect("no file is read");
+        Self { matcher, words: (lexicon, Background::shipped()), weights, shortness: 1.0 }
     }
 
-    pub fn fit(&self, own: &Spelling, listed: &Spelling) -> Option<Fit> {
-        let mut kind = None;
-        let score = self.score(0.0, |emit| kind = self.describe(own, listed, emit));
-        Some(Fit { listed: listed.clone(), score, kind: kind? }).filter(|_| score >= FAINTEST)
+    /// Takes the number of entries in the user's files. Lines do not count, so that no score
+    /// depends on what else has been sent.
+    pub(super) fn set_length(&mut self, entries: usize) {
+        let [short, long] = LIST_LENGTHS;
+        self.shortness =
+            ((long / entries.max(1) as f32).ln() / (long / short).ln()).clamp(0.0, 1.0);
     }
 
-    /// Emits the features of a fit, unless there is none.
-    pub fn describe(&self, own: &Spelling, listed: &Spelling, emit: &mut Emit) -> Option<FitKind> {
-        use ListFeature::*;
-        if own.entity_type() != listed.entity_type() {
-            return None;
-        }
-        let [name, listed_name] = [own, listed].map(|spelling| self.matcher.name(spelling));
-        let commonness = f32::from(name.commonness().max(listed_name.commonness())) / 255.0;
-        let verdict = self.matcher.compare(&name, &listed_name);
-        if letters_key(own.text()) == letters_key(listed.text()) {
-            let acronyms = [own, listed].map(|it| is_acronym(it.text()));
-            // Lists often have all their names in capitals.
-            let is_word = acronyms[0] != acronyms[1] && own.text().chars().count() <= 4;
-            emit(SameName, 1.0);
-            emit(SameNameCommon, commonness);
-            emit(SameAcronym, (acronyms == [true; 2]).into());
-            emit(AcronymOrWord, is_word.into());
-            return Some(if is_word { FitKind::Like } else { FitKind::Same });
-        }
-        let names = names_logit(verdict.score() as i16);
-        match verdict {
-            Verdict::Match(_) => {
-                let is_person = own.is_person();
-                emit(if is_person { LikePerson } else { LikeBody }, 1.0);
-                emit(if is_person { LikePersonNames } else { LikeBodyNames }, names);
-                let is_inflection = own.stem_form() == self.stem_form_in(listed, own);
-                let [script, listed_script] = [own, listed].map(|it| it.script());
-                emit(LikeInOneScript, (script == listed_script && !is_inflection).into());
-                Some(FitKind::Like)
-            }
-            Verdict::Part(_) => {
-                emit(if name.fullness() == 0 { PartOfListed } else { ListedPart }, 1.0);
-                emit(PartNames, names);
-                emit(PartCommon, commonness);
-                Some(FitKind::Part)
-            }
-            Verdict::Unrelated | Verdict::Conflict => None,
-        }
+    /// In thousandths, from the features of a fit or a sighting.
+    pub(super) fn score(&self, describe: impl FnOnce(&mut Emit)) -> i16 {
+        let prior = self.weigh(|emit| emit(ListFeature::ShortList, self.shortness));
+        thousandths(prior + self.weigh(describe))
     }
 
-    /// That of a listed name, as the language of another would inflect it.
-    fn stem_form_in(&self, listed: &Spelling, other: &Spelling) -> u64 {
-        NameKey::new(listed.text(), listed.entity_type(), other.lang()).stem_form()
-    }
-
-    /// In thousandths, from a logit and further features.
-    pub(super) fn score(&self, mut logit: f32, describe: impl FnOnce(&mut Emit)) -> i16 {
+    /// The logit of some features.
+    pub(super) fn weigh(&self, describe: impl FnOnce(&mut Emit)) -> f32 {
+        let mut logit = 0.0;
         describe(&mut |feature, value| logit += self.weights[feature as usize] * value);
-        (sigmoid(logit) * f32::from(CERTAIN)) as i16
+        logit
     }
+
+    /// Whether it is a body's name that says nothing of whose body it is, such as "Senate".
+    pub(super) fn is_open(&self, listed: &Spelling) -> bool {
+        let name = self.matcher.name(listed);
+        !listed.is_person() && name.fullness() == 0 && !name.is_acronym()
+    }
+
+    /// How often ordinary text has the rarest of these words, from 0 to 1, and whether all are in
+    /// the dictionary.
+    pub(super) fn everydayness(&self, text: &str, lang: Lang) -> (f32, bool) {
+        let ((lexicon, background), [rarest, commonest]) = (&self.words, RATES);
+        let (mut least, mut are_listed) = (commonest, true);
+        lexicon.map(text, lang, |word| {
+            least = least.min(background.rate(word.term) as f32);
+            are_listed &= word.is_listed;
+        });
+        ((least / rarest).max(1.0).ln() / (commonest / rarest).ln(), are_listed)
+    }
+}
+
+pub(super) fn thousandths(logit: f32) -> i16 {
+    (sigmoid(logit) * f32::from(CERTAIN)) as i16
+}
+
+pub(super) fn commonness(name: &Name) -> f32 {
+    f32::from(name.commonness()) / 255.0
 }
 
 pub(super) fn is_acronym(text: &str) -> bool {

@@ -11,8 +11,8 @@ use coreflow_names::{BlockingKey, Spelling};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::fit::Fit;
 use super::name_list::{NameList, keys_of};
-use super::score::Fit;
 use super::sighting::Sighting;
 use super::tables::Tables;
 

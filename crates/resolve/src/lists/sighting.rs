@@ -1,16 +1,16 @@
-//! Listed names where they stand in a text, whatever the tagger made of them.
+//! How surely a listed name that stands in a text is meant as that name, whatever the tagger made of it.
 
 use std::ops::Range;
 
-use coreflow_core::document::Document;
-use coreflow_core::text::{fold_into, words};
-use coreflow_names::Spelling;
+use coreflow_core::document::{Chain, Document, EntityType, Lang};
+use coreflow_core::text::words;
+use coreflow_names::{OtherMeaning, Spelling};
 use serde::{Deserialize, Serialize};
 
 use super::name_list::NameList;
-use super::score::{Emit, FAINTEST, ListFeature, Scorer, is_acronym};
+use super::score::{Emit, FAINTEST, ListFeature, Scorer, commonness, is_acronym};
 
-/// So many occurrences of one name in a text are weighed.
+/// So many occurrences of one name in a text are looked at.
 const MOST_OCCURRENCES: usize = 16;
 
 /// The likeliest occurrence of a listed name in a document.
@@ -25,82 +25,130 @@ pub struct Sighting {
     pub chain: Option<String>,
 }
 
-impl NameList {
-    /// Each occurrence of each name, in the order of the names' ids.
-    pub fn occurrences(&self, text: &str) -> Vec<(&Spelling, Range<usize>)> {
-        let (mut found, mut letters) = (Vec::new(), String::new());
-        let mut rest = words(text);
-        while let Some(first) = rest.next().filter(|_| !self.is_empty()) {
-            letters.clear();
-            fold_into(first.text, &mut letters);
-            let (most, mut end) = (self.most_words_from(&letters), first.span().end);
-            let mut following = rest.clone();
-            for _ in 0..most {
-                found.extend(self.with_letters(&letters).map(|name| (name, first.start..end)));
-                let is_near = |start: usize| start - end <= 3 && !text[end..start].contains("\n\n");
-                let Some(next) = following.next().filter(|next| is_near(next.start)) else { break };
-                fold_into(next.text, &mut letters);
-                end = next.span().end;
-            }
-        }
-        found.sort_by_key(|(name, _)| name.spelling_id());
-        found
-    }
+/// What the tagger made of an occurrence, the most telling first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Mention,
+    OtherType,
+    Untagged,
+    WithinMention,
 }
 
 impl Scorer {
     pub fn sightings(&self, list: &NameList, document: &Document) -> Vec<Sighting> {
-        let occurrences = list.occurrences(&document.text);
-        let by_name = occurrences.chunk_by(|one, other| one.0 == other.0);
-        let sightings = by_name.filter_map(|occurrences| {
-            let sight = |(listed, span): &(&Spelling, Range<usize>)| {
-                let mut chain = None;
-                let score = self.score(0.0, |emit| {
-                    chain = self.describe_sighting(listed, span, document, emit).map(str::to_owned);
-                });
-                Sighting { listed: (*listed).clone(), score, span: span.clone(), chain }
-            };
-            occurrences.iter().take(MOST_OCCURRENCES).rev().map(sight).max_by_key(|it| it.score)
+        let occurrences = list.occurrences(&document.text, document.lang.unwrap_or(Lang::UNKNOWN));
+        let sightings = occurrences.chunk_by(|one, other| one.0 == other.0).map(|occurrences| {
+            let mut found = None;
+            let score = self.score(|emit| found = Some(self.sight(occurrences, document, emit)));
+            found.map(|found| Sighting { score, ..found })
         });
-        sightings.filter(|sighting| sighting.score >= FAINTEST).collect()
+        // A ship may bear a person's name, so it takes a chain to say which is meant.
+        let is_told = |it: &Sighting| {
+            it.chain.is_some() || EntityType::USUAL.contains(it.listed.entity_type())
+        };
+        sightings.flatten().filter(is_told).filter(|sighting| sighting.score >= FAINTEST).collect()
     }
 
-    /// Emits the features of an occurrence, and gives the chain of which it is a mention.
-    pub fn describe_sighting<'a>(
+    /// Picks among the occurrences of one name, and emits the features in place of a score.
+    pub fn sight(
         &self,
-        listed: &Spelling,
-        span: &Range<usize>,
-        document: &'a Document,
+        occurrences: &[(&Spelling, Range<usize>)],
+        document: &Document,
         emit: &mut Emit,
-    ) -> Option<&'a str> {
+    ) -> Sighting {
         use ListFeature::*;
-        let (text, written) = (&document.text, &document.text[span.clone()]);
-        let chains = document.chains.iter().flatten();
-        let mut mentions = chains.flat_map(|chain| chain.names().map(move |name| (chain, name)));
-        let around = mentions.find_map(|(chain, mention)| {
-            let own = mention.span.as_ref()?;
-            let is_whole = words(&mention.text).count() == words(written).count();
-            (own.start <= span.start && span.end <= own.end).then_some((chain, is_whole))
+        let (listed, text) = (occurrences[0].0, &*document.text);
+        let seen = occurrences.iter().take(MOST_OCCURRENCES).map(|(_, span)| {
+            let (standing, chain) = standing_of(listed, span, document);
+            let is_other_case = case_of(&text[span.clone()]) != case_of(listed.text());
+            let doubts = (opens_sentence(&text[..span.start]), is_beside_capital(text, span));
+            (
+                (is_other_case && standing != Standing::Mention, standing, doubts),
+                is_other_case,
+                chain,
+                span,
+            )
         });
-        let standing = match around {
-            Some((chain, true)) if chain.entity_type == *listed.entity_type() => Mention,
-            Some((_, true)) => MentionOfOtherType,
-            Some((_, false)) => WithinMention,
-            None => Untagged,
-        };
-        emit(standing, 1.0);
-        emit(OneWord, (words(written).count() == 1).into());
-        emit(TextCommon, f32::from(self.matcher.name(listed).commonness()) / 255.0);
-        let before = text[..span.start].strip_suffix(' ').and_then(|it| it.rsplit(' ').next());
-        let before = before.filter(|word| word.ends_with(char::is_alphabetic));
-        let mut neighbours = before.into_iter().chain(text[span.end..].strip_prefix(' '));
-        let has_capital = neighbours.any(|word| word.starts_with(char::is_uppercase));
-        emit(BesideCapital, (has_capital && standing == Untagged).into());
-        let is_small = |name: &str| !name.contains(char::is_uppercase);
-        let is_short_acronym = |name: &str| is_acronym(name) && name.chars().count() <= 4;
-        let is_other_case = is_small(written) != is_small(listed.text())
-            || is_short_acronym(written) != is_short_acronym(listed.text());
+        let ((_, standing, (opens, beside_capital)), is_other_case, chain, span) =
+            seen.min_by_key(|it| it.0).expect("there is an occurrence");
+        let (name, written) = (self.matcher.name(listed), &text[span.clone()]);
+        let (length, lang) = (words(written).count(), document.lang.unwrap_or(Lang::UNKNOWN));
+        let (everyday, is_in_dictionary) = self.everydayness(written, lang);
+        emit(TextPerson, listed.is_person().into());
+        emit(TextCommon, commonness(&name));
         emit(OtherCase, is_other_case.into());
-        around.filter(|_| standing == Mention).map(|(chain, _)| &*chain.id)
+        match standing {
+            Standing::Mention => {
+                emit(Mention, 1.0);
+                emit(TextOpen, self.is_open(listed).into());
+            }
+            Standing::OtherType => emit(OtherType, 1.0),
+            Standing::Untagged => {
+                emit(Untagged, 1.0);
+                emit(OpensSentence, (opens && length == 1).into());
+                emit(BesideCapital, beside_capital.into());
+            }
+            Standing::WithinMention => {
+                let is_person = chain.is_some_and(|it| it.entity_type == EntityType::Person);
+                emit(WithinMention, 1.0);
+                emit(WithinOther, (is_person != listed.is_person()).into());
+                emit(WithinPlain, (!listed.is_person() && !name.is_distinctive()).into());
+            }
+        }
+        if standing != Standing::Mention {
+            let meaning = self.matcher.other_meaning(written, lang);
+            let is_place = matches!(meaning, Some(OtherMeaning::Country | OtherMeaning::Place));
+            let capitals =
+                |name| words(name).filter(|it| it.text.starts_with(char::is_uppercase)).count();
+            emit(Everyday, everyday);
+            emit(EverydayWord, if length == 1 && is_in_dictionary { everyday } else { 0.0 });
+            emit(PlaceName, is_place.into());
+            emit(Respaced, (length != words(listed.text()).count()).into());
+            // A list in capitals says nothing of which words have one.
+            let has_small = listed.text().contains(char::is_lowercase);
+            emit(FewerCapitals, (has_small && capitals(written) < capitals(listed.text())).into());
+        }
+        let chain = chain.filter(|_| standing == Standing::Mention).map(|chain| chain.id.clone());
+        Sighting { listed: listed.clone(), score: 0, span: span.clone(), chain }
     }
+}
+
+/// Whether a name has no capital, and whether it is a short acronym.
+fn case_of(name: &str) -> [bool; 2] {
+    [!name.contains(char::is_uppercase), is_acronym(name) && name.chars().count() <= 4]
+}
+
+fn opens_sentence(before: &str) -> bool {
+    let last = before.trim_end_matches([' ', '"', '\'', '“', '„', '«']).chars().next_back();
+    last.is_none_or(|last| ".!?:\n".contains(last))
+}
+
+fn is_beside_capital(text: &str, span: &Range<usize>) -> bool {
+    let before = text[..span.start].strip_suffix(' ').and_then(|it| it.rsplit(' ').next());
+    let before = before.filter(|word| word.ends_with(char::is_alphabetic));
+    let mut neighbours = before.into_iter().chain(text[span.end..].strip_prefix(' '));
+    neighbours.any(|word| word.starts_with(char::is_uppercase))
+}
+
+fn standing_of<'a>(
+    listed: &Spelling,
+    span: &Range<usize>,
+    document: &'a Document,
+) -> (Standing, Option<&'a Chain>) {
+    let chains = document.chains.iter().flatten();
+    let mentions = chains.flat_map(|chain| chain.names().map(move |name| (chain, name)));
+    let length = words(&document.text[span.clone()]).count();
+    let standings = mentions.filter_map(|(chain, mention)| {
+        let own = mention.span.as_ref().filter(|it| it.start < span.end && span.start < it.end)?;
+        let both = &document.text[own.start.min(span.start)..own.end.max(span.end)];
+        let standing = match words(&mention.text).count() {
+            _ if words(both).count() > length => Standing::WithinMention,
+            // The tagger has cut the name short.
+            count if count < length => return None,
+            _ if chain.entity_type == *listed.entity_type() => Standing::Mention,
+            _ => Standing::OtherType,
+        };
+        Some((standing, Some(chain)))
+    });
+    standings.min_by_key(|(standing, _)| *standing).unwrap_or((Standing::Untagged, None))
 }

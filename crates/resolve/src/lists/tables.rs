@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use coreflow_core::correction::{Correction, Statement};
+use coreflow_core::correction::{Correction, Listed, Statement};
 use coreflow_core::document::EntityType;
 use coreflow_core::keys::DocKey;
 use coreflow_names::Matcher;
@@ -52,15 +52,12 @@ impl Tables {
         let mut tables =
             Self { scorer, names, holders, entries, has_watches: false, ignored, notices };
         for path in path(&settings.watchlist).as_deref().into_iter().chain(watchlist) {
-            let watches = file::read_list(path, true, &mut tables.notices)?.into_iter();
-            for (id, listed) in watches.filter(|(_, listed)| listed.watch) {
-                tables.add(Correction { id, says: Statement::Watch(listed) });
-            }
+            let watches = file::read_list(path, true, &mut tables.notices)?;
+            tables.add(watches.filter(|(_, listed)| listed.watch), Statement::Watch);
         }
         if let Some(path) = path(&settings.known) {
-            for (id, listed) in file::read_list(&path, settings.watch_known, &mut tables.notices)? {
-                tables.add(Correction { id, says: Statement::Known(listed) });
-            }
+            let known = file::read_list(&path, settings.watch_known, &mut tables.notices)?;
+            tables.add(known, Statement::Known);
         }
         if let Some(path) = path(&settings.ignore) {
             file::read_names(&path, ["name"], |[name], entity_type| {
@@ -68,16 +65,19 @@ impl Tables {
                 Ok(())
             })?;
         }
+        tables.scorer.set_length(tables.entries.len());
         Ok(tables)
     }
 
-    fn add(&mut self, entry: Correction) {
-        let (names, entry) = (listed_names(&entry), Arc::new(entry));
-        for (name, _) in &names {
-            self.names.list(name, &self.scorer.matcher);
-        }
-        self.holders.insert(&entry, &names);
-        self.has_watches |= entry.watched().is_some();
-        self.entries.insert(DocKey::of(&entry.id), entry);
+    fn add(&mut self, rows: impl Iterator<Item = (String, Listed)>, says: fn(Listed) -> Statement) {
+        let names = rows.flat_map(|(id, listed)| {
+            let entry = Arc::new(Correction { id, says: says(listed) });
+            let names = listed_names(&entry);
+            self.holders.insert(&entry, &names);
+            self.has_watches |= entry.watched().is_some();
+            self.entries.insert(DocKey::of(&entry.id), entry);
+            names.into_iter().map(|(name, _)| name)
+        });
+        self.names.list_all(names, &self.scorer.matcher);
     }
 }

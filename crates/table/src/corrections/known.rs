@@ -16,7 +16,7 @@ use coreflow_core::keys::DocKey;
 use coreflow_core::shared::{digest, hash_under};
 use coreflow_names::Spelling;
 use coreflow_resolve::ambiguity_of;
-use coreflow_resolve::lists::{Fit, FitKind};
+use coreflow_resolve::lists::{EVEN_ODDS, Fit, FitKind};
 use hashbrown::HashMap;
 
 use super::contest::Rule;
@@ -32,8 +32,6 @@ const MOST_CONTENDERS: usize = 64;
 const FIT_MARGIN: i16 = 20;
 /// Seeds with less than one in so many of a cluster's stories are strays, and take none of the rest.
 const LEAST_BACKING: i32 = 8;
-/// The least score at which a short name stands for a known one without help from the feed.
-const SURE_PART: i16 = 500;
 
 /// The known entities that a name fits best, in the order of their ids. None means somebody else.
 type Candidates<'a> = Rc<[&'a Arc<Correction>]>;
@@ -152,7 +150,7 @@ impl<'a> Parts<'a> {
     fn only_bearer(&self, leader: NodeSlot) -> Option<&'a Arc<Correction>> {
         let node = Some(&self.table.nodes[leader]).filter(|node| !node.rank().is_full())?;
         let fits = self.table.fits(&node.spelling).iter();
-        let fits = fits.filter(|fit| fit.kind == FitKind::Part && fit.score >= SURE_PART);
+        let fits = fits.filter(|fit| fit.kind == FitKind::Part && fit.score >= EVEN_ODDS);
         let holders = fits.flat_map(|fit| self.table.holders(&fit.listed));
         let mut holders = holders.filter(|holder| holder.line.known().is_some());
         let first = holders.next().filter(|first| !first.disowns)?;

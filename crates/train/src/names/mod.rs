@@ -1,4 +1,4 @@
-//! The trainers of the name matcher, the gazetteer, the chain model and the link model.
+//! The trainers of the name matcher, the gazetteer, and the models of chains, links and lists.
 
 pub mod chains;
 pub mod gazetteer;
@@ -8,6 +8,7 @@ mod lists;
 mod matcher;
 mod newton;
 mod row;
+pub mod screening;
 mod words;
 
 pub use self::lists::{Translation, read_lists};

@@ -2,6 +2,7 @@
 
 const STEPS: usize = 12;
 
+#[derive(Clone)]
 pub struct Observation {
     pub features: Vec<(usize, f32)>,
     /// From 0 to 1.
