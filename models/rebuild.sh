@@ -17,7 +17,7 @@ english_documents() {
 }
 train background "$data"/parallel/{flores200,pud,xquad}/tuples.jsonl <(english_documents) --out models/background.bin
 
-models/tagger/train.sh "$data"
+models/tagger/train.sh "$data" "${CARGO_TARGET_DIR:-target}/release/coreflow"
 
 # Debian has these folders in unicode-cldr-core, mecab-ipadic and wordnet-base.
 linking=$(mktemp -d)

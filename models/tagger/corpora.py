@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TYPES = ("PER", "ORG", "LOC")
+PER, ORG, LOC = range(3)
 LABELS = 1 + 2 * len(TYPES)  # Outside, then the beginning and the inside of each type.
 UNSPACED = {"zh", "ja", "ko", "th"}
 
@@ -21,8 +22,32 @@ LABELLED = {
     "smartdata/de": 0.4, "stockmark/ja": 0.9, "thainer/th": 0.9, "turkish-wiki/tr": 0.7, "turku/fi": 0.7,
     "uner-bosque/pt": 1.0, "uner-ddt/da": 0.6, "uner-ewt/en": 0.7, "uner-gsd/zh": 0.6, "uner-gsdsimp/zh": 1.2,
     "uner-set-hr/hr": 1.3, "uner-set-sr/sr": 0.3, "uner-snk/sk": 0.4, "webbnyheter/sv": 0.3, "wikigold/en": 0.5,
-    "wikiner/ru": 0.5, "winer/fr": 1.3, "wojood-sample/ar": 0.2,
+    "wikiner/ru": 0.5, "winer/fr": 1.3, "wojood-sample/ar": 0.2, "docred/en": 0.6, "few-nerd/en": 0.4,
+    "parstwiner/fa": 0.8, "perdt/fa": 0.8, "wnut17/en": 0.2,
 }  # fmt: skip
+
+# The text that teachers label, and each source's share of their time. Of `ner`, only the text is used.
+ENGLISH_TEXT = {
+    "text/current-events/en": 9.0, "text/wikinews/en": 3.0, "text/wikinews-more/en": 1.5,
+    "text/congress/en": 2.5, "text/wikipedia-organisations/en": 1.5,
+    "parallel/flores200/en": 1.0, "parallel/xquad/en": 0.7,
+}  # fmt: skip
+OTHER_TEXT = {
+    "text/reading/he": 1.5, "ner/wikiann/he": 2.0, "text/treebanks/fa": 2.5, "text/reading/fa": 0.7,
+    "text/wikipedia-public-life/fa": 1.5, "text/wikipedia-public-life/ko": 1.0, "text/treebanks/ko": 0.4,
+    "ner/wikiann/ko": 0.5, "text/wikipedia-public-life/zh": 0.8, "text/reading/zh": 0.8, "ner/wikiann/zh": 0.2,
+    "text/wikipedia-public-life/hi": 1.0, "ner/il-ner/hi": 1.5, "ner/il-ner/ur": 0.3,
+    "text/wikipedia-public-life/ar": 2.5, "text/reading/ar": 0.4, "text/wikinews/ja": 1.0,
+    "text/thaigov/th": 0.4, "text/wikinews-it/it": 2.0, "text/treebanks/nl": 0.6, "ner/wikiann/nl": 0.4,
+    "text/treebanks/tr": 0.3, "text/treebanks/vi": 0.3, "text/wikipedia-public-life/ru": 1.2,
+    "text/wikipedia-public-life/de": 1.2, "text/wikipedia-public-life/es": 0.3,
+    "text/wikipedia-public-life/fr": 0.3, "text/wikinews-more/fr": 0.3, "ner/wikiann/bg": 1.0,
+    "ner/wikiann/pl": 1.0, "ner/wikiann/uk": 1.0, "ner/wikiann/el": 0.5,
+    "parallel/flores200/ar": 0.5, "parallel/flores200/bg": 0.6, "parallel/flores200/cs": 0.7,
+    "parallel/flores200/pl": 0.6, "parallel/flores200/ru": 0.5, "parallel/flores200/sl": 0.7,
+    "parallel/flores200/uk": 0.6, "parallel/xquad/el": 0.4, "parallel/xquad/hi": 0.6, "parallel/xquad/zh": 0.3,
+}  # fmt: skip
+MOST_CHARACTERS = 2_500_000  # of a source in another language than English
 
 Span = tuple[int, int, int]  # Start, end, and an index into TYPES.
 
@@ -106,3 +131,28 @@ def split_long(line: str, limit: int) -> Iterator[str]:
             part += chunk + ("" if chunk[-1] in "。 " else " ")
     if part.strip():
         yield part.strip()
+
+
+def open_articles(data: Path, source: str) -> list[list[str]]:
+    """The sentences of each article of a source. Where none are marked, twenty sentences stand for one."""
+    folder, corpus, language = source.split("/")
+    dense = language in UNSPACED
+    if folder == "text":
+        articles = [part.split("\n") for part in read_text(data / f"{source}.txt.gz").split("\n\n")]
+    else:
+        if folder == "parallel":
+            lines = list(parallel_lines(data, corpus, language))
+        else:
+            texts = (s.text for s in read_conll(data, f"{corpus}/{language}", "train"))
+            # Much of WikiANN is captions and titles.
+            lines = [text for text in texts if (len(text) > 16 if dense else text.count(" ") > 6)]
+        articles = [lines[start : start + 20] for start in range(0, len(lines), 20)]
+    size = sum(len(line) for article in articles for line in article)
+    if language != "en" and size > MOST_CHARACTERS:
+        articles = random.Random(1).sample(articles, len(articles) * MOST_CHARACTERS // size)
+    if folder != "parallel":
+        limit = 120 if dense else 300
+        articles = [
+            [part for line in lines for part in split_long(line, limit)] for lines in articles
+        ]
+    return [kept for lines in articles if (kept := [line for line in lines if line.strip()])]

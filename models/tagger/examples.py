@@ -1,31 +1,29 @@
 """Turns all labelled text into numbered units, once, so that training spends its time on the network.
 
-usage: examples.py DATA WORK gold|taught
+usage: examples.py DATA WORK
 """
 
 import gc
-import json
 import pickle
 import random
 import sys
 from array import array
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import regex
-from corpora import LABELLED, TYPES, Sentence, Span, read_conll
+from convention import acting_places, one_word_bodies, reconcile
+from corpora import LABELLED, LOC, ORG, PER, TYPES, Sentence, Span, read_conll
+from generated import Generator
+from lists import clubs, listed_names
 from units import GAP, LINE, MOST_PIECES, NGRAMS, Reader, Unit, may_be_name
-from vocabulary import listed_names
+from votes import english_labels, other_labels
 
-PER, ORG, LOC = range(3)
-# Corpora disagree on whether a union of states is a place. An entity needs one type in all languages.
-UNION_OF_STATES = regex.compile(
-    r"(?:EU|UE|EÚ|ЕС|ЄС|ΕΕ)(?:[-:'].*|s)?|(?i:eur[oó]p\w+ [uú]ni\w+|uni\w+ europ\w+|evrop\w+ uni\w+|[еє]вросоюз\w*"
-    r"|[еє]вропейс\w+ с[оъ]юз\w*)|\w{0,3}لاتحاد ال[اأ]ور\w+|اتحادیه اروپا|欧盟|歐盟|欧州連合|유럽 ?연합|\w?האיחוד האירופי"
-)
 MOST_LISTED = 8000
+GENERATED_SHARE, FEWEST_GENERATED = 0.15, 1500
+TWEETS = ("btc/en", "wnut17/en", "parstwiner/fa", "smartdata/de")
 PROCLITICS = {"ar": "ووولب", "he": "ווללבש"}
 
 Example = tuple[
@@ -41,7 +39,7 @@ class Examples:
     flags: "array[int]" = field(default_factory=lambda: array("q"))
     candidates: bytearray = field(default_factory=bytearray)
     train: dict[str, list[Example]] = field(default_factory=dict)
-    headlines: dict[str, list[Example]] = field(default_factory=dict)
+    generated: dict[str, list[Example]] = field(default_factory=dict)  # By language.
     dev: dict[str, list[Example]] = field(default_factory=dict)
     names: dict[tuple[str, int], list[list[int]]] = field(default_factory=dict)
 
@@ -67,24 +65,6 @@ class Examples:
             in_units(unsure),
         )
 
-    def add(
-        self, reader: Reader, source: str, sentences: list[tuple[Sentence, list[Span]]]
-    ) -> None:
-        self.train[source] = [
-            self.encode(reader, s.text, s.spans, unsure) for s, unsure in sentences
-        ]
-        short = [
-            (s, unsure) for s, unsure in sentences if len(s.text) < 110 and s.text.upper() != s.text
-        ]
-        chosen = (
-            random.sample(short, min(len(short), 1500))
-            if source[-2:] not in ("zh", "ja", "ko", "th")
-            else []
-        )
-        self.headlines[source] = [
-            self.encode(reader, headline(s.text), s.spans, unsure) for s, unsure in chosen
-        ]
-
     def describe(self, reader: Reader) -> None:
         for unit in list(self.numbers)[len(self.flags) :]:
             first, last, lowered, pieces, ngrams, flags = reader.features(unit)
@@ -94,38 +74,59 @@ class Examples:
             self.candidates.append(may_be_name(unit))
 
 
-def headline(text: str) -> str:
-    """In Title Case or in capitals, without the full stop. Offsets stay."""
-    pattern = random.choice([r"\w", r"\b\w", r"(?<!\S)\w(?=\w{3})"])
-    return str(regex.sub(pattern, lambda letter: letter[0].upper()[0], text.rstrip(". ")))
+Sources = dict[str, list[tuple[Sentence, list[Span]]]]
 
 
-def reconcile(corpus: str, sentence: Sentence, places: set[str]) -> Sentence:
-    """Gives the corpora one convention: a state is a place, even where it acts, and a name has no apostrophe suffix."""
-    spans = []
-    for start, end, kind in sentence.spans:
-        name = sentence.text[start:end]
-        if corpus.endswith("tr") and (suffix := regex.search(r"['’]\p{Ll}+$", name)):
-            end -= len(suffix[0])
-        if kind != PER and UNION_OF_STATES.fullmatch(name):
-            kind = ORG
-        elif kind == ORG and corpus in ("ancora/es", "wojood-sample/ar") and name in places:
-            kind = ORG if sentence.text[:start].lower().endswith(("el ", "al ")) else LOC
-        spans.append((start, end, kind))
-    return Sentence(sentence.text, spans)
-
-
-def add_gold(examples: Examples, reader: Reader, data: Path) -> None:
+def labelled(data: Path, work: Path, split: str) -> Sources:
+    """The sentences of each source in the one convention, with the stretches that are in doubt."""
+    english = list(english_labels(data, work))
+    bodies = one_word_bodies(data, english)
+    sources: Sources = defaultdict(list)
     for corpus in LABELLED:
-        sentences = read_conll(data, corpus, "train")
-        kinds = defaultdict[str, Counter[int]](Counter)
+        sentences = read_conll(data, corpus, split)
+        places = acting_places(corpus, sentences)
+        sources[corpus] = [(reconcile(corpus, s, places, bodies), []) for s in sentences]
+    for row, sentence, unsure in [*english, *other_labels(work)] if split == "train" else []:
+        source = row["source"] if row["source"].endswith("en") else f"taught/{row['source'][-2:]}"
+        sentence = reconcile(source, sentence, set(), bodies)
+        # The convention settles what the teachers dispute.
+        settled = {
+            (a, b) for a, b, kind in sentence.spans if kind == ORG and row["text"][a:b] in bodies
+        }
+        sources[source].append((sentence, [span for span in unsure if span[:2] not in settled]))
+    return sources
+
+
+def add_generated(examples: Examples, reader: Reader, data: Path, sources: Sources) -> None:
+    sure = defaultdict[str, list[Sentence]](list)
+    for source, rows in sources.items():
+        if source not in TWEETS:
+            sure[source[-2:]] += [sentence for sentence, unsure in rows if not unsure]
+    listed, club_names = listed_names(data), clubs(data)
+    brands = [
+        name
+        for name in listed["en", "ORG"] + listed["und", "ORG"]
+        if regex.fullmatch(r"[A-Z][A-Za-z]{2,}", name)
+    ]
+    for language, sentences in sure.items():
+        names = {kind: set[str]() for kind in (PER, ORG, LOC)}
         for sentence in sentences:
             for start, end, kind in sentence.spans:
-                kinds[sentence.text[start:end]][kind] += 1
-        places = {name for name, seen in kinds.items() if seen[LOC] * 4 >= seen[ORG]}
-        examples.add(reader, corpus, [(reconcile(corpus, s, places), []) for s in sentences])
-        dev = [reconcile(corpus, s, places) for s in read_conll(data, corpus, "dev")[:500]]
-        examples.dev[corpus] = [examples.encode(reader, s.text, s.spans, []) for s in dev]
+                names[kind].add(sentence.text[start:end])
+        pools = {}
+        for kind, seen in names.items():
+            more = plain(listed.get((language, TYPES[kind]), []), max(len(seen), 2000))
+            pools[kind] = (
+                plain(sorted(name for name in seen if not name.islower()), len(seen)) + more
+            )
+        generator = Generator(language, sentences, pools, brands, club_names)
+        made = generator.examples(max(FEWEST_GENERATED, int(GENERATED_SHARE * len(sentences))))
+        examples.generated[language] = [examples.encode(reader, s.text, s.spans, []) for s in made]
+
+
+def plain(names: list[str], most: int) -> list[str]:
+    kept = [name for name in names if not regex.search(r"[\d,:]", name) and 1 < len(name) < 50]
+    return random.sample(kept, min(len(kept), most))
 
 
 def lineage_names(data: Path) -> list[str]:
@@ -163,14 +164,9 @@ def add_names(examples: Examples, reader: Reader, data: Path) -> None:
     """Listed names, to swap into sentences."""
     for (language, label), names in listed_names(data).items():
         if label in TYPES:
-            plain = [name for name in names if not regex.search(r"[\d,:]", name) and len(name) < 50]
-            chosen = random.sample(
-                plain, min(len(plain), MOST_LISTED * (2 if label == "PER" else 1))
-            )
+            chosen = plain(names, MOST_LISTED * (1 if label == "LOC" else 2))
             if (language, label) == ("ar", "PER"):
                 chosen += lineage_names(data)
-            if label == "PER" and language in ("ru", "uk", "bg", "en"):
-                chosen += [with_initials(name) for name in chosen[::12]]
             if proclitics := PROCLITICS.get(language):
                 chosen += [
                     (random.choice(proclitics) + name).replace("لال", "لل", 1)
@@ -184,34 +180,24 @@ def add_names(examples: Examples, reader: Reader, data: Path) -> None:
             examples.names[language, TYPES.index(label)] = [units for units in encoded if units]
 
 
-def with_initials(name: str) -> str:
-    *given, surname = name.split() or [""]
-    return " ".join([*(f"{word[0]}." for word in given), surname])
-
-
-def add_taught(examples: Examples, reader: Reader, work: Path) -> None:
-    sources = defaultdict(list)
-    for row in map(json.loads, (work / "taught.jsonl").read_bytes().splitlines()):
-        sentence = reconcile(row["source"], Sentence(row["text"], row["names"]), set())
-        sources[row["source"]].append((sentence, row["unsure"]))
-    for source, sentences in sources.items():
-        examples.add(reader, source, sentences)
-
-
 def load(path: Path) -> Examples:
     return Examples(**pickle.loads(path.read_bytes()))
 
 
-def main(data: Path, work: Path, step: str) -> None:
-    reader = Reader(*pickle.loads((work / "vocabulary.pickle").read_bytes()))
-    examples = Examples() if step == "gold" else load(work / "gold.pickle")
-    if step == "gold":
-        add_gold(examples, reader, data)
-    else:
-        add_taught(examples, reader, work)
-        add_names(examples, reader, data)
+def main(data: Path, work: Path) -> None:
+    reader, examples = Reader(*pickle.loads((work / "vocabulary.pickle").read_bytes())), Examples()
+    sources = labelled(data, work, "train")
+    for source, rows in sources.items():
+        examples.train[source] = [examples.encode(reader, s.text, s.spans, u) for s, u in rows]
+    for source, rows in labelled(data, work, "dev").items():
+        if rows:
+            examples.dev[source] = [
+                examples.encode(reader, s.text, s.spans, []) for s, _ in rows[:400]
+            ]
+    add_generated(examples, reader, data, sources)
+    add_names(examples, reader, data)
     examples.describe(reader)
-    (work / f"{step}.pickle").write_bytes(pickle.dumps(vars(examples)))
+    (work / "examples.pickle").write_bytes(pickle.dumps(vars(examples)))
     print(
         sum(len(row[0]) for rows in examples.train.values() for row in rows),
         "units,",
@@ -223,4 +209,4 @@ def main(data: Path, work: Path, step: str) -> None:
 if __name__ == "__main__":
     random.seed(1)
     gc.disable()
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

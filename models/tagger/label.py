@@ -1,57 +1,26 @@
-"""Has the teacher label open text, above all in the languages that have few labels or none.
+"""Has the multilingual teacher label open text. A translation is helped by the labels of its English.
 
 usage: label.py DATA WORK CPU_MINUTES
 """
 
-import json
-import random
 import sys
-import time
-from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import torch
-from corpora import UNSPACED, Span, parallel_lines, read_conll, read_text, split_long
-from teacher import PAD, Teacher, by_length, padded, tokenizer
+from corpora import OTHER_TEXT, Span, parallel_lines
+from doubts import Row, append_rows, rounds
+from teacher import LAYERS, PAD, Teacher, by_length, label_offsets, padded, tokenizer
+from tokenizers import Tokenizer
+from torch import Tensor
+from torch.nn import functional
+from votes import english_labels
 
-# Each source, and its share of the time. Only the text of the corpora under `ner` is used.
-SOURCES = {
-    "text/wikinews/en": 5.0, "text/wikinews/ja": 1.0, "text/thaigov/th": 0.3,
-    "parallel/flores200/ar": 1.0, "parallel/flores200/bg": 1.0, "parallel/flores200/cs": 1.0,
-    "parallel/flores200/pl": 1.0, "parallel/flores200/ru": 0.7, "parallel/flores200/sl": 1.0,
-    "parallel/flores200/uk": 1.0, "parallel/flores200/de": 0.5, "parallel/xquad/el": 0.7,
-    "parallel/xquad/zh": 0.7, "parallel/xquad/ar": 0.5, "ner/multiconer/fa": 1.5, "ner/multiconer/zh": 0.3,
-    "ner/il-ner/ur": 0.7, "ner/il-ner/hi": 0.7, "ner/wikiann/ar": 0.7, "ner/wikiann/bg": 2.0,
-    "ner/wikiann/de": 0.7, "ner/wikiann/el": 1.5, "ner/wikiann/fa": 1.0, "ner/wikiann/he": 3.0,
-    "ner/wikiann/it": 1.5, "ner/wikiann/ko": 1.5, "ner/wikiann/nl": 1.5, "ner/wikiann/pl": 1.5,
-    "ner/wikiann/uk": 2.0, "ner/wikiann/vi": 0.5, "ner/wikiann/zh": 3.0,
-}  # fmt: skip
-SUBWORDS_A_ROUND = 4000
-SURE = 0.7
-
-
-def lines(data: Path, source: str) -> list[str]:
-    """The sentences of a source, those likely to hold a name first."""
-    folder, corpus, language = source.split("/")
-    if folder == "ner":
-        found = [sentence.text for sentence in read_conll(data, f"{corpus}/{language}", "train")]
-    elif folder == "parallel":
-        found = list(parallel_lines(data, corpus, language))
-    else:
-        found = read_text(data / f"{source}.txt.gz").split("\n")
-    dense = language in UNSPACED
-    found = list(
-        dict.fromkeys(part for line in found for part in split_long(line, 120 if dense else 300))
-    )
-
-    def promise(text: str) -> float:
-        is_sentence = corpus != "wikiann" or (len(text) > 16 if dense else text.count(" ") > 6) + (
-            text[-1] in ".。"
-        )
-        has_capital = any(word[0].isupper() for word in text.split()[1:])
-        return is_sentence + 0.7 * (has_capital and not dense) + random.random()
-
-    return sorted(found, key=promise, reverse=True)
+SURE = 0.75
+MOST_SUBWORDS = 500
+# Translations are closest in the middle layers. Higher ones group words by the labels that they expect.
+ALIGNING_LAYER = 5
+CARRIED = 1.2  # What a subword's log odds gain from its English partner, and twice that if each is the other's.
 
 
 def decode(
@@ -88,44 +57,69 @@ def decode(
     return names, unsure
 
 
-def label(
-    model: Teacher, rows: list[tuple[str, list[int]]]
-) -> Iterator[tuple[int, list[list[float]]]]:
-    for batch in by_length([len(ids) for _, ids in rows], 1500):
-        with torch.inference_mode():
-            chances = model(padded([rows[n][1] for n in batch], PAD)).softmax(-1)
-        yield from zip(batch, chances.tolist(), strict=False)
+class Projection:
+    """Carries labels from English lines to their translations, along the likest subwords."""
+
+    def __init__(self, data: Path, work: Path, model: Teacher, split: Tokenizer) -> None:
+        self.model, self.split = model, split
+        self.names = {row["text"]: s.spans for row, s, _ in english_labels(data, work)}
+        self.originals: dict[str, str] = {}
+        for folder, corpus, language in (source.split("/") for source in OTHER_TEXT):
+            if folder == "parallel":
+                lines = (parallel_lines(data, corpus, code) for code in (language, "en"))
+                self.originals.update(zip(*lines, strict=True))
+        self.read = cache(self.read_english)
+
+    def read_english(self, text: str) -> tuple[Tensor, Tensor]:
+        """Each subword's direction, and the labels of the type that it has."""
+        encoded = self.split.encode(text)
+        states = self.model.states(torch.tensor([encoded.ids]), ALIGNING_LAYER)[-1][0]
+        labels = torch.tensor(label_offsets(text, encoded.offsets, self.names[text]))
+        types = (torch.arange(self.model.head.out_features) + 1) // 2
+        return directions(states), ((labels[:, None] + 1) // 2 == types) & (types > 0)
+
+    def gains(self, text: str, states: Tensor) -> Tensor | int:
+        english = self.originals.get(text, "")
+        if not self.names.get(english):
+            return 0
+        theirs, labels = self.read(english)
+        likeness = directions(states) @ theirs.T
+        partners = likeness.argmax(1)
+        is_mutual = likeness.argmax(0)[partners] == torch.arange(len(partners))
+        return labels[partners] * CARRIED * (1 + is_mutual[:, None])
 
 
-def main(data: Path, work: Path, seconds: float) -> None:
+def directions(states: Tensor) -> Tensor:
+    """Without their mean, which mostly tells the language."""
+    centred: Tensor = functional.normalize(states.float() - states.float().mean(0))
+    return centred
+
+
+def label(rows: list[Row], projection: Projection) -> None:
+    model, encoded = projection.model, [projection.split.encode(row["text"]) for row in rows]
+    for batch in by_length([len(text.ids) for text in encoded], 1200):
+        states = model.states(padded([encoded[n].ids for n in batch], PAD), LAYERS)
+        for n, logits, middle in zip(
+            batch, model.head(states[-1]).float(), states[ALIGNING_LAYER], strict=True
+        ):
+            text, length = rows[n]["text"], len(encoded[n].ids)
+            chances = (logits[:length] + projection.gains(text, middle[:length])).softmax(-1)
+            rows[n]["teacher"], rows[n]["unsure"] = decode(
+                text, encoded[n].offsets, chances.tolist()
+            )
+
+
+def main(data: Path, work: Path, minutes: float) -> None:
     model, split = Teacher().eval(), tokenizer()
     model.load_state_dict(torch.load(work / "teacher.pt"))
-    waiting = {source: iter(lines(data, source)) for source in SOURCES}
-    with (work / "taught.jsonl").open("w", encoding="utf-8") as out:
-        while time.process_time() < seconds:
-            taken = []
-            for source, share in SOURCES.items():
-                left = share * SUBWORDS_A_ROUND
-                while left > 0 and (text := next(waiting[source], None)):
-                    encoded = split.encode(text)
-                    if len(encoded.ids) < 200:
-                        taken.append((source, text, encoded))
-                        left -= len(encoded.ids)
-            if not taken:
-                break
-            for n, chances in label(model, [(text, encoded.ids) for _, text, encoded in taken]):
-                source, text, encoded = taken[n]
-                names, unsure = decode(text, encoded.offsets, chances)
-                row = {"source": source, "text": text, "names": names, "unsure": unsure}
-                print(json.dumps(row, ensure_ascii=False), file=out)
-            print(
-                f"{time.process_time():.0f} s: {sum(len(row[2].ids) for row in taken)} more subwords",
-                flush=True,
-            )
-            out.flush()
+    split.enable_truncation(MOST_SUBWORDS)
+    projection, out = Projection(data, work, model, split), work / "taught.jsonl"
+    for rows in rounds(work, OTHER_TEXT, out, minutes):
+        label(rows, projection)
+        append_rows(out, rows)
 
 
 if __name__ == "__main__":
-    random.seed(1)
     torch.set_num_threads(1)
-    main(Path(sys.argv[1]), Path(sys.argv[2]), 60 * float(sys.argv[3]))
+    torch.set_grad_enabled(False)
+    main(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]))

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
-from corpora import LABELLED, LABELS, TYPES, Span, read_conll
+from corpora import LABELS, TYPES, Span, read_conll
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
@@ -23,6 +23,13 @@ WIDTH, HEADS, PAD = 768, 12, 1
 # Names are best read from the middle layers, and the lowest gain nothing from training.
 LAYERS, FROZEN = 8, 4
 IGNORE = -100
+# Each corpus's share of the training. Most goes to the languages that the teacher is to label.
+SHARES = {
+    "iahlt/he": 1.5, "parstwiner/fa": 2.0, "perdt/fa": 0.7, "klue/ko": 2.0, "uner-gsdsimp/zh": 1.7,
+    "uner-gsd/zh": 0.4, "hiner/hi": 1.0, "newsfane/ar": 2.2, "aqmar/ar": 0.5, "factrueval/ru": 1.2,
+    "kpwr/pl": 1.0, "uner-set-hr/hr": 1.0, "winer/fr": 1.0, "ancora/es": 0.5, "germeval/de": 0.7,
+    "stockmark/ja": 0.7, "docred/en": 0.5, "norne/no": 0.4, "nerkor/hu": 0.3, "uner-bosque/pt": 0.4,
+}  # fmt: skip
 
 Example = tuple[list[int], list[int], int]  # Subwords, their labels, and the corpus.
 
@@ -84,16 +91,20 @@ class Teacher(nn.Module):
         for layer in self.layers[:FROZEN]:
             layer.requires_grad_(False)
         self.head = nn.Linear(WIDTH, LABELS)
-        self.corpus_heads = nn.Parameter(torch.zeros(len(LABELLED), WIDTH, LABELS))
+        self.corpus_heads = nn.Parameter(torch.zeros(len(SHARES), WIDTH, LABELS))
         self.bfloat16()
 
-    def forward(self, ids: Tensor, corpora: Tensor | None = None) -> Tensor:
+    def states(self, ids: Tensor, depth: int) -> list[Tensor]:
+        """The subwords' vectors before the first layer and after each."""
         x = self.words[ids].float() + self.positions[: ids.shape[1]]
         x = functional.layer_norm(x, (WIDTH,), *self.norm).bfloat16()
-        mask = (ids != PAD)[:, None, None, :]
-        for layer in self.layers:
-            x = layer(x, mask)
-        x = functional.dropout(x, 0.1, self.training)
+        states, mask = [x], (ids != PAD)[:, None, None, :]
+        for layer in self.layers[:depth]:
+            states.append(layer(states[-1], mask))
+        return states
+
+    def forward(self, ids: Tensor, corpora: Tensor | None = None) -> Tensor:
+        x = functional.dropout(self.states(ids, LAYERS)[-1], 0.1, self.training)
         logits: Tensor = self.head(x)
         if corpora is not None:
             logits = logits + x @ self.corpus_heads[corpora]
@@ -135,10 +146,10 @@ def examples(data: Path, subwords: int) -> list[Example]:
     """About `subwords` subwords, shared among the corpora by weight. Most sentences without a name are left out."""
     split = tokenizer()
     chosen = []
-    for index, (corpus, weight) in enumerate(LABELLED.items()):
+    for index, (corpus, weight) in enumerate(SHARES.items()):
         sentences = read_conll(data, corpus, "train")
         random.shuffle(sentences)
-        left = subwords * weight / sum(LABELLED.values())
+        left = subwords * weight / sum(SHARES.values())
         for sentence in sentences:
             if all(TYPES[kind] == "LOC" for _, _, kind in sentence.spans) and random.random() < 0.7:
                 continue

@@ -1,16 +1,32 @@
 #!/usr/bin/env bash
-# Trains the built-in name tagger, in about 80 minutes of one core. docs/annotation.md has the method.
-# usage: models/tagger/train.sh DATA_DIR [TEACHER_MINUTES LABELLING_MINUTES STUDENT_MINUTES]
+# Trains the built-in name tagger further, in about 80 minutes of one core. docs/annotation.md has the method.
+# usage: models/tagger/train.sh DATA_DIR COREFLOW_BINARY [WORK_DIR]
+#
+# It needs requirements.txt. SPACY_PYTHON is an interpreter that has spaCy's en_core_web_trf and regex.
+# With a WORK_DIR that is kept, a run that was stopped goes on from what it had done.
 set -euo pipefail
-data=$(realpath "${1:?usage: models/tagger/train.sh DATA_DIR}")
+usage="usage: models/tagger/train.sh DATA_DIR COREFLOW_BINARY [WORK_DIR]"
+data=$(realpath "${1:?$usage}")
+coreflow=$(realpath "${2:?$usage}")
+work=$(realpath "${3:-$(mktemp -d)}")
+[[ $# -ge 3 ]] || trap 'rm -r "$work"' EXIT
+mkdir -p "$work"
 cd "$(dirname "$0")"
-work=$(mktemp -d)
-trap 'rm -r "$work"' EXIT
 
-python3 teacher.py "$data" "$work" "${2:-30}"
-python3 label.py "$data" "$work" "${3:-20}"
+# The numbers are minutes.
+[[ -e $work/teacher.pt ]] || python3 teacher.py "$data" "$work" 13
+python3 doubts.py "$data" "$work" "$coreflow"
+"${SPACY_PYTHON:-python3}" english.py "$work" 13
+python3 second_opinion.py "$work" 5
+python3 label.py "$data" "$work" 13
 python3 vocabulary.py "$data" "$work"
-python3 examples.py "$data" "$work" gold
-python3 examples.py "$data" "$work" taught
-python3 student.py "$work" "$work/taught.pickle" "$work/student.pt" "${4:-25}"
-python3 export.py "$work" "$work/student.pt" ..
+python3 examples.py "$data" "$work"
+start=$work/student.pt
+[[ -e $start ]] || start=../tagger.bin
+python3 student.py "$work" 30 "$start"
+python3 export.py "$work" ..
+# Left out: a corpus that misses many names, one that marks common nouns, and one under the GPL.
+dev=$(find "$data/ner" -name '*-dev.conll*' -not -path '*/il-ner/*' -not -path '*/cleananercorp/*' -not -path '*/ronec/*')
+mapfile -t dev <<<"$dev"
+"$coreflow" train --models .. tagger --held-out "${dev[@]}" "$data"/gold/{slavicner,ntrex-ar-en}/docs.jsonl \
+    --out ../tagger.bin

@@ -29,11 +29,13 @@ TOKEN = regex.compile(
     + rf"|(?P<line>\n\s*)|(?P<mark>[^\s\p{{M}}\p{{Cc}}{SILENT}])"
 )
 DROPPED = regex.compile(f"[{SILENT}\u0591-\u05c7\u064b-\u065f\u0670]")
+GLUED = regex.compile(r"(?<=\p{Ll}{4})\p{Lu}\p{Ll}")
 FOLDED = str.maketrans("أإآٱ\u200c", "اااا▁")
 MARKS = str.maketrans("“”„‟״‘’‚`´׳‐‑־–―−،؛؟・•", "\"\"\"\"\"''''''------,;?··")
 
 # What a unit is. A character of a subword is CHARACTER plus its index.
 WORD, MARK, JOINING_MARK, LINE, GAP, SUBWORD, CHARACTER = range(7)
+SEAM = "^"  # The mark between two words that were written as one: "VeldanovThe".
 MOST_LETTERS, MOST_PIECES = 24, 6
 NGRAMS, NGRAM_ROWS, FLAGS = 7, 98_304, 64
 UNKNOWN_COST = 20 * 128
@@ -79,7 +81,14 @@ class Reader:
         for match in TOKEN.finditer(text):
             (start, end), kind = match.span(), match.lastgroup
             if kind in ("word", "abjad"):
-                word = normalise(match[0])[:MOST_LETTERS]
+                while (glued := GLUED.search(text[start:end])) and (
+                    normalise(text[start:end])[:MOST_LETTERS].lower() not in self.facts
+                ):
+                    seam = start + glued.start()
+                    yield (normalise(text[start:seam])[:MOST_LETTERS], WORD), start, seam
+                    yield (SEAM, JOINING_MARK), seam, seam
+                    start = seam
+                word = normalise(text[start:end])[:MOST_LETTERS]
                 yield ("0" * min(len(word), 5) if word.isnumeric() else word, WORD), start, end
             elif kind == "mark":
                 mark = unicodedata.normalize("NFKC", match[0].translate(MARKS))[0]

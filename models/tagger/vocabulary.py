@@ -6,13 +6,15 @@ usage: vocabulary.py DATA WORK
 import json
 import pickle
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 import regex
 import torch
+from convention import lower_case_initials
 from corpora import LABELLED, parallel_lines, read_conll
 from huggingface_hub import hf_hub_download
+from lists import aliases, listed_names
 from safetensors import safe_open
 from teacher import ENCODER
 from torch import Tensor
@@ -22,6 +24,7 @@ from units import WORD_CHARACTERS, normalise
 ENCODERS = {ENCODER: 384, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": 128}
 COST_UNIT = 128  # A subword's cost is its negative log probability times this.
 WORDS = regex.compile(rf"[{WORD_CHARACTERS}]+")
+UNCASED_WORD = regex.compile(r"[\u0590-\u097f]{3,}")
 
 
 def subwords() -> dict[str, tuple[int, int]]:
@@ -51,20 +54,6 @@ def principal_components(name: str, width: int, rows: Tensor) -> Tensor:
     return (reduced / reduced.std()).bfloat16()
 
 
-def listed_names(data: Path) -> dict[tuple[str, str], list[str]]:
-    """By language and type. People are given name first."""
-    names = defaultdict(set)
-    for path in sorted(data.glob("names/*/*-en.tsv")):
-        for row in path.read_text(encoding="utf-8").split("\n")[1:-1]:
-            own, english, kind = row.split("\t")[:3]
-            for language, name in ((path.name[:2], own), ("en", english)):
-                name = name.split(" (")[0]
-                if kind == "PER":
-                    name = " ".join(reversed(name.split(", ", 1)))
-                names[language, kind].add(name)
-    return {key: sorted(found) for key, found in names.items()}
-
-
 def word_facts(data: Path) -> dict[str, int]:
     """Twelve bits for each word in lower case: see `Facts` in the annotator."""
     given, surname, organisation, place, plain, whole, other = counts = [
@@ -82,6 +71,10 @@ def word_facts(data: Path) -> dict[str, int]:
                 place.update(words * (4 if len(words) == 1 else 1))
             else:
                 other.update(words if len(words) == 1 else [])
+    # Scripts without capitals need to be told what may be a name at all.
+    for _, _, name in aliases(data, "rigour/name-parts"):
+        if UNCASED_WORD.fullmatch(name):
+            other[normalise(name)] += 1
     texts = [s.text for corpus in LABELLED for s in read_conll(data, corpus, "train")]
     for corpus in sorted((data / "ner/wikiann").glob("*-train.conll.gz")):
         texts += [s.text for s in read_conll(data, f"wikiann/{corpus.name[:2]}", "train")]
@@ -98,6 +91,8 @@ def word_facts(data: Path) -> dict[str, int]:
             word, english = row.split("\t")[:2]
             if english.islower() and word == word.lower() and WORDS.fullmatch(word):
                 plain[normalise(word)] += 3
+    for word in lower_case_initials(data):
+        plain[word], whole[word] = 0, 1
 
     def level(count: int) -> int:
         return (count >= 1) + (count >= 4) + (count >= 24)

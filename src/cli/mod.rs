@@ -34,6 +34,7 @@ mod train_lexicon;
 mod train_links;
 mod train_lists;
 mod train_paper_names;
+mod train_tagger;
 mod tune;
 
 use std::ffi::OsString;

@@ -27,14 +27,8 @@ enum Trainer {
     Wordnet(super::train_anaphora::WordnetArgs),
     /// The heuristics that link pronouns and noun phrases
     Heuristics(super::train_anaphora::HeuristicsArgs),
-    /// The tagger that finds names in raw text
-    Tagger {
-        #[command(flatten)]
-        sources: coreflow_train::tagger::Sources,
-        /// Where to write the model
-        #[arg(long, value_name = "FILE")]
-        out: PathBuf,
-    },
+    /// The tagger that finds names in raw text, adapted to your own labels
+    Tagger(super::train_tagger::Args),
     /// The name matcher, from lists of names with their English names
     Names(super::names::TrainArgs),
     /// The gazetteer: English names, Latin spellings and the countries of places
@@ -59,9 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         Trainer::Pos(args) => super::train_anaphora::pos(args),
         Trainer::Wordnet(args) => super::train_anaphora::wordnet(args),
         Trainer::Heuristics(args) => super::train_anaphora::heuristics(args),
-        Trainer::Tagger { sources, out } => {
-            coreflow_train::tagger::train(&sources, &out).map(|()| Outcome::Complete)
-        }
+        Trainer::Tagger(args) => super::train_tagger::run(args),
         Trainer::Names(args) => super::names::run_training(args),
         Trainer::Gazetteer(args) => super::names::train_gazetteer(&args),
         Trainer::Chains(args) => super::train_chains::run(&args),

@@ -1,4 +1,4 @@
-//! `coreflow annotate` and `coreflow train tagger`.
+//! `coreflow annotate`.
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use crate::support::{arg, command, coreflow, fixture, json_lines};
 
-fn annotate(options: &[&str], document: Value) -> Value {
+pub fn annotate(options: &[&str], document: Value) -> Value {
     let output = coreflow(&[&["annotate"], options].concat(), document.to_string()).ok();
     json_lines(&output).remove(0)
 }
 
 /// Each chain with a name, as `TYPE: name, name`.
-fn chains(document: &Value) -> Vec<String> {
+pub fn chains(document: &Value) -> Vec<String> {
     let show = |chain: &Value| {
         let mentions = chain["mentions"].as_array().unwrap().iter();
         let names = mentions.filter(|mention| mention.get("kind").is_none());
@@ -225,37 +225,6 @@ fn the_sample_feed_gives_clean_entities_across_scripts() {
 }
 
 #[test]
-fn a_trained_tagger_is_reproducible_and_takes_the_place_of_the_built_in_one() {
-    let folder = tempfile::tempdir().unwrap();
-    let [labelled, model, again, dataflow] =
-        ["en-train.conll", "own.bin", "again.bin", "own.toml"].map(|name| folder.path().join(name));
-    let sentence =
-        |name| format!("We O\nsailed O\naboard O\n{name} B-ORG\n. O\n\nIt O\nsank O\n\n");
-    std::fs::write(&labelled, ["Alba", "Brisa", "Corva"].map(sentence).concat().repeat(20))
-        .unwrap();
-    for out in [&model, &again] {
-        coreflow(&["train", "tagger", "--labelled", arg(&labelled), "--out", arg(out)], "").ok();
-    }
-    assert_eq!(std::fs::read(&model).unwrap(), std::fs::read(&again).unwrap());
-
-    std::fs::write(&dataflow, "[annotate]\ntagger = \"own.bin\"\n").unwrap();
-    let document = json!({"id": "d", "lang": "en", "text": "We sailed aboard Peter."});
-    assert_eq!(chains(&annotate(&["--dataflow", arg(&dataflow)], document)), ["ORG: Peter"]);
-}
-
-#[test]
-fn a_bad_label_is_refused_with_its_line() {
-    let folder = tempfile::tempdir().unwrap();
-    let [labelled, model] = ["en.conll", "own.bin"].map(|name| folder.path().join(name));
-    std::fs::write(&labelled, "Igor B-PER\nspoke VERB\n").unwrap();
-    let ran =
-        coreflow(&["train", "tagger", "--labelled", arg(&labelled), "--out", arg(&model)], "");
-    assert_eq!(ran.status, 1);
-    assert!(ran.stderr.contains("en.conll:2: \"VERB\" is not O"), "{}", ran.stderr);
-    assert!(!model.exists());
-}
-
-#[test]
 fn scripts_without_capitals_or_spaces_are_tagged() {
     let person = |lang, text, name: &str| {
         let document = annotate(&[], json!({"id": "d", "text": text}));
@@ -342,7 +311,7 @@ fn every_kernel_gives_the_same_names_and_scores() {
     };
     let portable = with("portable");
     assert!(portable.contains("\"score\""));
-    for kernel in ["avx2", "avx512vnni", "neon"] {
+    for kernel in ["avx2", "avxvnni", "avx512vnni", "neon"] {
         assert_eq!(with(kernel), portable, "{kernel}");
     }
 }
@@ -389,9 +358,9 @@ fn a_coined_word_and_a_trade_make_a_firm() {
 
 #[test]
 fn a_state_is_a_place_even_where_it_acts() {
-    let text = "Minister spotkał się z władzami Zjednoczonych Emiratów Arabskich i z Rosją.";
+    let text = "Zjednoczone Emiraty Arabskie podpisały umowę z Rosją.";
     let document = annotate(&[], json!({"id": "d", "lang": "pl", "text": text}));
-    assert_eq!(chains(&document), ["LOC: Zjednoczonych Emiratów Arabskich", "LOC: Rosją"]);
+    assert_eq!(chains(&document), ["LOC: Zjednoczone Emiraty Arabskie", "LOC: Rosją"]);
 }
 
 #[test]

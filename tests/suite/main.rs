@@ -43,6 +43,7 @@ mod state;
 mod stopping;
 mod stories;
 mod support;
+mod tagging;
 mod translation;
 mod tune;
 mod watchlists;

@@ -39,6 +39,20 @@ fn a_tagger_and_heuristics_of_version_1_annotate() {
     assert_eq!(annotated["links"][0]["heuristic"], "nearest-name");
 }
 
+/// The fixture is the built-in tagger of release 0.1.0, less its vectors of subwords and n-grams.
+#[test]
+fn a_tagger_of_version_2_annotates() {
+    let folder = tempfile::tempdir().unwrap();
+    let [model, dataflow] = ["tagger.bin", "own.toml"].map(|name| folder.path().join(name));
+    let packed = std::fs::File::open(fixture("models-2/tagger.bin.gz")).unwrap();
+    let mut file = std::fs::File::create(model).unwrap();
+    std::io::copy(&mut flate2::read::GzDecoder::new(packed), &mut file).unwrap();
+    std::fs::write(&dataflow, "[annotate]\ntagger = \"tagger.bin\"\n").unwrap();
+    let document = json!({"id": "d", "lang": "en", "text": "Igor Veldanov flew from Lisbon."});
+    let annotated = crate::annotate::annotate(&["--dataflow", arg(&dataflow)], document);
+    assert_eq!(crate::annotate::chains(&annotated), ["PER: Igor Veldanov", "LOC: Lisbon"]);
+}
+
 #[test]
 fn a_name_model_of_version_1_translates_its_words() {
     let pair = "a\tb\ttype\tlang1\tlang2\nZumbak Ivel\tIvel Observatory\tORG\teo\ten\n";

@@ -20,7 +20,7 @@ use crate::tagger::Tagger;
 pub struct Settings {
     /// A model from `coreflow train tagger`, in place of the built-in one.
     pub tagger: Option<PathBuf>,
-    /// Chains that the built-in tagger scores lower are left out. Raise it for precision.
+    /// Chains that the tagger scores lower are left out. Raise it for precision.
     pub min_score: f64,
     /// Add pronouns and noun phrases to the chains of English and Romanian text.
     pub anaphora: bool,

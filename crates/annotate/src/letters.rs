@@ -121,8 +121,3 @@ pub fn folded(text: &str) -> impl Iterator<Item = char> {
     let kept = |letter: &Letter| letter.class.is_in_word() && letter.folded != DROPPED;
     text.chars().map(classify).filter(kept).map(|letter| letter.folded)
 }
-
-/// Whether folded letters spell `word`, which is written as it folds.
-pub fn spell(letters: &[char], word: &str) -> bool {
-    letters.iter().copied().eq(word.chars())
-}

@@ -1,18 +1,17 @@
 //! From raw text to chains: the language, then the names, then which of them belong together.
 //!
-//! `network` is the built-in tagger. `crf` is the one that `coreflow train tagger` makes.
+//! `network` is the built-in tagger. `crf` only reads the model files that users trained with release 0.1.
 
 mod annotator;
 mod chains;
-pub mod crf;
+mod crf;
 mod found;
 mod inflection;
 mod language;
-pub mod letters;
-mod network;
+mod letters;
+pub mod network;
 mod rules;
 mod tagger;
-pub mod tokens;
 mod well_known;
 mod wrapping;
 

@@ -25,13 +25,9 @@ pub struct Rules {
     pub optional: Words,
     /// Last parts of a person's name that may be written as a word of their own.
     pub name_suffixes: Words,
-    /// Nouns that introduce an organisation's name: the airline.
-    pub before_organisation: Words,
     /// Words that follow a name without a space, and are easily taken for its last syllables.
     pub after_name: Words,
     pub and: Words,
-    /// Whether the noun that says what an organisation is comes last in its name.
-    pub is_head_last: bool,
     /// The proclitics that mean "and".
     pub conjunctions: Vec<&'static str>,
     /// Those that seldom stand before a name.
@@ -56,10 +52,8 @@ static RULES: PerLanguage<Rules> = PerLanguage::new(|lang| {
     Rules {
         optional: words("optional"),
         name_suffixes: words("name-suffix"),
-        before_organisation: words("before-organisation"),
         after_name: words("after-name"),
         and: words("and"),
-        is_head_last: languages::list(lang, FILE, "head").any(|place| place == "last"),
         conjunctions: languages::list(lang, FILE, "conjunction").collect(),
         rare_proclitics: languages::list(lang, FILE, "rare-proclitic").collect(),
         contractions: languages::list(lang, "clitics", "contraction")

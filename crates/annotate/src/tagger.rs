@@ -1,17 +1,13 @@
-//! The two kinds of tagger behind one interface.
+//! The network, or a user's stored CRF, behind one interface.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use coreflow_core::document::Lang;
 
-use crate::crf::arabic::is_arabic;
 use crate::found::FoundName;
 use crate::letters::{self, Class};
-use crate::tokens::Tokens;
-use crate::{crf, language, network};
-
-static BUILT_IN: &[u8] = include_bytes!("../../../models/tagger.bin");
+use crate::{crf, network};
 
 /// A longer text is tagged in passages of about this many bytes, which bounds the memory.
 const PASSAGE_BYTES: usize = 1 << 16;
@@ -23,22 +19,18 @@ pub enum Tagger {
 
 impl Tagger {
     pub fn built_in() -> Result<Self> {
-        Ok(Self::Network(network::Tagger::new(network::FORMAT.embedded(BUILT_IN))?.into()))
+        Ok(Self::Network(network::Tagger::new(&network::Model::built_in())?.into()))
     }
 
     /// The model's bytes stay for the life of the process.
     pub fn read(path: &Path) -> Result<Self> {
         let read = || -> Result<Self> {
             let bytes: &[u8] = std::fs::read(path)?.leak();
-            Ok(
-                if bytes
-                    .starts_with(format!("coreflow tagger {}\n", crf::FORMAT.version).as_bytes())
-                {
-                    Self::Crf(crf::FORMAT.decode(bytes)?)
-                } else {
-                    Self::Network(network::Tagger::new(network::FORMAT.decode(bytes)?)?.into())
-                },
-            )
+            Ok(if crf::FORMAT.is_that_of(bytes) {
+                Self::Crf(crf::FORMAT.decode(bytes)?)
+            } else {
+                Self::Network(network::Tagger::new(&network::Model::decode(bytes)?)?.into())
+            })
         };
         read().with_context(|| path.display().to_string())
     }
@@ -52,7 +44,7 @@ impl Tagger {
         }
         let lang = match self {
             Self::Network(_) => lang,
-            Self::Crf(_) => language_for_crf(text, lang)?,
+            Self::Crf(_) => crf::language_to_read(text, lang)?,
         };
         let (mut names, mut start) = (Vec::new(), 0);
         while start < text.len() {
@@ -60,8 +52,7 @@ impl Tagger {
             let found = match self {
                 Self::Network(tagger) => tagger.tag(passage, lang, min_score),
                 Self::Crf(tagger) => {
-                    let found = tagger.tag(passage, &Tokens::new(passage), lang);
-                    found.into_iter().map(FoundName::from).collect()
+                    tagger.tag(passage, lang).into_iter().map(FoundName::from).collect()
                 }
             };
             let shift = |name: FoundName| FoundName {
@@ -84,16 +75,4 @@ fn first_passage(text: &str) -> &str {
     let mut ends =
         ["\n", ". ", "。", " "].into_iter().filter_map(|end| Some(longest.rfind(end)? + end.len()));
     ends.find(|&end| end > PASSAGE_BYTES / 2).map_or(longest, |end| &text[..end])
-}
-
-/// The CRF reads Arabic and the scripts with capitals. A text's letters count for more than its `lang`.
-fn language_for_crf(text: &str, lang: Lang) -> Option<Lang> {
-    let balance = |letter| match letters::classify(letter).class {
-        Class::Uncased => 1,
-        Class::Lower | Class::Upper => -1,
-        _ => 0_i64,
-    };
-    let is_uncased = text.chars().map(balance).sum::<i64>() > 0;
-    let lang = if is_uncased == is_arabic(lang) { lang } else { language::identify(text) };
-    (!is_uncased || is_arabic(lang)).then_some(lang)
 }

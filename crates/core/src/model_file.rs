@@ -81,6 +81,11 @@ impl Format {
         read().with_context(|| path.display().to_string())
     }
 
+    /// Whether a file says that it has this kind and version.
+    pub fn is_that_of(self, bytes: &[u8]) -> bool {
+        self.open(bytes).is_ok()
+    }
+
     pub fn decode<'a, Model: Deserialize<'a>>(self, bytes: &'a [u8]) -> Result<Model> {
         let (checksum, body) = self.open(bytes)?;
         ensure!(checksum == xxh3_64(body), "the model file is damaged or cut short");

@@ -88,10 +88,7 @@ pub fn chain_found(text: &str, lang: Lang, names: Vec<FoundName>) -> Vec<Chain> 
     chains.into_iter().map(scored).collect()
 }
 
-/// A chain is as sure as its surest mention, and a little more for having several. The network is
-/// too sure of itself, so its odds are tempered.
+/// A chain is as sure as its surest mention, whose odds allow for its being repeated.
 fn score(log_odds: &[i32]) -> Option<u8> {
-    let best = log_odds.iter().max()?;
-    let repeated = log_odds.len().ilog2() as i32 * network::NAT / 2;
-    Some(network::percent((best + repeated - network::NAT / 2) * 3 / 4))
+    log_odds.iter().copied().max().map(network::percent)
 }

@@ -62,21 +62,6 @@ pub fn bare(letters: &[char], clitics: usize) -> Letters {
     bare
 }
 
-/// The word without the clitics that need no lexicon to be told, and without its article.
-pub fn core(letters: &[char]) -> &[char] {
-    match letters {
-        ['و', 'ب', 'ا', 'ل', rest @ ..]
-        | ['و' | 'ب', 'ا', 'ل', rest @ ..]
-        | ['و', 'ل', 'ل', rest @ ..]
-        | ['ا' | 'ل', 'ل', rest @ ..]
-            if rest.len() >= 2 =>
-        {
-            rest
-        }
-        _ => letters,
-    }
-}
-
 /// `in_document` says whether a word with some hash stands in the document.
 pub fn analyse(letters: &[char], lexicon: &Lexicon, in_document: impl Fn(u64) -> bool) -> Analysis {
     let mut best = read(letters, 0, lexicon);

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::lexicon::Sense;
 use super::reading::Reading;
 use super::tags::{Kind, Name, Part};
-use crate::tokens::{Shape, Tie};
+use super::tokens::{Shape, Tie};
 use coreflow_core::document::Lang;
 
 pub fn mend(reading: &Reading, found: Vec<Name>) -> Vec<Name> {

@@ -6,8 +6,8 @@
 use super::lexicon::{Hint, Sense, lang_number};
 use super::reading::{Reading, WordReading};
 use super::runs::{CLUES, lead_in};
+use super::tokens::Shape;
 use crate::letters::{self, mix};
-use crate::tokens::Shape;
 
 /// Training hides a whole group now and then, so that the others learn to do without it.
 #[derive(Clone, Copy, PartialEq, Eq)]

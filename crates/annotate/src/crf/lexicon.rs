@@ -37,12 +37,6 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn pack(self) -> u16 {
-        u16::from(self.sense.0) << 8
-            | u16::from(self.frequency) << 1
-            | u16::from(self.in_dictionary)
-    }
-
     fn unpack(bits: u16) -> Self {
         let [low, sense] = bits.to_le_bytes();
         Self { sense: Sense(sense), frequency: low >> 1, in_dictionary: low & 1 == 1 }
@@ -98,10 +92,6 @@ impl Listing {
 pub struct Hint(pub [u8; 3]);
 
 impl Hint {
-    pub fn pack(self) -> u16 {
-        self.0.into_iter().fold(0, |bits, level| bits << 4 | u16::from(level))
-    }
-
     fn unpack(bits: u16) -> Self {
         Self([8, 4, 0].map(|shift| (bits >> shift & 15) as u8))
     }

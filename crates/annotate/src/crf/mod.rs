@@ -1,34 +1,39 @@
-//! Finds the names of people, organisations and places: a linear-chain CRF over hashed features.
+//! Runs the taggers that users trained with release 0.1: linear-chain CRFs over hashed features.
+//! Nothing makes these any more.
 //!
 //! Only the stretches of a text that can hold a name are scored, twice: once alone, and once in
 //! the light of the names found in the whole document.
 
 mod agreement;
-pub mod arabic;
-pub mod edges;
-pub mod features;
-pub mod lexicon;
-pub mod reading;
+mod arabic;
+mod edges;
+mod features;
+mod lexicon;
+mod reading;
 mod runs;
-pub mod tables;
-pub mod tags;
+mod tables;
+mod tags;
+mod tokens;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use self::agreement::Agreement;
+use self::arabic::is_arabic;
 use self::lexicon::Lexicon;
 use self::reading::Reading;
 use self::tables::{Facts, MOST_FEATURES, Weights};
 use self::tags::{Kind, Name, Part, Scores, Transitions, UNIT};
-use super::tokens::{Shape, Tokens};
+use self::tokens::{Shape, Tokens};
+use crate::language;
+use crate::letters::{self, Class};
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::model_file::Format;
 
 pub const FORMAT: Format = Format { kind: "tagger", version: 1 };
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct Tagger<'a> {
     /// The languages with words and weights of their own. The others share those of `Lang::UNKNOWN`.
     pub languages: Vec<Lang>,
@@ -42,9 +47,10 @@ pub struct Tagger<'a> {
 }
 
 impl Tagger<'_> {
-    /// The names in `text`, of which `tokens` were made, as ranges of bytes.
-    pub fn tag(&self, text: &str, tokens: &Tokens, lang: Lang) -> Vec<(Range<usize>, EntityType)> {
-        let reading = self.read(tokens, lang);
+    /// The names in `text`, as ranges of bytes.
+    pub fn tag(&self, text: &str, lang: Lang) -> Vec<(Range<usize>, EntityType)> {
+        let tokens = Tokens::new(text);
+        let reading = self.read(&tokens, lang);
         let in_bytes = |name: Name| {
             let (first, last) =
                 (&tokens.list[name.tokens.start], &tokens.list[name.tokens.end - 1]);
@@ -55,7 +61,7 @@ impl Tagger<'_> {
         self.names(&reading).into_iter().map(in_bytes).collect()
     }
 
-    pub fn read<'a>(&'a self, tokens: &'a Tokens, lang: Lang) -> Reading<'a> {
+    fn read<'a>(&'a self, tokens: &'a Tokens, lang: Lang) -> Reading<'a> {
         // English has many of the words that matter ("bank", "minister") in common with others.
         let (own, vocabulary) = if self.languages.contains(&lang) {
             (lang, lang)
@@ -65,7 +71,7 @@ impl Tagger<'_> {
         read(tokens, Lexicon::new(self.facts, vocabulary, lang), own)
     }
 
-    pub fn names(&self, reading: &Reading) -> Vec<Name> {
+    fn names(&self, reading: &Reading) -> Vec<Name> {
         let stretches = reading.stretches();
         let mut scores = self.scores(reading, &stretches);
         let (mut steps, mut names) = (Vec::new(), Vec::new());
@@ -120,7 +126,7 @@ impl Tagger<'_> {
 }
 
 /// The tokens with all that the lexicon and the rest of the document say of them.
-pub fn read<'a>(tokens: &'a Tokens, lexicon: Lexicon<'a>, lang: Lang) -> Reading<'a> {
+fn read<'a>(tokens: &'a Tokens, lexicon: Lexicon<'a>, lang: Lang) -> Reading<'a> {
     let mut reading = Reading::new(tokens, lexicon, lang);
     runs::mark(&mut reading);
     reading
@@ -144,4 +150,16 @@ fn favour_organisations(reading: &Reading, index: usize, scores: &mut Scores) {
     if phrase >> 2 == 1 << Kind::Organisation as usize {
         scores[tag(Part::Beginning) + (phrase & 3)] += UNIT / 2;
     }
+}
+
+/// The CRF reads Arabic and the scripts with capitals. A text's letters count for more than its `lang`.
+pub fn language_to_read(text: &str, lang: Lang) -> Option<Lang> {
+    let balance = |letter| match letters::classify(letter).class {
+        Class::Uncased => 1,
+        Class::Lower | Class::Upper => -1,
+        _ => 0_i64,
+    };
+    let is_uncased = text.chars().map(balance).sum::<i64>() > 0;
+    let lang = if is_uncased == is_arabic(lang) { lang } else { language::identify(text) };
+    (!is_uncased || is_arabic(lang)).then_some(lang)
 }

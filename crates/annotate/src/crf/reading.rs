@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::arabic::{self, is_arabic};
 use super::lexicon::{Hint, Lexicon, Listing, PHRASE_GOES_ON, Sense, Usage, rough_hash};
 use super::tags::Part;
+use super::tokens::{Shape, Tie, Token, Tokens};
 use crate::letters::mix;
-use crate::tokens::{Shape, Tie, Token, Tokens};
 use coreflow_core::document::Lang;
 
 pub const LONGEST_PHRASE: usize = 7;

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::lexicon::Sense;
 use super::reading::Reading;
-use crate::tokens::Shape;
+use super::tokens::Shape;
 
 /// The signs of a kind of name that a word can show, each a bit.
 pub const CLUES: u8 = 6;

@@ -4,12 +4,11 @@
 //! that was about once in ten thousand look-ups, or less.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 
 use coreflow_core::static_table::{Check16, StaticTable};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::tags::{Scores, TAGS};
+use super::tags::Scores;
 use crate::letters::mix;
 
 fn slot_of(key: u64, slots: usize) -> usize {
@@ -24,11 +23,10 @@ type Row = [u8; 16];
 const ZERO: u8 = 128;
 /// Of one token.
 pub const MOST_FEATURES: usize = 84;
-const KEYS_A_PILOT: usize = 3;
 
 /// Each feature's weights, behind a perfect hash: a few keys share a *pilot*, a number chosen so
 /// that mixing it in sends each of them to a row of its own. A look-up then reads one row.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct Weights<'a> {
     #[serde(borrow)]
     pilots: Cow<'a, [u8]>,
@@ -79,57 +77,5 @@ impl Weights<'_> {
             *score = (sums >> (tag % 8 / 2 * 16)) as i16 - found * i16::from(ZERO);
         }
         scores
-    }
-
-    /// The keys must be distinct.
-    pub fn build(features: &[(u64, [i8; TAGS])]) -> Self {
-        let count = features.len() / KEYS_A_PILOT + 1;
-        let mut groups = vec![Vec::new(); count];
-        features.iter().for_each(|feature| groups[slot_of(feature.0, count)].push(feature));
-        let mut groups: Vec<_> = groups.into_iter().enumerate().collect();
-        // The largest are the hardest to place, so they go while there is most room.
-        groups.sort_by_key(|(_, group)| Reverse(group.len()));
-        let mut pilots = vec![[0; 2]; count];
-        let mut rows: Vec<Option<Row>> = vec![None; features.len() * 21 / 20 + 16];
-        for (number, group) in groups {
-            let free_rows = |pilot| {
-                let places: Vec<usize> =
-                    group.iter().map(|(key, _)| row_of(*key, pilot, rows.len())).collect();
-                let is_free = |(index, &place): (usize, &usize)| {
-                    rows[place].is_none() && !places[..index].contains(&place)
-                };
-                places.iter().enumerate().all(is_free).then_some((pilot, places))
-            };
-            let (pilot, places) =
-                (0..=u16::MAX).find_map(free_rows).expect("a twentieth of the rows stay free");
-            pilots[number] = pilot.to_le_bytes();
-            for ((key, weights), place) in group.into_iter().zip(places) {
-                let row = rows[place].insert(Row::default());
-                row[..TAGS]
-                    .copy_from_slice(&weights.map(|weight| ZERO.wrapping_add_signed(weight)));
-                row[TAGS..].copy_from_slice(&check_of(*key).to_le_bytes()[..3]);
-            }
-        }
-        let rows = rows.into_iter().flat_map(|row| row.unwrap_or([ZERO; 16])).collect();
-        Self { pilots: pilots.into_flattened().into(), rows }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_sum_is_that_of_the_known_features_weights() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let feature = |_| (random.u64(..), std::array::from_fn(|_| random.i8(..)));
-        let features: Vec<(u64, [i8; TAGS])> = (0..5000).map(feature).collect();
-        let weights = Weights::build(&features);
-        for some in features.chunks(MOST_FEATURES / 2) {
-            let keys: Vec<u64> = some.iter().flat_map(|&(key, _)| [key, !key]).collect();
-            let plain_sum =
-                |tag: usize| some.iter().map(|(_, row)| i16::from(row[tag])).sum::<i16>();
-            assert_eq!(weights.sum(&keys), std::array::from_fn(plain_sum));
-        }
     }
 }

@@ -31,11 +31,6 @@ pub enum Part {
 impl Kind {
     pub const ALL: [Self; 3] = [Self::Person, Self::Organisation, Self::Location];
 
-    pub fn parse(label: &str) -> Option<Self> {
-        let entity_type = EntityType::parse(label);
-        Self::ALL.into_iter().find(|kind| kind.entity_type() == entity_type)
-    }
-
     pub fn entity_type(self) -> EntityType {
         match self {
             Self::Person => EntityType::Person,

@@ -21,7 +21,7 @@ const ORDINARY_WORD_PENALTY: i32 = 3 * NAT;
 /// How far an occurrence's score moves towards the pooled one, in percent.
 const PULL: i32 = 75;
 
-type Keys = SmallVec<[u64; 4]>;
+pub type Keys = SmallVec<[u64; 4]>;
 
 /// A name in all its inflections.
 struct Spelling {
@@ -95,7 +95,7 @@ impl Spellings {
     }
 }
 
-fn keys_of(passage: &Passage, name: &Range<usize>) -> Keys {
+pub fn keys_of(passage: &Passage, name: &Range<usize>) -> Keys {
     let skipped = |place| if place == name.start { passage.proclitics(place) } else { 0 };
     name.clone().map(|place| passage.stem_key(place, skipped(place))).collect()
 }

@@ -46,10 +46,10 @@ pub fn mend(passage: &Passage, found: Vec<Name>) -> Vec<Name> {
 
 /// Where an organisation's name ends if it goes on after a comma: "Ministry of Roads, Ports and Canals".
 fn list_end(passage: &Passage, name: &Range<usize>) -> Option<usize> {
-    let comma = name.end;
-    let goes_on = name.len() > 2
-        && passage.units.mark(comma) == Some(',')
-        && passage.unit(name.start + 1).case == Case::Lower
+    let is_comma =
+        |&place: &usize| place > name.start + 2 && passage.units.mark(place) == Some(',');
+    let comma = [name.end.saturating_sub(2), name.end].into_iter().find(is_comma)?;
+    let goes_on = passage.unit(name.start + 1).case == Case::Lower
         && [comma - 1, comma + 1].into_iter().all(|place| passage.is_capitalised_noun(place))
         && passage.is_one_of(comma + 2, &passage.rules.and);
     let topics =
@@ -118,7 +118,12 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
     let is_handle = matches!(passage.units.mark(first - 1), Some('@' | '#'))
         && passage.unit(first - 1).span.end == passage.unit(first).span.start;
     let is_letter = end == first + 1 && passage.word(first).chars().count() == 1;
-    let has_name = (first..end).any(|place| passage.unit(place).may_be_name());
+    // Some agencies write their initials in lower case.
+    let are_initials = name.name_type == NameType::Organisation
+        && end == first + 1
+        && passage.unit(first).case == Case::Lower
+        && passage.word(first).len() <= 4;
+    let has_name = are_initials || (first..end).any(|place| passage.unit(place).may_be_name());
     let is_legal_form = name.name_type == NameType::Organisation
         && end == first + 1
         && passage.is_one_of(first, &passage.rules.optional);

@@ -1,26 +1,29 @@
 //! The network's arithmetic: a vector for each unit, then residual convolutions over the units.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
-use coreflow_core::model_file::Format;
 use hashbrown::HashMap;
-use serde::Deserialize;
 
 use super::features::{Features, NGRAM_ROWS};
-use super::kernels::{FRACTION_BITS, Kernel, Layer, StoredLayer, TILE_ROWS, TILE_WIDTH};
+use super::kernels::{Kernel, Layer, TILE_ROWS};
+use super::model::{Exit, Model};
 use super::tags::Scores;
 use super::units::{Kind, Unit, Units};
 use super::vocabulary::Vocabulary;
-
-pub const FORMAT: Format = Format { kind: "tagger", version: 2 };
+use super::weights::{FRACTION_BITS, TILE_WIDTH};
 
 const SUBWORD_WIDTH: usize = 64;
-const NGRAM_WIDTH: usize = 32;
-const INPUT_WIDTH: usize = 4 * SUBWORD_WIDTH + NGRAM_WIDTH + 64;
+pub const NGRAM_WIDTH: usize = 32;
+/// Where a unit's input has the sum of its n-grams' vectors: after its subwords, and before its flags.
+pub const NGRAM_INPUTS: Range<usize> = 4 * SUBWORD_WIDTH..4 * SUBWORD_WIDTH + NGRAM_WIDTH;
+pub const INPUT_WIDTH: usize = NGRAM_INPUTS.end + 64;
 const WIDTH: usize = 128;
 /// The byte that stands for 0 among the inputs and in the residual stream.
-const ZERO: u8 = 64;
+pub const ZERO: u8 = 64;
 /// Lower-case words further than this from any possible name are not read: a third of a text.
 const READ_BEFORE: usize = 3;
 const READ_AFTER: usize = 4;
@@ -30,43 +33,43 @@ const CACHE_SLOTS: usize = 1 << 16;
 /// Rows of zeros around the activations, for the widest convolution.
 const MARGIN: usize = 4;
 
-#[derive(Deserialize)]
-pub struct StoredNetwork<'a> {
-    subword_vectors: &'a [u8],
-    ngram_vectors: &'a [u8],
-    /// Two for each unit alone, two for each block, and one that scores the tags.
-    #[serde(borrow)]
-    layers: Vec<StoredLayer<'a>>,
-}
-
 pub struct Encoder {
     subword_vectors: &'static [[u8; SUBWORD_WIDTH]],
-    ngram_vectors: &'static [[u8; NGRAM_WIDTH]],
+    ngram_vectors: Cow<'static, [u8]>,
     word_layers: [Layer; 2],
     /// A convolution over the residual stream, and the layer that adds its result to the stream.
     blocks: Vec<[Layer; 2]>,
+    exit: Option<Exit<Layer>>,
     head: Layer,
     kernel: Kernel,
+    /// Tells this encoder's cached vectors from another's. It is never 0.
+    number: usize,
 }
 
 /// A thread's buffers, and the vectors of the units that it met last. Zipf's law makes most of them hits.
 #[derive(Default)]
 struct Workspace {
-    /// The address of the weights that the cached vectors come from.
+    /// The number of the encoder that the cached vectors come from.
     owner: usize,
     keys: Vec<u64>,
     vectors: Vec<u8>,
     sums: Vec<i32>,
     other_sums: Vec<i32>,
     active: [Vec<u8>; 2],
+    /// The residual stream as the layers read it, between margins.
+    stream: Vec<u8>,
+    /// The rows of the stream that are still in the network. `sums` has only these.
+    rows: Vec<usize>,
 }
 
 thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
 
 impl Encoder {
-    pub fn new(stored: StoredNetwork<'static>) -> Result<Self> {
+    pub fn new(model: &Model<'static>) -> Result<Self> {
         const MISFIT: &str = "the layers of the model do not fit together";
-        let layers = stored.layers.into_iter().map(Layer::new).collect::<Option<Vec<_>>>();
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        let stored = &model.network;
+        let layers = stored.layers.iter().map(Layer::new).collect::<Option<Vec<_>>>();
         let mut layers = layers.context(MISFIT)?.into_iter();
         let (Some(first), Some(second), Some(head)) =
             (layers.next(), layers.next(), layers.next_back())
@@ -77,24 +80,37 @@ impl Encoder {
         let blocks: Vec<_> =
             std::iter::from_fn(|| Some([layers.next()?, layers.next()?])).collect();
         let is_block = |[convolution, mixer]: &[Layer; 2]| {
-            matches!(shape(convolution), (WIDTH, _, ..=MARGIN))
+            convolution.inputs == 3 * WIDTH
+                && (1..=MARGIN).contains(&convolution.dilation)
                 && shape(mixer) == (convolution.outputs, WIDTH, 0)
+        };
+        let is_head = |head: &Layer| shape(head) == (WIDTH, TILE_WIDTH, 0);
+        let exit = match &model.exit {
+            Some(Exit { head, after_blocks, below }) => Some(Exit {
+                head: Layer::new(head).context(MISFIT)?,
+                after_blocks: *after_blocks,
+                below: *below,
+            }),
+            None => None,
         };
         ensure!(
             shape(&first) == (INPUT_WIDTH, second.inputs, 0)
                 && shape(&second) == (first.outputs, WIDTH, 0)
                 && blocks.iter().all(is_block)
-                && shape(&head) == (WIDTH, TILE_WIDTH, 0)
+                && is_head(&head)
+                && exit.as_ref().is_none_or(|exit| is_head(&exit.head))
                 && stored.ngram_vectors.len() == NGRAM_ROWS * NGRAM_WIDTH,
             MISFIT
         );
         Ok(Self {
             subword_vectors: stored.subword_vectors.as_chunks().0,
-            ngram_vectors: stored.ngram_vectors.as_chunks().0,
+            ngram_vectors: stored.ngram_vectors.clone(),
             word_layers: [first, second],
             blocks,
+            exit,
             head,
             kernel: Kernel::chosen(),
+            number: 1 + MADE.fetch_add(1, Ordering::Relaxed),
         })
     }
 
@@ -109,16 +125,17 @@ impl Encoder {
                 let (first, end) = (start.saturating_sub(reach), read.len().min(start + BATCH));
                 let batch = &read[first..read.len().min(end + reach)];
                 self.look_up(batch, units, vocabulary, space);
-                self.convolve(batch.len(), space);
-                let rows = space.other_sums.as_chunks::<TILE_WIDTH>().0;
-                for (place, sums) in read[start..end].iter().zip(&rows[start - first..]) {
-                    let is_text = |&place: &usize| {
-                        !matches!(units.list[place].kind, Kind::LineBreak | Kind::Gap)
-                    };
-                    if let Some(place) = place.filter(is_text) {
-                        scores[place] = Scores::from_sums(sums, FRACTION_BITS);
+                self.convolve(batch.len(), space, |row, found| {
+                    if let Some(place) =
+                        batch[row].filter(|_| (start..end).contains(&(first + row)))
+                    {
+                        match units.list[place].kind {
+                            Kind::Gap => {}
+                            Kind::LineBreak => scores[place] = found.only_within_person(),
+                            _ => scores[place] = found,
+                        }
                     }
-                }
+                });
             }
         });
         scores
@@ -132,9 +149,8 @@ impl Encoder {
         vocabulary: &Vocabulary,
         space: &mut Workspace,
     ) {
-        let owner = self.subword_vectors.as_ptr().addr();
-        if space.owner != owner {
-            (space.owner, space.keys) = (owner, vec![0; CACHE_SLOTS]);
+        if space.owner != self.number {
+            (space.owner, space.keys) = (self.number, vec![0; CACHE_SLOTS]);
             space.vectors = vec![0; CACHE_SLOTS * WIDTH];
         }
         let Workspace { keys, vectors, sums, other_sums, active: [hidden, unused], .. } = space;
@@ -183,7 +199,7 @@ impl Encoder {
         }
     }
 
-    fn input(&self, features: &Features) -> [u8; INPUT_WIDTH] {
+    pub fn input(&self, features: &Features) -> [u8; INPUT_WIDTH] {
         let vector = |number: &u32| {
             self.subword_vectors.get(*number as usize).unwrap_or(&[ZERO; SUBWORD_WIDTH])
         };
@@ -203,7 +219,8 @@ impl Encoder {
         }
 
         let mut totals = [0_i16; NGRAM_WIDTH];
-        for vector in features.ngrams.iter().map(|&row| &self.ngram_vectors[row as usize]) {
+        let ngram_vectors = self.ngram_vectors.as_chunks::<NGRAM_WIDTH>().0;
+        for vector in features.ngrams.iter().map(|&row| &ngram_vectors[row as usize]) {
             let signed = vector.iter().map(|byte| i16::from(byte.cast_signed()));
             totals.iter_mut().zip(signed).for_each(|(total, value)| *total += value);
         }
@@ -219,32 +236,73 @@ impl Encoder {
     /// A layer from sums of zero.
     fn apply(&self, layer: &Layer, input: &[u8], sums: &mut Vec<i32>, active: &mut Vec<u8>) {
         sums.clear();
-        sums.resize((input.len() / layer.inputs - 2 * layer.dilation) * layer.outputs, 0);
+        sums.resize(input.len() / layer.inputs * layer.outputs, 0);
         active.resize(sums.len(), 0);
         layer.add(self.kernel, input, sums, active);
     }
 
-    /// From the vectors of `count` units in the sums to their tags' scores in the other sums.
-    fn convolve(&self, count: usize, space: &mut Workspace) {
-        let Workspace { sums, other_sums, active: [hidden, stream], .. } = space;
-        let (start, end) = (MARGIN * WIDTH, MARGIN * WIDTH + sums.len());
-        stream.resize(end + start, 0);
-        stream[..start].fill(0);
-        for (byte, sum) in stream[start..].iter_mut().zip(&*sums) {
-            *byte = (sum >> FRACTION_BITS).clamp(0, 127) as u8;
+    /// From the vectors of `count` units in the sums to their tags' scores, which `take` gets by row.
+    fn convolve(&self, count: usize, space: &mut Workspace, mut take: impl FnMut(usize, Scores)) {
+        let Workspace { sums, other_sums, active: [hidden, gathered], stream, rows, .. } = space;
+        stream.clear();
+        stream.resize(MARGIN * WIDTH, 0);
+        stream.extend(
+            sums[..count * WIDTH].iter().map(|sum| (sum >> FRACTION_BITS).clamp(0, 127) as u8),
+        );
+        stream.resize((count + 2 * MARGIN) * WIDTH, 0);
+        let stream = stream.as_chunks_mut::<WIDTH>().0;
+        rows.clear();
+        rows.extend(0..count);
+        let scores =
+            |sums: &[i32], n: usize| Scores::from_sums(&sums[n * TILE_WIDTH..], FRACTION_BITS);
+
+        for (done, [convolution, mixer]) in (0..).zip(&self.blocks) {
+            if let Some(exit) = self.exit.as_ref().filter(|exit| exit.after_blocks == done) {
+                self.apply(&exit.head, gather(stream, rows, 0, gathered), other_sums, hidden);
+                rows.clear();
+                for row in 0..count {
+                    let early = scores(other_sums, row);
+                    if early.best() > exit.below {
+                        sums.copy_within(row * WIDTH..(row + 1) * WIDTH, rows.len() * WIDTH);
+                        rows.push(row);
+                    } else {
+                        take(row, early);
+                    }
+                }
+                sums.truncate(rows.len().next_multiple_of(TILE_ROWS) * WIDTH);
+            }
+            let windows = gather(stream, rows, convolution.dilation, gathered);
+            self.apply(convolution, windows, other_sums, hidden);
+            mixer.add(self.kernel, hidden, sums, gathered);
+            for (row, active) in rows.iter().zip(gathered.as_chunks().0) {
+                stream[MARGIN + row] = *active;
+            }
         }
-        for [convolution, mixer] in &self.blocks {
-            stream[start + count * WIDTH..].fill(0);
-            let reach = convolution.dilation * WIDTH;
-            self.apply(convolution, &stream[start - reach..end + reach], other_sums, hidden);
-            mixer.add(self.kernel, hidden, sums, &mut stream[start..end]);
-        }
-        self.apply(&self.head, &stream[start..end], other_sums, hidden);
+        self.apply(&self.head, gather(stream, rows, 0, gathered), other_sums, hidden);
+        rows.iter().enumerate().for_each(|(n, &row)| take(row, scores(other_sums, n)));
     }
 }
 
+/// What a layer reads for each of the `rows`, filled up to whole tiles.
+fn gather<'a>(
+    stream: &[[u8; WIDTH]],
+    rows: &[usize],
+    dilation: usize,
+    out: &'a mut Vec<u8>,
+) -> &'a [u8] {
+    let taps = if dilation == 0 { 1 } else { 3 };
+    out.clear();
+    for row in rows {
+        for tap in 0..taps {
+            out.extend_from_slice(&stream[MARGIN + row + tap * dilation - dilation]);
+        }
+    }
+    out.resize(rows.len().next_multiple_of(TILE_ROWS) * taps * WIDTH, 0);
+    out
+}
+
 /// The places of the units near a possible name, with one `None` for each run of the others.
-fn places_to_read(units: &[Unit]) -> Vec<Option<usize>> {
+pub fn places_to_read(units: &[Unit]) -> Vec<Option<usize>> {
     let (mut places, mut done) = (Vec::with_capacity(units.len()), 0);
     for (place, _) in units.iter().enumerate().filter(|(_, unit)| unit.may_be_name()) {
         let (start, end) =

@@ -8,6 +8,8 @@ use super::vocabulary::{Facts, SPACE, Segmentation, Vocabulary};
 
 pub const NGRAM_ROWS: usize = 98_304;
 const MOST_SUBWORDS: usize = 6;
+/// The mark that stands between two words that were glued together.
+const SEAM: &str = "^";
 
 /// Where each group of flags starts. The first seven are the unit's kind.
 mod flag {
@@ -39,7 +41,7 @@ impl Features {
             Kind::Word => Self::of_word(normalise(text), vocabulary),
             Kind::Mark | Kind::JoiningMark => {
                 let mark: String = text.chars().map(plain_mark).collect();
-                Self::of_subword(&mark, None, vocabulary)
+                Self::of_subword(if mark.is_empty() { SEAM } else { &mark }, None, vocabulary)
             }
             Kind::Subword => Self::of_subword(units.subword_of(unit), None, vocabulary),
             Kind::Character => {

@@ -1,15 +1,19 @@
 //! From a text to its names: the network, then agreement among occurrences, then rules for the ends.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use coreflow_core::document::Lang;
 
-use super::doubt::doubt;
-use super::encoder::{Encoder, StoredNetwork};
+use super::encoder::{Encoder, INPUT_WIDTH, places_to_read};
+use super::evidence::Evidence;
+use super::features::Features;
+use super::model::Model;
 use super::passage::Passage;
 use super::tags::{self, NAT, Name, NameType, Scores};
-use super::units::Kind;
+use super::units::{Kind, Unit, Units};
 use super::vocabulary::Vocabulary;
-use super::{agreement, cues, edges};
+use super::{agreement, convention, edges};
 use crate::found::FoundName;
 
 /// A name's best tags understate its odds, which other tags of its units share.
@@ -21,41 +25,73 @@ const WEAKEST_ORDINARY_EDGE: i32 = 3 * NAT;
 pub struct Tagger {
     vocabulary: Vocabulary<'static>,
     encoder: Encoder,
+    score_weights: Vec<i32>,
+}
+
+/// A name before it is judged.
+pub struct Candidate {
+    /// Bytes of the text.
+    pub span: Range<usize>,
+    pub name_type: NameType,
+    pub evidence: Evidence,
+}
+
+/// What the network is given for a unit, for a trainer.
+pub struct Input {
+    /// Bytes of the text. It is empty for a line break, and for words that are skipped.
+    pub span: Range<usize>,
+    pub values: [u8; INPUT_WIDTH],
+    /// The n-grams whose vectors are summed in the values.
+    pub ngrams: Vec<u32>,
 }
 
 impl Tagger {
-    pub fn new(network: StoredNetwork<'static>) -> Result<Self> {
-        Ok(Self { vocabulary: Vocabulary::built_in(), encoder: Encoder::new(network)? })
+    pub fn new(model: &Model<'static>) -> Result<Self> {
+        Ok(Self {
+            vocabulary: Vocabulary::built_in(),
+            encoder: Encoder::new(model)?,
+            score_weights: model.score_weights.clone(),
+        })
+    }
+
+    pub fn tag(&self, text: &str, lang: Lang, min_score: u8) -> Vec<FoundName> {
+        let judge = |Candidate { span, name_type, evidence }| FoundName {
+            span,
+            entity_type: name_type.entity_type(),
+            log_odds: Some(evidence.log_odds(name_type, &self.score_weights)),
+        };
+        self.candidates(text, lang, min_score).into_iter().map(judge).collect()
     }
 
     /// A `min_score` below a half also lets in names that are less likely than not.
-    pub fn tag(&self, text: &str, lang: Lang, min_score: u8) -> Vec<FoundName> {
+    pub fn candidates(&self, text: &str, lang: Lang, min_score: u8) -> Vec<Candidate> {
         let bonus = UNDERSTATEMENT.max(-tags::log_odds(min_score));
         let passage = Passage::new(text, lang, &self.vocabulary);
         let mut scores = self.encoder.score(&passage.units, &self.vocabulary);
-        cues::favour_organisations(&passage, &mut scores);
         agreement::pool(&passage, &tags::decode(&scores, bonus), &mut scores);
         let mut names = tags::decode(&scores, bonus);
         names.iter_mut().for_each(|name| trim_weak_edges(&passage, name, &scores));
         let mut names = edges::mend(&passage, names);
         agreement::unify_types(&passage, &mut names, &scores);
-        let judge = |name: &Name| {
-            let span = passage.bytes(&name.units);
-            // The rule that makes such a name knows better than the network.
-            let is_surname_first =
-                name.name_type == NameType::Person && text[span.clone()].contains(',');
-            let margin = if is_surname_first { 2 * NAT } else { name.margin(&scores) };
-            let log_odds = margin - doubt(&passage, name, &text[span.clone()]);
-            (span, log_odds)
+        let evidence = Evidence::of_all(&passage, &names, &scores);
+        convention::restore_places(&passage, &mut names);
+        let candidate = |(Name { units, name_type }, evidence)| Candidate {
+            span: passage.bytes(&units),
+            name_type,
+            evidence,
         };
-        let judged: Vec<_> = names.iter().map(judge).collect();
-        cues::restore_places(&passage, &mut names);
-        let found = |(name, (span, log_odds)): (Name, _)| FoundName {
-            span,
-            entity_type: name.name_type.entity_type(),
-            log_odds: Some(log_odds),
+        names.into_iter().zip(evidence).map(candidate).collect()
+    }
+
+    pub fn inputs(&self, text: &str) -> Vec<Input> {
+        let units = Units::new(text, &self.vocabulary);
+        let input = |place: Option<usize>| {
+            let unit = place.map_or(&Unit::GAP, |place| &units.list[place]);
+            let features = Features::of(unit, &units, &self.vocabulary);
+            let values = self.encoder.input(&features);
+            Input { span: unit.span.clone(), values, ngrams: features.ngrams.into_vec() }
         };
-        names.into_iter().zip(judged).map(found).collect()
+        places_to_read(&units.list).into_iter().map(input).collect()
     }
 }
 

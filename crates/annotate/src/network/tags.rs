@@ -6,6 +6,7 @@ use coreflow_core::document::EntityType;
 
 /// Scores are natural logarithms of odds, times this.
 pub const NAT: i32 = 64;
+pub const TAGS: usize = 13;
 /// Corpora often leave organisations unmarked, which makes the network shy of them.
 const ORGANISATION_BIAS: i32 = NAT / 2;
 const TYPE_ALLOWANCE: i32 = NAT;
@@ -19,6 +20,15 @@ pub enum NameType {
 
 impl NameType {
     pub const ALL: [Self; 3] = [Self::Person, Self::Organisation, Self::Location];
+
+    pub fn of(entity_type: &EntityType) -> Option<Self> {
+        Self::ALL.into_iter().find(|name_type| name_type.entity_type() == *entity_type)
+    }
+
+    /// The number of a tag among the network's outputs. 0 is that of being no name.
+    pub fn tag(self, part: Part) -> usize {
+        1 + 4 * self as usize + part as usize
+    }
 
     pub fn entity_type(self) -> EntityType {
         match self {
@@ -61,6 +71,18 @@ impl Scores {
         Self(std::array::from_fn(|kind| {
             std::array::from_fn(|part| score(1 + 4 * kind + part) + [0, ORGANISATION_BIAS, 0][kind])
         }))
+    }
+
+    /// A person's name may go on in the next line, but no name starts or ends with a line break.
+    pub fn only_within_person(self) -> Self {
+        let (mut kept, person, inside) =
+            (Self::NO_NAME, NameType::Person as usize, Part::Inside as usize);
+        kept.0[person][inside] = self.0[person][inside];
+        kept
+    }
+
+    pub fn best(&self) -> i32 {
+        self.0.as_flattened().iter().fold(i32::MIN, |best, &score| best.max(score))
     }
 
     /// The best score of the type, as any part.

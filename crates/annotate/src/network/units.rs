@@ -9,7 +9,7 @@ use coreflow_core::shared::hash_under;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{compose, is_combining_mark};
 
-use super::vocabulary::{SPACE, Vocabulary};
+use super::vocabulary::{Facts, SPACE, Vocabulary};
 use crate::letters::{self, Class};
 use crate::wrapping::WrappedLines;
 
@@ -18,7 +18,7 @@ use crate::wrapping::WrappedLines;
 pub enum Kind {
     Word,
     Mark,
-    /// A hyphen or the like between two words, without spaces.
+    /// A hyphen or the like between two words, without spaces. It is empty where they are glued together.
     JoiningMark,
     LineBreak,
     /// Stands for what is not read: a web address, or words far from any name.
@@ -186,6 +186,15 @@ impl<'a> Units<'a> {
             (.., true) => Case::Uncased,
             _ => Case::None,
         };
+        let word = &rest[..length];
+        let is_unknown =
+            |_: &usize| vocabulary.facts(&normalise(word).to_lowercase()) == Facts::default();
+        if let Some(seam) = (case == Case::Capital).then(|| seam(word)).flatten().filter(is_unknown)
+        {
+            let case = if word[..seam].contains(char::is_uppercase) { case } else { Case::Lower };
+            let end = self.add(start..start + seam, Kind::Word, case);
+            return self.add(end..end, Kind::JoiningMark, Case::None);
+        }
         self.add(start..start + length, Kind::Word, case)
     }
 
@@ -236,6 +245,20 @@ fn key(text: &str, kind: u64) -> u64 {
 /// The key that a word would have.
 pub fn word_key(word: &str) -> u64 {
     key(word, Kind::Word as u64)
+}
+
+/// Where a lost space or line break may have glued two words together: "VeldanovThe".
+fn seam(word: &str) -> Option<usize> {
+    const SHORTEST_END: usize = 4;
+    let mut in_lower_case = 0;
+    let starts_word = |&(offset, letter): &(usize, char)| {
+        let before = in_lower_case;
+        in_lower_case = if letter.is_lowercase() { before + 1 } else { 0 };
+        before >= SHORTEST_END
+            && letter.is_uppercase()
+            && word[offset + letter.len_utf8()..].starts_with(char::is_lowercase)
+    };
+    word.char_indices().find(starts_word).map(|(offset, _)| offset)
 }
 
 /// The length of the web or mail address that starts the text, whose first word has `word` bytes.

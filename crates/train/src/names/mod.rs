@@ -6,7 +6,7 @@ mod letters;
 pub mod links;
 mod lists;
 mod matcher;
-mod newton;
+pub(crate) mod newton;
 mod row;
 pub mod screening;
 mod words;

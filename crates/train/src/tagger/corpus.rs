@@ -1,46 +1,116 @@
-//! The files that training reads.
+//! Labelled text: documents with chains, or CoNLL's columns put back together as running text.
 
-use std::collections::BTreeMap;
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, bail};
+use coreflow_annotate::identify_language;
+use coreflow_annotate::network::NameType;
+use coreflow_core::document::{Document, EntityType, Lang, MentionKind};
 
-use coreflow_annotate::crf::lexicon::Hint;
-use coreflow_annotate::crf::tags::Kind;
-use coreflow_core::document::Lang;
-use coreflow_core::table::Table;
+/// A token that stands for a space, in files whose other tokens have none between them.
+const SPACE: &str = "▁";
+const UNSPACED: [&str; 6] = ["ja", "km", "lo", "my", "th", "zh"];
 
-/// Labelled files rarely mark their documents, so this many sentences stand in for one.
-const SENTENCES_A_PASSAGE: usize = 20;
+pub struct Corpus {
+    pub(super) passages: Vec<Passage>,
+}
 
-/// Labelled text, a sentence a line.
-pub struct Passage {
+/// A sentence or a document. Its ranges are of bytes.
+pub(super) struct Passage {
     pub lang: Lang,
     pub text: String,
-    /// Ranges of bytes.
-    pub names: Vec<(Range<usize>, Kind)>,
+    pub names: Vec<(Range<usize>, NameType)>,
+    /// Names of other types, such as products and papers, which may or may not be taken for a body's.
+    pub others: Vec<Range<usize>>,
 }
 
-/// A row of a dictionary or name list.
-pub struct Translation {
-    pub lang: Lang,
-    pub source: String,
-    pub english: String,
-    pub kind: Option<Kind>,
+impl Corpus {
+    pub fn from_documents(documents: impl Iterator<Item = Document>) -> Self {
+        let passage = |Document { lang, text, chains, .. }| {
+            let (mut names, mut others) = (Vec::new(), Vec::new());
+            for chain in chains? {
+                let mentions = chain.mentions.into_iter().filter(|it| it.kind == MentionKind::Name);
+                let spans = mentions.filter_map(|mention| mention.span);
+                match NameType::of(&chain.entity_type) {
+                    Some(name_type) => names.extend(spans.map(|span| (span, name_type))),
+                    None => others.extend(spans),
+                }
+            }
+            // Of two nested names, the outer one comes last and so labels their words.
+            names.sort_by_key(|(span, _)| span.len());
+            let lang = lang.unwrap_or_else(|| identify_language(&text));
+            Some(Passage { lang, text, names, others })
+        };
+        Self { passages: documents.filter_map(passage).collect() }
+    }
+
+    /// Reads a token a line, with its BIO tag in the last column, and blank lines between sentences.
+    pub fn read_conll(path: &Path) -> Result<Self> {
+        let lang = lang_of(path)?;
+        let file = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let is_unspaced = UNSPACED.map(Lang::from_code).contains(&Some(lang))
+            || file.lines().any(|line| line.split_ascii_whitespace().next() == Some(SPACE));
+        let mut passages: Vec<Passage> = Vec::new();
+        let (mut last_token, mut open) = (None, None);
+        for (number, line) in (1..).zip(file.trim_start_matches('\u{feff}').lines()) {
+            let at = || format!("{}:{number}", path.display());
+            let mut fields = line.split_ascii_whitespace();
+            let (token, tag) = match (fields.next(), fields.next_back()) {
+                (None | Some("-DOCSTART-"), _) => {
+                    (last_token, open) = (None, None);
+                    continue;
+                }
+                (Some(token), Some(tag)) => (token, tag),
+                (Some(_), None) => bail!("{}: expected a token and its tag", at()),
+            };
+            let (continues, name_type) = match tag.split_once('-') {
+                Some((part @ ("B" | "I" | "b" | "i"), label)) => {
+                    (part.eq_ignore_ascii_case("I"), name_type(label))
+                }
+                None if tag.eq_ignore_ascii_case("O") => (false, None),
+                _ => bail!("{}: {tag:?} is not O, B-TYPE or I-TYPE", at()),
+            };
+            if last_token.is_none() {
+                passages.push(Passage {
+                    lang,
+                    text: String::new(),
+                    names: Vec::new(),
+                    others: Vec::new(),
+                });
+            }
+            let Some(Passage { text, names, .. }) = passages.last_mut() else { continue };
+            if last_token.is_some_and(|last| !is_unspaced && is_spaced(last, token)) {
+                text.push(' ');
+            }
+            let start = text.len();
+            text.push_str(&token.replace(SPACE, " "));
+            match (name_type, names.last_mut()) {
+                (Some(_), Some((name, _))) if continues && open == name_type => {
+                    name.end = text.len()
+                }
+                (Some(name_type), _) => names.push((start..text.len(), name_type)),
+                (None, _) => {}
+            }
+            (last_token, open) = (Some(token), name_type);
+        }
+        Ok(Self { passages })
+    }
+
+    /// A file without any name of a type is taken to leave that type unmarked.
+    pub fn marks(&self, name_type: NameType) -> bool {
+        self.passages.iter().flat_map(|passage| &passage.names).any(|name| name.1 == name_type)
+    }
 }
 
-/// One text in several languages, line for line.
-#[derive(Deserialize)]
-pub struct Tuple {
-    pub texts: BTreeMap<String, String>,
-}
-
-pub fn read_text(path: &Path) -> Result<String> {
-    let text =
-        std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+fn read_text(path: &Path) -> std::io::Result<String> {
+    if path.extension().is_none_or(|extension| extension != "gz") {
+        return std::fs::read_to_string(path);
+    }
+    let mut text = String::new();
+    flate2::read::MultiGzDecoder::new(std::fs::File::open(path)?).read_to_string(&mut text)?;
+    Ok(text)
 }
 
 /// The language that a file's name starts with.
@@ -54,96 +124,14 @@ fn lang_of(path: &Path) -> Result<Lang> {
     })
 }
 
-/// Reads a token a line, with its BIO tag in the last column, and blank lines between sentences.
-pub fn read_labelled(path: &Path) -> Result<Vec<Passage>> {
-    let lang = lang_of(path)?;
-    let mut passages: Vec<Passage> = Vec::new();
-    let mut sentences = 0;
-    let (mut last_token, mut open) = (None, None);
-    for (number, line) in (1..).zip(read_text(path)?.lines()) {
-        let mut fields = line.split_ascii_whitespace();
-        let (token, tag) = match (fields.next(), fields.next_back()) {
-            (None | Some("-DOCSTART-"), _) => {
-                (last_token, open) = (None, None);
-                continue;
-            }
-            (Some(token), Some(tag)) => (token, tag),
-            (Some(_), None) => bail!("{}:{number}: expected a token and its tag", path.display()),
-        };
-        let (continues, kind) = match tag.split_once('-') {
-            Some((part @ ("B" | "I" | "b" | "i"), label)) => {
-                (part.eq_ignore_ascii_case("I"), Kind::parse(label))
-            }
-            None if tag.eq_ignore_ascii_case("O") => (false, None),
-            _ => bail!("{}:{number}: {tag:?} is not O, B-TYPE or I-TYPE", path.display()),
-        };
-        if last_token.is_none() {
-            if sentences % SENTENCES_A_PASSAGE == 0 {
-                passages.push(Passage { lang, text: String::new(), names: Vec::new() });
-            }
-            sentences += 1;
-        }
-        let Some(Passage { text, names, .. }) = passages.last_mut() else { continue };
-        text.push_str(last_token.map_or("\n", |last| gap(last, token, lang)));
-        let start = text.len();
-        text.push_str(token);
-        match (kind, names.last_mut()) {
-            (Some(_), Some((name, _))) if continues && open == kind => name.end = text.len(),
-            (Some(kind), _) => names.push((start..text.len(), kind)),
-            (None, _) => {}
-        }
-        (last_token, open) = (Some(token), kind);
-    }
-    let has_names = passages.iter().any(|passage| !passage.names.is_empty());
-    ensure!(has_names, "{}: no token is tagged PER, ORG or LOC", path.display());
-    Ok(passages)
+/// OntoNotes calls states and towns GPE.
+fn name_type(label: &str) -> Option<NameType> {
+    NameType::of(&EntityType::parse(if label == "GPE" { "LOC" } else { label }))
 }
 
-/// What stood between two tokens before the text was split, as far as the tagger can tell apart.
-fn gap(last: &str, next: &str, lang: Lang) -> &'static str {
-    let is_hyphen = |token: &str| token == "-" && lang == Lang::ENGLISH;
+/// Whether a space stood between two tokens before the text was split.
+fn is_spaced(last: &str, next: &str) -> bool {
     let is_suffix = next.len() > 1 && next.starts_with(['\'', '’', '-']) || next == "n't";
     let is_prefix = last.len() > 1 && last.ends_with('-');
-    if is_suffix || is_prefix || is_hyphen(last) || is_hyphen(next) { "" } else { " " }
-}
-
-/// Reads a table whose first column, named `source_column`, is in the language of the file's name.
-pub fn read_translations(path: &Path, source_column: &str) -> Result<Vec<Translation>> {
-    let lang = lang_of(path)?;
-    let table = Table::open(path, &[source_column, "english"])?;
-    let (source, english) = (table.column(source_column)?, table.column("english")?);
-    let kind = table.optional_column("type");
-    let read = |row: coreflow_core::table::Row| Translation {
-        lang,
-        source: row.get(source).to_owned(),
-        english: row.get(english).to_owned(),
-        kind: kind.and_then(|column| Kind::parse(row.get(column))),
-    };
-    table.map(|row| row.map(read)).collect()
-}
-
-/// Reads a table of words and how much, in tenths, each is like each kind of name.
-pub fn read_hints(path: &Path) -> Result<Vec<(String, Hint)>> {
-    let mut table = Table::open(path, &["word", "per", "org", "loc"])?;
-    let word = table.column("word")?;
-    let kinds = [table.column("per")?, table.column("org")?, table.column("loc")?];
-    let mut hints = Vec::new();
-    while let Some(row) = table.next().transpose()? {
-        let mut hint = Hint::default();
-        for (level, column) in hint.0.iter_mut().zip(kinds) {
-            let tenths = row.get(column).parse::<u8>().ok().filter(|tenths| *tenths <= 9);
-            *level = 1 + tenths.ok_or_else(|| table.error(&row, "expected a score from 0 to 9"))?;
-        }
-        hints.push((row.get(word).to_owned(), hint));
-    }
-    Ok(hints)
-}
-
-pub fn read_tuples(path: &Path) -> Result<Vec<Tuple>> {
-    let text = read_text(path)?;
-    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let parse = |(number, line)| {
-        serde_json::from_str(line).with_context(|| format!("{}:{number}", path.display()))
-    };
-    lines.map(parse).collect()
+    !is_suffix && !is_prefix
 }

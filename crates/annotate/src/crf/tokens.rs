@@ -8,7 +8,7 @@ use std::ops::Range;
 use coreflow_core::document::Lang;
 use coreflow_core::text::{Abbreviation, abbreviation};
 
-use super::letters::{self, Class};
+use crate::letters::{self, Class};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {

@@ -1,0 +1,159 @@
+//! What the built-in tagger takes for a name, and `coreflow train tagger`.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::annotate::{annotate, chains};
+use crate::support::{arg, coreflow};
+
+/// Its people and organisations, whatever chains they are in.
+fn names(options: &[&str], lang: &str, text: &str) -> Vec<String> {
+    let document = annotate(
+        &[&["--names-only"], options].concat(),
+        json!({"id": "d", "lang": lang, "text": text}),
+    );
+    chains(&document).into_iter().filter(|chain| !chain.starts_with("LOC")).collect()
+}
+
+#[track_caller]
+fn assert_names(lang: &str, text: &str, expected: &[&str]) {
+    assert_eq!(names(&[], lang, text), expected, "{text}");
+}
+
+#[test]
+fn a_platform_or_an_agency_that_acts_or_is_cited_is_an_organisation() {
+    assert_names("en", "A court ordered Twitter to pay damages on Friday.", &["ORG: Twitter"]);
+    assert_names(
+        "en",
+        "Shares in Zovanta slid after Zovanta cut its forecast.",
+        &["ORG: Zovanta, Zovanta"],
+    );
+    assert_names("en", "The port has reopened. (AFP, dpa)", &["ORG: AFP", "ORG: dpa"]);
+}
+
+#[test]
+fn a_town_is_a_club_only_where_it_plays() {
+    assert_names(
+        "en",
+        "Bremen drew 2-2 with Augsburg and stay fourth in the league.",
+        &["ORG: Bremen", "ORG: Augsburg"],
+    );
+    assert_names("en", "The road from Bremen to Augsburg was closed by snow.", &[]);
+}
+
+#[test]
+fn a_street_is_no_person() {
+    assert_names("ru", "Новую школу построят на улице Игоря Велданова.", &[]);
+    assert_names("fr", "La nouvelle école ouvrira rue Marcel Vaudrec.", &[]);
+}
+
+#[test]
+fn a_dateline_has_a_place_and_an_agency() {
+    assert_names(
+        "en",
+        "PORT LOUIS, Oct 12 (Nordwire) - The harbour reopened on Monday.",
+        &["ORG: Nordwire"],
+    );
+}
+
+#[test]
+fn damaged_and_oddly_typed_names_are_found_whole() {
+    for (before, name, after) in [
+        ("The prize went to ", "Igor Veldanov", "The jury praised his bridge."),
+        ("The mayor, ", "S\u{fffd}ren Br\u{fffd}stel", ", opened the bridge."),
+        ("It was opened by the mayor, ", "Igor\nVeldanov", ", on Monday."),
+        ("The race was won by ", "Veldanov I.P.", " on Monday."),
+        ("The singer ", "Anna \"Sparrow\" Brastel", " opened the bridge."),
+        ("It was opened by ", "Anna Brastel", " CBE on Monday."),
+    ] {
+        let found = names(&[], "en", &[before, name, after].concat());
+        let found: Vec<_> = found.iter().map(|name| name.trim_end_matches('.')).collect();
+        assert_eq!(found, [format!("PER: {name}").trim_end_matches('.')]);
+    }
+}
+
+/// Trains on a file of this name, and returns a dataflow that uses the model.
+fn adapt(folder: &Path, file: &str, labelled: &str) -> String {
+    let [file, model, dataflow] = [file, "own.bin", "own.toml"].map(|name| folder.join(name));
+    std::fs::write(&file, labelled).unwrap();
+    coreflow(&["train", "tagger", "--labelled", arg(&file), "--out", arg(&model)], "").ok();
+    std::fs::write(&dataflow, "[annotate]\ntagger = \"own.bin\"\n").unwrap();
+    arg(&dataflow).to_owned()
+}
+
+#[test]
+fn an_adapted_tagger_learns_the_labels_keeps_what_it_knew_and_is_reproducible() {
+    let sentence =
+        |name| format!("We O\nsailed O\naboard O\n{name} B-ORG\n. O\n\nIt O\nsank O\n\n");
+    let labelled = ["Alba", "Brisa", "Corva", "Maria"].map(sentence).concat().repeat(6);
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let [dataflow, _] = folders.each_ref().map(|it| adapt(it.path(), "en-train.conll", &labelled));
+    let [one, other] =
+        folders.each_ref().map(|it| std::fs::read(it.path().join("own.bin")).unwrap());
+    assert!(one == other);
+
+    let (own, ship) = (["--dataflow", &dataflow], "We sailed aboard Peter.");
+    assert_ne!(names(&[], "en", ship), ["ORG: Peter"]);
+    assert_eq!(names(&own, "en", ship), ["ORG: Peter"]);
+    // The file marks no people, which does not make them no names.
+    assert_eq!(names(&own, "ru", "Министр Игорь Велданов открыл порт."), ["PER: Игорь Велданов"]);
+}
+
+#[test]
+fn a_tagger_is_adapted_from_characters_or_documents_in_a_script_without_spaces() {
+    let (text, wanted) = ("大家都说小红船今天很忙。", ["ORG: 小红船"]);
+    let tag = |place| match place {
+        4 => "B-ORG",
+        5 | 6 => "I-ORG",
+        _ => "O",
+    };
+    let rows =
+        text.chars().enumerate().map(|(place, letter)| format!("{letter}\t{}\n", tag(place)));
+    let chain = json!({"id": "c", "type": "ORG", "mentions": [{"start": 4, "end": 7}]});
+    let document = |id| format!("{}\n", json!({"id": id, "text": text, "chains": [chain]}));
+    assert_ne!(names(&[], "zh", text), wanted);
+    for (file, labelled) in [
+        ("zh.conll", (rows.collect::<String>() + "\n").repeat(60)),
+        ("own.jsonl", (0..60).map(document).collect()),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let dataflow = adapt(folder.path(), file, &labelled);
+        assert_eq!(names(&["--dataflow", &dataflow], "zh", text), wanted, "{file}");
+    }
+}
+
+#[test]
+fn labels_that_cannot_be_used_are_refused_with_their_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let [labelled, model] = ["en.conll", "own.bin"].map(|name| folder.path().join(name));
+    for (option, text, cause) in [
+        ("--labelled", "Igor B-PER\nspoke VERB\n", "en.conll:2: \"VERB\" is not O"),
+        ("--labelled", "Igor O\nspoke O\n", "en.conll: no name is marked"),
+        ("--held-out", "Igor B-PER\nspoke O\n", "--held-out needs 200 names of each type"),
+    ] {
+        std::fs::write(&labelled, text).unwrap();
+        let ran = coreflow(&["train", "tagger", option, arg(&labelled), "--out", arg(&model)], "");
+        assert_eq!(ran.status, 1);
+        assert!(ran.stderr.contains(cause), "{}", ran.stderr);
+        assert!(!model.exists());
+    }
+}
+
+#[test]
+fn scores_are_fitted_to_how_often_names_are_right() {
+    let sentence = |number: usize| {
+        let [first, last] = if number.is_multiple_of(5) { ["B-PER", "I-PER"] } else { ["O", "O"] };
+        format!("Igor {first}\nVeldanov {last}\nleft O\nUNESCO B-ORG\nin O\nLisbon B-LOC\n. O\n\n")
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let [file, model, dataflow] =
+        ["en.conll", "own.bin", "own.toml"].map(|name| folder.path().join(name));
+    std::fs::write(&file, (0..250).map(sentence).collect::<String>()).unwrap();
+    coreflow(&["train", "tagger", "--held-out", arg(&file), "--out", arg(&model)], "").ok();
+    std::fs::write(&dataflow, "[annotate]\ntagger = \"own.bin\"\nmin_score = 0.1\n").unwrap();
+    let document = json!({"id": "d", "lang": "en", "text": "Igor Veldanov left UNESCO in Lisbon."});
+    let chains = &annotate(&["--dataflow", arg(&dataflow)], document)["chains"];
+    let [person, body] = [0, 1].map(|chain| chains[chain]["score"].as_f64().unwrap());
+    assert!((0.15..0.25).contains(&person) && body > 0.95, "{chains}");
+}
