@@ -11,7 +11,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use crate::alert_log::{AlertLog, Alerted};
-use crate::corrections::{Contests, Contradiction};
+use crate::corrections::{ContextChoices, Contradiction};
 use crate::ids::{At, EntityId, Slot};
 use crate::nodes::{Nodes, Revisions};
 use crate::snapshot::{NodeSlot, Snapshot};
@@ -28,7 +28,7 @@ pub struct Table {
     pub(crate) alert_log: AlertLog,
     /// By line: what the user has been told cannot be obeyed.
     pub(crate) told: HashMap<DocKey, BTreeSet<Contradiction>>,
-    pub(crate) contests: Mutex<Contests>,
+    pub(crate) context_choices: Mutex<ContextChoices>,
     /// Of two nodes' names.
     pub(crate) likenesses: Memo,
     /// Until the epoch that places the stored documents in their nodes again.
@@ -64,7 +64,8 @@ pub struct Dirty {
 
 impl Table {
     pub fn new(tables: Arc<Tables>, news: Option<Arc<News>>, alert_at: i16) -> Self {
-        let (snapshot, nodes, lines, alert_log, told, contests, likenesses) = Default::default();
+        let (snapshot, nodes, lines, alert_log, told, context_choices, likenesses) =
+            Default::default();
         Self {
             snapshot,
             nodes,
@@ -74,7 +75,7 @@ impl Table {
             alert_at,
             alert_log,
             told,
-            contests,
+            context_choices,
             likenesses,
             is_restoring: false,
         }

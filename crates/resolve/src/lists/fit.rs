@@ -11,8 +11,6 @@ use crate::evidence::names_logit;
 
 /// A score below this is more likely wrong than right.
 pub const EVEN_ODDS: i16 = 500;
-/// A name that the link model takes for a listed one is that name, unless it scores less than this.
-const SURE: i16 = 333;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fit {
@@ -35,7 +33,7 @@ pub enum FitKind {
 
 impl Fit {
     pub fn is_sure(&self) -> bool {
-        self.kind == FitKind::Same || self.kind == FitKind::Like && self.score >= SURE
+        self.kind == FitKind::Same || self.kind == FitKind::Like && self.score >= EVEN_ODDS
     }
 }
 

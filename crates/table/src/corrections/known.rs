@@ -19,7 +19,7 @@ use coreflow_resolve::ambiguity_of;
 use coreflow_resolve::lists::{EVEN_ODDS, Fit, FitKind};
 use hashbrown::HashMap;
 
-use super::contest::Rule;
+use super::by_context::Rule;
 use super::must_link::Contradiction;
 use super::parts::{MOST_SEEDS, NAME_MARGIN, Part, Parts};
 use crate::ids::At;
@@ -240,8 +240,9 @@ impl<'a> Parts<'a> {
                     })
                 };
                 let sides = sides ^ id ^ u64::from(is_name_shared) << 32;
-                let mut contests = table.contests.lock().unwrap_or_else(PoisonError::into_inner);
-                contests.decide([id, sides], (&table.snapshot, &chains), find_rule)
+                let mut context_choices =
+                    table.context_choices.lock().unwrap_or_else(PoisonError::into_inner);
+                context_choices.decide([id, sides], (&table.snapshot, &chains), find_rule)
             }
         };
         let otherwise = others.first().map(|line| self.part_of(line, known));

@@ -12,14 +12,14 @@
 //! The result is a pure function of the clusters and the lines. A line that comes last changes only
 //! the parts that it names, and deleting it gives what there was before.
 
-mod contest;
+mod by_context;
 mod known;
 mod moves;
 mod must_link;
 mod parts;
 mod rulings;
 
-pub use self::contest::Contests;
+pub use self::by_context::ContextChoices;
 pub use self::must_link::Contradiction;
 pub use self::parts::{Part, Parts};
 use crate::region::Region;

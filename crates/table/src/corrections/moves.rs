@@ -12,7 +12,7 @@ use coreflow_core::keys::DocKey;
 use coreflow_core::shared::digest;
 use hashbrown::{HashMap, HashSet};
 
-use super::contest::Rule;
+use super::by_context::Rule;
 use super::must_link::Contradiction;
 use super::parts::{MOST_SEEDS, NAME_MARGIN, Part, Parts};
 use crate::ids::At;
@@ -123,9 +123,10 @@ impl Parts<'_> {
             let parting = Parting::find(&moved, &staying, sample, &news.context);
             Box::new(move |bag, sampled| parting.follows(bag, sampled).then_some(0))
         };
-        let mut contests = self.table.contests.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut context_choices =
+            self.table.context_choices.lock().unwrap_or_else(PoisonError::into_inner);
         let choices =
-            contests.decide([id, digest(named)], (&self.table.snapshot, chains), find_rule);
+            context_choices.decide([id, digest(named)], (&self.table.snapshot, chains), find_rule);
         chains.iter().zip(choices).filter_map(|(&chain, choice)| choice.map(|_| chain)).collect()
     }
 }

@@ -21,16 +21,16 @@ pub type Rule = Box<dyn Fn(&Bag, Option<usize>) -> Choice + Send>;
 
 /// By a hash of who contends, and where.
 #[derive(Default)]
-pub struct Contests(HashMap<u64, Contest>);
+pub struct ContextChoices(HashMap<u64, Choices>);
 
-struct Contest {
+struct Choices {
     /// Of the sample and of the sides' contexts.
     fingerprint: u64,
     rule: Rule,
     decided: HashMap<At, Choice>,
 }
 
-impl Contests {
+impl ContextChoices {
     /// A choice for each chain. `sides` is a hash of all that `find_rule` reads but its sample.
     pub(super) fn decide(
         &mut self,
@@ -51,20 +51,20 @@ impl Contests {
         sample.sort_unstable();
         let fingerprint = digest(sample.iter().map(|it| it.2.number()).chain([sides]));
         let remembered = self.0.remove(&id).filter(|it| it.fingerprint == fingerprint);
-        let mut contest = remembered.unwrap_or_else(|| {
+        let mut known = remembered.unwrap_or_else(|| {
             let bags: Vec<_> = sample.iter().map(|it| bag(it.2)).collect();
             let rule = find_rule(&Vec::from_iter(&bags));
             let sampled = sample.iter().zip(&bags).enumerate();
             let decided = sampled.map(|(at, (it, bag))| (it.2, rule(bag, Some(at)))).collect();
-            Contest { fingerprint, rule, decided }
+            Choices { fingerprint, rule, decided }
         });
-        let Contest { rule, decided, .. } = &mut contest;
+        let Choices { rule, decided, .. } = &mut known;
         let decide = |&chain: &At| *decided.entry(chain).or_insert_with(|| rule(&bag(chain), None));
         let choices = chains.iter().map(decide).collect();
         if self.0.len() >= MOST_REMEMBERED {
             self.0.clear();
         }
-        self.0.insert(id, contest);
+        self.0.insert(id, known);
         choices
     }
 }
