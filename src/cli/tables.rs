@@ -24,8 +24,12 @@ pub fn write_clusters(table: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
 
 /// People and organisations, the most mentioned first, each with its names and their languages.
 pub fn write_entities(table: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
-    let mut entities: Vec<_> =
-        table.entities().filter(|it| EntityType::USUAL.contains(&it.heading.entity_type)).collect();
+    let mut entities: Vec<_> = table
+        .entities()
+        .filter(|it| {
+            matches!(it.heading.entity_type, EntityType::Person | EntityType::Organisation)
+        })
+        .collect();
     entities.sort_unstable_by_key(|entity| (Reverse(entity.chains.len()), entity.id));
     for entity in entities {
         let (chains, name) = (entity.chains.len(), terminal_text(&entity.heading.name));

@@ -96,3 +96,10 @@ fn mention_offsets_count_code_points() {
     let events = json_lines(&coreflow(&["run", "--mentions"], line).ok());
     assert_eq!(events[1]["mentions"], json!([[4, 16]]));
 }
+
+#[test]
+fn the_list_for_people_has_no_places() {
+    let line = crate::consumer::document("a", "met", &[("PER", "Ida Holm"), ("LOC", "Ostravia")]);
+    let listed = coreflow(&["run", "--format", "entities"], line).ok();
+    assert!(listed.contains("Ida Holm") && !listed.contains("Ostravia"), "{listed}");
+}
