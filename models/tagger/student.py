@@ -1,6 +1,6 @@
 """Trains the network that ships, and writes its weights to WORK/student.pt as it goes.
 
-usage: student.py WORK MINUTES [START_FROM]
+usage: student.py WORK CPU_MINUTES [START_FROM]
 
 START_FROM is an earlier student.pt, or a tagger.bin.
 """
@@ -65,8 +65,8 @@ def train(model: Student, examples: Examples, out: Path, seconds: float) -> None
     # A running mean of the weights is what is kept: it is better at every stage.
     kept = Student(model.vectors[1:])
     kept.load_state_dict(model.state_dict())
-    start, seen, mean, step = time.monotonic(), 0, 1.0, 0
-    while (progress := (time.monotonic() - start) / seconds) < 1:
+    start, seen, mean, step = time.process_time(), 0, 1.0, 0
+    while (progress := (time.process_time() - start) / seconds) < 1:
         units, tags = feed.batch()
         early, places, last = model(units, rows, flags)
         loss = functional.cross_entropy(last, tags[places], reduction="sum")
