@@ -43,6 +43,13 @@ fn a_town_is_a_club_only_where_it_plays() {
 }
 
 #[test]
+fn an_arabic_preposition_comes_off_a_given_name_even_in_a_text_too_short_to_tell_its_language() {
+    let text = "وقدم الأهالي الشكر لمنير الحدراوي وزير النقل.";
+    assert_names("ar", text, &["PER: منير الحدراوي"]);
+    assert_names("und", text, &["PER: منير الحدراوي"]);
+}
+
+#[test]
 fn a_street_is_no_person() {
     assert_names("ru", "Новую школу построят на улице Игоря Велданова.", &[]);
     assert_names("fr", "La nouvelle école ouvrira rue Marcel Vaudrec.", &[]);

@@ -64,9 +64,9 @@ impl Coverage {
 }
 
 pub struct Annotator {
-    tagger: Tagger,
     settings: Settings,
-    /// Made when it is first needed, unless the settings name a file, whose faults must show at once.
+    /// Both are made when first needed, unless the settings name a file, whose faults must show at once.
+    tagger: OnceLock<Tagger>,
     resolver: OnceLock<Resolver>,
 }
 
@@ -79,8 +79,8 @@ impl Annotator {
             settings.min_score
         );
         let tagger = match &settings.tagger {
-            Some(path) => Tagger::read(&base_dir.join(path))?,
-            None => Tagger::built_in()?,
+            Some(path) => Tagger::read(&base_dir.join(path))?.into(),
+            None => OnceLock::new(),
         };
         let resolver = match &settings.heuristics {
             Some(path) => {
@@ -139,7 +139,8 @@ impl Annotator {
             return Coverage::Supplied;
         }
         let min_score = (self.settings.min_score * 100.0).round() as u8;
-        let Some(names) = self.tagger.tag(text, lang, min_score) else {
+        let Some(names) = self.tagger.get_or_init(Tagger::built_in).tag(text, lang, min_score)
+        else {
             document.chains = Some(Vec::new());
             return Coverage::Untagged(lang);
         };

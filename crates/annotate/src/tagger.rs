@@ -18,8 +18,9 @@ pub enum Tagger {
 }
 
 impl Tagger {
-    pub fn built_in() -> Result<Self> {
-        Ok(Self::Network(network::Tagger::new(&network::Model::built_in())?.into()))
+    pub fn built_in() -> Self {
+        let tagger = network::Tagger::new(&network::Model::built_in());
+        Self::Network(tagger.expect("the built-in model is sound").into())
     }
 
     /// The model's bytes stay for the life of the process.
@@ -43,6 +44,10 @@ impl Tagger {
             return None;
         }
         let lang = match self {
+            // A text may be too short to tell its language by, and still needs its script's rules.
+            Self::Network(_) if lang == Lang::UNKNOWN => {
+                coreflow_names::vocabulary::main_language(text)
+            }
             Self::Network(_) => lang,
             Self::Crf(_) => crf::language_to_read(text, lang)?,
         };

@@ -18,10 +18,6 @@ const TRANSLATION_GAIN: f32 = 2.0;
 pub struct BagWord(u32);
 
 impl BagWord {
-    pub fn new(id: u32, amplitude: u8) -> Self {
-        Self(id << 8 | u32::from(amplitude))
-    }
-
     pub fn id_of(term: Term) -> u32 {
         term.0 >> 8
     }
@@ -43,28 +39,24 @@ pub struct Bag {
 }
 
 impl Bag {
-    /// Keeps the `most` heaviest of the words, given as `(weight, id)`.
-    pub(super) fn new(weighed: &mut [(u32, u32)], most: usize, lang: Option<Lang>) -> Self {
-        if weighed.is_empty() {
+    /// Keeps the `most` heaviest of the words, given as `(weight, id)` in the order of their ids.
+    pub(super) fn new(weighed: &[(u32, u32)], most: usize, lang: Option<Lang>) -> Self {
+        let rank = |&(weight, id): &(u32, u32)| u64::from(weight) << 32 | u64::from(id);
+        let mut ranks: Vec<_> = weighed.iter().map(rank).filter(|rank| rank >> 32 > 0).collect();
+        if ranks.is_empty() {
             return Self::default();
         }
-        let dropped = weighed.len().saturating_sub(most);
-        weighed.select_nth_unstable_by_key(dropped, |&(weight, id)| {
-            u64::from(weight) << 32 | u64::from(id)
-        });
-        let kept = &mut weighed[dropped..];
-        kept.sort_unstable_by_key(|&(_, id)| id);
-        let squares: u64 = kept.iter().map(|&(weight, _)| u64::from(weight).pow(2)).sum();
+        let dropped = ranks.len().saturating_sub(most);
+        let least = *ranks.select_nth_unstable(dropped).1;
+        let squares: u64 = ranks[dropped..].iter().map(|rank| (rank >> 32).pow(2)).sum();
         let scale = UNIT / (squares as f32).sqrt();
-        let words = kept
-            .iter()
-            .map(|&(weight, id)| BagWord(id << 8 | (weight as f32 * scale + 0.5) as u32));
-        Self { words: words.collect(), lang }
-    }
-
-    /// The words are sorted.
-    pub(super) fn of_words(words: &[BagWord], lang: Option<Lang>) -> Self {
-        if words.is_empty() { Self::default() } else { Self { words: words.into(), lang } }
+        // Whether a word is kept cannot be predicted, so each is written and the next may replace it.
+        let (mut words, mut kept) = (vec![BagWord(0); ranks.len() - dropped + 1], 0);
+        for word @ &(weight, id) in weighed {
+            words[kept] = BagWord(id << 8 | u32::from((weight as f32 * scale + 0.5) as u8));
+            kept += usize::from(rank(word) >= least);
+        }
+        Self { words: words[..kept].into(), lang }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -10,7 +10,6 @@ use crate::settings::Settings;
 /// Reads contexts out of documents.
 pub struct Contexts {
     pub(crate) lexicon: Lexicon,
-    pub(crate) background: Background,
 }
 
 impl Contexts {
@@ -20,6 +19,6 @@ impl Contexts {
             Some(path) => Background::open(&folder.join(path))?,
             None => Background::shipped(),
         };
-        Ok(Self { lexicon: Lexicon::open(&settings.lexicon, folder)?, background })
+        Ok(Self { lexicon: Lexicon::open(&settings.lexicon, folder)?.with_background(background) })
     }
 }

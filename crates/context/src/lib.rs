@@ -5,12 +5,11 @@
 //! Unlike the Jensen-Shannon divergence it is a dot product, so a group is compared by its sum.
 
 mod ambiguity;
-mod anchors;
+mod attribution;
 mod bag;
 mod compare;
 mod contexts;
 mod grouping;
-mod packed_bags;
 mod pairing;
 mod parting;
 mod propagation;
@@ -18,15 +17,16 @@ mod reading;
 mod senses;
 mod settings;
 mod stretches;
+mod word_counts;
 
 pub use ambiguity::Ambiguity;
-pub use anchors::Anchoring;
+pub use attribution::Attribution;
 pub use bag::Bag;
 pub use compare::Comparison;
 pub use contexts::Contexts;
-pub use packed_bags::PackedBags;
 pub use pairing::{SensePair, pair_senses};
 pub use parting::{Parting, most_typical};
 pub use senses::Senses;
 pub use settings::Settings;
 pub use stretches::Depth;
+pub use word_counts::WordCounts;

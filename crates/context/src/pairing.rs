@@ -70,8 +70,8 @@ mod tests {
 
     /// A full bag of the 36 words from this one on.
     fn bag(first: u32) -> Bag {
-        let mut words: Vec<_> = (first..first + 36).map(|id| (10, id)).collect();
-        Bag::new(&mut words, 36, Some(Lang::ENGLISH))
+        let words: Vec<_> = (first..first + 36).map(|id| (10, id)).collect();
+        Bag::new(&words, 36, Some(Lang::ENGLISH))
     }
 
     fn senses(firsts: &[u32], ambiguity: Ambiguity) -> Senses {

@@ -25,9 +25,11 @@ pub fn propagate(bags: &[&Bag], seeds: impl Iterator<Item = usize>) -> Vec<Vec<f
         first += count;
         let mut shares = sources.clone();
         for _ in 0..STEPS {
-            let inflow = |row: &[f32]| row.iter().zip(&shares).map(|(a, b)| a * b).sum::<f32>();
-            shares =
-                weights.chunks(size).zip(&sources).map(|(row, own)| own + inflow(row)).collect();
+            // The weights are symmetric, and adding up rows is vectorised where sums are not.
+            let before = std::mem::replace(&mut shares, sources.clone());
+            for (row, share) in weights.chunks(size).zip(before) {
+                shares.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * share);
+            }
         }
         // Or the label with the best-connected seeds would take every doubtful bag.
         let spread = (shares.iter().sum::<f32>() - 1.0).max(0.0) + f32::EPSILON;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::bag::BagWord;
 use super::grouping::{Grouping, Weight};
 use super::{Ambiguity, Bag, Settings};
 
@@ -116,12 +117,12 @@ fn absorb_doubtful(grouping: &mut Grouping, ambiguity: Ambiguity, settings: &Set
         });
         if apart { &mut senses } else { &mut doubtful }.push(group);
     }
-    let host = |&group: &usize| {
+    let nearest = |&group: &usize| {
         let scored = |sense| (grouping.affinity(sense, group), grouping.weight(sense));
         Some((group, likeliest(senses.iter().map(|&sense| (sense, scored(sense))))?.0))
     };
-    for (group, host) in doubtful.iter().filter_map(host).collect::<Vec<_>>() {
-        grouping.join(group, grouping.group_of(host));
+    for (group, sense) in doubtful.iter().filter_map(nearest).collect::<Vec<_>>() {
+        grouping.join(group, grouping.group_of(sense));
     }
 }
 
@@ -137,13 +138,13 @@ impl Sense {
         let mut words: Vec<_> = bags.iter().flat_map(|bag| bag.words()).copied().collect();
         words.sort_unstable();
         let sums = words.chunk_by(|one, other| one.id() == other.id());
-        let mut sums: Vec<_> = sums
+        let sums: Vec<_> = sums
             .map(|uses| (uses.iter().map(|word| word.amplitude()).sum(), uses[0].id()))
             .collect();
         let mut langs: Vec<_> = bags.iter().map(|bag| bag.lang()).collect();
         langs.sort_unstable();
         let main_lang = langs.chunk_by(|one, other| one == other).max_by_key(|run| run.len());
-        let model = Bag::new(&mut sums, SENSE_WORDS, main_lang.and_then(|run| run[0]));
+        let model = Bag::new(&sums, SENSE_WORDS, main_lang.and_then(|run| run[0]));
         Self { model, weight, scale: weight.cohesion.sqrt() * weight.allowance() }
     }
 
@@ -153,5 +154,34 @@ impl Sense {
 
     pub fn affinity(&self, other: &Self) -> f32 {
         self.model.affinity(&other.model) * (self.scale * other.scale)
+    }
+}
+
+/// Many senses, with which a bag is compared at the cost of the words that they share.
+pub(super) struct SenseIndex {
+    senses: Vec<Sense>,
+    /// Sorted: each word of each model, with the position of its sense.
+    words: Vec<(BagWord, usize)>,
+}
+
+impl SenseIndex {
+    pub fn new(senses: Vec<Sense>) -> Self {
+        let models = senses.iter().map(|sense| sense.model.words()).zip(0..);
+        let mut words: Vec<_> =
+            models.flat_map(|(words, at)| words.iter().map(move |&word| (word, at))).collect();
+        words.sort_unstable();
+        Self { senses, words }
+    }
+
+    pub fn affinities(&self, bag: &Bag) -> impl Iterator<Item = f32> {
+        let mut products = vec![0; self.senses.len()];
+        for word in bag.words() {
+            let later = &self.words[self.words.partition_point(|it| it.0.id() < word.id())..];
+            for (other, sense) in later.iter().take_while(|it| it.0.id() == word.id()) {
+                products[*sense] += word.amplitude() * other.amplitude();
+            }
+        }
+        let senses = self.senses.iter().zip(products);
+        senses.map(|(sense, products)| sense.model.affinity_from(bag, products) * sense.scale)
     }
 }

@@ -121,8 +121,12 @@ impl Lang {
     }
 
     pub fn as_str(&self) -> &str {
-        let length = if self.0[2] == 0 { 2 } else { 3 };
-        std::str::from_utf8(&self.0[..length]).unwrap_or("und")
+        std::str::from_utf8(self.bytes()).unwrap_or("und")
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.0[..if self.0[2] == 0 { 2 } else { 3 }]
     }
 }
 

@@ -2,18 +2,20 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-const SLOTS: usize = 1 << 16;
+/// A hash's low bits pick the slot, which holds its high 48 bits and the result. A slot that is not
+/// in the processor's cache takes longer to fetch than most results do to compute, so it is small.
+pub struct Memo<const SLOTS: usize = { 1 << 14 }>(Box<[AtomicU64]>);
 
-/// A hash's low 16 bits pick the slot, which holds the other 48 bits and the result.
-pub struct Memo(Box<[AtomicU64]>);
+/// For results that are dear.
+pub type LargeMemo = Memo<{ 1 << 16 }>;
 
-impl Default for Memo {
+impl<const SLOTS: usize> Default for Memo<SLOTS> {
     fn default() -> Self {
         Self((0..SLOTS).map(|_| AtomicU64::new(0)).collect())
     }
 }
 
-impl Memo {
+impl<const SLOTS: usize> Memo<SLOTS> {
     /// `hash` must cover all that the result depends on.
     pub fn get_or(&self, hash: u64, compute: impl FnOnce() -> i16) -> i16 {
         let slot = &self.0[hash as usize % SLOTS];

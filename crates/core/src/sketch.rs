@@ -91,14 +91,27 @@ fn each_shingle(text: &str, length: usize, mut visit: impl FnMut(usize, u32)) {
         visit((hash >> 32) as usize % BINS, hash as u32);
     };
     let mut start = 0;
-    for end in memchr::memchr2_iter(b' ', b'\n', bytes).chain([bytes.len()]) {
+    let mut end_word = |end: usize| {
         if end - start > LONGEST_WORD_BYTES {
             text[start..end].char_indices().for_each(|(at, _)| add(start + at));
         } else {
             add(start);
         }
         start = end + 1;
+    };
+    // Words are too short for a search to pay, so the spaces of a block are found at once.
+    let (blocks, rest) = bytes.as_chunks::<32>();
+    let mut last = [0; 32];
+    last[..rest.len()].copy_from_slice(rest);
+    for (block, first) in blocks.iter().chain([&last]).zip((0..).step_by(32)) {
+        let bit = |at: usize| u32::from((block[at] == b' ') | (block[at] == b'\n')) << at;
+        let mut spaces = (0..32).fold(0, |spaces, at| spaces | bit(at));
+        while spaces != 0 {
+            end_word(first + spaces.trailing_zeros() as usize);
+            spaces &= spaces - 1;
+        }
     }
+    end_word(bytes.len());
 }
 
 #[inline]

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, anyhow, bail};
 use coreflow_annotate::{self as annotate, Annotator};
 use coreflow_context::{self as context, Contexts};
-use coreflow_core::memo::Memo;
+use coreflow_core::memo::LargeMemo;
 use coreflow_names::{Matcher, Weights};
 use coreflow_paper::{self as paper, Paper};
 use coreflow_resolve::aliases::Aliases;
@@ -153,7 +153,7 @@ impl Dataflow {
                 context: file.context,
                 link_weights: LinkWeights::of(&weights),
                 settings: file.cluster,
-                verdicts: Memo::default(),
+                verdicts: LargeMemo::default(),
             })),
         };
         let mut settings: toml::Table = origin.text.parse()?;

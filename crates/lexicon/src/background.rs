@@ -36,6 +36,11 @@ impl Background {
     }
 }
 
+/// About four times the binary logarithm of a rate.
+pub const fn frequency(rate: u32) -> u8 {
+    ((rate | 1) as u128).pow(4).ilog2() as u8
+}
+
 fn key(term: Term) -> u64 {
     xxh3_64(&term.0.to_le_bytes())
 }

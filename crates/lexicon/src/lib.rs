@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use background::Background;
+pub use background::{Background, frequency};
 use entry::{Entries, FORMAT, LONGEST_PHRASE, LexiconEntry};
 pub use mapping::Mapped;
 use term::PhraseKey;
@@ -38,6 +38,7 @@ pub struct Lexicon {
     /// The first that translates a phrase decides.
     layers: Vec<Entries>,
     max_entries: u32,
+    background: Background,
     /// Tells this lexicon's words from another's in a thread's cache.
     serial: u64,
 }
@@ -60,7 +61,17 @@ impl Lexicon {
                 .push(Entries::new(FORMAT.embedded(include_bytes!("../../../models/lexicon.bin"))));
         }
         let max_entries = settings.max_entries.unwrap_or(u32::MAX);
-        Ok(Self { layers, max_entries, serial: OPENED.fetch_add(1, Ordering::Relaxed) })
+        let serial = OPENED.fetch_add(1, Ordering::Relaxed);
+        Ok(Self { layers, max_entries, background: Background::shipped(), serial })
+    }
+
+    /// With other frequencies than the built-in ones. It must not have mapped any text yet.
+    pub fn with_background(self, background: Background) -> Self {
+        Self { background, ..self }
+    }
+
+    fn fetch(&self, key: PhraseKey) {
+        self.layers.iter().for_each(|layer| layer.fetch(key.0));
     }
 
     fn find(&self, key: PhraseKey) -> PhraseLookup {

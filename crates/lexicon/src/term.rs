@@ -52,7 +52,7 @@ pub struct PhraseKey(pub u64);
 
 impl PhraseKey {
     pub fn of_word(stem: &str, lang: Lang) -> Self {
-        Self(xxh3_64_with_seed(stem.as_bytes(), xxh3_64(lang.as_str().as_bytes())))
+        Self(xxh3_64_with_seed(stem.as_bytes(), xxh3_64(lang.bytes())))
     }
 
     /// The key of this phrase followed by `word`.

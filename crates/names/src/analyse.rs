@@ -64,6 +64,12 @@ impl Model<'_> {
         let mut traits = Traits::of(readings, is_person, tokens);
         let mut sounds = SmallVec::<[u8; 64]>::new();
         let mut words = Vec::with_capacity(readings.len());
+        for reading @ Reading { token, .. } in readings {
+            for form in reading.forms() {
+                self.meanings.fetch(word_key(form, token.lang.as_str(), is_person));
+                self.rarities.fetch(rarity_key(form, token.writing, is_person));
+            }
+        }
         for reading in readings {
             if sounds.len() + reading.sounds.len() > u8::MAX.into() {
                 break;

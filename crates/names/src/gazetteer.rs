@@ -57,7 +57,7 @@ impl Entry {
     }
 
     pub fn key_in(self, lang: Lang, bytes: &[u8]) -> u64 {
-        xxh3_64_with_seed(bytes, self.key(lang.as_str().as_bytes()))
+        xxh3_64_with_seed(bytes, self.key(lang.bytes()))
     }
 }
 

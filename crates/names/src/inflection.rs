@@ -51,7 +51,7 @@ pub fn is_acronym(text: &str) -> bool {
 /// The words after the first of an organisation's name often keep one case, and have no say.
 pub fn baseness<'a>(words: impl Iterator<Item = &'a str>, is_person: bool, lang: Lang) -> u8 {
     static JUDGED: LazyLock<Memo> = LazyLock::new(Memo::default);
-    let seed = hash_under(is_person.into(), lang.as_str().as_bytes());
+    let seed = hash_under(is_person.into(), lang.bytes());
     let judge = |word: &str| {
         JUDGED.get_or(xxh3_64_with_seed(word.as_bytes(), seed), || {
             let (lower, grammar) = (word.to_lowercase(), Grammar::of(lang));

@@ -106,7 +106,7 @@ pub(crate) fn seed_of(entity_type: &EntityType, lang: Lang, implied: Implied) ->
         Implied::Woman => 1,
         Implied::Country(country) => u64::from(country) << 1,
     };
-    hash_under(implied, lang.as_str().as_bytes()) ^ type_seed(entity_type)
+    hash_under(implied, lang.bytes()) ^ type_seed(entity_type)
 }
 
 pub(super) fn type_seed(entity_type: &EntityType) -> u64 {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use coreflow_core::document::{Chain, EntityType, Lang};
-use coreflow_core::memo::Memo;
+use coreflow_core::memo::{LargeMemo, Memo};
 use coreflow_core::text::{Gender, Script, words};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -50,7 +50,7 @@ pub struct Matcher {
     pub(crate) model: Model<'static>,
     gazetteer: Gazetteer<'static>,
     body_words: Arc<BodyWords>,
-    places: Arc<Memo>,
+    places: Arc<LargeMemo>,
     /// By [`NameFeature`].
     weights: Box<[f32]>,
     /// By a spelling: whether it is a woman's name, a place's, or that of a body that every country has.
@@ -72,7 +72,7 @@ impl Matcher {
     /// The memo lasts as long as the model's bytes do.
     fn of(model: Model<'static>) -> Self {
         Self {
-            model: Model { memo: Some(Box::leak(Box::<Memo>::default())), ..model },
+            model: Model { memo: Some(Box::leak(Box::<LargeMemo>::default())), ..model },
             gazetteer: Gazetteer::shipped(),
             body_words: Arc::new(BodyWords::new(&model)),
             places: Arc::default(),
@@ -323,7 +323,7 @@ impl Matcher {
                 _ => None,
             }
         };
-        let hash = xxh3_64_with_seed(name.as_bytes(), xxh3_64(lang.as_str().as_bytes()));
+        let hash = xxh3_64_with_seed(name.as_bytes(), xxh3_64(lang.bytes()));
         let number = self.hints.get_or(hash, || find().map_or(-1, |meaning| meaning as i16));
         [Country, Place, CommonNoun].into_iter().find(|meaning| *meaning as i16 == number)
     }

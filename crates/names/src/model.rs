@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::sounds::Writing;
 use crate::spelling::{self, Spelt};
-use coreflow_core::memo::Memo;
+use coreflow_core::memo::LargeMemo;
 use coreflow_core::model_file::Format;
 use coreflow_core::shared::hash_under;
 use coreflow_core::static_table::{Sorted32, StaticTable};
@@ -40,7 +40,7 @@ pub struct Model<'a> {
     pub unused: &'a [u8],
     /// Only once the weights are final.
     #[serde(skip)]
-    pub memo: Option<&'a Memo>,
+    pub memo: Option<&'a LargeMemo>,
 }
 
 /// The English word of a meaning.

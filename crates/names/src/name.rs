@@ -149,6 +149,12 @@ impl Name {
         self.is_person && is_phrase && self.given_share < 64
     }
 
+    /// Starts to fetch it from memory. Many names are fetched at once in the time of one.
+    pub fn fetch(&self) {
+        let ends = [self.words.first(), self.words.last()].map(|word| word.map(|it| it.rarity));
+        std::hint::black_box((ends, self.sounds.first().copied(), self.traits, self.seed));
+    }
+
     pub fn word_count(&self) -> usize {
         self.words.len()
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use coreflow_core::document::{Chain, Lang};
-use coreflow_core::memo::Memo;
+use coreflow_core::memo::LargeMemo;
 use coreflow_core::text::words;
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -49,7 +49,7 @@ pub struct PlaceFinder<'a> {
     pub(crate) model: &'a Model<'a>,
     pub(crate) gazetteer: &'a Gazetteer<'a>,
     /// By a word as written.
-    pub(crate) known_words: &'a Memo,
+    pub(crate) known_words: &'a LargeMemo,
     pub(crate) text: &'a str,
     pub(crate) lang: Lang,
 }
@@ -187,6 +187,8 @@ impl PlaceFinder<'_> {
             return 0;
         }
         let reading = self.read(word);
+        // English has all its forms listed, and by their stems "Liberal" would be Liberia.
+        let listed = (self.lang == Lang::ENGLISH).then(|| Country::named(word));
         let meanings = match is_small {
             true => self.model.meanings_in(&reading, reading.token.lang, false).unwrap_or_default(),
             false => self.model.meanings(&reading, false),
@@ -197,10 +199,15 @@ impl PlaceFinder<'_> {
             forms.find_map(|form| self.lookup(|lang| place_key(&[form], lang), &reading))
         };
         let is_sure = reading.sounds.len() > 3 || crate::inflection::is_acronym(word);
-        let country = if class >= FIRST_COUNTRY { Some(class) } else { as_place() };
+        let country = match listed {
+            Some(Some(country)) => Some(country.0),
+            None if class >= FIRST_COUNTRY => Some(class),
+            _ => as_place(),
+        };
+        let country = country.filter(|_| is_sure || listed.flatten().is_some());
         let stem = reading.spelt().stem();
         let starts = self.lookup(|lang| Entry::PlaceStart.key_in(lang, stem), &reading).is_some();
-        i16::from(country.filter(|_| is_sure).unwrap_or(0)) | if starts { STARTS_PLACE } else { 0 }
+        i16::from(country.unwrap_or(0)) | if starts { STARTS_PLACE } else { 0 }
     }
 
     fn phrase(&self, first: &str, second: &str) -> Option<u8> {

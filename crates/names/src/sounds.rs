@@ -4,9 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::recent::Recent;
 use coreflow_core::text::Script;
 
 pub const SH: u8 = b'{';
@@ -58,13 +56,6 @@ impl Writing {
 /// The sounds of a word in lower case, with none twice in a row. Arabic writes a doubled
 /// sound once, so there two are two.
 pub fn sounds_of(word: &str) -> Sounds {
-    thread_local! {
-        static RECENT: Recent<Sounds> = Recent::default();
-    }
-    RECENT.with(|recent| recent.get_or(xxh3_64(word.as_bytes()), || find_sounds(word)))
-}
-
-fn find_sounds(word: &str) -> Sounds {
     let writing = Writing::of_word(word);
     let spoken = word.starts_with(is_thai).then(|| thai_as_spoken(word));
     let word = spoken.as_deref().unwrap_or(word);

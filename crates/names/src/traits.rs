@@ -170,7 +170,7 @@ impl Outline {
 impl Contrast {
     /// It holds within one language, for epithets are translated.
     fn by_byname(given: &Reading, byname: &Reading) -> Self {
-        let seed = xxh3_64_with_seed(given.token.lang.as_str().as_bytes(), 0);
+        let seed = xxh3_64_with_seed(given.token.lang.bytes(), 0);
         Self(xxh3_64_with_seed(&given.sounds, seed) as u16, Outline::of(byname))
     }
 
@@ -189,7 +189,7 @@ fn han(words: &[Reading]) -> [u16; 2] {
     if words.is_empty() || !is_han || words.iter().map(|it| it.token.letters()).sum::<usize>() > 4 {
         return [0; 2];
     }
-    let seed = xxh3_64_with_seed(words[0].token.lang.as_str().as_bytes(), 0);
+    let seed = xxh3_64_with_seed(words[0].token.lang.bytes(), 0);
     let sounds: Vec<_> = words.iter().flat_map(|word| word.sounds.clone()).collect();
     let text: String = words.iter().map(|word| &*word.token.lower).collect();
     [&sounds, text.as_bytes()].map(|bytes| xxh3_64_with_seed(bytes, seed) as u16 | 1)

@@ -6,7 +6,7 @@ use coreflow_core::document::Lang;
 use coreflow_core::languages::{self, PerLanguage, WordClasses};
 use coreflow_core::memo::Memo;
 use coreflow_core::shared::hash_under;
-use coreflow_core::text::{Affixes, Side, stem};
+use coreflow_core::text::{Affixes, Script, Side, stem};
 use hashbrown::HashMap;
 
 use crate::recent::Recent;
@@ -102,7 +102,7 @@ impl Roles {
 /// A hash of a word of one language, for a [`Memo`].
 pub fn hash_in(lang: Lang, word: &str) -> u64 {
     hash_under(
-        lang.as_str().bytes().fold(0, |seed, byte| seed << 8 | u64::from(byte)),
+        lang.bytes().iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte)),
         word.as_bytes(),
     )
 }
@@ -255,6 +255,13 @@ pub fn language_of(writing: Writing, lang: Lang) -> Lang {
     let own = Grammar::of(lang).writing.unwrap_or(Writing::Latin);
     let is_own = own == writing || (own, writing) == (Writing::Kana, Writing::Han);
     if is_own { lang } else { MAIN_LANGUAGES[writing as usize].unwrap_or(lang) }
+}
+
+/// The main language of a text's script, or none for Latin letters.
+pub fn main_language(text: &str) -> Lang {
+    let letter = Script::of_text(text)
+        .and_then(|script| text.chars().find(|&letter| Script::of_char(letter) == Some(script)));
+    language_of(letter.map_or(Writing::Latin, Writing::of_char), Lang::UNKNOWN)
 }
 
 /// Pairs of a word and the key that it is listed under, from one of a language's files.

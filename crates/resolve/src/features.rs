@@ -1,6 +1,6 @@
 //! A chain as the `news` method sees it.
 
-use coreflow_context::{Ambiguity, Bag, Comparison, Depth, PackedBags};
+use coreflow_context::{Ambiguity, Bag, Comparison, Depth};
 use coreflow_core::document::{Chain, Document, EntityType, Lang};
 use coreflow_core::keys::{ChainKey, DocKey};
 use coreflow_names::{ChainNames, Name, Spelling};
@@ -35,7 +35,7 @@ impl Record {
     }
 
     pub fn bag(&self, index: usize) -> Bag {
-        self.evidence.contexts.get(index)
+        self.evidence.contexts.bag(index)
     }
 
     /// `None` for a chain whose name says nothing.
@@ -65,12 +65,10 @@ impl News {
             aliases.extend(found.aliases.into_iter().map(|form| (index, form)));
             names.push(found.own);
         }
-        let bags = self.contexts.read(document, chains, self.depth(&names), |chain| {
-            self.reads_context(&chain.entity_type)
-        });
+        let wanted = chains.iter().map(|&it| self.reads_context(&it.entity_type).then_some(it));
+        let contexts = self.contexts.read(document, &Vec::from_iter(wanted), self.depth(&names));
         let story = header.sketch.story().unwrap_or_else(|| DocKey::of(&document.id).short());
         let aliases = if self.settings.aliases { aliases.into() } else { Box::default() };
-        let contexts = PackedBags::new(&bags);
         let in_context =
             |(name, chain): (_, &&Chain)| self.matcher.key_in_context(name, chain, &document.text);
         let names = names.into_iter().zip(chains).map(in_context).collect();

@@ -13,9 +13,11 @@ use super::block_index::{BlockIndex, Meeting, Slot};
 use super::blocks::{Likeness, Posting};
 use super::edge::{Edge, Weight};
 use super::rounds::{self, GraphUpdate};
-use super::senses::NameSenses;
+use super::senses::{AnalysedName, NameSenses};
 use super::{Cluster, News, Node, NodeKey, Rank};
 use coreflow_core::shared::Shared;
+
+const FETCHED_AT_ONCE: usize = 64;
 
 /// What has become of one name. If it is gone, these are its last senses.
 #[derive(Clone, Serialize, Deserialize)]
@@ -84,7 +86,11 @@ impl Graph {
         }
 
         // In order, a crowded block that is filled at once pushes no pair out of its window.
-        postings.sort_unstable_by_key(|(diff, posting, _)| (*diff, *posting));
+        postings.sort_unstable_by_key(|(diff, posting, _)| {
+            u128::from(*diff > 0) << 127
+                | u128::from(posting.key) << 63
+                | u128::from(posting.order >> 1)
+        });
         let mut meetings = Vec::new();
         for (diff, posting, slot) in postings {
             self.blocks.update((posting, slot), diff, &self.ids, &mut meetings);
@@ -92,13 +98,18 @@ impl Graph {
         meetings.sort_unstable_by_key(|&(((one, other), by_alias), _)| {
             u128::from(one) << 64 | u128::from(other) << 1 | u128::from(by_alias)
         });
-        for changes in meetings.chunk_by(|one, other| one.0 == other.0) {
-            let (meeting, diff) = (changes[0].0, changes.iter().map(|it| it.1).sum());
-            if diff != 0 && self.meet(meeting, diff, news) {
-                stale.push(meeting.0);
+        meetings.dedup_by(|repeat, first| {
+            first.1 += if repeat.0 == first.0 { repeat.1 } else { 0 };
+            repeat.0 == first.0
+        });
+        meetings.retain(|(_, diff)| *diff != 0);
+        for batch in meetings.chunks(FETCHED_AT_ONCE) {
+            let come = batch.iter().filter(|(_, diff)| *diff > 0);
+            come.for_each(|&(((_, other), _), _)| self.analysed(other).name.fetch());
+            for &(meeting, diff) in batch {
+                stale.extend(self.meet(meeting, diff, news).then_some(meeting.0));
             }
         }
-
         stale.sort_unstable();
         stale.dedup();
         for names in stale {
@@ -107,6 +118,10 @@ impl Graph {
         for slot in unlisted {
             self.slots.remove(&self.names.remove(slot as usize).senses.analysed.id);
         }
+    }
+
+    fn analysed(&self, slot: Slot) -> &AnalysedName {
+        &self.names[slot as usize].senses.analysed
     }
 
     fn list(&mut self, senses: Shared<NameSenses>) -> Slot {

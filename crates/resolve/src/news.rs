@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use coreflow_context as context;
-use coreflow_core::memo::Memo;
+use coreflow_core::memo::LargeMemo;
 use coreflow_names::Matcher;
 
 use crate::aliases::Aliases;
@@ -19,5 +19,5 @@ pub struct News {
     pub settings: Settings,
     pub link_weights: LinkWeights,
     /// By the ids of two names.
-    pub verdicts: Memo,
+    pub verdicts: LargeMemo,
 }

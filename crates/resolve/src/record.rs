@@ -1,7 +1,7 @@
 //! What stays in memory of a document: no text, only what clustering, events and counts need. It is
 //! held once, and every step shares it.
 
-use coreflow_context::PackedBags;
+use coreflow_context::WordCounts;
 use coreflow_core::correction::Reference;
 use coreflow_core::document::{Document, Lang};
 use coreflow_core::interned::Interned;
@@ -49,7 +49,7 @@ pub struct Evidence {
     pub aliases: Box<[(u32, u64)]>,
     /// Whether the tagger found the chains, and did not get them supplied.
     pub is_tagged: bool,
-    pub contexts: PackedBags,
+    pub contexts: WordCounts,
     /// That of any other method than `news`, in a layout of its own.
     pub other: Box<[u8]>,
 }

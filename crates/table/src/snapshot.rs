@@ -14,6 +14,13 @@ use crate::display::Variants;
 use crate::ids::{At, EntityId, Slot};
 use crate::pages::Pages;
 
+type ById<Value> = imbl::GenericHashMap<
+    DocKey,
+    Value,
+    hashbrown::DefaultHashBuilder,
+    imbl::shared_ptr::DefaultSharedPtr,
+>;
+
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub epoch: u64,
@@ -23,12 +30,12 @@ pub struct Snapshot {
     /// How many are in an entity.
     pub chains: usize,
     pub docs: Pages<Doc>,
-    pub(crate) slots: imbl::HashMap<DocKey, Slot>,
+    pub(crate) slots: ById<Slot>,
     pub(crate) entities: Pages<Arc<Entity>>,
     /// The corrections in force, by id.
-    pub lines: imbl::HashMap<DocKey, Line>,
+    pub lines: ById<Line>,
     /// By the id of a known entity that has chains.
-    pub(crate) known: imbl::HashMap<DocKey, EntityId>,
+    pub(crate) known: ById<EntityId>,
 }
 
 #[derive(Clone)]

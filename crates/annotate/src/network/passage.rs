@@ -119,7 +119,9 @@ impl<'a> Passage<'a> {
                 || self.rules.restored_article(prefix, rest).is_some();
             let takes_another =
                 self.rules.conjunctions.iter().any(|and| self.has_word(&[and, word].concat()));
+            let is_given_name = self.vocabulary.facts(&normalise(rest)).given_name() > 0;
             3 * (rest_known - known)
+                + 2 * i32::from(known == 0 && is_given_name)
                 + ((cost - rest_cost - 4) / 2).clamp(-3, 3)
                 + self.rules.proclitic_prior(&normalise(prefix))
                 + 5 * i32::from(self.has_word(rest))

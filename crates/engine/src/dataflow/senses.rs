@@ -22,7 +22,7 @@ use super::stage;
 use crate::message::Chains;
 
 /// A chain that comes or goes, under its name's id.
-type ChainUpdate<'a> = (u64, isize, &'a Arc<Record>, u32);
+type ChainUpdate<'a> = (u64, i32, &'a Arc<Record>, u32);
 type Output = Result<(Worker, Revision), Note>;
 
 /// Gives each changed name to the workers that list it, and a note of each chain's new node.
@@ -48,11 +48,13 @@ pub fn senses<'s>(
         for (_, chains, diff) in &documents {
             let named = chains.indices().map(|index| (&chains.record.names[index], index as u32));
             let named = named.filter(|(name, _)| owner(name.id()) == own && name.is_readable());
-            changes.extend(named.map(|(name, index)| (name.id(), *diff, &chains.record, index)));
+            changes.extend(
+                named.map(|(name, index)| (name.id(), *diff as i32, &chains.record, index)),
+            );
         }
         // Removals go first, since a replaced document may bring the same chain again.
         changes
-            .sort_unstable_by_key(|&(name, diff, record, _)| (name, diff, record.evidence.story));
+            .sort_unstable_by_key(|&(name, diff, ..)| u128::from(name) << 1 | u128::from(diff > 0));
         let mut placements = Vec::with_capacity(changes.len());
         for changes in changes.chunk_by(|one, other| one.0 == other.0) {
             names.update(changes, &mut placements, out);

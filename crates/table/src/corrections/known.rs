@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::{Arc, PoisonError};
 
 use coreflow_annotate::identify_language;
-use coreflow_context::{Ambiguity, Anchoring, Bag};
+use coreflow_context::{Ambiguity, Attribution, Bag};
 use coreflow_core::correction::Correction;
 use coreflow_core::document::Lang;
 use coreflow_core::keys::DocKey;
@@ -226,7 +226,7 @@ impl<'a> Parts<'a> {
                     let contexts: Vec<Vec<Bag>> = contexts.collect();
                     let ambiguity: Ambiguity =
                         ambiguity_of(&leader.spelling, &news.matcher.name(&leader.spelling));
-                    let found = Anchoring::find(
+                    let found = Attribution::find(
                         &contexts,
                         sample,
                         ambiguity,
