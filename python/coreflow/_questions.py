@@ -15,6 +15,7 @@ class Filters(TypedDict, total=False):
     since: str | date | None
     until: str | date | None
     source: str | None
+    text: str | None
     limit: int
     offset: int
 
@@ -25,17 +26,24 @@ def search(
     *,
     type: str | None = None,
     new_since: str | date | None = None,
+    rising: bool = False,
     **filters: Unpack[Filters],
 ) -> list[dict[str, Any]]:
-    """The entities with this name in any script, best first; without one, the most mentioned."""
-    found = _ask("search", [name], state=state, type=type, new_since=new_since, **filters)
+    """The entities with this name in any script, best first, each with its `profile`.
+
+    Without a name, the people and organisations with the most articles, or the `rising` ones.
+    """
+    words = [name] if name else []
+    found = _ask(
+        "search", words, state=state, type=type, new_since=new_since, rising=rising, **filters
+    )
     return list(found["entities"])
 
 
 def show(
     state: Path, entity: str, *, lang: str | None = None, **filters: Unpack[Filters]
 ) -> dict[str, Any]:
-    """An entity's names, documents, companions and history. A merged id leads to its successor."""
+    """An entity's profile, names, documents, companions and history, by its id or name."""
     return _ask("show", [entity], state=state, lang=lang, **filters)
 
 

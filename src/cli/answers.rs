@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use coreflow_context::Comparison;
 use coreflow_query::{
-    Alerts, Article, Explanation, Heading, Hit, Listed, More, Passage, Profile, Ruled, Rulings,
-    ShownStep, Summary,
+    Alerts, Article, Claim, Details, Explanation, Heading, Hit, Listed, More, Passage, Piece,
+    Riser, Ruled, Rulings, ShownStep, Summary,
 };
-use coreflow_table::Confidence;
+use coreflow_table::{Alert, Confidence};
 
 const MOST_PERIODS: usize = 16;
 const MOST_SOURCES: usize = 10;
@@ -17,8 +17,12 @@ pub fn hits(listed: &Listed<Hit>) -> Vec<String> {
     if listed.entities.is_empty() {
         return vec!["No entity found.".into()];
     }
+    hit_rows(&listed.entities).into_iter().chain(more(&listed.more)).collect()
+}
+
+pub fn hit_rows<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> Vec<String> {
     let mut lines = vec!["entity    type  chains  stories  score  name".to_owned()];
-    for Hit { summary, found } in &listed.entities {
+    for Hit { summary, found } in hits {
         let Summary { heading, chains, story_count: stories, .. } = summary;
         let score = found.as_ref().map_or(String::new(), |found| format!("{:.2}", found.score));
         let matched = found.as_ref().map(|found| &*found.matched);
@@ -27,22 +31,53 @@ pub fn hits(listed: &Listed<Hit>) -> Vec<String> {
         let known = heading.known.as_ref().map_or(String::new(), |id| format!(" [{id}]"));
         let (entity, entity_type) = (heading.entity.to_string(), heading.entity_type.as_str());
         let figures = format!("{entity:<9} {entity_type:<4} {chains:>7}  {stories:>7}  {score:>5}");
-        lines.push(format!("{figures}  {}{known}{matched}", name(heading)));
+        let described = described(&summary.profile.description);
+        lines.push(format!("{figures}  {}{known}{matched}{described}", name(heading)));
     }
-    lines.extend(more(&listed.more));
     lines
 }
 
-pub fn profile(profile: &Profile) -> Vec<String> {
-    let Summary { heading, document_count, story_count, names, .. } = &profile.summary;
+pub fn risers(listed: &Listed<Riser>) -> Vec<String> {
+    if listed.entities.is_empty() {
+        return vec!["Nobody stands out against the earlier articles.".into()];
+    }
+    let rows = listed.entities.iter().map(|Riser { summary, recent, expected }| {
+        let described = described(&summary.profile.description);
+        format!("{recent:>6}  {expected:>7.1}  {}{described}", identity(&summary.heading))
+    });
+    ["lately  usually  name".to_owned()].into_iter().chain(rows).chain(more(&listed.more)).collect()
+}
+
+/// To end the line that has its name.
+pub fn described(description: &Option<String>) -> String {
+    description.as_ref().map_or(String::new(), |description| format!(" — {description}"))
+}
+
+pub fn details(details: &Details) -> Vec<String> {
+    let Summary { heading, document_count, story_count, names, profile, .. } = &details.summary;
     let mut lines = vec![format!(
         "{}, {}, {}",
         identity(heading),
         counted(*document_count as usize, "document", "documents"),
         counted(*story_count as usize, "story", "stories"),
     )];
+    lines.extend(profile.description.clone());
     lines.extend(heading.known.iter().map(|id| format!("Known as {id}")));
     lines.extend(heading.watch.iter().map(|id| format!("On the watchlist as {id}")));
+    let claims = profile.roles.iter().chain(&profile.organisations).chain(&profile.country);
+    section(&mut lines, "Profile", claims.flat_map(|it| claim(it.label(), it)));
+    let people = details.people.iter();
+    let people = people.flat_map(|it| claim(identity(&it.heading) + &described(&it.role), &it.tie));
+    section(&mut lines, "People", people);
+    let together = details.together.iter().flatten().flat_map(|it| {
+        let cited = spaced([
+            Some(&it.citation.doc),
+            it.citation.date.as_ref(),
+            it.citation.source.as_ref(),
+        ]);
+        [cited, format!("    {}", bracketed(&it.sentence))]
+    });
+    section(&mut lines, "Sentences with both", together);
 
     let mut by_lang = BTreeMap::<_, Vec<_>>::new();
     for spelling in names {
@@ -51,21 +86,21 @@ pub fn profile(profile: &Profile) -> Vec<String> {
     }
     let names = by_lang.iter().map(|(lang, names)| format!("{lang:<3} {}", names.join(", ")));
     section(&mut lines, "Names", names);
-    section(&mut lines, "Over time", timeline(profile));
-    let sources = profile.facets.sources.iter().take(MOST_SOURCES);
+    section(&mut lines, "Over time", timeline(details));
+    let sources = details.facets.sources.iter().take(MOST_SOURCES);
     let sources = sources.map(|count| format!("{:>5}  {}", count.documents, count.source));
     section(&mut lines, "Outlets", sources);
-    let documents = profile.documents.iter().flat_map(|shown| {
+    let documents = details.documents.iter().flat_map(|shown| {
         let copies = shown.folded.iter().map(|folded| folded.copy_count).filter(|count| *count > 0);
         let copies = copies.map(|count| format!("    and {}", counted(count, "copy", "copies")));
         passage(&shown.passage).into_iter().chain(copies)
     });
-    section(&mut lines, "Documents", documents.chain(more(&profile.more)));
-    let companions = profile.seen_with.iter();
+    section(&mut lines, "Documents", documents.chain(more(&details.more)));
+    let companions = details.seen_with.iter();
     let companions =
         companions.map(|other| format!("{:>5}  {}", other.documents, identity(&other.heading)));
     section(&mut lines, "Seen with", companions);
-    let history = profile.history.iter().map(|change| {
+    let history = details.history.iter().map(|change| {
         let verb = if change.event == "merge" { "merged into" } else { "split from" };
         format!("epoch {}: {} {verb} {}", change.epoch, change.entity, change.other)
     });
@@ -132,11 +167,23 @@ pub fn alerts(alerts: &Alerts) -> Vec<String> {
         ];
         lines.push(spaced(heading.each_ref().map(Option::as_ref)));
         lines.extend(
-            [field("sentence"), field("url")].iter().flatten().map(|it| format!("    {it}")),
+            [alert.description.clone(), field("sentence"), field("url")]
+                .iter()
+                .flatten()
+                .map(|it| format!("    {it}")),
         );
     }
     lines.extend(more(&alerts.more));
     lines
+}
+
+/// As it is raised.
+pub fn alert(alert: &Alert) -> Vec<String> {
+    let watch = format!("Alert: {} [{}]", alert.name, alert.watch);
+    let heading =
+        spaced([Some(&watch), alert.date.as_ref(), alert.source.as_ref(), alert.title.as_ref()]);
+    let body = [&alert.sentence, alert.url.as_ref().unwrap_or(&alert.doc)];
+    [heading].into_iter().chain(body.map(|line| format!("    {line}"))).collect()
 }
 
 fn ruling(ruled: &Ruled) -> String {
@@ -154,11 +201,11 @@ fn name(heading: &Heading) -> String {
     heading.latin.iter().fold(heading.name.to_string(), |name, latin| format!("{latin} / {name}"))
 }
 
-fn identity(heading: &Heading) -> String {
+pub fn identity(heading: &Heading) -> String {
     format!("{} ({}, {})", name(heading), heading.entity_type, heading.entity)
 }
 
-fn counted(count: usize, one: &str, many: &str) -> String {
+pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
@@ -178,11 +225,11 @@ fn more(more: &More) -> Option<String> {
 }
 
 /// By day, month or year: the finest that gives a short list.
-fn timeline(profile: &Profile) -> Vec<String> {
+fn timeline(details: &Details) -> Vec<String> {
     let mut periods = BTreeMap::<&str, u32>::new();
     for dropped in ["", "-DD", "-MM-DD"] {
         periods.clear();
-        for day in &profile.timeline {
+        for day in &details.timeline {
             *periods.entry(&day.date[..day.date.len() - dropped.len()]).or_default() += day.chains;
         }
         if periods.len() <= MOST_PERIODS {
@@ -207,12 +254,21 @@ fn passage(passage: &Passage) -> Vec<String> {
         source.as_ref(),
         title.as_ref(),
     ]);
-    let pieces = passage
-        .sentence
-        .iter()
-        .map(|piece| if piece.mention { format!("[{}]", piece.text) } else { piece.text.clone() });
-    let body = [pieces.collect::<String>()].into_iter().chain(url.clone());
+    let body = [bracketed(&passage.sentence)].into_iter().chain(url.clone());
     [heading].into_iter().chain(body.map(|line| format!("    {line}"))).collect()
+}
+
+fn bracketed(sentence: &[Piece]) -> String {
+    sentence
+        .iter()
+        .map(|it| if it.mention { format!("[{}]", it.text) } else { it.text.clone() })
+        .collect()
+}
+
+fn claim(label: String, claim: &Claim) -> [String; 2] {
+    let stories = counted(claim.stories, "story", "stories");
+    let grounds = if claim.inferred { "not stated but named nearby in" } else { "by" };
+    [format!("{label}, {grounds} {stories}"), format!("    {}: {}", claim.doc, claim.sentence)]
 }
 
 fn step(ShownStep { step, weakest, .. }: &ShownStep) -> Vec<String> {

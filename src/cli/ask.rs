@@ -4,7 +4,7 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use coreflow_core::document::{ChainRef, EntityType};
 use coreflow_core::table::terminal_text;
 use coreflow_query::{self as query, Catalog, Filter, Models, Page, RulingsQuery};
@@ -12,6 +12,7 @@ use coreflow_store::{Connection, Extent, View};
 use coreflow_table::EntityId;
 use serde::Serialize;
 
+use super::naming::Naming;
 use super::{Outcome, answers};
 
 #[derive(clap::Args)]
@@ -36,7 +37,7 @@ struct Paging {
 
 #[derive(clap::Args)]
 struct Filtering {
-    /// Only documents of this date or later, such as 2026-03-01
+    /// Only documents of this date or later, such as 2026-03-01, or of the last 7d
     #[arg(long, value_name = "DATE", value_parser = query::parse_since)]
     since: Option<i64>,
     /// Only documents of this date or earlier
@@ -54,15 +55,22 @@ struct Filtering {
     /// Only entities whose earliest document is no older than this date
     #[arg(long, alias = "new_since", value_name = "DATE", value_parser = query::parse_since)]
     new_since: Option<i64>,
-    /// Only documents that also name this entity
+    /// Only documents that also name this entity, by its id or name
     #[arg(long, value_name = "ENTITY")]
     with: Option<String>,
+    /// Only documents that have all these words, in any inflection
+    #[arg(long, value_name = "WORDS")]
+    text: Option<String>,
 }
 
 #[derive(clap::Args)]
 pub struct Search {
-    /// A name or its start, in any script, or a known entity's id [default: list the most mentioned]
+    /// A name or its start, in any script, or a known entity's id [default: list the people and
+    /// organisations with the most articles]
     name: Vec<String>,
+    /// List those that the latest articles name unusually often
+    #[arg(long, conflicts_with = "name")]
+    rising: bool,
     #[command(flatten)]
     asking: Asking,
     #[command(flatten)]
@@ -73,8 +81,9 @@ pub struct Search {
 
 #[derive(clap::Args)]
 pub struct Show {
-    /// An id such as e17; that of a merged entity leads to its successor
-    entity: String,
+    /// A name, or an id such as e17; that of a merged entity leads to its successor
+    #[arg(required = true)]
+    entity: Vec<String>,
     /// List each story once, with its copies
     #[arg(long)]
     fold: bool,
@@ -95,15 +104,12 @@ pub struct Document {
 }
 
 #[derive(clap::Args)]
+#[command(override_usage = "coreflow explain [OPTIONS] --state <DIR> <ENTITY> <ENTITY>\n       \
+    coreflow explain [OPTIONS] --state <DIR> <DOC> <CHAIN> <DOC> <CHAIN>")]
 pub struct Explain {
-    /// A document's id
-    doc: String,
-    /// A chain's id in it
-    chain: String,
-    /// The other document's id
-    other_doc: String,
-    /// A chain's id in that
-    other_chain: String,
+    /// Two entities, by id or name; or two chains, each as a document's id and a chain's id in it
+    #[arg(required = true, num_args = 2..=4)]
+    sides: Vec<String>,
     #[command(flatten)]
     asking: Asking,
 }
@@ -137,7 +143,7 @@ pub struct Export {
     /// What to print
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Csv)]
     format: Format,
-    /// Only this entity
+    /// Only this entity, by its id or name
     #[arg(long, value_name = "ENTITY")]
     entity: Option<String>,
     #[command(flatten)]
@@ -157,28 +163,45 @@ enum Format {
 }
 
 pub fn search(args: Search, out: &mut dyn Write) -> Result<Outcome> {
-    let (name, filter, page) = (args.name.join(" "), args.filtering.filter()?, args.paging.page());
-    let view = args.asking.view()?;
-    let catalog = view.read(|database| Catalog::load(database, Extent::Whole))?;
-    let found = match name.trim() {
-        "" => query::most_mentioned(&catalog, &filter, page),
-        name => query::search(&catalog, (None, &Models::of_folder(&view)?), name, &filter, page),
-    };
-    // The process may well be about to end, which frees a large table faster.
-    std::thread::spawn(|| drop(catalog));
-    args.asking.print(&found, answers::hits, out)
+    let (name, view, page) = (args.name.join(" "), args.asking.view()?, args.paging.page());
+    let mut filter = args.filtering.filter(&mut Naming::new(&view))?;
+    filter.people_and_organisations = name.trim().is_empty();
+    let models = (!name.trim().is_empty()).then(|| Models::of_folder(&view)).transpose()?;
+    view.read_into(out, |database, out| {
+        let catalog = Catalog::load(database, Extent::Whole)?;
+        let (folder, asking) = ((database, &catalog), &args.asking);
+        let printed = match &models {
+            None if args.rising => {
+                asking.print(&query::rising(folder, &filter, page)?, answers::risers, out)
+            }
+            None => {
+                asking.print(&query::most_mentioned(folder, &filter, page)?, answers::hits, out)
+            }
+            Some(models) => asking.print(
+                &query::search(folder, (None, models), &name, &filter, page)?,
+                answers::hits,
+                out,
+            ),
+        };
+        // The process may well be about to end, which frees a large table faster.
+        std::thread::spawn(|| drop(catalog));
+        printed
+    })
 }
 
 pub fn show(args: Show, out: &mut dyn Write) -> Result<Outcome> {
-    let (asked, filter) = (query::parse_entity(&args.entity)?, args.filtering.filter()?);
-    let profile = args.asking.view()?.read(|database| {
+    let view = args.asking.view()?;
+    let mut naming = Naming::new(&view);
+    let (asked, filter) =
+        (naming.entity(&args.entity.join(" "))?, args.filtering.filter(&mut naming)?);
+    let details = view.read(|database| {
         let (catalog, entity) = around(database, asked)?;
-        query::profile(database, &catalog, entity, &filter, (args.paging.page(), args.fold))
+        query::details(database, &catalog, entity, &filter, (args.paging.page(), args.fold))
     })?;
-    if profile.summary.heading.entity != asked {
-        eprintln!("coreflow: {asked} has been merged into {}", profile.summary.heading.entity);
+    if details.summary.heading.entity != asked {
+        eprintln!("coreflow: {asked} has been merged into {}", details.summary.heading.entity);
     }
-    args.asking.print(&profile, answers::profile, out)
+    args.asking.print(&details, answers::details, out)
 }
 
 pub fn document(args: Document, out: &mut dyn Write) -> Result<Outcome> {
@@ -190,13 +213,27 @@ pub fn document(args: Document, out: &mut dyn Write) -> Result<Outcome> {
 }
 
 pub fn explain(args: Explain, out: &mut dyn Write) -> Result<Outcome> {
-    let chains = [(args.doc, args.chain), (args.other_doc, args.other_chain)];
-    let chains = chains.map(|(doc, chain)| ChainRef { doc, chain });
+    if args.sides.len() == 3 {
+        bail!(
+            "give two entities, or two chains as DOC CHAIN DOC CHAIN; quote a name of several words"
+        );
+    }
     let view = args.asking.view()?;
+    let mut naming = Naming::new(&view);
+    let entities = args.sides.iter().filter(|_| args.sides.len() == 2).map(|it| naming.entity(it));
+    let entities = entities.collect::<Result<Vec<_>>>()?;
     let models = Models::of_folder(&view)?;
     let extent = if models.is_current { Extent::Evidence } else { Extent::Whole };
     let explanation = view.read(|database| {
-        query::explain(database, (&Catalog::load(database, extent)?, &models), &chains)
+        let catalog = Catalog::load(database, extent)?;
+        let chain = |side: usize| match entities.get(side) {
+            Some(&entity) => query::typical_chain(database, &catalog, entity),
+            None => Ok(ChainRef {
+                doc: args.sides[2 * side].clone(),
+                chain: args.sides[2 * side + 1].clone(),
+            }),
+        };
+        query::explain(database, (&catalog, &models), &[chain(0)?, chain(1)?])
     })?;
     args.asking.print(&explanation, answers::explanation, out)
 }
@@ -217,7 +254,8 @@ pub fn alerts(args: Alerts, out: &mut dyn Write) -> Result<Outcome> {
     // Only the names of listed watches need them.
     let models = Models::of_folder(&view).ok();
     let alerts = view.read(|database| {
-        query::alerts((database, models.as_ref()), watch, 0, args.paging.page())
+        let catalog = Catalog::load(database, Extent::Whole)?;
+        query::alerts((database, &catalog, models.as_ref()), watch, 0, args.paging.page())
     })?;
     args.asking.print(&alerts, answers::alerts, out)
 }
@@ -229,9 +267,11 @@ pub fn export(args: Export, out: &mut dyn Write) -> Result<Outcome> {
         Format::Mentions => query::Format::Mentions,
         Format::Gexf => query::Format::Gexf,
     };
-    let only = args.entity.as_deref().map(query::parse_entity).transpose()?;
-    let filter = args.filtering.filter()?;
-    View::open(&args.state)?.read_into(out, |database, out| {
+    let view = View::open(&args.state)?;
+    let mut naming = Naming::new(&view);
+    let only = args.entity.as_deref().map(|it| naming.entity(it)).transpose()?;
+    let filter = args.filtering.filter(&mut naming)?;
+    view.read_into(out, |database, out| {
         let (catalog, only) = match only {
             Some(asked) => {
                 around(database, asked).map(|(catalog, entity)| (catalog, Some(entity)))?
@@ -261,7 +301,7 @@ impl Paging {
 }
 
 impl Filtering {
-    fn filter(&self) -> Result<Filter> {
+    fn filter(&self, naming: &mut Naming) -> Result<Filter> {
         Ok(Filter {
             since: self.since,
             until: self.until,
@@ -269,8 +309,9 @@ impl Filtering {
             source: self.source.clone(),
             lang: self.lang.as_deref().map(query::parse_lang),
             entity_type: self.entity_type.as_deref().map(EntityType::parse),
-            with: self.with.as_deref().map(query::parse_entity).transpose()?,
-            name: None,
+            with: self.with.as_deref().map(|it| naming.entity(it)).transpose()?,
+            text: self.text.clone().filter(|words| !words.trim().is_empty()),
+            ..Filter::default()
         })
     }
 }

@@ -31,8 +31,8 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         "--exact runs the 2011 paper's method, but {name} has no [paper] table"
     );
     let mut publisher = Publisher::new(&args.resolve, &setup, args.input.rejects()?)?;
-    let epoch = batch::resolve(setup, source, args.exact)?;
+    let (epoch, texts) = batch::resolve(setup, source, args.exact)?;
     publisher.report(&epoch)?;
     publisher.print(&epoch)?;
-    publisher.finish(&epoch.snapshot)
+    publisher.finish(&epoch.snapshot, &texts)
 }

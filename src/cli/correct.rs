@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Outcome;
+use super::naming::Naming;
 use crate::embed::Session;
 
 /// So many of the chains that move are listed for a person.
@@ -45,14 +46,14 @@ pub struct Args {
 enum Action {
     /// Give an entity its display name; no chain moves
     Rename {
-        /// An id such as e17
+        /// A name, or an id such as e17
         entity: String,
         /// The new name
         name: String,
     },
     /// Make entities one; the first keeps its id
     Join {
-        /// Ids such as e17
+        /// Names, or ids such as e17
         #[arg(num_args = 2.., required = true)]
         entities: Vec<String>,
     },
@@ -71,7 +72,7 @@ enum Action {
     Watch(Subject),
     /// End an entity's watches, or one watch
     Unwatch {
-        /// An id such as e17
+        /// A name, or an id such as e17
         #[arg(required_unless_present = "watch")]
         entity: Option<String>,
         /// The watch's id
@@ -89,7 +90,7 @@ enum Action {
 
 #[derive(clap::Args, Serialize)]
 struct Selection {
-    /// An id such as e17
+    /// A name, or an id such as e17
     entity: String,
     /// A document's id and the id of a chain in it, for each chain
     #[arg(required = true, value_names = ["DOC", "CHAIN"], num_args = 2..)]
@@ -102,16 +103,30 @@ struct Selection {
 
 #[derive(clap::Args, Serialize)]
 struct Subject {
-    /// An id such as e17
+    /// A name, or an id such as e17
     #[arg(required_unless_present = "name")]
     entity: Option<String>,
-    /// A name instead
+    /// A name as such, whether or not an entity has it
     #[arg(long)]
     name: Option<String>,
     /// The name's type, such as PER or ORG
     #[arg(long = "type", value_name = "TYPE")]
     #[serde(rename = "type")]
     entity_type: Option<String>,
+}
+
+impl Action {
+    fn entities(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Rename { entity, .. } | Self::Part(Selection { entity, .. }) => vec![entity],
+            Self::Join { entities } => entities.iter_mut().collect(),
+            Self::Move { selection, to } => vec![&mut selection.entity, to],
+            Self::Watch(Subject { entity, .. })
+            | Self::Ignore(Subject { entity, .. })
+            | Self::Unwatch { entity, .. } => entity.iter_mut().collect(),
+            Self::Undo { .. } => Vec::new(),
+        }
+    }
 }
 
 fn references<Out: serde::Serializer>(words: &[String], out: Out) -> Result<Out::Ok, Out::Error> {
@@ -123,14 +138,19 @@ fn references<Out: serde::Serializer>(words: &[String], out: Out) -> Result<Out:
     out.collect_seq(pairs.iter().map(|[doc, chain]| json!({"doc": doc, "chain": chain})))
 }
 
-pub fn run(Args { action, state, preview, key, epoch, json }: Args) -> Result<Outcome> {
+pub fn run(Args { mut action, state, preview, key, epoch, json }: Args) -> Result<Outcome> {
     ensure!(state.is_some(), "name the state folder with --state DIR");
+    // A mistyped path must not become a new folder.
+    if let Some(view) = state.as_deref().map(View::open).transpose()? {
+        let mut naming = Naming::new(&view);
+        for entity in action.entities() {
+            *entity = naming.entity(entity)?.to_string();
+        }
+    }
     let mut body = serde_json::to_value(action)?;
     (body["preview"], body["key"], body["epoch"]) =
         (Value::from(preview), key.into(), epoch.into());
     let request = Request::parse(body.to_string().as_bytes())?;
-    // A mistyped path must not become a new folder.
-    state.as_deref().map(View::open).transpose()?;
     let mut session = Session::start(Settings { state, ..Settings::default() }, 1, false)?;
     let answer = session.correct(request)?;
     session.take_warnings().iter().for_each(|warning| eprintln!("coreflow: {warning}"));

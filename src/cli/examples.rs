@@ -4,18 +4,37 @@ use clap::Command;
 
 /// By command: what it does, and the line that does it.
 const EXAMPLES: &[(&str, &str, &str)] = &[
-    ("coreflow", "List who is in a feed", "coreflow run --format entities news.jsonl"),
-    ("coreflow", "Watch it in a browser", "coreflow run --serve 8080 news.jsonl > events.jsonl"),
+    ("coreflow", "List who is in a feed", "coreflow run news.jsonl"),
+    (
+        "coreflow",
+        "Monitor feeds in a browser",
+        "coreflow run --feeds feeds.opml --every 10min --state state --serve 8080",
+    ),
+    (
+        "run",
+        "Monitor feeds for a list of names",
+        "coreflow run --feeds feeds.opml --every 10min --watchlist clients.csv --state state --serve 8080",
+    ),
     ("run", "Resolve a file into a table", "coreflow run news.jsonl --clusters table.tsv"),
     (
         "run",
-        "Follow a feed, keep a month of it and serve the page",
-        "tail -F feed.jsonl | coreflow run --state state --retain 30d --serve 8080",
+        "Follow a file, keep a month of it and serve the page",
+        "coreflow run --follow feed.jsonl --state state --retain 30d --serve 8080",
     ),
     ("replay", "Resolve a corpus and write its key", "coreflow replay ace --gold gold.tsv"),
     ("batch", "The same table as run gives", "coreflow batch news.jsonl --clusters table.tsv"),
     ("search", "By a whole name or a part", "coreflow search --state state veldanova"),
     ("search", "In another script", "coreflow search --state state --json 'Марта Велданова'"),
+    (
+        "search",
+        "Who is in the articles about something",
+        "coreflow search --state state --text 'harbour strike' --since 7d",
+    ),
+    (
+        "show",
+        "The sentences that name two",
+        "coreflow show --state state veldanova --with Nordelka",
+    ),
     ("show", "An entity's Arabic documents", "coreflow show --state state e17 --lang ar"),
     (
         "show",
@@ -25,6 +44,7 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("document", "Who is in it", "coreflow document --state state harbour-1"),
     ("rulings", "Those about someone", "coreflow rulings --state state veldanova"),
     ("alerts", "For one watched id", "coreflow alerts --state state --watch k1"),
+    ("explain", "Why two entities are apart", "coreflow explain --state state e17 e40"),
     ("explain", "Chain c1 of d1 and chain c3 of d2", "coreflow explain --state state d1 c1 d2 c3"),
     ("correct", "Two entities are one", "coreflow correct --state state join e17 e40"),
     ("correct", "Set its name", "coreflow correct --state state rename e17 'Marta Veldanova'"),

@@ -1,5 +1,6 @@
 //! The options of every command that reads a feed, and the reporting of its bad lines.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -11,6 +12,7 @@ use coreflow_core::document::Lang;
 use coreflow_formats::input::{
     DateOrder, FieldNames, InputFormat, OffsetUnit, Options, Rejection, Source, parse_language,
 };
+use coreflow_sources::Address;
 
 /// The help heading of these options.
 const INPUT: &str = "Input";
@@ -88,13 +90,27 @@ impl InputArgs {
         }
     }
 
-    pub fn source(&self) -> Result<Source> {
+    /// Each with the prefix of its ids.
+    pub fn prefixed_files(&self) -> impl Iterator<Item = (&PathBuf, &str)> {
         let (prefixes, files) = (self.id_prefix.len(), self.files.len());
         if prefixes > 1 && prefixes != files {
-            let message = format!(
-                "--id-prefix is given {prefixes} times for {files} files; give it once, or once for each\n"
+            misuse(&format!(
+                "--id-prefix is given {prefixes} times for {files} files; give it once, or once for each"
+            ));
+        }
+        let prefixes = self.id_prefix.iter().map(String::as_str).cycle();
+        self.files.iter().zip(prefixes.chain(std::iter::repeat("")))
+    }
+
+    pub fn source(&self) -> Result<Source> {
+        if self.prefixed_files().any(|(path, _)| path.to_str().is_some_and(Address::is_meant)) {
+            misuse("only `coreflow run` fetches an address; give this command a file");
+        }
+        if self.files.is_empty() && io::stdin().is_terminal() {
+            output::warn(
+                "waiting for articles on stdin, until Ctrl-D; to read a file instead, name it, \
+                 and see --help",
             );
-            clap::Error::raw(ErrorKind::WrongNumberOfValues, message).exit();
         }
         Source::open(&self.files, &self.options())
     }
@@ -103,14 +119,19 @@ impl InputArgs {
         let kept = self.rejects.as_deref().map(RejectsFile::open).transpose()?;
         Ok(Rejects { strict: self.strict, kept, count: 0 })
     }
+}
 
-    /// Whether the input has an end, as files do, where a pipe may go on for ever.
-    pub fn is_finite(&self) -> bool {
-        let is_stdin = |path: &PathBuf| path == Path::new("-");
-        let reads_stdin = self.files.is_empty() || self.files.iter().any(is_stdin);
-        (!reads_stdin || Path::new("/dev/stdin").is_file())
-            && self.files.iter().all(|path| is_stdin(path) || path.is_file() || path.is_dir())
-    }
+/// Whether these inputs have an end, as files do, where a pipe may go on for ever.
+pub fn is_finite(files: &[PathBuf]) -> bool {
+    let is_stdin = |path: &PathBuf| path == Path::new("-");
+    let reads_stdin = files.is_empty() || files.iter().any(is_stdin);
+    (!reads_stdin || Path::new("/dev/stdin").is_file())
+        && files.iter().all(|path| is_stdin(path) || path.is_file() || path.is_dir())
+}
+
+/// Ends the process as for any other wrong usage.
+pub fn misuse(cause: &str) -> ! {
+    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{cause}\n")).exit()
 }
 
 pub struct Rejects {

@@ -15,6 +15,7 @@ mod examples;
 mod gold;
 mod input;
 mod names;
+mod naming;
 mod outcome;
 mod output;
 mod paths;
@@ -25,6 +26,7 @@ mod replay;
 mod resolve;
 mod run;
 mod signals;
+mod sources;
 mod tables;
 mod topics;
 mod train;
@@ -54,50 +56,50 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Resolve a live feed of documents into entities
+    /// Find who is in the news: in files, on stdin or in feeds
     Run(run::Args),
-    /// Stream an ACE corpus in date order
-    Replay(replay::Args),
-    /// Resolve documents from scratch, without the dataflow
-    Batch(batch::Args),
-    /// Find entities in a state folder by a name in any script
+    /// Find entities by a name in any script, or list who is in the news
     Search(ask::Search),
-    /// Show an entity's names, documents, companions and history
+    /// Show who an entity is, with its names, documents and companions
     Show(ask::Show),
     /// Show a document with its link and the entities in it
     Document(ask::Document),
-    /// Say why two chains are one entity, or two
-    Explain(ask::Explain),
-    /// List the corrections, watches and known entities in force
-    Rulings(ask::Rulings),
     /// List the alerts that have been raised
     Alerts(ask::Alerts),
+    /// Say why two entities, or two chains, are apart or together
+    Explain(ask::Explain),
     /// Rename, join, part, watch or ignore entities in a state folder, or undo that
     Correct(correct::Args),
-    /// Copy a state folder, even while a run is writing to it
-    Backup(backup::Args),
+    /// List the corrections, watches and known entities in force
+    Rulings(ask::Rulings),
     /// Print a state folder's entities, mentions or graph for other tools
     Export(ask::Export),
-    /// Add the language and chains to raw documents
-    Annotate(annotate::Args),
-    /// Score entities or chains against a key
-    #[command(subcommand)]
-    Eval(eval::Subject),
-    /// Convert between CoNLL-2012, CorefUD, MUC and JSON Lines
-    Convert(convert::Args),
     /// Print a state folder's events since an epoch, or a snapshot of its table
     Events(events::Args),
-    /// Compare names
-    #[command(subcommand)]
-    Names(names::Command),
-    /// Build a model from training data
-    Train(train::Args),
+    /// Copy a state folder, even while a run is writing to it
+    Backup(backup::Args),
     /// Print a shell's completion script
     Completions {
         /// The shell
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+    /// Add the language and chains to raw documents
+    Annotate(annotate::Args),
+    /// Resolve documents from scratch, without the dataflow
+    Batch(batch::Args),
+    /// Stream an ACE corpus in date order
+    Replay(replay::Args),
+    /// Compare names
+    #[command(subcommand)]
+    Names(names::Command),
+    /// Score entities or chains against a key
+    #[command(subcommand)]
+    Eval(eval::Subject),
+    /// Convert between CoNLL-2012, CorefUD, MUC and JSON Lines
+    Convert(convert::Args),
+    /// Build a model from training data
+    Train(train::Args),
     /// Fit a dataflow of the 2011 paper to gold corpora
     Tune(tune::Args),
     /// Show a topic model's words
@@ -119,7 +121,7 @@ pub fn run(args: Vec<OsString>) -> u8 {
 }
 
 fn execute(args: Vec<OsString>) -> u8 {
-    let mut command = examples::add_to(Cli::command());
+    let mut command = examples::add_to(in_two_lists(Cli::command()));
     let matches = command.try_get_matches_from_mut(args).unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = signals::survive_file_size_limit()
@@ -134,6 +136,19 @@ fn execute(args: Vec<OsString>) -> u8 {
             1
         }
     }
+}
+
+/// clap has one heading for all commands, so the help's two lists are written here.
+fn in_two_lists(command: clap::Command) -> clap::Command {
+    let mut lists = String::from("Everyday commands:\n");
+    for listed in command.get_subcommands() {
+        let (name, about) = (listed.get_name(), listed.get_about().unwrap_or_default());
+        lists += if name == "annotate" { "\nFor corpora and training:\n" } else { "" };
+        lists += &format!("  {name:<12} {about}\n");
+    }
+    command.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{lists}\nOptions:\n{{options}}{{after-help}}"
+    ))
 }
 
 fn dispatch(command: Command) -> anyhow::Result<Outcome> {

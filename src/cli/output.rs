@@ -55,6 +55,10 @@ pub fn tell(line: std::fmt::Arguments) {
     let _ = STDERR.during(|| io::stderr().write_all(line.as_bytes()));
 }
 
+pub fn warn(warning: &str) {
+    tell(format_args!("coreflow: {warning}"));
+}
+
 #[derive(Clone, Copy)]
 pub struct Stdout {
     /// Once the pipe is closed, writes are dropped rather than failed.

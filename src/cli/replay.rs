@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::Outcome;
 use super::input::Rejects;
 use super::producer::Fed;
-use super::run::{StreamArgs, stream};
+use super::run::{Input, StreamArgs, stream};
 use coreflow_core::document::ChainRef;
 use coreflow_core::files::write_atomically;
 use coreflow_core::table::terminal_text;
@@ -82,7 +82,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let produce =
         move |intake: &Intake| Ok(pace(feed, speed, intake).map_or(Fed::Part, |()| Fed::All));
     let rejects = Rejects::reported(args.strict);
-    let (streamed, table) = stream(&args.stream, Options::default(), rejects, true, produce)?;
+    let input =
+        Input { options: Options::default(), rejects, is_finite: true, sources: Vec::new() };
+    let (streamed, table) = stream(&args.stream, input, |_| Ok(produce))?;
     if let Some(folder) = &args.apf {
         corpus.write_results(folder, &entities(&table))?;
     }

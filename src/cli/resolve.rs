@@ -1,24 +1,27 @@
 //! What `run`, `replay` and `batch` share: their options, and the writing of each epoch.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, IsTerminal, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use coreflow_core::document::Lang;
 use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_core::table::terminal_text;
 use coreflow_engine::{Diagnostic, Epoch, Settings, Setup};
 use coreflow_formats::input::{Options, WarningCounts, format_date};
 use coreflow_store::{View, catch_up};
-use coreflow_table::Snapshot;
+use coreflow_table::{Snapshot, Texts};
 
 use super::input::Rejects;
 use super::output::Stdout;
 use super::progress::Progress;
-use super::{Outcome, tables};
+use super::{Outcome, answers, tables};
 
 /// A live feed is told that it gives no chains once it has this many documents.
 const DOCUMENTS_BEFORE_HINT: usize = 20;
+const ENTITIES_ON_A_SCREEN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct ResolveArgs {
@@ -31,9 +34,12 @@ pub struct ResolveArgs {
     /// Write the final table there: doc, chain, entity, type, lang, name
     #[arg(long, value_name = "OUT.tsv")]
     pub clusters: Option<PathBuf>,
-    /// What to print
-    #[arg(long, value_enum, default_value_t = Format::Events)]
-    format: Format,
+    /// What to print [default: entities on a terminal, or else events]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// The most entities to list [default: 20 on a terminal, or else all]
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
     /// Give each assign event its mentions' offsets
     #[arg(long)]
     mentions: bool,
@@ -59,7 +65,8 @@ enum Format {
     Events,
     /// Only the alert events
     Alerts,
-    /// The people and organisations, for a person to read, when the input ends
+    /// The people and organisations, for a person to read, when the input ends; on a terminal,
+    /// the alerts too
     Entities,
 }
 
@@ -74,6 +81,8 @@ impl ResolveArgs {
 /// Turns epochs into output.
 pub struct Publisher<'a> {
     args: &'a ResolveArgs,
+    format: Format,
+    is_terminal: bool,
     pub out: Stdout,
     rejects: Rejects,
     untagged: BTreeMap<Lang, u64>,
@@ -89,10 +98,21 @@ pub struct Publisher<'a> {
 impl<'a> Publisher<'a> {
     pub fn new(args: &'a ResolveArgs, setup: &Setup, rejects: Rejects) -> Result<Self> {
         args.clusters.as_deref().map(check_writable).transpose()?;
-        let progress = Progress::start(args.format != Format::Entities);
+        let is_terminal = std::io::stdout().is_terminal();
+        let format =
+            args.format.unwrap_or(if is_terminal { Format::Entities } else { Format::Events });
+        let progress = Progress::start(format != Format::Entities);
+        if format == Format::Alerts && !setup.has_watches() {
+            progress.warn(
+                "nothing is watched yet, so there are no alerts; give --watchlist FILE, or send a \
+                 line such as {\"id\":\"w1\",\"watch\":{\"name\":\"Marta Veldanova\"}}",
+            );
+        }
         setup.notices.iter().for_each(|notice| progress.warn(notice));
         Ok(Self {
             args,
+            format,
+            is_terminal,
             out: Stdout { outlives_reader: args.clusters.is_some() },
             rejects,
             untagged: BTreeMap::new(),
@@ -134,10 +154,12 @@ impl<'a> Publisher<'a> {
     /// Prints the stored events after an epoch, or else a snapshot.
     pub fn catch_up(&mut self, view: &View, since: Option<u64>) -> Result<()> {
         let ((), missed) = view.spool(|database, out| catch_up(database, since, out).map(drop))?;
+        // Whoever asks for the missed events wants the next ones too.
+        self.format = self.args.format.unwrap_or(Format::Events);
         let mut out = BufWriter::new(self.out);
         for line in BufReader::new(missed).lines() {
             let line = line?;
-            if self.args.format != Format::Alerts || line.starts_with(r#"{"event":"alert""#) {
+            if self.format != Format::Alerts || line.starts_with(r#"{"event":"alert""#) {
                 writeln!(out, "{line}")?;
             }
         }
@@ -165,9 +187,13 @@ impl<'a> Publisher<'a> {
             ));
         }
         self.rejects.sync()?;
-        let printed = match self.args.format {
+        let printed = match self.format {
             Format::Events => epoch.write_events(&mut self.out),
             Format::Alerts => epoch.write_alerts(&mut self.out),
+            Format::Entities if self.is_terminal => self.progress.aside(|| {
+                let mut lines = epoch.delta.alerts.iter().flat_map(answers::alert);
+                lines.try_for_each(|line| writeln!(self.out, "{}", terminal_text(&line)))
+            }),
             Format::Entities => Ok(()),
         };
         epoch
@@ -195,15 +221,17 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    pub fn finish(mut self, table: &Snapshot) -> Result<Outcome> {
+    pub fn finish(mut self, table: &Snapshot, texts: &dyn Texts) -> Result<Outcome> {
         self.hint_if_nameless(table, 1);
         self.progress.clear();
         if let Some(path) = &self.args.clusters {
             write_atomically(path, |out| Ok(tables::write_clusters(table, out)?))?;
         }
-        if self.args.format == Format::Entities {
+        if self.format == Format::Entities {
             let mut out = BufWriter::with_capacity(1 << 16, self.out);
-            tables::write_entities(table, &mut out)?;
+            let usual = if self.is_terminal { ENTITIES_ON_A_SCREEN } else { usize::MAX };
+            let limit = self.args.limit.map_or(usual, NonZeroUsize::get);
+            tables::write_entities((table, texts), (limit, self.is_terminal), &mut out)?;
             out.flush()?;
         }
         self.progress.summarise(table, self.rejects.count(), self.expired, &self.untagged);

@@ -3,27 +3,32 @@
 use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use coreflow_annotate::chain_names;
 use coreflow_engine::config::{self, Dataflow, Origin};
 use coreflow_engine::retention::{Retain, parse_retention, parse_span};
 use coreflow_engine::{Engine, Hosts, Intake, Settings, Setup, Workers};
-use coreflow_formats::input::{self, Frame, Options, parse_date};
+use coreflow_formats::input::{Options, parse_date};
 use coreflow_server::{Listener, Server, TOKEN_VARIABLE};
+use coreflow_sources::Health;
+use coreflow_store::View;
 use coreflow_table::Snapshot;
 
 use super::input::{InputArgs, Rejects};
-use super::producer::{Fed, Producer, feed};
+use super::producer::{Fed, Producer};
 use super::resolve::{Publisher, ResolveArgs};
 use super::signals::Signalled;
+use super::sources::{SourceArgs, Sources};
 use super::{Outcome, output};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     stream: StreamArgs,
+    #[command(flatten)]
+    sources: SourceArgs,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -130,30 +135,46 @@ pub fn run(args: Args) -> Result<Outcome> {
         Workers::assist(Dataflow::reopen(origin)?, &hosts)?;
         return Ok(Outcome::Complete);
     }
-    let (source, options) = (args.input.source()?, args.input.options());
-    let strict = args.input.strict.then(|| options.clone());
-    // With `--strict`, lines are parsed here as well, so that none after a bad one is taken.
-    let is_last = move |frame: &Frame| {
-        strict
-            .as_ref()
-            .is_some_and(|it| input::parse(frame, it, chain_names).iter().any(Result::is_err))
-    };
-    let produce = move |intake: &Intake| feed(source, is_last, intake);
-    let (rejects, is_finite) = (args.input.rejects()?, args.input.is_finite());
-    let (outcome, table) = stream(&args.stream, options, rejects, is_finite, produce)?;
+    let mut rejects = args.input.rejects()?;
+    let mut sources = Sources::open(&args.sources, &args.input, &mut rejects)?;
+    let (health, is_finite, are_fetched) =
+        (sources.health(), sources.is_finite, sources.are_fetched());
+    let input =
+        Input { options: args.input.options(), rejects, is_finite, sources: health.clone() };
+    let (mut outcome, table) = stream(&args.stream, input, |folder| {
+        sources.resume(folder)?;
+        Ok(|intake: &Intake| sources.produce(intake))
+    })?;
+    let failed = health.iter().filter(|source| is_finite && source.report().failures > 0).count();
+    if failed > 0 {
+        let is_lost = are_fetched && failed == health.len() && args.stream.serve.is_none();
+        ensure!(
+            !is_lost && !args.input.strict,
+            "{failed} of {} feeds could not be read",
+            health.len()
+        );
+        outcome = Outcome::Rejected;
+    }
     // The process is about to end, which frees a large table faster.
     std::mem::forget(table);
     Ok(outcome)
 }
 
-/// Resolves whatever `produce` pushes, on a thread of its own, until it returns or a signal comes.
-/// A signal is the usual end of an input that is not finite.
-pub fn stream(
+/// What a run needs to know of its input.
+pub struct Input {
+    pub options: Options,
+    pub rejects: Rejects,
+    /// A signal is the usual end of one that is not.
+    pub is_finite: bool,
+    pub sources: Vec<Arc<Health>>,
+}
+
+/// Resolves whatever a producer pushes, on a thread of its own, until it returns or a signal comes.
+/// `prepare` makes that producer, given the state folder.
+pub fn stream<Produce: FnOnce(&Intake) -> Result<Fed> + Send + 'static>(
     args: &StreamArgs,
-    input: Options,
-    rejects: Rejects,
-    is_finite: bool,
-    produce: impl FnOnce(&Intake) -> Result<Fed> + Send + 'static,
+    Input { options, rejects, is_finite, sources }: Input,
+    prepare: impl FnOnce(Option<&View>) -> Result<Produce>,
 ) -> Result<(Outcome, Snapshot)> {
     let hosts = args.hosts()?;
     ensure!(args.process <= Some(0), "only process 0 reads; start the others with `coreflow run`");
@@ -162,7 +183,8 @@ pub fn stream(
     let temporary = needs_folder.then(tempfile::tempdir).transpose()?;
     let temporary = temporary.as_ref().map(|folder| folder.path());
     let folder = args.state.as_deref().or(temporary);
-    let setup = Setup::new(args.settings(input, folder))?;
+    let setup = Setup::new(args.settings(options, folder))?;
+    let produce = prepare(setup.view())?;
     let mut publisher = Publisher::new(&args.resolve, &setup, rejects)?;
     publisher.out.outlives_reader = args.keeps_results();
     if let Some(view) = setup.view().filter(|_| args.snapshot || args.since.is_some()) {
@@ -178,7 +200,7 @@ pub fn stream(
     }
     let signalled = Signalled::watch(intake.clone(), temporary.map(Path::to_owned))?;
     let server = listener.zip(folder).map(|(listener, folder)| {
-        listener.serve((folder, args.state.is_some()), (&engine, reader), output::stall)
+        listener.serve((folder, args.state.is_some()), (&engine, reader), sources, output::stall)
     });
     let server = server.transpose()?;
     if let Some(server) = &server {
@@ -200,7 +222,10 @@ pub fn stream(
             "stopped after {reached} because stdout was closed; any later input is unread{table}"
         );
     }
-    let finished = publisher.finish(&table)?;
+    let finished = match folder {
+        Some(folder) => publisher.finish(&table, &View::open(folder)?)?,
+        None => publisher.finish(&table, &*ManuallyDrop::new(engine.take_texts()))?,
+    };
     fed?;
     if is_cut_short {
         let report = format!("stopped by a signal after {reached}; any later input is unread");

@@ -4,9 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use coreflow_core::document::{EntityType, Lang};
+use anyhow::Result;
+use coreflow_core::document::Lang;
 use coreflow_core::table::{terminal_text, tsv_field};
-use coreflow_table::Snapshot;
+use coreflow_query::{Catalog, Profile, Stories};
+use coreflow_table::{Snapshot, Texts};
+
+use super::answers::{counted, described};
 
 const MOST_NAMES_SHOWN: usize = 8;
 
@@ -22,23 +26,43 @@ pub fn write_clusters(table: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// People and organisations, the most mentioned first, each with its names and their languages.
-pub fn write_entities(table: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
-    let mut entities: Vec<_> = table
-        .entities()
-        .filter(|it| {
-            matches!(it.heading.entity_type, EntityType::Person | EntityType::Organisation)
-        })
-        .collect();
+/// People and organisations, the most mentioned first, each with its names and their languages or,
+/// if `is_brief`, on one line.
+pub fn write_entities(
+    (table, texts): (&Snapshot, &dyn Texts),
+    (limit, is_brief): (usize, bool),
+    out: &mut dyn Write,
+) -> Result<()> {
+    let catalog = Catalog::of(table.clone(), &mut Stories::default());
+    let mut entities = Vec::from_iter(
+        table.entities().filter(|it| it.heading.entity_type.is_person_or_organisation()),
+    );
     entities.sort_unstable_by_key(|entity| (Reverse(entity.chains.len()), entity.id));
-    for entity in entities {
-        let (chains, name) = (entity.chains.len(), terminal_text(&entity.heading.name));
-        let plural = if chains == 1 { "" } else { "s" };
+    if is_brief && !entities.is_empty() {
+        writeln!(out, "articles  who is in the news")?;
+    }
+    for entity in entities.iter().take(limit) {
+        let (heading, chains) = (&entity.heading, entity.chains.len());
+        let description = described(&Profile::of(texts, &catalog, entity)?.description);
+        let (description, kind) =
+            (terminal_text(&description), format!("({}, {})", heading.entity_type, entity.id));
+        if is_brief {
+            writeln!(
+                out,
+                "{chains:>8}  {} {kind}{description}",
+                terminal_text(heading.readable())
+            )?;
+            continue;
+        }
         writeln!(
             out,
-            "{name} ({}, {}), {chains} document{plural}",
-            entity.heading.entity_type, entity.id
+            "{} {kind}, {}",
+            terminal_text(&heading.name),
+            counted(chains, "document", "documents")
         )?;
+        if !description.is_empty() {
+            writeln!(out, "   {description}")?;
+        }
         let mut names = BTreeMap::<&str, (u32, BTreeSet<Lang>)>::new();
         for variant in entity.variants.all() {
             let (uses, langs) = names.entry(variant.spelling.written()).or_default();
@@ -54,6 +78,13 @@ pub fn write_entities(table: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
         if names.len() > MOST_NAMES_SHOWN {
             writeln!(out, "    and {} more names", names.len() - MOST_NAMES_SHOWN)?;
         }
+    }
+    if is_brief && entities.len() > limit {
+        let rest = entities.len() - limit;
+        writeln!(
+            out,
+            "and {rest} more. --limit N lists more, and --serve 8080 shows them in a browser."
+        )?;
     }
     Ok(())
 }

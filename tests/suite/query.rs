@@ -178,11 +178,12 @@ fn a_hostile_name_stays_text_in_a_terminal_and_in_exports() {
 #[test]
 fn every_command_has_examples_and_completions() {
     let help = coreflow(&["--help"], "").ok();
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    let listed =
+        help.lines().take_while(|line| *line != "Options:").filter(|it| it.starts_with(' '));
+    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
     assert!(commands.contains(&"explain"));
     let script = coreflow(&["completions", "bash"], "").ok();
-    for command in commands.into_iter().filter(|command| *command != "help") {
+    for command in commands {
         assert!(coreflow(&[command, "--help"], "").ok().contains("Examples:"), "{command}");
         assert!(script.contains(command), "{command}");
     }

@@ -16,6 +16,10 @@ pub enum EntityType {
 }
 
 impl EntityType {
+    pub fn is_person_or_organisation(&self) -> bool {
+        matches!(self, Self::Person | Self::Organisation)
+    }
+
     /// What a name that a user lists without a type may be.
     pub const USUAL: [Self; 3] = [Self::Person, Self::Organisation, Self::Location];
 

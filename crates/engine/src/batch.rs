@@ -10,13 +10,14 @@ use crate::ledger::Epoch;
 use crate::message::{Closed, Item, Via};
 use crate::pairs::Pairs;
 use crate::setup::Setup;
+use crate::spool::Spool;
 
 /// All of the input as one epoch. `exact` has the paper's method count its prior on it, as published.
 pub fn resolve(
     Setup { reader, mut ledger, .. }: Setup,
     mut source: Source,
     exact: bool,
-) -> Result<Epoch> {
+) -> Result<(Epoch, Spool)> {
     let (mut closed, mut parsed, mut lines) = (Closed::default(), Vec::new(), 0);
     for sequence in 1.. {
         let Some(frame) = source.next_frame()? else { break };
@@ -42,5 +43,5 @@ pub fn resolve(
     let (placements, clusters) = reader.dataflow.method.resolve(&chains, exact);
     (changes.updates, changes.placements) = (dispatched.updates, placements);
     changes.clusters = clusters.into_iter().map(|cluster| (cluster, 1)).collect();
-    ledger.close(closed, 0, lines)
+    Ok((ledger.close(closed, 0, lines)?, ledger.spool))
 }

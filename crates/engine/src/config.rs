@@ -186,8 +186,16 @@ impl Origin {
     /// That of a preset's name, or else of a file.
     pub fn of(name: &str) -> Result<Self> {
         let path = Path::new(name);
+        let is_list = |extension: &std::ffi::OsStr| {
+            let lists = ["csv", "tsv", "tab", "xlsx", "json", "jsonl", "ftm"];
+            lists.iter().any(|list| extension.eq_ignore_ascii_case(list))
+        };
         let text = match preset(name) {
             Some(text) => text.to_owned(),
+            None if path.extension().is_some_and(is_list) => bail!(
+                "{name} is no dataflow file, which is in TOML; give a list of names to watch with \
+                 --watchlist, and articles without an option"
+            ),
             None if path.exists() => {
                 std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?
             }

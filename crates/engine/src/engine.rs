@@ -11,6 +11,7 @@ use crate::intake::{CHUNK_FRAMES, Intake};
 use crate::ledger::{Epoch, Ledger, lock};
 use crate::message::Item;
 use crate::setup::{Restart, Reuse, Setup};
+use crate::spool::Spool;
 
 pub struct Engine {
     intake: Intake,
@@ -45,6 +46,11 @@ impl Engine {
         lock(&self.ledger).table.snapshot().clone()
     }
 
+    /// The texts of a run that has ended, unless it has a state folder.
+    pub fn take_texts(&mut self) -> Spool {
+        std::mem::take(&mut lock(&self.ledger).spool)
+    }
+
     pub fn corrector(&self) -> Corrector {
         Corrector { intake: self.intake(), ledger: Arc::downgrade(&self.ledger) }
     }
@@ -66,9 +72,10 @@ impl Engine {
                 return Ok(None);
             }
             let closed = self.workers.next()?.context("the workers stopped")?;
-            let (number, lines) = (self.next, self.intake.oldest_end().lines);
+            let (number, (lines, bookmarks)) = (self.next, self.intake.take_oldest());
             (self.next, self.is_handed_out) = (number + 1, true);
             let mut ledger = lock(&self.ledger);
+            ledger.settings.extend(bookmarks);
             // The epoch that ends the run may hold nothing.
             let is_empty = closed.changes.updates.is_empty() && closed.diagnostics.is_empty();
             if self.lines.replace(lines) != Some(lines) || !is_empty || ledger.edit.is_some() {

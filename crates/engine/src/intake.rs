@@ -1,6 +1,6 @@
 //! Deals frames into epochs, and holds back producers that run ahead.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -9,6 +9,7 @@ use coreflow_formats::input::{Frame, Place};
 
 use crate::dataflow::Feed;
 use crate::message::{Item, Numbered, Via};
+use crate::piece::Piece;
 
 type Epoch = u64;
 /// The workers and the table can each be at an epoch of their own.
@@ -18,6 +19,9 @@ const MOST_IN_FLIGHT: usize = 2;
 const EPOCH_BYTES: usize = 32 << 20;
 /// Few enough that the workers finish their reading together.
 pub const CHUNK_FRAMES: usize = 32;
+
+/// The last of each source in one epoch, by key.
+pub(super) type Bookmarks = BTreeMap<Arc<str>, String>;
 
 /// The engine's entrance, for any number of producers.
 #[derive(Clone)]
@@ -47,12 +51,13 @@ struct State {
     /// Of the open epoch.
     frames: usize,
     bytes: usize,
+    bookmarks: Bookmarks,
     /// Of the whole run.
     sequence: u64,
     taken: Position,
     finished: Position,
     /// The ends of the closed epochs that are not finished.
-    in_flight: VecDeque<Position>,
+    in_flight: VecDeque<(Position, Bookmarks)>,
     /// The input has nothing more ready.
     paused: bool,
     /// The stored documents or an action are on their way, and nothing may overtake them.
@@ -71,6 +76,7 @@ impl Intake {
             open: first,
             frames: 0,
             bytes: 0,
+            bookmarks: Bookmarks::new(),
             sequence: 0,
             taken: Position::default(),
             finished: Position::default(),
@@ -88,10 +94,18 @@ impl Intake {
     ///
     /// Gives the last frame's epoch, or `None` if the run ended before all were taken.
     pub fn push(&self, frames: Vec<Frame>, via: Via, more_ready: bool) -> Option<Epoch> {
+        self.push_pieces(frames.into_iter().map(|frame| Piece::frame(frame, via)), more_ready)
+    }
+
+    pub fn push_pieces(
+        &self,
+        pieces: impl IntoIterator<Item = Piece>,
+        more_ready: bool,
+    ) -> Option<Epoch> {
         let mut state = self.lock();
         let mut epoch = state.open;
-        let mut frames = frames.into_iter().peekable();
-        while frames.peek().is_some() {
+        let mut pieces = pieces.into_iter().peekable();
+        while pieces.peek().is_some() {
             // Not under the lock, which the table and the server need meanwhile.
             drop(state);
             self.0.feed.wait_for_room();
@@ -100,7 +114,7 @@ impl Intake {
                 return None;
             }
             let room = (state.epoch_frames - state.frames).min(CHUNK_FRAMES);
-            let chunk = frames.by_ref().take(room).map(|frame| state.number(frame, via)).collect();
+            let chunk = pieces.by_ref().take(room).map(|piece| state.number(piece)).collect();
             epoch = state.open;
             state.feed.send(epoch, chunk);
             state.paused = false;
@@ -176,15 +190,17 @@ impl Intake {
         state.ended && !state.is_held && state.open <= epoch
     }
 
-    /// That of the oldest epoch that is closed and unfinished.
-    pub(super) fn oldest_end(&self) -> Position {
-        self.lock().in_flight.front().cloned().unwrap_or_default()
+    /// The lines up to the end of the oldest epoch that is closed and unfinished, and its bookmarks.
+    pub(super) fn take_oldest(&self) -> (u64, Bookmarks) {
+        let mut state = self.lock();
+        let oldest = state.in_flight.front_mut();
+        oldest.map(|(end, bookmarks)| (end.lines, std::mem::take(bookmarks))).unwrap_or_default()
     }
 
     /// Finishes that epoch.
     pub(super) fn finish(&self) {
         let mut state = self.lock();
-        state.finished = state.in_flight.pop_front().unwrap_or_default();
+        state.finished = state.in_flight.pop_front().unwrap_or_default().0;
         state.close_if_due();
         self.0.has_room.notify_all();
     }
@@ -231,13 +247,13 @@ impl State {
         self.open - self.in_flight.len() as Epoch
     }
 
-    fn number(&mut self, frame: Frame, via: Via) -> Numbered {
+    fn number(&mut self, Piece { item, place, lines, bytes, bookmark }: Piece) -> Numbered {
         self.frames += 1;
-        self.bytes += frame.size();
-        self.taken.lines += frame.lines;
-        self.taken.place = Some(frame.place.clone());
+        self.bytes += bytes;
+        self.taken = Position { lines: self.taken.lines + lines, place: Some(place) };
+        self.bookmarks.extend(bookmark.map(|bookmark| (bookmark.key, bookmark.value)));
         self.sequence += 1;
-        (self.sequence, Item::Frame(frame, via))
+        (self.sequence, item)
     }
 
     fn is_full(&self) -> bool {
@@ -253,7 +269,7 @@ impl State {
 
     fn close(&mut self) {
         self.feed.close(self.open);
-        self.in_flight.push_back(self.taken.clone());
+        self.in_flight.push_back((self.taken.clone(), std::mem::take(&mut self.bookmarks)));
         self.open += 1;
         (self.frames, self.bytes) = (0, 0);
     }

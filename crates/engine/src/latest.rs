@@ -206,7 +206,9 @@ impl Latest {
                 );
                 Some(reject(place, new, &cause))
             }
-            (Entry::Document(new), Some(Held::Document { record: old, file, .. })) => {
+            (Entry::Document(new), Some(Held::Document { record: old, file, .. }))
+                if *via != Via::Fetch =>
+            {
                 let outlets = old.header.outlet.into_iter().zip(new.record.header.outlet);
                 let mut outlets =
                     outlets.filter(|(one, other)| *one != 0 && *other != 0).peekable();

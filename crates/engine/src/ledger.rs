@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
-use coreflow_core::document::Document;
 use coreflow_store::history::Performed;
 use coreflow_store::{Commit, Store};
 use coreflow_table::actions::{Edit, Moved};
-use coreflow_table::{Delta, Event, Slot, Snapshot, Table, Texts};
+use coreflow_table::{Delta, Event, Snapshot, Table};
 
+use crate::intake::Bookmarks;
 use crate::message::{Closed, Diagnostic};
 use crate::spool::Spool;
 
@@ -19,9 +19,9 @@ const GATHERED_BYTES: usize = 1 << 16;
 pub struct Ledger {
     pub table: Table,
     pub store: Option<Store>,
-    spool: Spool,
-    /// For the folder to remember, from the first epoch on.
-    settings: Vec<(&'static str, String)>,
+    pub(crate) spool: Spool,
+    /// For the folder to remember, from the next epoch on.
+    pub(crate) settings: Bookmarks,
     /// The edit that the next epoch carries out, with its key.
     pub(crate) edit: Option<(Edit, Option<String>)>,
     /// What the last edit moved.
@@ -44,20 +44,8 @@ pub struct Epoch {
     written: Option<Vec<u8>>,
 }
 
-struct Stored<'a>(&'a Store);
-
-impl Texts for Stored<'_> {
-    fn document(&self, slot: Slot) -> Result<Option<Document>> {
-        self.0.view().read(|database| coreflow_store::document(database, slot))
-    }
-}
-
 impl Ledger {
-    pub(crate) fn new(
-        table: Table,
-        store: Option<Store>,
-        settings: Vec<(&'static str, String)>,
-    ) -> Self {
+    pub(crate) fn new(table: Table, store: Option<Store>, settings: Bookmarks) -> Self {
         Self { table, store, spool: Spool::default(), settings, edit: None, moved: None }
     }
 
@@ -74,7 +62,7 @@ impl Ledger {
         changes.claims.extend(edit.iter().flat_map(|((edit, _), _)| edit.claims.iter().cloned()));
         let (window, time) = (changes.window, jiff::Timestamp::now().as_second());
         let delta = match &self.store {
-            Some(store) => self.table.close(changes, time, &Stored(store))?,
+            Some(store) => self.table.close(changes, time, store.view())?,
             None => self.table.close(changes, time, &self.spool)?,
         };
         let snapshot = self.table.snapshot().clone();

@@ -17,13 +17,17 @@ pub type Numbered = (u64, Item);
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Item {
     Frame(Frame, Via),
+    /// From a feed that was fetched, and parsed to see whether it had changed.
+    Fetched(Place, Box<Document>),
+    /// What was wrong with such a feed.
+    Told(Box<Diagnostic>),
     /// A stored document that must be read again, and whether it must be tagged again too.
     Stored {
         body: Body,
         time: Option<i64>,
         retags: bool,
     },
-    /// From the store or from an action.
+    /// From the store or from an action, or a fetched feed's delete.
     Ready(Update),
 }
 
@@ -32,6 +36,8 @@ pub enum Item {
 pub enum Via {
     /// A file or pipe. Two of them may use one id for different articles.
     File,
+    /// A feed's address. Its ids are its own.
+    Fetch,
     /// A request or a call.
     Caller,
     /// A request to a server that has nowhere to keep corrections.

@@ -7,6 +7,7 @@ use coreflow_annotate::{Coverage, chain_names};
 use coreflow_core::body::{self, Guessed};
 use coreflow_core::document::{Chain, Document, Line};
 use coreflow_core::keys::DocKey;
+use coreflow_core::text::index_terms;
 use coreflow_formats::input::{self, Frame, OffsetUnit, Ruler};
 use coreflow_paper::Untranslatable;
 use coreflow_resolve::Record;
@@ -39,6 +40,13 @@ impl Reader {
         let mut results = Vec::with_capacity(1);
         match item {
             Item::Frame(frame, via) => self.read_frame(sequence, (&frame, via), &mut results),
+            Item::Fetched(place, document) => {
+                let read = self.document(*document, &mut results);
+                let read = read.map_err(|cause| refusal(&Frame::at(place.clone()), &cause));
+                let origin = Some((place, Via::Fetch));
+                results.push(read.map(|(update, side)| Parsed { sequence, update, origin, side }));
+            }
+            Item::Told(diagnostic) => results.push(Err(diagnostic)),
             Item::Ready(update) => {
                 results.push(Ok(Parsed { sequence, update, origin: None, side: None }))
             }
@@ -113,7 +121,8 @@ impl Reader {
         let bytes = body::encode(document, guessed);
         let record = Arc::new(self.record(document, xxh3_64(&bytes))?);
         let bytes = Arc::new(if self.storing { seal(&bytes) } else { bytes });
-        let (key, body) = (record.key, Some(Body { bytes, is_sealed: self.storing }));
+        let terms = if self.storing { index_terms(document).into() } else { Arc::default() };
+        let (key, body) = (record.key, Some(Body { bytes, is_sealed: self.storing, terms }));
         let live = Live {
             record,
             ignored: Default::default(),

@@ -114,15 +114,24 @@ impl Setup {
                 .with_context(|| format!("state folder {}", store.view().folder().display()))?;
             table.restore(snapshot, alerted);
         }
-        let kept = vec![
+        let kept = [
             ("fingerprint", reader.fingerprint()),
             ("annotation", dataflow.annotation_fingerprint.clone()),
             ("dataflow", serde_json::to_string(&dataflow.origin)?),
             ("mentions", mentions.to_string()),
             ("alert_at", alert_at.to_string()),
         ];
-        let (ledger, plan) = (Ledger::new(table, store, kept), Plan::new(workers, retention));
+        let (ledger, plan) = (
+            Ledger::new(table, store, kept.map(|(key, value)| (key.into(), value)).into()),
+            Plan::new(workers, retention),
+        );
         Ok(Self { reader, notices, ledger, plan, restart })
+    }
+
+    pub fn has_watches(&self) -> bool {
+        let is_watch = |line: &coreflow_table::Line| line.correction.watched().is_some();
+        self.reader.dataflow.tables().is_ok_and(|tables| tables.has_watches)
+            || self.ledger.table.snapshot().lines.values().any(is_watch)
     }
 
     /// Whether the stored records lack their evidence until the first epoch has closed.

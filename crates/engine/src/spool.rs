@@ -64,7 +64,7 @@ impl Texts for Spool {
             Some(Kept::InFile { file, start, length }) => {
                 let mut bytes = vec![0; *length as usize];
                 file.read_exact_at(&mut bytes, u64::from(*start))?;
-                Body { bytes: Arc::new(bytes), is_sealed: false }
+                Body { bytes: Arc::new(bytes), is_sealed: false, terms: Arc::default() }
             }
         };
         Ok(Some(body.open()?.0))

@@ -1,17 +1,19 @@
 //! The alerts that have been raised on live documents.
 
 use anyhow::Result;
-use coreflow_core::correction::Correction;
+use coreflow_core::correction::{Correction, Reference};
 use coreflow_core::document::Lang;
-use coreflow_store::{Connection, count};
+use coreflow_store::{Connection, Stored, count};
 use coreflow_table::EntityId;
 use rusqlite::OptionalExtension;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::catalog::Catalog;
 use crate::latin::latin;
 use crate::models::Models;
 use crate::paging::{More, Page};
+use crate::profile::Profile;
 
 #[derive(Serialize)]
 pub struct Alerts {
@@ -28,6 +30,8 @@ pub struct Alert {
     pub number: i64,
     /// Whom the watch is for, in Latin letters.
     pub watch_name: Option<String>,
+    /// Who the entity that was found is.
+    pub description: Option<String>,
     pub lang: Option<String>,
     #[serde(flatten)]
     pub event: Map<String, Value>,
@@ -35,7 +39,7 @@ pub struct Alert {
 
 /// Those after a number, for one watched id or for all, the latest first.
 pub fn alerts(
-    (database, models): (&Connection, Option<&Models>),
+    (database, catalog, models): (&Connection, &Catalog, Option<&Models>),
     watch: Option<&str>,
     after: i64,
     page: Page,
@@ -51,10 +55,32 @@ pub fn alerts(
         select.query_and_then((watch, after, page.limit as i64, page.offset as i64), |row| {
             let event = serde_json::from_str(row.get_ref(3)?.as_str()?)?;
             let watch_name = watch_name((database, models), row.get_ref(1)?.as_str()?, &event)?;
-            anyhow::Ok(Alert { number: row.get(0)?, watch_name, lang: row.get(2)?, event })
+            let description = description((database, catalog), &event)?;
+            anyhow::Ok(Alert {
+                number: row.get(0)?,
+                watch_name,
+                description,
+                lang: row.get(2)?,
+                event,
+            })
         })?;
     let alerts = alerts.collect::<Result<_>>()?;
     Ok(Alerts { epoch: count(database, "epoch")?, alerts, more: page.of(total as usize) })
+}
+
+/// It goes by the alert's chain, whose entity may have changed since.
+fn description(
+    (database, catalog): (&Connection, &Catalog),
+    event: &Map<String, Value>,
+) -> Result<Option<String>> {
+    let (table, field) = (&catalog.table, |name| Some(event.get(name)?.as_str()?.to_owned()));
+    let entity = || {
+        let chain =
+            Reference { doc: field("doc")?, chain: field("chain")?, name: None, doubt: false };
+        table.entity(table.row(table.locate(&chain)?).entity()?)
+    };
+    let profile = entity().map(|entity| Profile::of(&Stored(database), catalog, entity));
+    Ok(profile.transpose()?.and_then(|profile| profile.description))
 }
 
 /// The name in its line or list. A watch of an entity, or one that has ended, goes by the alert.

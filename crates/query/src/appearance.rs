@@ -9,8 +9,9 @@ use coreflow_table::{At, Entity, Snapshot};
 use serde::Serialize;
 
 use crate::catalog::Catalog;
+use crate::heading::Heading;
 use crate::passage::{Citation, Opened, Passage};
-use crate::summary::{Heading, spellings};
+use crate::summary::spellings;
 
 const MOST_BESIDE: usize = 4;
 const MOST_COPIES: usize = 200;

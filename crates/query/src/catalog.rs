@@ -7,6 +7,7 @@ use coreflow_store::{Connection, Extent};
 use coreflow_table::{Entity, EntityId, Pages, Slot, Snapshot};
 
 use crate::missing::Missing;
+use crate::statements::Statements;
 use crate::stories::{Stories, StoryId};
 
 #[derive(Clone, Default)]
@@ -16,6 +17,9 @@ pub struct Catalog {
     pub(crate) listings: Pages<Listing>,
     /// Above every story's id.
     pub(crate) story_limit: usize,
+    /// Those that a document has had.
+    pub(crate) langs: Vec<Lang>,
+    pub(crate) statements: Statements,
 }
 
 /// What filters and counts need of a document.
@@ -52,6 +56,9 @@ impl Catalog {
             let header = &table.docs[slot].record.header;
             let (date, source, lang) = (header.date, header.outlet[0], header.lang);
             let story = stories.add(&header.sketch);
+            if !self.langs.contains(&lang) {
+                self.langs.push(lang);
+            }
             self.listings.insert(slot, Listing { slot, date, source, lang, story });
         }
         // Last, so that an edited document is still in its story.

@@ -4,17 +4,21 @@
 //! again over the names concerned, so that a run need keep none.
 
 use anyhow::Result;
+use coreflow_core::correction::Reference;
 use coreflow_core::keys::DocKey;
 use coreflow_store::Connection;
+use coreflow_table::EntityId;
 use serde::Serialize;
 
+use crate::appearance::typical;
 use crate::catalog::Catalog;
 use crate::evidence::{Gathered, Step};
+use crate::heading::Heading;
 use crate::latin::latin;
+use crate::lineage::successor;
 use crate::models::Models;
 use crate::passage::{Opened, Passage};
 use crate::rulings::{self, Ruled};
-use crate::summary::Heading;
 use crate::wording::Cause;
 use coreflow_context::Comparison;
 use coreflow_core::document::{ChainRef, Lang};
@@ -101,6 +105,13 @@ pub fn explain(
         context,
         outdated: !models.is_current,
     })
+}
+
+/// The chain that stands for an entity in a question about two.
+pub fn typical_chain(database: &Connection, catalog: &Catalog, id: EntityId) -> Result<ChainRef> {
+    let entity = catalog.entity(successor(database, &catalog.table, id)?)?;
+    let Reference { doc, chain, .. } = catalog.table.reference(typical(&catalog.table, entity)[0]);
+    Ok(ChainRef { doc, chain })
 }
 
 fn shown(steps: Vec<Step>, chains: &[Opened; 2]) -> Vec<ShownStep> {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use coreflow_core::document::{EntityType, Lang};
+use coreflow_engine::retention::parse_span;
 use coreflow_formats::input::{parse_date, parse_language};
 
 use coreflow_table::EntityId;
@@ -19,17 +20,24 @@ pub struct Filter {
     pub lang: Option<Lang>,
     /// Only documents that also name this entity.
     pub with: Option<EntityId>,
+    /// Only documents that have all these words.
+    pub text: Option<String>,
     /// Only chains with this name.
     pub name: Option<String>,
     pub entity_type: Option<EntityType>,
+    /// Without a type, only those.
+    pub people_and_organisations: bool,
     /// Only entities whose earliest dated document is no older.
     pub new_since: Option<i64>,
 }
 
-/// The first second of a period that begins with that date.
+/// The first second of a period that begins with that date, or so long ago.
 pub fn parse_since(spelling: &str) -> Result<i64> {
-    let date = parse_date(spelling, None)?;
-    date.ok_or_else(|| anyhow::anyhow!("{spelling:?} is no date; write it like 2026-03-01"))
+    let ago = parse_span(spelling).ok().map(|span| jiff::Timestamp::now().as_second() - span);
+    // `12:30:00` reads as a span too.
+    let ago = ago.filter(|_| spelling.trim_end().ends_with(char::is_alphabetic));
+    let date = if ago.is_some() { ago } else { parse_date(spelling, None)? };
+    date.ok_or_else(|| anyhow::anyhow!("{spelling:?} is no date; write it like 2026-03-01, or 7d"))
 }
 
 /// The last second of a period that ends with that date. A day without a time counts whole.

@@ -7,7 +7,7 @@ use coreflow_core::text::{fold, words};
 use coreflow_names::Matcher;
 
 /// The shipped one, so that a folder can be read without the models that it was resolved by.
-static MATCHER: LazyLock<Matcher> = LazyLock::new(Matcher::shipped);
+pub(crate) static MATCHER: LazyLock<Matcher> = LazyLock::new(Matcher::shipped);
 
 /// A readable romanisation, unless the name is in Latin letters already.
 pub(crate) fn latin(name: &str, entity_type: &EntityType, lang: Lang) -> Option<String> {
@@ -24,12 +24,17 @@ pub(crate) fn roman_words(text: &str) -> Vec<String> {
     romanised.filter(|word| !word.is_empty()).collect()
 }
 
-/// A romanised word less what romanisations differ in most: vowels, doubled letters, and q or c for
-/// k. It is in capitals, so that it equals no word. Under three letters say too little.
+/// A romanised word less what romanisations differ in most: vowels, v, a last h, doubled letters, q or c
+/// for k, and t for d. It is in capitals, so that it equals no word. Under three letters say too little.
 pub(crate) fn consonants(word: &str) -> Option<String> {
-    let letters = word.chars().filter(|letter| !"aeiouwy".contains(*letter));
-    let mut letters: Vec<_> =
-        letters.map(|letter| if "qc".contains(letter) { 'k' } else { letter }).collect();
+    let letters = word.trim_end_matches('h').chars().filter(|letter| !"aeiouvwy".contains(*letter));
+    let mut letters: Vec<_> = letters
+        .map(|letter| match letter {
+            'q' | 'c' => 'k',
+            't' => 'd',
+            other => other,
+        })
+        .collect();
     letters.dedup();
     (letters.len() >= 3).then(|| String::from_iter(letters).to_ascii_uppercase())
 }

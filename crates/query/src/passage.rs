@@ -69,17 +69,24 @@ pub(crate) struct Opened {
 }
 
 impl Citation {
+    pub(crate) fn of(table: &Snapshot, at: At, document: &Document) -> Self {
+        let (Reference { doc, chain, name, .. }, lang) =
+            (table.reference(at), table.record(at).header.lang);
+        let (name, date) = (name.unwrap_or_default(), document.date.and_then(format_date));
+        Self {
+            doc,
+            chain,
+            name,
+            lang,
+            date,
+            url: document.url.clone(),
+            source: document.source.clone(),
+        }
+    }
+
     /// Less those whose documents have gone since the table's epoch.
     pub(crate) fn all(database: &Connection, table: &Snapshot, chains: &[At]) -> Result<Vec<Self>> {
-        let cite = |&at: &At| {
-            let Some(Document { url, source, date, .. }) = document(database, at.slot())? else {
-                return Ok(None);
-            };
-            let (Reference { doc, chain, name, .. }, lang) =
-                (table.reference(at), table.record(at).header.lang);
-            let (name, date) = (name.unwrap_or_default(), date.and_then(format_date));
-            Ok(Some(Self { doc, chain, name, lang, date, url, source }))
-        };
+        let cite = |&at: &At| Ok(document(database, at.slot())?.map(|it| Self::of(table, at, &it)));
         chains.iter().map(cite).filter_map(Result::transpose).collect()
     }
 }
@@ -175,7 +182,7 @@ pub(crate) fn surroundings(
     [whole, shown]
 }
 
-fn marked(text: &str, range: &Range<usize>, spans: &[Range<usize>]) -> Vec<Piece> {
+pub(crate) fn marked(text: &str, range: &Range<usize>, spans: &[Range<usize>]) -> Vec<Piece> {
     let (mut pieces, mut done) = (Vec::new(), range.start);
     for span in spans {
         if span.start >= done && span.end <= range.end {

@@ -1,179 +1,238 @@
-//! All that is known of one entity.
+//! Who an entity is: its roles, organisations and country, each with a sentence that says so.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
-use coreflow_store::Connection;
-use hashbrown::HashMap;
+use coreflow_core::document::{EntityType, Lang};
+use coreflow_formats::input::format_date;
+use coreflow_profile::{Elected, Fact, Grounds, Statement, Support, elect};
+use coreflow_resolve::lists::country_code;
+use coreflow_table::{At, Entity, EntityId, Texts};
+use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::appearance::{Appearance, Folded, typical};
-use crate::catalog::{Catalog, Tally};
-use crate::filter::{DAY, Filter};
-use crate::latin::latin;
-use crate::lineage::{Change, history};
-use crate::paging::{More, Page};
-use crate::passage::Citation;
-use crate::scope::{Facets, Found, Scope, distinct};
-use crate::summary::{Heading, Summary, spellings};
-use coreflow_formats::input::format_date;
+use crate::catalog::Catalog;
+use crate::heading::Heading;
+use crate::latin::MATCHER;
+use crate::paging::Page;
+use crate::statements::Said;
 
-use coreflow_table::{At, Entity, EntityId};
+/// A profile rests on at most so many stories, of which a third are the latest.
+const MOST_STORIES: usize = 36;
+/// An organisation's people are sought in so many.
+const MOST_STORIES_FOR_PEOPLE: usize = 120;
 
-const MOST_COMPANIONS: usize = 12;
-const MOST_ROMANISED: usize = 100;
-
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Profile {
-    pub epoch: u64,
-    #[serde(flatten)]
-    pub summary: Summary,
-    /// For its commonest spellings in other scripts.
-    pub latin_names: BTreeMap<String, String>,
-    /// The days that have a mention, in order.
-    pub timeline: Vec<Day>,
-    #[serde(flatten)]
-    pub facets: Facets,
-    /// One page, the newest first.
-    pub documents: Vec<Appearance>,
-    #[serde(flatten)]
-    pub more: More,
-    pub seen_with: Vec<Companion>,
-    /// The entity that the documents were narrowed to.
+    /// One line in English.
+    pub description: Option<String>,
+    pub country: Option<Claim>,
+    /// The best supported first. Those of an organisation are its kinds.
+    pub roles: Vec<Claim>,
+    pub organisations: Vec<Claim>,
+    /// How many stories were read for it.
+    pub stories: usize,
+}
+
+/// A fact, with the latest sentence that states it, in English if there is one.
+#[derive(Serialize)]
+pub struct Claim {
+    pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub with: Option<Heading>,
-    /// Chains to hold another against, whatever the filter.
-    pub typical: Vec<Citation>,
-    /// The latest first.
-    pub history: Vec<Change>,
+    pub entity: Option<EntityId>,
+    /// A country's, by ISO 3166.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<&'static str>,
+    pub former: bool,
+    /// No sentence states it, but the articles are about that country or organisation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inferred: bool,
+    /// Of those that were read.
+    pub stories: usize,
+    pub first_date: Option<String>,
+    pub last_date: Option<String>,
+    pub doc: String,
+    pub chain: String,
+    pub sentence: String,
 }
 
+/// Someone whom the articles tie to an organisation.
 #[derive(Serialize)]
-pub struct Day {
-    pub date: String,
-    pub chains: u32,
-}
-
-#[derive(Serialize)]
-pub struct Companion {
+pub struct Member {
     #[serde(flatten)]
     pub heading: Heading,
-    pub documents: u32,
+    pub role: Option<String>,
+    pub tie: Claim,
 }
 
-#[derive(Serialize)]
-pub struct Chains {
-    epoch: u64,
-    entity: EntityId,
-    chains: Vec<Citation>,
+/// One entity's chain in each of some stories, the latest first, and what is said of it.
+#[derive(Default)]
+struct Testimony {
+    sources: Vec<(At, Arc<Said>)>,
+    statements: Vec<Vec<Statement<EntityId>>>,
 }
 
-/// The filter's type narrows the companions. With `fold`, a story is listed once, with its copies.
-pub fn profile(
-    database: &Connection,
-    catalog: &Catalog,
-    id: EntityId,
-    filter: &Filter,
-    (page, fold): (Page, bool),
-) -> Result<Profile> {
-    let (scope, entity) = (Scope::new(catalog, filter), catalog.entity(id)?);
-    let chains = newest_first(&scope, entity);
-    let appear = |chain| Appearance::of(database, catalog, chain);
-    let mut documents = Vec::new();
-    let more = if fold {
-        let (stories, more) = by_story(&chains, page);
-        for story in stories {
-            let folded = Some(Folded::of(database, &catalog.table, &story[1..])?);
-            documents.extend(appear(story[0])?.map(|first| Appearance { folded, ..first }));
+impl Profile {
+    /// Empty but for people and organisations. It goes by all documents, whatever the filter.
+    pub fn of(texts: &dyn Texts, catalog: &Catalog, entity: &Entity) -> Result<Self> {
+        if !entity.heading.entity_type.is_person_or_organisation() {
+            return Ok(Self::default());
         }
-        more
-    } else {
-        for &(chain, _) in chains.iter().skip(page.offset).take(page.limit) {
-            documents.extend(appear(chain)?);
+        let mut testimony = Testimony::default();
+        for chain in sample(catalog, entity, MOST_STORIES) {
+            let said = catalog.statements.of(texts, &catalog.table, &[chain])?;
+            said.into_iter().for_each(|said| testimony.add(catalog, chain, said));
         }
-        page.of(chains.len())
-    };
-    let latin_names = spellings(entity).into_iter().take(MOST_ROMANISED).filter_map(|spelling| {
-        latin(&spelling.name, &entity.heading.entity_type, spelling.lang)
-            .map(|latin| (spelling.name, latin))
-    });
-    Ok(Profile {
-        epoch: catalog.table.epoch,
-        summary: Summary::of(&scope, entity),
-        latin_names: latin_names.collect(),
-        timeline: timeline(&chains),
-        facets: scope.facets(Some(entity)),
-        documents,
-        more,
-        seen_with: companions(&scope, entity),
-        with: filter.with.and_then(|other| catalog.table.entity(other).map(Heading::of)),
-        typical: Citation::all(database, &catalog.table, &typical(&catalog.table, entity))?,
-        history: history(database, id, catalog.table.epoch)?,
-    })
+        let elected = elect(&testimony.statements);
+        let claim = |support| testimony.claim(catalog, support);
+        Ok(Self {
+            description: describe(catalog, &elected),
+            country: elected.country.as_ref().and_then(claim),
+            roles: elected.roles.iter().filter_map(claim).collect(),
+            organisations: elected.organisations.iter().filter_map(claim).collect(),
+            stories: testimony.sources.len(),
+        })
+    }
+
+    /// For a format that cannot say that it is inferred.
+    pub(crate) fn stated_country(&self) -> Option<&Claim> {
+        self.country.as_ref().filter(|country| !country.inferred)
+    }
 }
 
-/// A reference to each of an entity's chains, the newest first.
-pub fn chains(
-    database: &Connection,
-    catalog: &Catalog,
-    id: EntityId,
-    filter: &Filter,
-) -> Result<Chains> {
-    let chains = newest_first(&Scope::new(catalog, filter), catalog.entity(id)?);
-    let chains = Vec::from_iter(chains.into_iter().map(|(chain, _)| chain));
-    Ok(Chains {
-        epoch: catalog.table.epoch,
-        entity: id,
-        chains: Citation::all(database, &catalog.table, &chains)?,
-    })
+impl Claim {
+    /// Its name, with "former" if that is said.
+    pub fn label(&self) -> String {
+        label(&self.name, self.former)
+    }
 }
 
-/// Those without a date come last.
-fn newest_first<'a>(scope: &Scope<'a>, entity: &'a Entity) -> Vec<Found<'a>> {
-    let mut chains: Vec<_> = scope.chains(entity).map(|found| (found.1.date, found)).collect();
-    // A stable sort keeps, and makes use of, the order that they came in.
-    chains.sort_by_key(|(date, _)| *date);
-    chains.into_iter().rev().map(|(_, found)| found).collect()
-}
-
-/// The chains of each story on the page. A story stands where its newest copy does.
-fn by_story(chains: &[Found], page: Page) -> (Vec<Vec<At>>, More) {
-    let mut ranks = HashMap::with_capacity(chains.len());
-    let mut stories = vec![Vec::new(); page.limit];
-    for &found in chains {
-        let next = ranks.len();
-        let rank = *ranks.entry(found.1.story).or_insert(next);
-        if let Some(story) = rank.checked_sub(page.offset).and_then(|at| stories.get_mut(at)) {
-            story.push(found.0);
+/// The best supported first.
+pub(crate) fn people(texts: &dyn Texts, catalog: &Catalog, body: &Entity) -> Result<Vec<Member>> {
+    let (table, tie) = (&catalog.table, Fact::Organisation(body.id, Grounds::Named));
+    if body.heading.entity_type != EntityType::Organisation {
+        return Ok(Vec::new());
+    }
+    let mut testimonies = HashMap::<EntityId, Testimony>::new();
+    for slot in sample(catalog, body, MOST_STORIES_FOR_PEOPLE).into_iter().map(At::slot) {
+        let chains =
+            table.docs[slot].assigned().map(|(index, entity)| (At::new(slot, index), entity));
+        let (chains, entities): (Vec<_>, Vec<_>) = chains
+            .filter(|(chain, _)| *table.name(*chain).entity_type() == EntityType::Person)
+            .unzip();
+        let said = catalog.statements.of(texts, table, &chains)?;
+        for ((chain, entity), said) in chains.into_iter().zip(entities).zip(said) {
+            if said.statements(table, chain).iter().any(|statement| statement.fact == tie) {
+                testimonies.entry(entity).or_default().add(catalog, chain, said);
+            }
         }
     }
-    stories.retain(|story| !story.is_empty());
-    (stories, page.of(ranks.len()))
-}
-
-fn timeline(chains: &[Found]) -> Vec<Day> {
-    let dates = chains.iter().rev().filter_map(|(_, document)| document.date);
-    let days: Vec<_> = dates.map(|date| date.div_euclid(DAY)).collect();
-    let day = |alike: &[i64]| {
-        Some(Day { date: format_date(alike[0] * DAY)?, chains: alike.len() as u32 })
+    let member = |(&id, testimony): (&EntityId, &Testimony)| {
+        let elected = elect(&testimony.statements);
+        let tie = elected.organisations.iter().find(|it| *it.fact == tie)?;
+        let role = elected.roles.iter().find(|role| role.goes_with(tie));
+        Some(Member {
+            heading: Heading::of(table.entity(id)?),
+            role: role.and_then(|role| Some(label(role.role()?, role.is_former()))),
+            tie: testimony.claim(catalog, tie)?,
+        })
     };
-    days.chunk_by(i64::eq).filter_map(day).collect()
+    let mut members = Vec::from_iter(testimonies.iter().filter_map(member));
+    members.sort_unstable_by_key(|member| (Reverse(member.tie.stories), member.heading.entity));
+    Ok(members)
 }
 
-fn companions<'a>(scope: &Scope<'a>, entity: &'a Entity) -> Vec<Companion> {
-    let catalog = scope.catalog;
-    let (mut shared, mut cast) = (Tally::new(catalog), Vec::new());
-    for document in distinct(scope.chains(entity)) {
-        catalog.cast_into(document.slot, &mut cast);
-        cast.iter().filter(|other| **other != entity.id).for_each(|&other| shared.add(other));
+/// One chain of each story, the latest first. Beyond the latest, they are picked by a hash, so the
+/// choice changes little as documents come and most of it has been read before.
+fn sample(catalog: &Catalog, entity: &Entity, most: usize) -> Vec<At> {
+    let listing = |chain: &At| &catalog.listings[chain.slot()];
+    let age = |chain: &At| Reverse((listing(chain).date, *chain));
+    let scattered = |chain: &At| chain.slot().wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mut stories = HashSet::new();
+    let mut pick = |chains: Vec<At>, count: usize| {
+        Vec::from_iter(
+            chains.into_iter().filter(|it| stories.insert(listing(it).story)).take(count),
+        )
+    };
+    let chains = || entity.chains.iter().copied();
+    // Several times as many are ranked, since most may be copies.
+    let mut picked = pick(least(chains(), 4 * most, age), most / 3);
+    picked.extend(pick(least(chains(), 8 * most, scattered), most - picked.len()));
+    picked.sort_unstable_by_key(age);
+    picked
+}
+
+fn least<Key: Ord>(
+    chains: impl Iterator<Item = At>,
+    limit: usize,
+    key: impl Fn(&At) -> Key,
+) -> Vec<At> {
+    let (least, _) = Page { offset: 0, limit }.cut_least(chains.map(|it| (key(&it), it)).collect());
+    least.into_iter().map(|(_, chain)| chain).collect()
+}
+
+/// "Former chief executive, Halden Marine, Norway". It has only what is named outright.
+fn describe(catalog: &Catalog, elected: &Elected<EntityId>) -> Option<String> {
+    let role = elected.roles.first()?;
+    let body = elected
+        .organisations
+        .iter()
+        .filter(|it| it.grounds() == Grounds::Named)
+        .find(|body| role.goes_with(body));
+    let country = elected
+        .country
+        .as_ref()
+        .filter(|it| it.grounds() == Grounds::Named && role.stated_with(it) > 0);
+    let mut line = label(role.role()?, role.is_former());
+    line.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    let rest = body.into_iter().chain(country).filter_map(|support| name(catalog, support));
+    Some(rest.fold(line, |line, name| format!("{line}, {name}")))
+}
+
+fn label(name: &str, is_former: bool) -> String {
+    format!("{}{name}", if is_former { "former " } else { "" })
+}
+
+fn name<'a>(catalog: &'a Catalog, support: &'a Support<EntityId>) -> Option<&'a str> {
+    match *support.fact {
+        Fact::Role(_) | Fact::Rank(_) => support.role(),
+        Fact::Organisation(body, _) => Some(catalog.table.entity(body)?.heading.readable()),
+        Fact::Country(country, _) => MATCHER.country_name(country),
     }
-    let mut ranked: Vec<_> =
-        shared.counted.iter().map(|&id| Reverse((shared.of(id), Reverse(id)))).collect();
-    ranked.sort_unstable();
-    let companions = ranked.into_iter().filter_map(|Reverse((documents, Reverse(id)))| {
-        let other = catalog.table.entity(id).filter(|other| scope.is_of_type(other))?;
-        Some(Companion { heading: Heading::of(other), documents })
-    });
-    companions.take(MOST_COMPANIONS).collect()
+}
+
+impl Testimony {
+    fn add(&mut self, catalog: &Catalog, chain: At, said: Arc<Said>) {
+        self.statements.push(said.statements(&catalog.table, chain));
+        self.sources.push((chain, said));
+    }
+
+    fn claim(&self, catalog: &Catalog, support: &Support<EntityId>) -> Option<Claim> {
+        let former = support.is_former();
+        let agreeing = support.stories.iter().filter(|(_, it)| it.is_former == former);
+        let lang = |story: usize| catalog.table.record(self.sources[story].0).header.lang;
+        let (story, statement) = agreeing.min_by_key(|(story, _)| lang(*story) != Lang::ENGLISH)?;
+        let (chain, said) = &self.sources[*story];
+        let record = catalog.table.record(*chain);
+        let date =
+            |(story, _): &(usize, _)| catalog.table.record(self.sources[*story].0).header.date;
+        let dates = support.stories.iter().filter_map(date);
+        Some(Claim {
+            name: name(catalog, support)?.to_owned(),
+            entity: if let Fact::Organisation(body, _) = support.fact { Some(*body) } else { None },
+            code: match support.fact {
+                Fact::Country(country, _) => country_code(*country),
+                _ => None,
+            },
+            former,
+            inferred: support.grounds() == Grounds::Setting,
+            stories: support.stories.len(),
+            first_date: dates.clone().min().and_then(format_date),
+            last_date: dates.max().and_then(format_date),
+            doc: record.id().to_owned(),
+            chain: record.chain_id(chain.index()).to_owned(),
+            sentence: said.sentence(&statement.mention).to_owned(),
+        })
+    }
 }

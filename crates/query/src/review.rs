@@ -85,7 +85,7 @@ pub fn review(
     page: Page,
 ) -> Result<Review> {
     let (table, matcher) = (&catalog.table, models.matcher());
-    let ranked = Scope::new(catalog, filter)
+    let ranked = Scope::new((database, catalog), filter)?
         .listed()
         .into_iter()
         .map(|(it, chains)| (Reverse(chains), it.id));
@@ -202,7 +202,7 @@ impl Doubt<'_> {
         let [one, other] = self.sides.map(|(_, chain)| Appearance::of(database, catalog, chain));
         let (Some(one), Some(other)) = (one?, other?) else { return Ok(None) };
         let whole = Filter::default();
-        let scope = Scope::new(catalog, &whole);
+        let scope = Scope::new((database, catalog), &whole)?;
         let mut entities = Vec::from(self.sides.map(|(entity, _)| entity));
         entities.dedup_by_key(|entity| entity.id);
         Ok(Some(Question {
@@ -213,8 +213,8 @@ impl Doubt<'_> {
             names: self.names.into_iter().map(str::to_owned).collect(),
             entities: entities
                 .iter()
-                .map(|entity| Summary::of(&scope, entity).abridged())
-                .collect(),
+                .map(|entity| Summary::abridged(&scope, entity))
+                .collect::<Result<_>>()?,
             chains: [one, other],
         }))
     }

@@ -2,21 +2,35 @@
 
 use std::cmp::Reverse;
 
+use anyhow::Result;
 use coreflow_core::document::Lang;
 use coreflow_resolve::record::outlet_key;
-use coreflow_table::{At, Entity, Slot};
+use coreflow_store::{Connection, holding};
+use coreflow_table::{At, Entity, EntityId, Slot};
 use hashbrown::HashMap;
 use serde::Serialize;
 
 use crate::catalog::{Catalog, Listing};
 use crate::filter::Filter;
+use crate::lineage::successor;
 
 const MOST_SOURCES: usize = 300;
 
 pub(crate) struct Scope<'a> {
+    pub database: &'a Connection,
     pub catalog: &'a Catalog,
     pub filter: &'a Filter,
     source: Option<u32>,
+    /// Where the filter's id leads.
+    pub with: Option<EntityId>,
+    holders: Option<Holders<'a>>,
+}
+
+/// The documents that have the filter's words.
+struct Holders<'a> {
+    listings: Vec<&'a Listing>,
+    /// A bit for each slot from the first of them on.
+    bits: Vec<u64>,
 }
 
 /// The outlets and languages to choose from. Each is counted without its own filter.
@@ -44,18 +58,26 @@ pub struct LanguageCount {
 pub(crate) type Found<'a> = (At, &'a Listing);
 
 impl<'a> Scope<'a> {
-    pub fn new(catalog: &'a Catalog, filter: &'a Filter) -> Self {
-        Self { catalog, filter, source: filter.source.as_deref().map(outlet_key) }
+    pub fn new(
+        (database, catalog): (&'a Connection, &'a Catalog),
+        filter: &'a Filter,
+    ) -> Result<Self> {
+        let source = filter.source.as_deref().map(outlet_key);
+        let with = filter.with.map(|id| successor(database, &catalog.table, id).unwrap_or(id));
+        let holders = filter.text.as_ref().map(|words| holding(database, words, &catalog.langs));
+        let holders = holders.transpose()?.map(|slots| Holders::new(catalog, slots));
+        Ok(Self { database, catalog, filter, source, with, holders })
     }
 
     /// Whether every chain counts.
     pub fn is_whole(&self) -> bool {
-        let Filter { since, until, lang, with, name, source, .. } = self.filter;
+        let Filter { since, until, lang, with, name, source, text, .. } = self.filter;
         since.or(*until).is_none()
             && lang.is_none()
             && with.is_none()
             && name.is_none()
             && source.is_none()
+            && text.is_none()
     }
 
     pub fn admits(&self, document: &Listing) -> bool {
@@ -63,11 +85,19 @@ impl<'a> Scope<'a> {
     }
 
     pub fn admits_at_any_date(&self, document: &Listing) -> bool {
-        self.is_of_source(document) && self.is_in_language(document) && self.has_company(document)
+        self.is_of_source(document) && self.is_in_language(document) && self.is_on_subject(document)
     }
 
     pub fn documents(&self) -> impl Iterator<Item = &'a Listing> + Clone {
-        self.catalog.documents().filter(|document| self.admits(document))
+        self.candidates().filter(|document| self.admits(document))
+    }
+
+    /// All documents, or the few with the words.
+    pub fn candidates(&self) -> impl Iterator<Item = &'a Listing> + Clone {
+        let all = self.holders.is_none().then(|| self.catalog.documents());
+        all.into_iter()
+            .flatten()
+            .chain(self.holders.iter().flat_map(|it| it.listings.iter().copied()))
     }
 
     /// An entity's chains that count, in the order of arrival.
@@ -98,7 +128,11 @@ impl<'a> Scope<'a> {
     }
 
     pub fn is_of_type(&self, entity: &Entity) -> bool {
-        self.filter.entity_type.as_ref().is_none_or(|wanted| *wanted == entity.heading.entity_type)
+        let own = &entity.heading.entity_type;
+        match &self.filter.entity_type {
+            Some(wanted) => wanted == own,
+            None => !self.filter.people_and_organisations || own.is_person_or_organisation(),
+        }
     }
 
     /// Of one entity's documents, or of all.
@@ -107,7 +141,7 @@ impl<'a> Scope<'a> {
         let mut sources = HashMap::<u32, (u32, Slot)>::new();
         let mut languages = HashMap::<Lang, u32>::new();
         let count = |document: &Listing| {
-            if self.is_in_period(document) && self.has_company(document) {
+            if self.is_in_period(document) && self.is_on_subject(document) {
                 if document.source != 0 && self.is_in_language(document) {
                     sources.entry(document.source).or_insert((0, document.slot)).0 += 1;
                 }
@@ -118,7 +152,7 @@ impl<'a> Scope<'a> {
         };
         match entity {
             Some(entity) => distinct(self.named_chains(entity)).for_each(count),
-            None => self.catalog.documents().for_each(count),
+            None => self.candidates().for_each(count),
         }
         let named = |(documents, slot)| {
             let source = self.catalog.table.docs[slot].record.header.source.as_ref()?;
@@ -171,8 +205,28 @@ impl<'a> Scope<'a> {
         self.filter.lang.is_none_or(|lang| lang == document.lang)
     }
 
-    fn has_company(&self, document: &Listing) -> bool {
-        self.filter.with.is_none_or(|other| self.catalog.table.docs[document.slot].has(other))
+    fn is_on_subject(&self, document: &Listing) -> bool {
+        self.holders.as_ref().is_none_or(|holders| holders.has(document.slot))
+            && self.with.is_none_or(|other| self.catalog.table.docs[document.slot].has(other))
+    }
+}
+
+impl<'a> Holders<'a> {
+    /// `slots` rise. Those that came after the catalog's epoch are left out.
+    fn new(catalog: &'a Catalog, slots: Vec<Slot>) -> Self {
+        let listings =
+            Vec::from_iter(slots.into_iter().filter_map(|slot| catalog.listings.get(slot)));
+        let offsets = listings.iter().map(|listing| (listing.slot - listings[0].slot) as usize);
+        let mut bits = vec![0; offsets.clone().next_back().unwrap_or(0) / 64 + 1];
+        offsets.for_each(|offset| bits[offset / 64] |= 1 << (offset % 64));
+        Self { listings, bits }
+    }
+
+    fn has(&self, slot: Slot) -> bool {
+        let offset = self.listings.first().and_then(|first| slot.checked_sub(first.slot));
+        offset.is_some_and(|it| {
+            self.bits.get(it as usize / 64).is_some_and(|word| word >> (it % 64) & 1 == 1)
+        })
     }
 }
 

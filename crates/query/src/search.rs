@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+use coreflow_store::Connection;
 use hashbrown::HashMap;
 use serde::Serialize;
 
@@ -60,25 +62,42 @@ struct Query<'a> {
     readings: Vec<(EntityType, Name)>,
 }
 
+impl Hit {
+    /// Whether its matched name has just these words, whatever the letter case and accents.
+    pub fn is_named(&self, text: &str) -> bool {
+        self.found.as_ref().is_some_and(|found| roman_words(&found.matched) == roman_words(text))
+    }
+
+    /// Whether its matched name has all these words.
+    pub fn holds(&self, text: &str) -> bool {
+        let own = self.found.as_ref().map(|found| roman_words(&found.matched)).unwrap_or_default();
+        roman_words(text).iter().all(|word| own.contains(word))
+    }
+}
+
 /// All entities, the most mentioned first.
-pub fn most_mentioned(catalog: &Catalog, filter: &Filter, page: Page) -> Listed<Hit> {
-    let scope = Scope::new(catalog, filter);
+pub fn most_mentioned(
+    folder: (&Connection, &Catalog),
+    filter: &Filter,
+    page: Page,
+) -> Result<Listed<Hit>> {
+    let (scope, table) = (Scope::new(folder, filter)?, &folder.1.table);
     let ranked = scope.listed().into_iter().map(|(entity, chains)| (Reverse(chains), entity.id));
     let (ranked, more) = page.cut_least(ranked.collect());
-    let entities = ranked.into_iter().filter_map(|(_, id)| catalog.table.entity(id));
-    let hit = |entity| Hit { summary: Summary::of(&scope, entity).abridged(), found: None };
-    Listed { epoch: catalog.table.epoch, entities: entities.map(hit).collect(), more }
+    let entities = ranked.into_iter().filter_map(|(_, id)| table.entity(id));
+    let hit = |entity| Ok(Hit { summary: Summary::abridged(&scope, entity)?, found: None });
+    Ok(Listed { epoch: table.epoch, entities: entities.map(hit).collect::<Result<_>>()?, more })
 }
 
 /// The best first. Without an index, it makes one of the names that this query can find.
 pub fn search(
-    catalog: &Catalog,
+    (database, catalog): (&Connection, &Catalog),
     (index, models): (Option<&SearchIndex>, &Models),
     text: &str,
     filter: &Filter,
     page: Page,
-) -> Listed<Hit> {
-    let scope = Scope::new(catalog, filter);
+) -> Result<Listed<Hit>> {
+    let scope = Scope::new((database, catalog), filter)?;
     let text = text.trim();
     let by_id = catalog.table.known_entity(text).or(parse_entity(text).ok());
     let by_id = by_id.and_then(|id| catalog.table.entity(id)).filter(|entity| scope.lists(entity));
@@ -103,11 +122,11 @@ pub fn search(
     found.extend(by_name.filter(|(other, ..)| by_id.is_none_or(|it| it.id != other.id)));
 
     let (found, more) = page.cut(found);
-    let entities = found.into_iter().map(|(entity, matched, score)| Hit {
-        summary: Summary::of(&scope, entity).abridged(),
-        found: Some(Found { matched: matched.to_owned(), score }),
+    let entities = found.into_iter().map(|(entity, matched, score)| {
+        let found = Some(Found { matched: matched.to_owned(), score });
+        Ok(Hit { summary: Summary::abridged(&scope, entity)?, found })
     });
-    Listed { epoch: catalog.table.epoch, entities: entities.collect(), more }
+    Ok(Listed { epoch: catalog.table.epoch, entities: entities.collect::<Result<_>>()?, more })
 }
 
 /// Each entity with its best name and that name's score.

@@ -15,8 +15,8 @@ use hashbrown::HashMap;
 use crate::latin::{consonants, roman_words};
 use crate::models::Models;
 
-/// How many names a search reads under one key. The oldest come first, and those are the best known.
-const MOST_UNDER_KEY: usize = 500;
+/// A key with this many names says no more than one with all.
+const CROWDED: usize = 500;
 /// A misspelt word is still found by this many first letters.
 const STEM_LETTERS: usize = 3;
 const MOST_TYPES: usize = 8;
@@ -57,7 +57,7 @@ pub(crate) struct Keys {
 impl SearchIndex {
     pub fn build(table: &Snapshot, models: &Models) -> Self {
         let mut index = Self::default();
-        for entity in by_size(table) {
+        for entity in table.entities() {
             index.revise(table, models, entity.id);
         }
         index
@@ -74,7 +74,7 @@ impl SearchIndex {
             name.words().iter().any(has_start)
                 || name.blocks(models.matcher()).any(|it| keys.blocks.contains(&it))
         };
-        let (entities, mut index) = (by_size(table), Self::default());
+        let (entities, mut index) = (Vec::from_iter(table.entities()), Self::default());
         let share =
             entities.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
         let sift = |part: &[&Entity]| {
@@ -130,8 +130,8 @@ impl SearchIndex {
     pub(crate) fn candidates(&self, keys: &Keys) -> Vec<&Indexed> {
         let mut weights = HashMap::<Number, u32>::new();
         let mut credit = |numbers: &mut dyn Iterator<Item = Number>| {
-            let numbers: Vec<_> = numbers.take(MOST_UNDER_KEY).collect();
-            let rarity = 1 + (MOST_UNDER_KEY / numbers.len().max(1)).ilog2();
+            let numbers: Vec<_> = numbers.collect();
+            let rarity = 1 + (CROWDED / numbers.len().clamp(1, CROWDED)).ilog2();
             numbers.into_iter().for_each(|number| *weights.entry(number).or_default() += rarity);
         };
         keys.blocks.iter().for_each(|&key| credit(&mut self.blocks.block(key)));
@@ -139,12 +139,14 @@ impl SearchIndex {
             let range = (prefix(start, 0), 0)..=(prefix(start, u8::MAX), Number::MAX);
             credit(&mut self.prefixes.range(range).map(|(_, number)| *number));
         }
+        // Not by number, which depends on the order in which the index has grown.
         let rank = |(number, weight): (Number, u32)| {
-            (Reverse((weight, self.names[number.into()].chains)), number)
+            let name = &self.names[number.into()];
+            (Reverse((weight, name.chains)), name.entity, name.name.written(), number)
         };
         let mut ranked: Vec<_> = weights.into_iter().map(rank).collect();
         ranked.sort_unstable();
-        ranked.into_iter().map(|(_, number)| &self.names[number.into()]).collect()
+        ranked.into_iter().map(|(.., number)| &self.names[number.into()]).collect()
     }
 
     fn insert(&mut self, name: &Indexed, matcher: &Matcher) -> Number {
@@ -170,13 +172,6 @@ pub(crate) fn commonest(types: &BTreeMap<EntityType, usize>) -> Vec<EntityType> 
     types.into_iter().take(MOST_TYPES).map(|(entity_type, _)| entity_type.clone()).collect()
 }
 
-/// The most mentioned entities go in first, so that no crowded key hides them.
-fn by_size(table: &Snapshot) -> Vec<&Entity> {
-    let mut entities: Vec<_> = table.entities().collect();
-    entities.sort_by_key(|entity| Reverse(entity.chains.len()));
-    entities
-}
-
 /// Its spellings, its display name with its romanisation, and the names that a user gave it.
 fn names(table: &Snapshot, models: &Models, entity: &Entity) -> Vec<Indexed> {
     let (heading, mut variants) = (&entity.heading, Vec::from_iter(entity.variants.all()));
@@ -188,7 +183,11 @@ fn names(table: &Snapshot, models: &Models, entity: &Entity) -> Vec<Indexed> {
             variant.chains;
     }
     let given = models.known_as(table, entity).map_or(Vec::new(), |line| line.names());
-    for name in given.into_iter().chain([&*heading.name]).chain(heading.latin.as_deref()) {
+    // A surname that is typed in another script meets its own only as a whole name.
+    let is_foreign = heading.entity_type == EntityType::Person && heading.latin.is_some();
+    let spaces = heading.name.rmatch_indices(' ').take(usize::from(is_foreign));
+    let own = spaces.map(|(at, _)| &heading.name[at + 1..]).chain([&*heading.name]);
+    for name in given.into_iter().chain(own).chain(heading.latin.as_deref()) {
         let unused = || (spelling(name, &heading.entity_type, Lang::UNKNOWN), 0);
         names.entry(name).or_insert_with(unused).1 = entity.chains.len() as u32;
     }
@@ -204,11 +203,13 @@ fn names(table: &Snapshot, models: &Models, entity: &Entity) -> Vec<Indexed> {
 }
 
 impl Indexed {
-    /// Romanised, and for a romanisation each word's consonants too.
+    /// Romanised, and for a romanisation the consonants of each word too, and of each two, which
+    /// other scripts may write apart.
     pub fn words(&self) -> Vec<String> {
         let mut words = roman_words(self.name.written());
         if self.is_romanised {
-            words.extend(Vec::from_iter(words.iter().filter_map(|word| consonants(word))));
+            let runs = words.windows(1).chain(words.windows(2)).map(<[String]>::concat);
+            words.extend(Vec::from_iter(runs.filter_map(|run| consonants(&run))));
         }
         words
     }

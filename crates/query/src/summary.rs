@@ -1,24 +1,19 @@
 //! An entity in brief, counted under a filter.
 
 use std::cmp::Reverse;
-use std::ops::Deref;
 
+use anyhow::Result;
 use coreflow_core::document::Lang;
 use coreflow_formats::input::format_date;
-use coreflow_table::{self as table, Entity, EntityId};
+use coreflow_store::Stored;
+use coreflow_table::Entity;
 use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
+use crate::heading::Heading;
 use crate::paging::More;
+use crate::profile::Profile;
 use crate::scope::{Scope, distinct};
-
-/// An entity's id and what it is called, wherever an answer refers to one.
-#[derive(Serialize)]
-pub struct Heading {
-    pub entity: EntityId,
-    #[serde(flatten)]
-    called: table::Heading,
-}
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -32,6 +27,7 @@ pub struct Summary {
     pub last_date: Option<String>,
     /// The most used first.
     pub names: Vec<NameCount>,
+    pub profile: Profile,
 }
 
 #[derive(Serialize)]
@@ -50,22 +46,8 @@ pub struct Listed<Entry> {
     pub more: More,
 }
 
-impl Heading {
-    pub(crate) fn of(entity: &Entity) -> Self {
-        Self { entity: entity.id, called: entity.heading.clone() }
-    }
-}
-
-impl Deref for Heading {
-    type Target = table::Heading;
-
-    fn deref(&self) -> &table::Heading {
-        &self.called
-    }
-}
-
 impl Summary {
-    pub(crate) fn of<'a>(scope: &Scope<'a>, entity: &'a Entity) -> Self {
+    pub(crate) fn of<'a>(scope: &Scope<'a>, entity: &'a Entity) -> Result<Self> {
         let documents: Vec<_> = distinct(scope.chains(entity)).collect();
         let dates = documents.iter().filter_map(|document| document.date);
         let names = match scope.is_whole() {
@@ -75,7 +57,7 @@ impl Summary {
                 counted(names.map(|name| (name, 1)))
             }
         };
-        Self {
+        Ok(Self {
             heading: Heading::of(entity),
             chains: names.iter().map(|spelling| spelling.chains).sum(),
             document_count: documents.len() as u32,
@@ -86,7 +68,8 @@ impl Summary {
             first_date: dates.clone().min().and_then(format_date),
             last_date: dates.max().and_then(format_date),
             names,
-        }
+            profile: Profile::of(&Stored(scope.database), scope.catalog, entity)?,
+        })
     }
 
     /// Its spellings but the display name, each once.
@@ -96,11 +79,11 @@ impl Summary {
         names.filter(|name| seen.insert(*name)).collect()
     }
 
-    /// Keeps only the most used name in each language, for a list.
-    pub(crate) fn abridged(mut self) -> Self {
-        let mut seen = HashSet::new();
-        self.names.retain(|spelling| seen.insert(spelling.lang));
-        self
+    /// With only the most used name in each language, for a list.
+    pub(crate) fn abridged<'a>(scope: &Scope<'a>, entity: &'a Entity) -> Result<Self> {
+        let (mut summary, mut seen) = (Self::of(scope, entity)?, HashSet::new());
+        summary.names.retain(|spelling| seen.insert(spelling.lang));
+        Ok(summary)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use anyhow::Result;
+use coreflow_store::Connection;
 use serde::Serialize;
 
 use crate::catalog::{Catalog, Listing};
@@ -48,13 +50,13 @@ enum Cutoff {
     Arrival(i64),
 }
 
-pub fn overview(catalog: &Catalog, filter: &Filter) -> Overview {
-    let scope = Scope::new(catalog, filter);
+pub fn overview((database, catalog): (&Connection, &Catalog), filter: &Filter) -> Result<Overview> {
+    let scope = Scope::new((database, catalog), filter)?;
     let recent_since = match cutoff(&scope) {
         Cutoff::Date(date) => format_date(date),
         Cutoff::Arrival(_) => None,
     };
-    Overview {
+    Ok(Overview {
         epoch: catalog.table.epoch,
         documents: scope.documents().count(),
         stories: catalog.count_stories(scope.documents()),
@@ -65,15 +67,19 @@ pub fn overview(catalog: &Catalog, filter: &Filter) -> Overview {
         latest: latest(catalog).and_then(format_date),
         recent_since,
         facets: scope.facets(None),
-    }
+    })
 }
 
 /// The latest documents are held against all earlier ones of the same outlet and language filter.
-pub fn rising(catalog: &Catalog, filter: &Filter, page: Page) -> Listed<Riser> {
-    let scope = Scope::new(catalog, filter);
+pub fn rising(
+    (database, catalog): (&Connection, &Catalog),
+    filter: &Filter,
+    page: Page,
+) -> Result<Listed<Riser>> {
+    let scope = Scope::new((database, catalog), filter)?;
     let cutoff = cutoff(&scope);
     let recent = scope.documents().filter(|document| cutoff.is_recent(document) == Some(true));
-    let earlier = catalog.documents().filter(|document| {
+    let earlier = scope.candidates().filter(|document| {
         cutoff.is_recent(document) == Some(false) && scope.admits_at_any_date(document)
     });
     let scale = recent.clone().count() as f64 / earlier.clone().count().max(1) as f64;
@@ -88,12 +94,14 @@ pub fn rising(catalog: &Catalog, filter: &Filter, page: Page) -> Listed<Riser> {
     });
     let (risers, more) = page.cut_least(risers.collect());
     let entities =
-        risers.into_iter().filter_map(|(_, id)| catalog.table.entity(id)).map(|entity| Riser {
-            summary: Summary::of(&scope, entity).abridged(),
-            recent: recent.of(entity.id),
-            expected: ((f64::from(earlier.of(entity.id)) * scale * 10.0).round() / 10.0) as f32,
+        risers.into_iter().filter_map(|(_, id)| catalog.table.entity(id)).map(|entity| {
+            Ok(Riser {
+                summary: Summary::abridged(&scope, entity)?,
+                recent: recent.of(entity.id),
+                expected: ((f64::from(earlier.of(entity.id)) * scale * 10.0).round() / 10.0) as f32,
+            })
         });
-    Listed { epoch: catalog.table.epoch, entities: entities.collect(), more }
+    Ok(Listed { epoch: catalog.table.epoch, entities: entities.collect::<Result<_>>()?, more })
 }
 
 /// A date that is yet to come is a slip, unless all are.

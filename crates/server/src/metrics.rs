@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use prometheus::{IntCounter, IntGauge, Registry, TextEncoder};
+use prometheus::{IntCounter, IntGauge, IntGaugeVec, Opts, Registry, TextEncoder};
 use serde_json::json;
 
 use crate::failure::{Answer, json};
@@ -23,6 +23,7 @@ pub async fn status(State(shared): State<Arc<Shared>>) -> Response {
     let mut status = json!(*shared.tally.borrow());
     status["keeps_corrections"] = shared.keeps_corrections.into();
     status["busy"] = (!shared.intake.unfinished().is_empty()).into();
+    status["sources"] = shared.sources.iter().map(|source| json!(source.report())).collect();
     json(&status)
 }
 
@@ -56,6 +57,19 @@ fn render(shared: &Shared) -> prometheus::Result<String> {
         let counter = IntCounter::new(name, help)?;
         counter.inc_by(value);
         registry.register(Box::new(counter))?;
+    }
+    let by_source = [
+        ("source_last_success_seconds", "When it was last read, since 1970; 0 for never."),
+        ("source_last_error_seconds", "When reading it last failed, since 1970; 0 for never."),
+        ("source_failures", "Failures since its last success."),
+    ];
+    for (at, (name, help)) in by_source.into_iter().enumerate() {
+        let gauges = IntGaugeVec::new(Opts::new(name, help), &["source"])?;
+        for it in shared.sources.iter().map(|source| source.report()) {
+            let value = [it.last_success, it.last_error_time, Some(it.failures.into())][at];
+            gauges.with_label_values(&[&*it.source]).set(value.unwrap_or(0));
+        }
+        registry.register(Box::new(gauges))?;
     }
     registry.register(Box::new(shared.responses.clone()))?;
     TextEncoder::new().encode_to_string(&registry.gather())

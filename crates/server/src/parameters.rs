@@ -35,6 +35,7 @@ struct Filters {
     entity_type: Option<String>,
     with: Option<String>,
     name: Option<String>,
+    text: Option<String>,
 }
 
 impl<State: Sync> FromRequestParts<State> for Paged {
@@ -64,6 +65,8 @@ impl<State: Sync> FromRequestParts<State> for Filtered {
             entity_type: given(asked.entity_type).map(|label| EntityType::parse(&label)),
             with: parsed("with", asked.with, query::parse_entity)?,
             name: given(asked.name),
+            text: given(asked.text),
+            people_and_organisations: false,
         }))
     }
 }

@@ -93,12 +93,10 @@ async fn count(
 async fn read(
     shared: &Arc<Shared>,
     lane: Lane,
-    question: impl FnOnce(&Shared, &Connection, &Catalog) -> Result<Response> + Send + 'static,
+    question: impl FnOnce(&Shared, &Connection, &Index) -> Result<Response> + Send + 'static,
 ) -> Answer {
     count(shared, lane, |shared, index| {
-        shared
-            .pool
-            .with_view(|view| view.read(|database| question(shared, database, &index.catalog)))
+        shared.pool.with_view(|view| view.read(|database| question(shared, database, index)))
     })
     .await
 }
@@ -112,7 +110,7 @@ async fn about_entity(
 ) -> Answer {
     let id = query::parse_entity(&id?).map_err(Failure::not_found)?;
     shared.index_with(id).await?;
-    read(shared, lane, move |_, database, catalog| {
+    read(shared, lane, move |_, database, Index { catalog, .. }| {
         let entity = query::successor(database, &catalog.table, id)?;
         if entity == id {
             return question(database, catalog, id);
@@ -131,14 +129,14 @@ async fn entities(
     text: Asked<Text>,
 ) -> Answer {
     let Query(Text { q }) = text?;
-    if q.trim().is_empty() {
-        let list = move |_: &_, index: &Index| {
-            Ok(json(&query::most_mentioned(&index.catalog, &filter, page)))
-        };
-        return count(&shared, Lane::Listing, list).await;
-    }
-    count(&shared, Lane::Search, move |shared, Index { catalog, names, .. }| {
-        Ok(json(&query::search(catalog, (Some(names), &shared.models), &q, &filter, page)))
+    let lane = if q.trim().is_empty() { Lane::Listing } else { Lane::Search };
+    read(&shared, lane, move |shared, database, Index { catalog, names, .. }| {
+        Ok(json(&match q.trim() {
+            "" => query::most_mentioned((database, catalog), &filter, page)?,
+            q => {
+                query::search((database, catalog), (Some(names), &shared.models), q, &filter, page)?
+            }
+        }))
     })
     .await
 }
@@ -152,7 +150,7 @@ async fn entity(
 ) -> Answer {
     let Query(Folding { fold }) = folding?;
     about_entity(&shared, asked, Lane::Reading, move |database, catalog, id| {
-        Ok(json(&query::profile(database, catalog, id, &filter, (page, fold))?))
+        Ok(json(&query::details(database, catalog, id, &filter, (page, fold))?))
     })
     .await
 }
@@ -166,7 +164,7 @@ async fn chains(State(shared): Server, asked: (Id, Uri), Filtered(filter): Filte
 
 async fn document(State(shared): Server, id: Id) -> Answer {
     let Path(id) = id?;
-    read(&shared, Lane::Reading, move |_, database, catalog| {
+    read(&shared, Lane::Reading, move |_, database, Index { catalog, .. }| {
         Ok(json(&query::article(database, catalog, &id)?))
     })
     .await
@@ -181,29 +179,31 @@ async fn known(State(shared): Server, id: Id) -> Answer {
 }
 
 async fn overview(State(shared): Server, Filtered(filter): Filtered) -> Answer {
-    count(&shared, Lane::Listing, move |_, index| {
-        Ok(json(&query::overview(&index.catalog, &filter)))
+    read(&shared, Lane::Listing, move |_, database, index| {
+        Ok(json(&query::overview((database, &index.catalog), &filter)?))
     })
     .await
 }
 
 async fn rising(State(shared): Server, Paged(page): Paged, Filtered(filter): Filtered) -> Answer {
-    let list = move |_: &_, index: &Index| Ok(json(&query::rising(&index.catalog, &filter, page)));
-    count(&shared, Lane::Listing, list).await
+    read(&shared, Lane::Listing, move |_, database, index| {
+        Ok(json(&query::rising((database, &index.catalog), &filter, page)?))
+    })
+    .await
 }
 
 async fn explain(State(shared): Server, asked: Asked<Pair>) -> Answer {
     let usage = |_| Failure::bad_request("name two chains: ?doc1=…&chain1=…&doc2=…&chain2=…");
     let Query(Pair { doc1, chain1, doc2, chain2 }) = asked.map_err(usage)?;
     let chains = [(doc1, chain1), (doc2, chain2)].map(|(doc, chain)| ChainRef { doc, chain });
-    read(&shared, Lane::Scanning, move |shared, database, catalog| {
+    read(&shared, Lane::Scanning, move |shared, database, Index { catalog, .. }| {
         Ok(json(&query::explain(database, (catalog, &*shared.models), &chains)?))
     })
     .await
 }
 
 async fn review(State(shared): Server, Paged(page): Paged, Filtered(filter): Filtered) -> Answer {
-    read(&shared, Lane::Scanning, move |shared, database, catalog| {
+    read(&shared, Lane::Scanning, move |shared, database, Index { catalog, .. }| {
         let means = (catalog, &*shared.models);
         Ok(json(&query::review(database, means, &filter, page)?))
     })
@@ -220,7 +220,7 @@ async fn rulings(State(shared): Server, Paged(page): Paged, asked: Asked<Rulings
 
 async fn corrections(State(shared): Server, Paged(page): Paged, text: Asked<Text>) -> Answer {
     let Query(Text { q }) = text?;
-    read(&shared, Lane::Scanning, move |_, database, catalog| {
+    read(&shared, Lane::Scanning, move |_, database, Index { catalog, .. }| {
         Ok(json(&query::corrections(database, &catalog.table, &q, page)?))
     })
     .await
@@ -228,9 +228,9 @@ async fn corrections(State(shared): Server, Paged(page): Paged, text: Asked<Text
 
 async fn alerts(State(shared): Server, Paged(page): Paged, asked: Asked<Watched>) -> Answer {
     let Query(Watched { watch, after }) = asked?;
-    read(&shared, Lane::Reading, move |shared, database, _| {
+    read(&shared, Lane::Reading, move |shared, database, index| {
         Ok(json(&query::alerts(
-            (database, Some(&shared.models)),
+            (database, &index.catalog, Some(&shared.models)),
             given(watch).as_deref(),
             after,
             page,

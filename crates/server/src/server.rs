@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use coreflow_engine::reader::Reader;
 use coreflow_engine::{Diagnostic, Engine, Epoch};
 use coreflow_query::Models;
+use coreflow_sources::Health;
 use crossbeam_channel::{Receiver, Sender};
 use tokio::sync::watch;
 
@@ -72,6 +73,7 @@ impl Listener {
         self,
         (folder, keeps_corrections): (&Path, bool),
         (engine, reader): (&Engine, Arc<Reader>),
+        sources: Vec<Arc<Health>>,
         stall: fn() -> Option<String>,
     ) -> Result<Server> {
         let table = engine.snapshot();
@@ -83,6 +85,7 @@ impl Listener {
             corrector: engine.corrector(),
             keeps_corrections,
             stall,
+            sources,
             uploads: Uploads::default(),
             pool: Pool::new(folder),
             receipts: Receipts::default(),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use coreflow_engine::{Corrector, Intake};
 use coreflow_query::Models;
+use coreflow_sources::Health;
 use coreflow_table::EntityId;
 use prometheus::{IntCounterVec, Opts};
 use tokio::sync::watch;
@@ -29,6 +30,8 @@ pub struct Shared {
     pub keeps_corrections: bool,
     /// Why the feed stands still, if it does.
     pub stall: fn() -> Option<String>,
+    /// The followed files and fetched feeds.
+    pub sources: Vec<Arc<Health>>,
     pub pool: Pool,
     pub uploads: Uploads,
     pub receipts: Receipts,

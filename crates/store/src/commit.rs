@@ -1,5 +1,8 @@
 //! Writing one epoch.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use anyhow::Result;
 use coreflow_core::correction::Correction;
 use coreflow_core::keys::DocKey;
@@ -27,7 +30,7 @@ pub struct Commit<'a> {
     pub tombstones: &'a [Tombstone],
     pub action: Option<&'a Performed>,
     /// Further rows of `meta`.
-    pub settings: &'a [(&'static str, String)],
+    pub settings: &'a BTreeMap<Arc<str>, String>,
 }
 
 /// An undated document that has expired. Sent again, it would take the stream's time and live on.
@@ -62,6 +65,7 @@ impl Commit<'_> {
                 "DELETE FROM documents WHERE slot = ?",
                 "DELETE FROM records WHERE slot = ?",
                 "DELETE FROM bodies WHERE slot = ?",
+                "DELETE FROM terms WHERE rowid = ?",
             ] {
                 execute(database, delete, [*slot as i64])?;
             }
@@ -77,7 +81,7 @@ impl Commit<'_> {
                 (arrival.slot, doc),
                 arrival.time,
                 evidence,
-                &arrival.body.bytes,
+                (&arrival.body.bytes, &arrival.body.terms),
             )?;
         }
         for &slot in &self.delta.reassigned {
@@ -204,7 +208,7 @@ pub(crate) fn insert_document(
     (slot, doc): (Slot, &Doc),
     time: Option<i64>,
     evidence: Option<Vec<u8>>,
-    body: &[u8],
+    (body, terms): (&[u8], &str),
 ) -> Result<()> {
     let slot = slot as i64;
     execute(
@@ -217,7 +221,8 @@ pub(crate) fn insert_document(
         "INSERT INTO records VALUES (?, ?, ?)",
         (slot, encode_record(&doc.record), evidence),
     )?;
-    execute(database, "INSERT INTO bodies VALUES (?, ?)", (slot, body)).map(drop)
+    execute(database, "INSERT INTO bodies VALUES (?, ?)", (slot, body))?;
+    execute(database, "INSERT INTO terms (rowid, hashes) VALUES (?, ?)", (slot, terms)).map(drop)
 }
 
 fn insert_entity(database: &Connection, Entity { id, heading: it, .. }: &Entity) -> Result<()> {

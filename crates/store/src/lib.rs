@@ -13,14 +13,16 @@ mod log;
 mod migrate;
 mod sql;
 mod store;
+mod text_index;
 mod view;
 
 pub use self::backup::back_up;
 pub use self::commit::{Commit, Tombstone};
 pub use self::folder::FILES;
-pub use self::load::{Extent, alerted, body, document, load, times, tombstones};
+pub use self::load::{Extent, Stored, alerted, body, document, load, times, tombstones};
 pub use self::log::catch_up;
 pub use self::sql::{count, meta};
 pub use self::store::Store;
+pub use self::text_index::holding;
 pub use self::view::View;
 pub use rusqlite::Connection;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use coreflow_core::correction::Correction;
 use coreflow_core::document::{Document, EntityType};
 use coreflow_core::keys::DocKey;
-use coreflow_table::{Alerted, Body, Doc, EntityId, Heading, Line, Slot, Snapshot};
+use coreflow_table::{Alerted, Body, Doc, EntityId, Heading, Line, Slot, Snapshot, Texts};
 use hashbrown::HashSet;
 use rusqlite::{Connection, OptionalExtension};
 
@@ -123,13 +123,22 @@ pub fn times(database: &Connection) -> Result<Vec<Option<i64>>> {
 pub fn body(database: &Connection, slot: Slot) -> Result<Option<Body>> {
     let mut select = database.prepare_cached("SELECT body FROM bodies WHERE slot = ?")?;
     let bytes = select.query_row([slot as i64], first).optional()?;
-    Ok(bytes.map(|bytes| Body { bytes: Arc::new(bytes), is_sealed: true }))
+    Ok(bytes.map(|bytes| Body { bytes: Arc::new(bytes), is_sealed: true, terms: Arc::default() }))
 }
 
 /// As [`body`], with the chains that it was resolved by.
 pub fn document(database: &Connection, slot: Slot) -> Result<Option<Document>> {
     let opened = body(database, slot)?.map(|body| body.open().context("it is damaged"));
     Ok(opened.transpose()?.map(|(document, _)| document))
+}
+
+/// The texts as of one transaction.
+pub struct Stored<'a>(pub &'a Connection);
+
+impl Texts for Stored<'_> {
+    fn document(&self, slot: Slot) -> Result<Option<Document>> {
+        document(self.0, slot)
+    }
 }
 
 pub fn alerted(database: &Connection) -> Result<Vec<(DocKey, Alerted)>> {

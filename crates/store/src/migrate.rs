@@ -8,6 +8,7 @@ use coreflow_core::correction::Correction;
 use coreflow_core::document::{EntityType, Line};
 use coreflow_core::keys::DocKey;
 use coreflow_core::sketch::Sketch;
+use coreflow_core::text::index_terms;
 use coreflow_formats::input::{self, Frame};
 use coreflow_names::name_table::spelling;
 use coreflow_resolve::Record;
@@ -115,7 +116,8 @@ fn copy_documents(database: &Connection) -> Result<()> {
         let names = names.collect();
         let record = Arc::new(Record::new(header, names, Default::default()));
         let rows = chains.iter().map(|chain| Row::new(EntityId(chain.3 as u64), chain.4)).collect();
-        insert_document(database, (slot as u64, &Doc { record, rows }), time, None, &seal(&bytes))?;
+        let body = (&*seal(&bytes), &*index_terms(&document));
+        insert_document(database, (slot as u64, &Doc { record, rows }), time, None, body)?;
     }
     Ok(())
 }

@@ -18,6 +18,13 @@ CREATE TABLE records (slot INTEGER PRIMARY KEY, record BLOB NOT NULL, evidence B
 -- The whole document, with the chains that it was resolved by.
 CREATE TABLE bodies (slot INTEGER PRIMARY KEY, body BLOB NOT NULL);
 
+-- The hashed stems of each document's title and text, under its slot.
+CREATE VIRTUAL TABLE terms USING fts5 (
+    hashes, content = '', contentless_delete = 1, detail = none, tokenize = ascii
+);
+-- Large, few segments: each merge of small ones rewrites their terms.
+INSERT INTO terms (terms, rank) VALUES ('hashsize', 4194304), ('automerge', 12);
+
 CREATE TABLE entities (
     id INTEGER PRIMARY KEY,
     type TEXT NOT NULL,

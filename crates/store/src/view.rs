@@ -4,6 +4,8 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result};
+use coreflow_core::document::Document;
+use coreflow_table::{Slot, Texts};
 use rusqlite::{Connection, ErrorCode};
 use tempfile::SpooledTempFile;
 
@@ -74,6 +76,12 @@ impl View {
             }),
             other => other,
         }
+    }
+}
+
+impl Texts for View {
+    fn document(&self, slot: Slot) -> Result<Option<Document>> {
+        self.read(|database| crate::load::document(database, slot))
     }
 }
 

@@ -63,6 +63,8 @@ pub struct Live {
 pub struct Body {
     pub bytes: Arc<Vec<u8>>,
     pub is_sealed: bool,
+    /// For a store's index of words.
+    pub terms: Arc<str>,
 }
 
 impl Body {

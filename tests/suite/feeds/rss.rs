@@ -109,6 +109,15 @@ fn a_feed_that_is_cut_anywhere_spares_the_next() {
 }
 
 #[test]
+fn json_after_a_cut_feed_is_read() {
+    let whole = rss(&item("a", "One"));
+    let cut = &whole[..whole.find("One").unwrap()];
+    let ran = annotate(&[], format!("{cut}\n{}\n", json!({"id": "b", "text": "Two"})));
+    let texts = Vec::from_iter(json_lines(&ran.stdout).into_iter().map(|it| it["text"].clone()));
+    assert_eq!((texts, reports(&ran).len()), (vec![json!("Two")], 1), "{}", ran.stderr);
+}
+
+#[test]
 fn a_feed_after_a_cut_one_does_not_wait_for_the_pipe_to_end() {
     let mut child = command(&["run", "--lang", "en"]).spawn().unwrap();
     let mut pipe = child.stdin.take().unwrap();

@@ -23,6 +23,8 @@ use super::warning::{Cautions, Kind};
 const YEAR_TWO: i64 = -62_104_060_800;
 /// Of a text, to tell its script.
 const SAMPLE_BYTES: usize = 1_000;
+/// Far longer than any article.
+const LONG_TEXT_BYTES: usize = 200_000;
 
 pub fn read(
     mut record: Record,
@@ -53,6 +55,11 @@ pub fn read(
         }
         // Offsets refer to the text as it was given, so it is not tidied.
         document.text = body.or_else(|| document.title.clone()).unwrap_or_default();
+    }
+    if document.text.len() > LONG_TEXT_BYTES && given_chains.is_none() && spans.is_none() {
+        let cause = "this long text is taken as one article, in which each name stands for one \
+                     entity; give each article a file of its own, or a line of JSON Lines or CSV";
+        cautions.push((Kind::LongText, cause.into()));
     }
     let lang = language(&record, inherited, &document.text, options)?;
     document.lang = lang;

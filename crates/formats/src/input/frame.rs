@@ -59,8 +59,13 @@ impl Cell {
 impl Frame {
     /// A line that did not come through a [`Source`](super::Source).
     pub fn of_line(source: &str, line: u64, bytes: Vec<u8>) -> Self {
-        let place = Place { source: source.into(), line };
-        Self { place, bytes, cells: Vec::new(), lines: 1, id_prefix: Arc::default(), fault: None }
+        Self { bytes, ..Self::at(Place { source: source.into(), line }) }
+    }
+
+    /// An empty line.
+    pub fn at(place: Place) -> Self {
+        let (bytes, cells, id_prefix, fault) = Default::default();
+        Self { place, bytes, cells, lines: 1, id_prefix, fault }
     }
 
     /// The bytes that it holds.

@@ -10,8 +10,9 @@ use anyhow::{Context, Error, Result, ensure};
 use coreflow_core::table::terminal_text;
 use walkdir::WalkDir;
 
+use super::cutter::Cutter;
 use super::frame::Frame;
-use super::framing::{Arrival, Detector, Framer, Origin, Outbox, take_over};
+use super::framing::{Arrival, Origin, Outbox};
 use super::options::Options;
 use super::stream::{Chunk, Stream};
 
@@ -65,9 +66,17 @@ impl Source {
 
     /// Input that has arrived whole, such as a request's body.
     pub fn of_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self> {
-        let (stream, options) = (Stream::direct(io::Cursor::new(bytes))?, Arc::default());
-        let detector = Detector::new(Outbox::new(name, ""), Origin::Unnamed, Arc::clone(&options));
-        let current = Some(Reader::new(stream, detector));
+        Self::of_download(name, bytes, ("", Arc::default()))
+    }
+
+    /// The same, with a prefix for its ids and the user's options.
+    pub fn of_download(
+        name: &str,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+        (id_prefix, options): (&str, Arc<Options>),
+    ) -> Result<Self> {
+        let cutter = Cutter::of(Outbox::new(name, id_prefix), Origin::Unnamed, options.clone());
+        let current = Some(Reader::new(Stream::direct(io::Cursor::new(bytes))?, cutter));
         let (waiting, frames) = Default::default();
         Ok(Self { options, waiting, current, frames, failure: None })
     }
@@ -107,12 +116,11 @@ impl Source {
                 continue;
             };
             let arrival = reader.advance(must_wait);
-            let outbox = reader.framer.outbox();
-            self.frames.extend(outbox.frames.drain(..));
+            self.frames.extend(reader.cutter.take_frames());
             // A framer holds some things back until it is told of a pause, so one is looked for
             // before each wait.
             must_wait = false;
-            match arrival.with_context(|| format!("cannot read {}", outbox.name()))? {
+            match arrival.with_context(|| format!("cannot read {}", reader.cutter.name()))? {
                 Arrival::More => {}
                 Arrival::Ended => self.current = None,
                 Arrival::Paused if wait => must_wait = true,
@@ -131,8 +139,10 @@ impl Input {
             path => Origin::File(path),
         };
         let outbox = Outbox::new(&name_of(&self.path), &self.id_prefix);
-        let detector = Detector::new(outbox, origin, options.clone());
-        Ok(Reader::new(open_stream(self.path.clone())?, detector))
+        Ok(Reader::new(
+            open_stream(self.path.clone())?,
+            Cutter::of(outbox, origin, options.clone()),
+        ))
     }
 }
 
@@ -184,40 +194,34 @@ fn open_stream(path: PathBuf) -> io::Result<Stream> {
     }
 }
 
-/// Hands one stream's bytes to the framer of its format.
 struct Reader {
     stream: Stream,
-    framer: Box<dyn Framer>,
+    cutter: Cutter,
     /// The bytes that may yet be read.
     allowance: usize,
 }
 
 impl Reader {
-    fn new(stream: Stream, detector: Detector) -> Self {
-        Self { stream, framer: Box::new(detector), allowance: usize::MAX }
+    fn new(stream: Stream, cutter: Cutter) -> Self {
+        Self { stream, cutter, allowance: usize::MAX }
     }
 
     fn advance(&mut self, wait: bool) -> Result<Arrival> {
-        let chunk = self.stream.next_chunk(wait)?;
-        let arrival = match &chunk {
+        let arrival = match self.stream.next_chunk(wait)? {
             Some(Chunk::Bytes(bytes)) => {
                 self.allowance = self.allowance.checked_sub(bytes.len()).ok_or(TooLarge)?;
-                self.framer.push(bytes);
+                self.cutter.push(&bytes);
                 Arrival::More
             }
-            Some(Chunk::End | Chunk::Damaged(_)) => Arrival::Ended,
-            None => Arrival::Paused,
+            Some(Chunk::End(damage)) => {
+                self.cutter.finish(damage.as_deref());
+                Arrival::Ended
+            }
+            None => {
+                self.cutter.pause();
+                Arrival::Paused
+            }
         };
-        while let Some(successor) = self.framer.successor(arrival) {
-            self.framer = take_over(successor);
-        }
-        match chunk {
-            _ if self.framer.has_given_up() => return Ok(Arrival::Ended),
-            Some(Chunk::Bytes(_)) => {}
-            Some(Chunk::End) => self.framer.finish(None),
-            Some(Chunk::Damaged(cause)) => self.framer.finish(Some(&cause)),
-            None => self.framer.pause(),
-        }
-        Ok(arrival)
+        Ok(if self.cutter.has_given_up() { Arrival::Ended } else { arrival })
     }
 }

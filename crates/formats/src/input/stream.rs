@@ -14,13 +14,19 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 /// The skippable frame with which `pzstd` starts.
 const ZSTD_SKIPPABLE_MAGIC: &[u8] = &[0x50, 0x2a, 0x4d, 0x18];
-const UTF16_MARKS: [&[u8]; 2] = [&[0xff, 0xfe], &[0xfe, 0xff]];
+/// The last two are the byte order marks of UTF-16.
+const MAGIC_NUMBERS: [&[u8]; 5] =
+    [GZIP_MAGIC, ZSTD_MAGIC, ZSTD_SKIPPABLE_MAGIC, &[0xff, 0xfe], &[0xfe, 0xff]];
+
+/// Whether an input that starts so is compressed or in UTF-16, and cannot be read from its middle.
+pub fn is_packed(start: &[u8]) -> bool {
+    MAGIC_NUMBERS.iter().any(|magic| start.starts_with(magic))
+}
 
 pub enum Chunk {
     Bytes(Vec<u8>),
-    End,
-    /// The archive is cut short or damaged from here on.
-    Damaged(String),
+    /// With the cause, if the archive is cut short or damaged from here on.
+    End(Option<String>),
 }
 
 pub enum Stream {
@@ -83,9 +89,8 @@ impl Decoder {
     fn new(mut raw: impl Read + Send + 'static) -> io::Result<Self> {
         // Byte by byte, so that a first line shorter than a magic number is not kept waiting.
         let mut start = Vec::new();
-        while [GZIP_MAGIC, ZSTD_MAGIC, ZSTD_SKIPPABLE_MAGIC]
+        while MAGIC_NUMBERS
             .iter()
-            .chain(&UTF16_MARKS)
             .any(|magic| magic.len() > start.len() && magic.starts_with(&start))
             && raw.by_ref().take(1).read_to_end(&mut start)? == 1
         {}
@@ -121,7 +126,7 @@ impl Decoder {
     fn read(&mut self) -> io::Result<Chunk> {
         loop {
             let error = match self.bytes.read(&mut self.buffer) {
-                Ok(0) => return Ok(Chunk::End),
+                Ok(0) => return Ok(Chunk::End(None)),
                 Ok(length) => return Ok(Chunk::Bytes(self.decode(length))),
                 Err(error) => error,
             };
@@ -130,10 +135,10 @@ impl Decoder {
                 (io::ErrorKind::Interrupted, _) => continue,
                 (_, None) => Err(error),
                 (io::ErrorKind::UnexpectedEof, Some(format)) => {
-                    Ok(Chunk::Damaged(format!("the {format} archive is cut short")))
+                    Ok(Chunk::End(Some(format!("the {format} archive is cut short"))))
                 }
                 (_, Some(format)) => {
-                    Ok(Chunk::Damaged(format!("the {format} archive is damaged: {error}")))
+                    Ok(Chunk::End(Some(format!("the {format} archive is damaged: {error}"))))
                 }
             };
         }

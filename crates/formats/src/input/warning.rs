@@ -12,6 +12,7 @@ pub enum Kind {
     NoBody,
     UnreadDate,
     BlankMention,
+    LongText,
     MendedJson,
 }
 
@@ -30,6 +31,10 @@ pub struct Warning {
 impl Warning {
     pub(super) fn new(place: &Place, kind: Kind, cause: &str) -> Self {
         Self { place: place.clone(), kind, cause: terminal_text(cause).into_owned() }
+    }
+
+    pub fn cause(&self) -> &str {
+        &self.cause
     }
 }
 

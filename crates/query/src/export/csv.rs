@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::Result;
-use coreflow_store::Connection;
 use hashbrown::HashSet;
 
 use crate::article::resolved;
@@ -24,9 +23,12 @@ pub fn write_entities<'a>(
     out: &mut dyn Write,
 ) -> Result<()> {
     let released = "entity,type,name,chains,languages,other_names,watch";
-    writeln!(out, "\u{feff}{released},known,latin,documents,stories")?;
+    writeln!(
+        out,
+        "\u{feff}{released},known,latin,documents,stories,description,country,organisation,organisation_name,inferred"
+    )?;
     for entity in entities {
-        let summary = Summary::of(scope, entity);
+        let summary = Summary::of(scope, entity)?;
         let (Heading { entity_type, name, latin, known, watch }, entity) =
             (&entity.heading, entity.id);
         let langs =
@@ -37,19 +39,25 @@ pub fn write_entities<'a>(
         let named = cells(&[entity_type.as_str(), name]);
         let rest =
             cells(&[&Vec::from_iter(langs).join(" "), &others.join(" | "), watch, known, latin]);
-        let Summary { chains, document_count, story_count, .. } = summary;
-        writeln!(out, "{entity},{named},{chains},{rest},{document_count},{story_count}")?;
+        let Summary { chains, document_count, story_count, profile, .. } = summary;
+        let [country, organisation] = [profile.country.as_ref(), profile.organisations.first()];
+        let claims = [("country", country), ("organisation", organisation)].into_iter();
+        let inferred =
+            claims.filter(|(_, it)| it.is_some_and(|it| it.inferred)).map(|(field, _)| field);
+        let who = cells(&[
+            profile.description.as_deref().unwrap_or_default(),
+            country.map_or("", |country| &country.name),
+            &organisation.and_then(|it| it.entity).map_or(String::new(), |id| id.to_string()),
+            organisation.map_or("", |organisation| &organisation.name),
+            &Vec::from_iter(inferred).join(" "),
+        ]);
+        writeln!(out, "{entity},{named},{chains},{rest},{document_count},{story_count},{who}")?;
     }
     Ok(())
 }
 
 /// One row a mention. One that is not to be found in its text has no offsets.
-pub fn write_mentions(
-    database: &Connection,
-    scope: &Scope,
-    entities: &[&Entity],
-    out: &mut dyn Write,
-) -> Result<()> {
+pub fn write_mentions(scope: &Scope, entities: &[&Entity], out: &mut dyn Write) -> Result<()> {
     writeln!(
         out,
         "entity,doc,start,end,text,date,url,source,chain,type,name,known,latin,lang,title,sentence"
@@ -60,7 +68,7 @@ pub fn write_mentions(
         let is_wanted =
             table.docs[listed.slot].assigned().any(|(_, entity)| wanted.contains(&entity));
         let found =
-            is_wanted.then(|| coreflow_store::document(database, listed.slot)).transpose()?;
+            is_wanted.then(|| coreflow_store::document(scope.database, listed.slot)).transpose()?;
         let Some(document) = found.flatten() else { continue };
         let ruler = Ruler::new(&document.text, OffsetUnit::CodePoints);
         let sentences = Vec::from_iter(sentences(&document.text));

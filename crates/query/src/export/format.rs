@@ -39,13 +39,13 @@ pub fn export(
     (filter, only): (&Filter, Option<EntityId>),
     out: &mut dyn Write,
 ) -> Result<()> {
-    let scope = Scope::new(catalog, filter);
+    let scope = Scope::new((database, catalog), filter)?;
     let mut entities: Vec<_> = scope.listed().into_iter().map(|(entity, _)| entity).collect();
     entities.retain(|entity| only.is_none_or(|only| only == entity.id));
     entities.sort_unstable_by_key(|entity| entity.id);
     match format {
         Format::Csv => csv::write_entities(&scope, &entities, out),
-        Format::Mentions => csv::write_mentions(database, &scope, &entities, out),
+        Format::Mentions => csv::write_mentions(&scope, &entities, out),
         Format::Ftm => ftm::write(&scope, &entities, out),
         Format::Gexf => gexf::write(&scope, &entities, out),
     }

@@ -5,6 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
+use crate::profile::Claim;
 use crate::scope::Scope;
 use crate::summary::Summary;
 use coreflow_core::document::EntityType;
@@ -18,8 +19,22 @@ pub fn write<'a>(scope: &Scope<'a>, entities: &[&'a Entity], out: &mut dyn Write
             EntityType::Organisation => "Organization",
             _ => continue,
         };
-        let summary = Summary::of(scope, entity);
-        let properties = json!({"name": [&entity.heading.name], "alias": summary.other_names()});
+        let summary = Summary::of(scope, entity)?;
+        let mut properties =
+            json!({"name": [&entity.heading.name], "alias": summary.other_names()});
+        let profile = &summary.profile;
+        let positions = profile.roles.iter().filter(|_| schema == "Person").map(Claim::label);
+        let stated = [
+            ("description", Vec::from_iter(profile.description.clone())),
+            ("position", positions.collect()),
+            (
+                "country",
+                Vec::from_iter(profile.stated_country().and_then(|it| it.code).map(str::to_owned)),
+            ),
+        ];
+        for (property, values) in stated.into_iter().filter(|(_, values)| !values.is_empty()) {
+            properties[property] = json!(values);
+        }
         let mut line = json!({"id": entity.id, "schema": schema, "properties": properties});
         if let Some(known) = &entity.heading.known {
             // `referents` is where those tools look for an entity's other ids.

@@ -15,7 +15,7 @@ use hashbrown::{HashMap, HashSet};
 /// the square of its length, get no edge from it alone.
 const MOST_COMPANY: usize = 200;
 
-const ATTRIBUTES: [(&str, &str); 7] = [
+const ATTRIBUTES: [(&str, &str); 9] = [
     ("type", "string"),
     ("chains", "integer"),
     ("documents", "integer"),
@@ -23,6 +23,8 @@ const ATTRIBUTES: [(&str, &str); 7] = [
     ("latin", "string"),
     ("known", "string"),
     ("watch", "string"),
+    ("description", "string"),
+    ("country", "string"),
 ];
 
 pub fn write<'a>(scope: &Scope<'a>, entities: &[&'a Entity], out: &mut dyn Write) -> Result<()> {
@@ -35,7 +37,7 @@ pub fn write<'a>(scope: &Scope<'a>, entities: &[&'a Entity], out: &mut dyn Write
     }
     writeln!(out, "</attributes>\n<nodes>")?;
     for entity in entities {
-        write_node(Summary::of(scope, entity), out)?;
+        write_node(Summary::of(scope, entity)?, out)?;
     }
     writeln!(out, "</nodes>\n<edges>")?;
     write_edges(scope, entities, out)?;
@@ -49,8 +51,19 @@ fn write_node(summary: Summary, out: &mut dyn Write) -> Result<()> {
     let [chains, documents, stories] =
         [summary.chains, summary.document_count, summary.story_count]
             .map(|count| Some(count.to_string().into()));
-    let values =
-        [Some(entity_type.as_str().into()), chains, documents, stories, latin, known, watch];
+    let country = summary.profile.stated_country().map(|country| Box::from(&*country.name));
+    let description = summary.profile.description.map(Box::from);
+    let values = [
+        Some(entity_type.as_str().into()),
+        chains,
+        documents,
+        stories,
+        latin,
+        known,
+        watch,
+        description,
+        country,
+    ];
     for ((attribute, _), value) in ATTRIBUTES.iter().zip(values) {
         if let Some(value) = value {
             write!(out, r#"<attvalue for="{attribute}" value="{}"/>"#, escaped(&value))?;

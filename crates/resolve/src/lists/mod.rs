@@ -14,6 +14,7 @@ mod screen;
 mod sighting;
 mod tables;
 
+pub use self::country_codes::country_code;
 pub use self::fit::{EVEN_ODDS, Fit, FitKind};
 pub use self::holders::{Holder, Holders, listed_names};
 pub use self::ignored::Ignored;

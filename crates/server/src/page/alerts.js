@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { askToWatch, stopWatch } from "./correct.js";
 import { byId, h } from "./dom.js";
 import { number, percent } from "./format.js";
-import { empty, heading, pager, sidePanel } from "./parts.js";
+import { description, empty, heading, pager, sidePanel } from "./parts.js";
 import { byline, original, sentence } from "./passage.js";
 import { articleHref, entityHref, relink } from "./route.js";
 import { correctionButton } from "./status.js";
@@ -46,6 +46,7 @@ function alertRow(alert) {
         h("span.hint", `${percent(alert.score)} sure`),
         h("a.action", { href, "data-stop": true, "data-key": `read ${alert.number}` }, "Read"),
         original(alert.url, "Original"))),
+    alert.description && h("p", description(alert)),
     alert.title && h("h3", { dir: "auto" }, h("a", { href, tabindex: "-1" }, alert.title)),
     sentence(pieces, alert.lang),
     h("p.beside", h("span", grounds(alert))));

@@ -14,6 +14,7 @@ import { review } from "./review.js";
 import { currentRoute, go, link, scope } from "./route.js";
 import { draw, drawLiveParts, place } from "./screen.js";
 import { selectIn } from "./selection.js";
+import { sources } from "./sources.js";
 import { readStatus } from "./status.js";
 
 /**
@@ -21,7 +22,7 @@ import { readStatus } from "./status.js";
  * view never follows the feed, and a waiting one is drawn again unasked: at each new epoch, or at each
  * poll while it is early. `subject` is the entity that it is about.
  */
-const VIEWS = { search: results, list, entity, article, explain, review, alerts, corrections, rulings: corrections };
+const VIEWS = { search: results, list, entity, article, explain, review, alerts, sources, corrections, rulings: corrections };
 const POLL_MS = 1500;
 const POLL_PATIENCE_MS = 10_000;
 const TYPING_MS = 120;

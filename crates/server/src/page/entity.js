@@ -8,6 +8,7 @@ import { counted, coverage, languageName, moment, number, period, readable, type
 import { notify } from "./notice.js";
 import { empty, entityLink, exportButton, fullName, pager, sidePanel, tabs, tags } from "./parts.js";
 import { passage } from "./passage.js";
+import { peoplePanel, profilePanel, togetherPanel } from "./profile.js";
 import { entityHref, explainHref, relink, scope } from "./route.js";
 import { selectIn, selectionBox } from "./selection.js";
 import { correctionButton } from "./status.js";
@@ -119,13 +120,14 @@ export async function entity(route) {
       h("div",
         h("p.kicker", typeName(shown.type), tags(shown)),
         h("h1", fullName(shown)),
-        about && h("p.about", { dir: "auto" }, about),
+        [about, shown.profile.description].map((line) => line && h("p.about", { dir: "auto" }, line)),
         h("p.lede", { "data-live": `lede ${shown.entity}` }, lede(shown))),
       actions(shown)),
     h("div.toolbar", { "data-live": `filters ${shown.entity}` }, filterBar(route, { ...shown, latest }, chips),
       exportButton("Download these mentions", "mentions.csv", { ...filters, entity: shown.entity, format: "mentions" })),
     h("div.columns",
       h("div",
+        togetherPanel(shown),
         chart && h("section.panel", { "data-live": `timeline ${shown.entity}` }, h("h2", "Over time"), chart),
         h("section.panel", { "data-list": true },
           h("h2", "Mentions, the newest first"),
@@ -135,6 +137,8 @@ export async function entity(route) {
             : empty("Nothing with these filters. ", h("a.action", { href: entityHref(shown.entity, {}) }, "Show all mentions")),
           pager(route, shown, PAGE))),
       h("aside",
+        profilePanel(shown),
+        peoplePanel(shown),
         sidePanel("Seen with", companions(route, shown.seen_with)),
         sidePanel("Spellings", spellings(route, shown)),
         similar.length > 0 && sidePanel("Similar names", h("ul.brief", similar.map(similarRow))),

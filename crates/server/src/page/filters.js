@@ -1,4 +1,4 @@
-// The bar that narrows a view by date, outlet and language.
+// The bar that narrows a view by words, date, outlet and language.
 
 import { ask, field } from "./dialog.js";
 import { h } from "./dom.js";
@@ -61,11 +61,24 @@ function valueMenu(route, name, label, all, counts, spell, ...further) {
   return (choices.length > 2 || current) && menu(label, [...choices, ...further]);
 }
 
+function wordsField(route) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(relink(route, { text: event.target.elements.text.value.trim() }));
+  };
+  // The button that clears the field sends no form.
+  const oninput = ({ target }) => !target.value && route.values.text && target.form.requestSubmit();
+  const label = "Words in the articles";
+  const attributes = { type: "search", name: "text", value: route.values.text, dir: "auto", placeholder: label, "aria-label": label };
+  return h("form", { onsubmit }, h("input.words", { ...attributes, "data-key": "words", autocomplete: "off", oninput }));
+}
+
 /** `chips` are further filters in force, as `[label, the route's value]`. */
 export function filterBar(route, { latest, sources, source_count: outlets, languages }, chips = []) {
   const chip = ([label, name]) => h("a.chip", { href: relink(route, { [name]: "" }), title: "Remove this filter" }, label, " ✕");
   const unlisted = outlets > sources.length ? [[`One of ${number(outlets - sources.length)} more…`, false, () => askForOutlet(route)]] : [];
   return h("div.filters",
+    wordsField(route),
     periodMenu(route, latest),
     valueMenu(route, "source", "Outlet", "All outlets", sources, String, ...unlisted),
     valueMenu(route, "lang", "Language", "All languages", languages, languageName),

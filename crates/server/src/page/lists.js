@@ -33,7 +33,7 @@ const LISTS = {
   rising: {
     title: (since) => (since ? `Rising since ${day(since)}` : "Rising"),
     fetch: (values) => get("rising", values),
-    past: ({ source, lang }) => ({ source, lang }),
+    past: ({ source, lang, text }) => ({ source, lang, text }),
     figure: rise,
     otherwise: "Nobody stands out against the earlier articles.",
   },
@@ -104,8 +104,9 @@ export async function results(route) {
   const otherwise = isNarrowed(route)
     ? ["Nobody has a name like that, with these filters. ", h("a.action", { href: link("search", { q }) }, "Search everything")]
     : ["Nobody has a name like that. Try the surname alone, or ", h("a.action", { href: link("alerts") }, "watch for it"), "."];
+  const inText = h("a.action", { href: link("", { ...scope(), text: q }) }, "Who is in the articles with these words?");
   return h("div.narrow",
-    heading(["Results for ", h("bdi", q)]),
+    heading(["Results for ", h("bdi", q)], inText),
     h("div", { "data-live": "filters" }, narrowing(route, overview)),
     h("div", { "data-list": true },
       panel("Best first", found.entities.length ? rows(found.entities, size, "found") : empty(otherwise), pager(route, found, PAGE))));

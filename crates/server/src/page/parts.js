@@ -35,12 +35,15 @@ export function meter(share) {
   return h("span.meter", h("span", { style: { width: percent(Math.min(share, 1)) } }));
 }
 
-/** An entity's name, its type and a few other spellings. */
+export const description = (about) => about?.description && h("span.description", { dir: "auto" }, about.description);
+
+/** An entity's name, who it is, its type and a few other spellings. */
 export function who(entity) {
   const others = new Set([entity.latin && entity.name, entity.matched, ...entity.names.map(({ name }) => name)]);
   const spellings = [...others].filter((name) => name && name !== readable(entity));
   return h("span.who",
     h("strong", h("bdi", readable(entity)), tags(entity)),
+    description(entity.profile),
     h("small", h("span.kind", typeName(entity.type)), spellings.slice(0, MOST_SPELLINGS).map((name) => h("bdi", name))));
 }
 

@@ -6,7 +6,7 @@ import { confirm, join, part } from "./correct.js";
 import { button, h } from "./dom.js";
 import { counted, coverage, number, percent, readable } from "./format.js";
 import { dismiss } from "./notice.js";
-import { empty, entityLink, fullName, heading, panel, typeTabs } from "./parts.js";
+import { description, empty, entityLink, fullName, heading, panel, typeTabs } from "./parts.js";
 import { passage } from "./passage.js";
 import { explainHref, go, link, relink } from "./route.js";
 import { attempt } from "./saving.js";
@@ -60,7 +60,7 @@ function card(route, question, next) {
     const label = entity
       ? [entityLink(entity), h("small", coverage(entity.document_count, entity.story_count))]
       : [h("span", fullName(chain)), h("small", counted(mentions, "mention"))];
-    return h("div", h("h3.titled", label), passage(chain));
+    return h("div", h("h3.titled", label), entity && h("p", description(entity.profile)), passage(chain));
   };
   const stake = isDuplicate(question)
     ? `Kept apart now. Joining them would move ${counted(mentions, "mention")}.`

@@ -14,8 +14,8 @@ export const relink = (route, changes) => link(route.path, { ...route.values, of
 
 /** The filters that follow a reader from view to view. */
 export function scope() {
-  const { days, since, until, source, lang } = currentRoute().values;
-  return { days, since, until, source, lang };
+  const { days, since, until, source, lang, text } = currentRoute().values;
+  return { days, since, until, source, lang, text };
 }
 
 export const entityHref = (id, values = scope()) => link(`entity/${id}`, values);

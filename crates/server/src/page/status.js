@@ -9,6 +9,8 @@ export async function readStatus(options) {
   const status = await get("status", {}, options);
   Object.assign(run, status);
   byId("unkept").hidden = status.keeps_corrections;
+  byId("sources").hidden = !status.sources.length;
+  byId("failing").textContent = status.sources.filter(({ failures }) => failures).length || "";
   return status;
 }
 

@@ -85,6 +85,10 @@ impl Assembler {
         self.value.is_some()
     }
 
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.value.is_none() && self.array.is_none() && !self.events.is_open()
+    }
+
     pub fn take_frames(&mut self) -> impl Iterator<Item = Frame> {
         self.outbox.frames.drain(..)
     }

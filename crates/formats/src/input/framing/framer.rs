@@ -25,6 +25,11 @@ pub trait Framer: Send {
         None
     }
 
+    /// Whether a new [`JsonLines`](super::JsonLines) could take over from here.
+    fn is_at_rest(&self) -> bool {
+        false
+    }
+
     /// Whether the rest of the input need not be read.
     fn has_given_up(&self) -> bool {
         false
@@ -59,6 +64,11 @@ pub struct Outbox {
 impl Outbox {
     pub fn new(name: &str, id_prefix: &str) -> Self {
         Self { name: name.into(), id_prefix: id_prefix.into(), ..Self::default() }
+    }
+
+    /// For an input of which so many lines have been dealt with before.
+    pub fn after(self, lines: u64) -> Self {
+        Self { counted: lines, ..self }
     }
 
     pub fn name(&self) -> &str {

@@ -105,6 +105,10 @@ impl Framer for JsonLines {
         self.assembler.reject(self.number, take(&mut self.line), cause.into());
     }
 
+    fn is_at_rest(&self) -> bool {
+        self.line.is_empty() && !self.oversize && !self.skipping && self.assembler.is_at_rest()
+    }
+
     fn outbox(&mut self) -> &mut Outbox {
         self.assembler.outbox()
     }

@@ -14,3 +14,4 @@ mod xml;
 pub use assemble::Assembler;
 pub use detect::{Detector, Origin, take_over};
 pub use framer::{Arrival, Framer, Outbox};
+pub use json_lines::JsonLines;

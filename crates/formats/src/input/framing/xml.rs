@@ -209,8 +209,9 @@ impl XmlDocuments {
     }
 
     /// Where JSON starts, if it follows markup that never ended, up to the last whole line.
-    fn json_after_markup(&self) -> Option<usize> {
-        if self.document.is_feed() || self.document.refused {
+    fn json_after_markup(&self, is_final: bool) -> Option<usize> {
+        // Within a feed's text, a line may well be JSON.
+        if self.document.is_feed() && !is_final || self.document.refused {
             return None;
         }
         let is_object = |line: &[u8]| opens_json(line) && line.trim_ascii_end().ends_with(b"}");
@@ -252,7 +253,7 @@ impl Framer for XmlDocuments {
         self.buffer.extend_from_slice(bytes);
         self.ends_line = bytes.last().map_or(self.ends_line, |last| *last == b'\n');
         self.read_documents(false);
-        if !self.is_before_json() && self.json_after_markup().is_none() {
+        if !self.is_before_json() && self.json_after_markup(false).is_none() {
             self.refuse_if_too_long();
         }
         if self.document.refused {
@@ -287,7 +288,7 @@ impl Framer for XmlDocuments {
         }
         let is_settled = arrival != Arrival::More || self.buffer.len() > FOREIGN_BYTES;
         if !self.is_before_json() {
-            let json = self.json_after_markup().filter(|_| is_settled)?;
+            let json = self.json_after_markup(arrival == Arrival::Ended).filter(|_| is_settled)?;
             self.close_document(self.start + self.buffer[self.start..json].trim_ascii_end().len());
             self.skip_space();
         }

@@ -1,0 +1,91 @@
+//! What the documents say of each chain, read when a question first needs it.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+use coreflow_core::text::sentences;
+use coreflow_lexicon::Lexicon;
+use coreflow_profile::{Reader, Statement};
+use coreflow_table::{At, EntityId, Snapshot, Texts};
+use hashbrown::HashMap;
+
+use crate::latin::MATCHER;
+use crate::passage::surroundings;
+
+/// Some 30 MB. A full cache starts afresh.
+const MOST_CHAINS: usize = 1 << 16;
+
+static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
+    Lexicon::open(&Default::default(), "".as_ref()).expect("the built-in lexicon needs no file")
+});
+
+/// A slot's document never changes, so the catalogs of all epochs share one.
+#[derive(Clone, Default)]
+pub(crate) struct Statements(Arc<Mutex<HashMap<At, Arc<Said>>>>);
+
+#[derive(Default)]
+pub(crate) struct Said {
+    /// An organisation is its chain's index in the document's record, as its entity may change.
+    statements: Vec<Statement<usize>>,
+    /// That of each mention which a statement is about.
+    sentences: Vec<(Range<usize>, Box<str>)>,
+}
+
+impl Statements {
+    /// Of some chains of one document.
+    pub fn of(&self, texts: &dyn Texts, table: &Snapshot, chains: &[At]) -> Result<Vec<Arc<Said>>> {
+        let cached = chains.iter().map(|chain| self.lock().get(chain).cloned()).collect();
+        if let Some(cached) = cached {
+            return Ok(cached);
+        }
+        let Some(document) = texts.document(chains[0].slot())? else {
+            return Ok(vec![Arc::default(); chains.len()]);
+        };
+        let (record, text) = (table.record(chains[0]), &*document.text);
+        let all = document.chains.as_deref().unwrap_or_default();
+        let index_of =
+            |&body: &usize| (0..record.names.len()).find(|&it| record.chain_id(it) == all[body].id);
+        let reader = Reader { matcher: &MATCHER, lexicon: &LEXICON };
+        let read = |&at: &At| {
+            let chain = all.iter().find(|chain| chain.id == record.chain_id(at.index()));
+            let found = chain.map(|chain| reader.statements(&document, chain)).unwrap_or_default();
+            let mut mentions = Vec::from_iter(found.iter().map(|it| it.mention.clone()));
+            mentions.sort_unstable_by_key(|mention| mention.start);
+            mentions.dedup();
+            let end = mentions.iter().map(|mention| mention.end).max().unwrap_or(0);
+            let ranges = Vec::from_iter(sentences(text).take_while(|it| it.start < end));
+            let quote = |mention: Range<usize>| {
+                let [_, shown] = surroundings(text, &ranges, &mention);
+                (mention, text[shown].trim().into())
+            };
+            let said = Arc::new(Said {
+                statements: found.iter().filter_map(|it| it.with_body(index_of)).collect(),
+                sentences: mentions.into_iter().map(quote).collect(),
+            });
+            let mut cache = self.lock();
+            if cache.len() >= MOST_CHAINS {
+                cache.clear();
+            }
+            cache.insert(at, said.clone());
+            said
+        };
+        Ok(chains.iter().map(read).collect())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, HashMap<At, Arc<Said>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Said {
+    /// With each organisation's present entity.
+    pub fn statements(&self, table: &Snapshot, chain: At) -> Vec<Statement<EntityId>> {
+        let entity = |&index: &usize| table.row(At::new(chain.slot(), index)).entity();
+        self.statements.iter().filter_map(|statement| statement.with_body(entity)).collect()
+    }
+
+    pub fn sentence(&self, mention: &Range<usize>) -> &str {
+        self.sentences.iter().find(|(own, _)| own == mention).map_or("", |(_, sentence)| sentence)
+    }
+}
