@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use coreflow_core::document::Lang;
-use coreflow_core::languages;
-use coreflow_core::text::{fold, words};
+use coreflow_core::text::words;
 use hashbrown::{HashMap, HashSet};
 
-use crate::vocabulary::FILE;
+use crate::vocabulary::Vocabulary;
 
 /// In bytes: how far before a role, and how far from any mention, an organisation counts.
 const BEFORE_ROLE: usize = 150;
@@ -25,17 +23,16 @@ pub struct Setting(Vec<(Range<usize>, usize)>);
 impl Setting {
     pub fn new(
         text: &str,
-        lang: Lang,
+        vocabulary: &Vocabulary,
         bodies: impl Iterator<Item = (Range<usize>, usize)> + Clone,
     ) -> Self {
-        let citing = Vec::from_iter(languages::list(lang, FILE, "citing"));
         let is_cited = |(name, _): &(Range<usize>, usize)| {
             let near =
                 &text[text.ceil_char_boundary(name.start.saturating_sub(BEFORE_ROLE))..name.start];
             let clause = near.rsplit(['.', ',', '\n']).next().unwrap_or_default();
             let mut before = clause.split_whitespace().rev().take(CITING_REACH).flat_map(words);
             text[name.end..].starts_with(':')
-                || before.any(|word| citing.contains(&&*fold(word.text)))
+                || before.any(|word| vocabulary.citing.contains(&word.text))
         };
         let outlets =
             HashSet::<_>::from_iter(bodies.clone().filter(is_cited).map(|(_, body)| body));

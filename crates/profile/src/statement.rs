@@ -14,7 +14,8 @@ use crate::vocabulary::{Vocabulary, is_listed};
 
 /// An article introduces someone at one of the first mentions.
 const MOST_MENTIONS: usize = 4;
-/// The bytes that are read on each side of one.
+/// The bytes that are read on each side of one: at first, and if a description may stand there.
+const GLANCE: usize = 48;
 const REACH: usize = 200;
 
 /// `Body` stands for an organisation: a chain's index in its document, or an entity.
@@ -74,20 +75,22 @@ impl Reader<'_> {
             (self.matcher.places(text, lang), chain.entity_type == EntityType::Person);
         let (tokeniser, vocabulary) =
             (Tokeniser::new(document, self.matcher, self.lexicon), Vocabulary::of(lang));
-        let setting = Setting::new(text, lang, tokeniser.bodies());
+        let setting = Setting::new(text, vocabulary, tokeniser.bodies());
         let mentions = Vec::from_iter(chain.names().filter_map(|mention| mention.span.clone()));
         let mut statements = Vec::new();
         for mention in mentions.iter().take(MOST_MENTIONS) {
             let mut state = |fact, is_former| {
                 statements.push(Statement { fact, is_former, mention: mention.clone() })
             };
-            let near = within_reach(text, &(0..text.len()), mention, REACH);
             // An organisation's name may stand in quotes.
             let start = text[..mention.start]
                 .trim_end_matches(|it| !is_person && "\"“„".contains(it))
                 .len();
-            let [before, after] = [near.start..start.max(near.start), mention.end..near.end]
-                .map(|it| tokeniser.read(it));
+            let near =
+                [GLANCE, REACH].map(|reach| within_reach(text, &(0..text.len()), mention, reach));
+            let before = tokeniser
+                .read_outwards(near.clone().map(|it| it.start..start.max(it.start)), <[_]>::last);
+            let after = tokeniser.read_outwards(near.map(|it| mention.end..it.end), <[_]>::first);
             let beside = Mention { before: &before, after: &after, is_person, vocabulary };
             for Description { role, is_rank, is_former, body, place } in beside.descriptions() {
                 let head = role.as_deref().and_then(|role| role.rsplit(' ').next());

@@ -80,9 +80,21 @@ impl<'a> Tokeniser<'a> {
         })
     }
 
+    /// The longer stretch, unless the shorter shows that the mention's neighbour describes nobody.
+    pub fn read_outwards(
+        &self,
+        [short, long]: [Range<usize>; 2],
+        neighbour: for<'read> fn(&'read [Token<'a>]) -> Option<&'read Token<'a>>,
+    ) -> Vec<Token<'a>> {
+        let glance = self.read(short);
+        let is_plain =
+            matches!(neighbour(&glance), Some(Token::Unknown(_) | Token::Stop | Token::Person));
+        if is_plain { glance } else { self.read(long) }
+    }
+
     /// Fillers are left out. A name goes before a listed phrase, that before a place, and that
     /// before a translation.
-    pub fn read(&self, bytes: Range<usize>) -> Vec<Token<'a>> {
+    fn read(&self, bytes: Range<usize>) -> Vec<Token<'a>> {
         let (text, vocabulary) = (self.text, Vocabulary::of(self.lang));
         let shifted = |span: Range<usize>| bytes.start + span.start..bytes.start + span.end;
         let spans = tokens(&text[bytes.clone()]).map(shifted);

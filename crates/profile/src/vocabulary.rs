@@ -8,7 +8,7 @@ use coreflow_core::text::{Clitics, fold, words};
 use coreflow_lexicon::{Term, stem_of};
 use hashbrown::{HashMap, HashSet};
 
-pub const FILE: &str = "roles";
+const FILE: &str = "roles";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Class {
@@ -65,6 +65,8 @@ pub struct Vocabulary {
     /// Stems would join words that differ here, as "minister" and "ministers" do.
     is_unstemmed: bool,
     adjectives: HashSet<&'static str>,
+    /// "Told", before an outlet.
+    pub citing: Vec<&'static str>,
     /// The role opens its phrase, as in "ministre des Finances".
     pub is_head_first: bool,
     /// A title stands right after the name, as in Japanese.
@@ -87,6 +89,7 @@ impl Vocabulary {
             adjectives: countries
                 .filter_map(|(_, others)| others.split_whitespace().next())
                 .collect(),
+            citing: languages::list(lang, FILE, "citing").collect(),
             is_head_first: has("head-first"),
             title_follows: has("title-follows"),
         };
@@ -142,9 +145,12 @@ fn class_named(key: &str) -> Option<Class> {
 
 /// Whether a line of the English file lists this word.
 pub fn is_listed(key: &str, gloss: &str) -> bool {
-    static LINES: LazyLock<Vec<(&str, &str)>> =
-        LazyLock::new(|| languages::lines(Lang::ENGLISH, FILE).collect());
-    LINES.iter().any(|(own, items)| *own == key && items.split_whitespace().any(|it| it == gloss))
+    static LISTED: LazyLock<HashSet<(&str, &str)>> = LazyLock::new(|| {
+        let lines = languages::lines(Lang::ENGLISH, FILE);
+        lines.flat_map(|(key, items)| items.split_whitespace().map(move |it| (key, it))).collect()
+    });
+    let listed: &HashSet<(&str, &str)> = &LISTED;
+    listed.contains(&(key, gloss))
 }
 
 /// The word that the lexicon's translation stands for, if its stem has no other meaning.

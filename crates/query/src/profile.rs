@@ -95,6 +95,18 @@ impl Profile {
         })
     }
 
+    /// Makes the next calls of [`of`](Self::of) for these entities quick.
+    pub(crate) fn read_ahead(
+        texts: &dyn Texts,
+        catalog: &Catalog,
+        entities: &[&Entity],
+    ) -> Result<()> {
+        let described =
+            entities.iter().filter(|it| it.heading.entity_type.is_person_or_organisation());
+        let chains = described.flat_map(|entity| sample(catalog, entity, MOST_STORIES));
+        catalog.statements.read_ahead(texts, &catalog.table, chains.collect())
+    }
+
     /// For a format that cannot say that it is inferred.
     pub(crate) fn stated_country(&self) -> Option<&Claim> {
         self.country.as_ref().filter(|country| !country.inferred)

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use coreflow_core::document::Document;
 use coreflow_core::text::sentences;
 use coreflow_lexicon::Lexicon;
 use coreflow_profile::{Reader, Statement};
@@ -15,6 +16,7 @@ use crate::passage::surroundings;
 
 /// Some 30 MB. A full cache starts afresh.
 const MOST_CHAINS: usize = 1 << 16;
+const WAITING_DOCUMENTS: usize = 256;
 
 static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     Lexicon::open(&Default::default(), "".as_ref()).expect("the built-in lexicon needs no file")
@@ -42,6 +44,36 @@ impl Statements {
         let Some(document) = texts.document(chains[0].slot())? else {
             return Ok(vec![Arc::default(); chains.len()]);
         };
+        Ok(self.read(table, &document, chains))
+    }
+
+    /// Fills the cache for many chains, on all cores.
+    pub fn read_ahead(
+        &self,
+        texts: &dyn Texts,
+        table: &Snapshot,
+        mut chains: Vec<At>,
+    ) -> Result<()> {
+        chains.sort_unstable();
+        let (send, documents) = crossbeam_channel::bounded::<(Document, &[At])>(WAITING_DOCUMENTS);
+        std::thread::scope(|scope| {
+            for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+                let documents = documents.clone();
+                scope.spawn(move || {
+                    documents.iter().for_each(|(it, own)| drop(self.read(table, &it, own)))
+                });
+            }
+            drop(documents);
+            let send = send;
+            for own in chains.chunk_by(|one, other| one.slot() == other.slot()) {
+                // It fails only if the readers have panicked, which the scope passes on.
+                _ = texts.document(own[0].slot())?.map(|document| send.send((document, own)));
+            }
+            Ok(())
+        })
+    }
+
+    fn read(&self, table: &Snapshot, document: &Document, chains: &[At]) -> Vec<Arc<Said>> {
         let (record, text) = (table.record(chains[0]), &*document.text);
         let all = document.chains.as_deref().unwrap_or_default();
         let index_of =
@@ -49,7 +81,7 @@ impl Statements {
         let reader = Reader { matcher: &MATCHER, lexicon: &LEXICON };
         let read = |&at: &At| {
             let chain = all.iter().find(|chain| chain.id == record.chain_id(at.index()));
-            let found = chain.map(|chain| reader.statements(&document, chain)).unwrap_or_default();
+            let found = chain.map(|chain| reader.statements(document, chain)).unwrap_or_default();
             let mut mentions = Vec::from_iter(found.iter().map(|it| it.mention.clone()));
             mentions.sort_unstable_by_key(|mention| mention.start);
             mentions.dedup();
@@ -70,7 +102,7 @@ impl Statements {
             cache.insert(at, said.clone());
             said
         };
-        Ok(chains.iter().map(read).collect())
+        chains.iter().map(read).collect()
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<At, Arc<Said>>> {

@@ -72,6 +72,21 @@ impl Summary {
         })
     }
 
+    /// Of each of many entities, in order.
+    pub(crate) fn of_each<'a>(
+        scope: &Scope<'a>,
+        entities: &[&'a Entity],
+        mut take: impl FnMut(Self) -> Result<()>,
+    ) -> Result<()> {
+        /// Their stories fit in the cache of statements.
+        const AT_ONCE: usize = 1000;
+        for entities in entities.chunks(AT_ONCE) {
+            Profile::read_ahead(&Stored(scope.database), scope.catalog, entities)?;
+            entities.iter().try_for_each(|entity| take(Self::of(scope, entity)?))?;
+        }
+        Ok(())
+    }
+
     /// Its spellings but the display name, each once.
     pub(crate) fn other_names(&self) -> Vec<&str> {
         let mut seen = HashSet::<_>::from([&*self.heading.name]);

@@ -24,7 +24,7 @@ impl Default for Settings {
             window: Window(6),
             aliases: true,
             attach_short_names: true,
-            sure: Score(850),
+            sure: Score(800),
             accept: Score(400),
             attach: Score(400),
         }

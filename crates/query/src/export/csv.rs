@@ -27,10 +27,9 @@ pub fn write_entities<'a>(
         out,
         "\u{feff}{released},known,latin,documents,stories,description,country,organisation,organisation_name,inferred"
     )?;
-    for entity in entities {
-        let summary = Summary::of(scope, entity)?;
+    Summary::of_each(scope, entities, |summary| {
         let (Heading { entity_type, name, latin, known, watch }, entity) =
-            (&entity.heading, entity.id);
+            (&*summary.heading, summary.heading.entity);
         let langs =
             BTreeSet::from_iter(summary.names.iter().map(|spelling| spelling.lang.as_str()));
         let others: Vec<_> = summary.other_names().into_iter().map(defused).collect();
@@ -39,7 +38,7 @@ pub fn write_entities<'a>(
         let named = cells(&[entity_type.as_str(), name]);
         let rest =
             cells(&[&Vec::from_iter(langs).join(" "), &others.join(" | "), watch, known, latin]);
-        let Summary { chains, document_count, story_count, profile, .. } = summary;
+        let Summary { chains, document_count, story_count, profile, .. } = &summary;
         let [country, organisation] = [profile.country.as_ref(), profile.organisations.first()];
         let claims = [("country", country), ("organisation", organisation)].into_iter();
         let inferred =
@@ -52,8 +51,8 @@ pub fn write_entities<'a>(
             &Vec::from_iter(inferred).join(" "),
         ]);
         writeln!(out, "{entity},{named},{chains},{rest},{document_count},{story_count},{who}")?;
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// One row a mention. One that is not to be found in its text has no offsets.

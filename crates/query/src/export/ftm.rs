@@ -13,15 +13,14 @@ use coreflow_table::Entity;
 
 /// People and organisations; the other types have no schema there.
 pub fn write<'a>(scope: &Scope<'a>, entities: &[&'a Entity], out: &mut dyn Write) -> Result<()> {
-    for entity in entities {
-        let schema = match entity.heading.entity_type {
+    Summary::of_each(scope, entities, |summary| {
+        let heading = &summary.heading;
+        let schema = match heading.entity_type {
             EntityType::Person => "Person",
             EntityType::Organisation => "Organization",
-            _ => continue,
+            _ => return Ok(()),
         };
-        let summary = Summary::of(scope, entity)?;
-        let mut properties =
-            json!({"name": [&entity.heading.name], "alias": summary.other_names()});
+        let mut properties = json!({"name": [&heading.name], "alias": summary.other_names()});
         let profile = &summary.profile;
         let positions = profile.roles.iter().filter(|_| schema == "Person").map(Claim::label);
         let stated = [
@@ -35,15 +34,14 @@ pub fn write<'a>(scope: &Scope<'a>, entities: &[&'a Entity], out: &mut dyn Write
         for (property, values) in stated.into_iter().filter(|(_, values)| !values.is_empty()) {
             properties[property] = json!(values);
         }
-        let mut line = json!({"id": entity.id, "schema": schema, "properties": properties});
-        if let Some(known) = &entity.heading.known {
+        let mut line = json!({"id": heading.entity, "schema": schema, "properties": properties});
+        if let Some(known) = &heading.known {
             // `referents` is where those tools look for an entity's other ids.
             (line["known"], line["referents"]) = (json!(known), json!([known]));
         }
-        if let Some(latin) = &entity.heading.latin {
+        if let Some(latin) = &heading.latin {
             line["latin"] = json!(latin);
         }
-        writeln!(out, "{line}")?;
-    }
-    Ok(())
+        Ok(writeln!(out, "{line}")?)
+    })
 }

@@ -36,9 +36,7 @@ pub fn write<'a>(scope: &Scope<'a>, entities: &[&'a Entity], out: &mut dyn Write
         writeln!(out, r#"<attribute id="{name}" title="{name}" type="{kind}"/>"#)?;
     }
     writeln!(out, "</attributes>\n<nodes>")?;
-    for entity in entities {
-        write_node(Summary::of(scope, entity)?, out)?;
-    }
+    Summary::of_each(scope, entities, |summary| write_node(summary, out))?;
     writeln!(out, "</nodes>\n<edges>")?;
     write_edges(scope, entities, out)?;
     Ok(writeln!(out, "</edges>\n</graph>\n</gexf>")?)
