@@ -41,17 +41,21 @@ impl Setting {
 
     /// For a coach or a spokesman, who must be somebody's.
     pub fn just_before(&self, mention: &Range<usize>) -> Option<usize> {
-        let (name, body) = self.0.iter().rfind(|(name, _)| name.end <= mention.start)?;
+        let (name, body) =
+            self.0[..self.0.partition_point(|(name, _)| name.end <= mention.start)].last()?;
         (name.end + BEFORE_ROLE >= mention.start).then_some(*body)
     }
 
     /// `mentions` are in order.
     pub fn around(&self, mentions: &[Range<usize>]) -> Option<usize> {
-        let mut counts = HashMap::<usize, usize>::new();
-        for (name, body) in &self.0 {
-            let next = mentions.partition_point(|mention| mention.end + AROUND <= name.start);
-            if mentions.get(next).is_some_and(|mention| mention.start < name.end + AROUND) {
+        let (mut counts, mut done) = (HashMap::<usize, usize>::new(), 0);
+        for mention in mentions {
+            done += self.0[done..].partition_point(|(name, _)| name.end + AROUND <= mention.start);
+            for (_, body) in
+                self.0[done..].iter().take_while(|it| it.0.start < mention.end + AROUND)
+            {
                 *counts.entry(*body).or_default() += 1;
+                done += 1;
             }
         }
         let least = LEAST_MENTIONS.max((LEAST_FIFTHS * counts.values().sum::<usize>()).div_ceil(5));

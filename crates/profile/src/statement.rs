@@ -5,6 +5,7 @@ use std::ops::Range;
 use coreflow_core::document::{Chain, Document, EntityType, Lang};
 use coreflow_core::text::within_reach;
 use coreflow_lexicon::Lexicon;
+use coreflow_names::places::PlaceFinder;
 use coreflow_names::{Country, Matcher};
 
 use crate::phrase::{Description, Mention};
@@ -63,76 +64,83 @@ impl<Body> Statement<Body> {
     }
 }
 
+/// Reads one document.
 pub struct Reader<'a> {
-    pub matcher: &'a Matcher,
-    pub lexicon: &'a Lexicon,
+    text: &'a str,
+    places: PlaceFinder<'a>,
+    vocabulary: &'static Vocabulary,
+    tokeniser: Tokeniser<'a>,
+    setting: Setting,
 }
 
-impl Reader<'_> {
-    pub fn statements(&self, document: &Document, chain: &Chain) -> Vec<Statement<usize>> {
+impl<'a> Reader<'a> {
+    pub fn new(document: &'a Document, matcher: &'a Matcher, lexicon: &'a Lexicon) -> Self {
         let (text, lang) = (&*document.text, document.lang.unwrap_or(Lang::UNKNOWN));
-        let (places, is_person) =
-            (self.matcher.places(text, lang), chain.entity_type == EntityType::Person);
         let (tokeniser, vocabulary) =
-            (Tokeniser::new(document, self.matcher, self.lexicon), Vocabulary::of(lang));
+            (Tokeniser::new(document, matcher, lexicon), Vocabulary::of(lang));
         let setting = Setting::new(text, vocabulary, tokeniser.bodies());
+        Self { text, places: matcher.places(text, lang), vocabulary, tokeniser, setting }
+    }
+
+    pub fn statements(&self, chain: &Chain) -> Vec<Statement<usize>> {
+        let is_person = chain.entity_type == EntityType::Person;
         let mentions = Vec::from_iter(chain.names().filter_map(|mention| mention.span.clone()));
-        let mut statements = Vec::new();
-        for mention in mentions.iter().take(MOST_MENTIONS) {
-            let mut state = |fact, is_former| {
-                statements.push(Statement { fact, is_former, mention: mention.clone() })
-            };
-            // An organisation's name may stand in quotes.
-            let start = text[..mention.start]
-                .trim_end_matches(|it| !is_person && "\"“„".contains(it))
-                .len();
-            let near =
-                [GLANCE, REACH].map(|reach| within_reach(text, &(0..text.len()), mention, reach));
-            let before = tokeniser
-                .read_outwards(near.clone().map(|it| it.start..start.max(it.start)), <[_]>::last);
-            let after = tokeniser.read_outwards(near.map(|it| mention.end..it.end), <[_]>::first);
-            let beside = Mention { before: &before, after: &after, is_person, vocabulary };
-            for Description { role, is_rank, is_former, body, place } in beside.descriptions() {
-                let head = role.as_deref().and_then(|role| role.rsplit(' ').next());
-                let needs_body = head.is_some_and(|it| is_listed("of-a-body", it));
-                let body = body.or(place
-                    .and_then(|it| it.namesake)
-                    .filter(|_| is_person && (needs_body || role.is_none())));
-                let nearby = setting
-                    .just_before(mention)
-                    .filter(|_| needs_body && body.is_none() && place.is_none());
-                let facts = [
-                    role.map(
-                        |it| if is_rank { Fact::Rank(it.into()) } else { Fact::Role(it.into()) },
-                    ),
-                    body.map(|body| Fact::Organisation(body, Grounds::Named)),
-                    nearby.map(|body| Fact::Organisation(body, Grounds::Setting)),
-                ];
-                facts.into_iter().flatten().for_each(|fact| state(fact, is_former));
-                if let Some(Place { country, is_whole, .. }) = place {
-                    let grounds = if is_whole { Grounds::Named } else { Grounds::Locality };
-                    state(Fact::Country(country.state(), grounds), false);
-                }
-            }
-        }
+        let first_ones = mentions.iter().take(MOST_MENTIONS);
+        let mut statements = Vec::from_iter(first_ones.flat_map(|it| self.beside(it, is_person)));
         let Some(first) = mentions.first() else { return statements };
-        let own = (!is_person).then(|| places.within(first.clone()).pop()).flatten();
-        let country = own.map(|(_, country)| country).or_else(|| places.country_of(chain));
+
+        let own = (!is_person).then(|| self.places.within(first.clone()).pop()).flatten();
+        let country = own.map(|(_, country)| country).or_else(|| self.places.country_of(chain));
         // Whoever is introduced by a country most often speaks for it, and only about the bodies around.
         let is_placed = |it: &Statement<_>| {
             matches!(it.fact, Fact::Organisation(..) | Fact::Country(_, Grounds::Named))
         };
-        let body =
-            setting.around(&mentions).filter(|_| is_person && !statements.iter().any(is_placed));
+        let is_free = is_person && !statements.iter().any(is_placed);
+        let body = is_free.then(|| self.setting.around(&mentions)).flatten();
         let facts = [
             country.map(|country| Fact::Country(country.state(), Grounds::Setting)),
             body.map(|body| Fact::Organisation(body, Grounds::Setting)),
         ];
-        statements.extend(facts.into_iter().flatten().map(|fact| Statement {
-            fact,
-            is_former: false,
-            mention: first.clone(),
-        }));
+        let state = |fact| Statement { fact, is_former: false, mention: first.clone() };
+        statements.extend(facts.into_iter().flatten().map(state));
+        statements
+    }
+
+    /// What the words on each side of one mention say.
+    fn beside(&self, mention: &Range<usize>, is_person: bool) -> Vec<Statement<usize>> {
+        let Self { text, vocabulary, tokeniser, .. } = self;
+        // An organisation's name may stand in quotes.
+        let is_quote = |mark| !is_person && "\"“„".contains(mark);
+        let start = text[..mention.start].trim_end_matches(is_quote).len();
+        let near =
+            [GLANCE, REACH].map(|reach| within_reach(text, &(0..text.len()), mention, reach));
+        let before = tokeniser
+            .read_outwards(near.clone().map(|it| it.start..start.max(it.start)), <[_]>::last);
+        let after = tokeniser.read_outwards(near.map(|it| mention.end..it.end), <[_]>::first);
+        let beside = Mention { before: &before, after: &after, is_person, vocabulary };
+
+        let mut statements = Vec::new();
+        let mut state = |fact, is_former| {
+            statements.push(Statement { fact, is_former, mention: mention.clone() })
+        };
+        for Description { role, is_rank, is_former, body, place } in beside.descriptions() {
+            let head = role.as_deref().and_then(|role| role.rsplit(' ').next());
+            let needs_body = head.is_some_and(|it| is_listed("of-a-body", it));
+            let may_be_club = is_person && (needs_body || role.is_none());
+            let body = body.or(place.and_then(|it| it.namesake).filter(|_| may_be_club));
+            let lacks_body = needs_body && body.is_none() && place.is_none();
+            let nearby = self.setting.just_before(mention).filter(|_| lacks_body);
+            let facts = [
+                role.map(Box::from).map(if is_rank { Fact::Rank } else { Fact::Role }),
+                body.map(|body| Fact::Organisation(body, Grounds::Named)),
+                nearby.map(|body| Fact::Organisation(body, Grounds::Setting)),
+            ];
+            facts.into_iter().flatten().for_each(|fact| state(fact, is_former));
+            if let Some(Place { country, is_whole, .. }) = place {
+                let grounds = if is_whole { Grounds::Named } else { Grounds::Locality };
+                state(Fact::Country(country.state(), grounds), false);
+            }
+        }
         statements
     }
 }

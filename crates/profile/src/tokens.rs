@@ -9,6 +9,9 @@ use coreflow_names::{Country, Matcher, OtherMeaning};
 
 use crate::vocabulary::{Class, Vocabulary, Word, translated};
 
+/// A town's club is sought among so many of the first names of organisations.
+const MOST_BEARERS: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'text> {
     Word(Word),
@@ -109,7 +112,8 @@ impl<'a> Tokeniser<'a> {
             };
             let mut bearers = self
                 .bodies()
-                .filter(|(name, _)| !is_whole && text[name.clone()].contains(&text[span.clone()]));
+                .take(if is_whole { 0 } else { MOST_BEARERS })
+                .filter(|(name, _)| text[name.clone()].contains(&text[span.clone()]));
             let namesake = bearers.next().map(|(_, body)| body);
             (span, Token::Place(Place { country, is_whole, namesake }))
         };

@@ -76,17 +76,21 @@ impl Statements {
     fn read(&self, table: &Snapshot, document: &Document, chains: &[At]) -> Vec<Arc<Said>> {
         let (record, text) = (table.record(chains[0]), &*document.text);
         let all = document.chains.as_deref().unwrap_or_default();
-        let index_of =
-            |&body: &usize| (0..record.names.len()).find(|&it| record.chain_id(it) == all[body].id);
-        let reader = Reader { matcher: &MATCHER, lexicon: &LEXICON };
+        let by_id: HashMap<_, _> = all.iter().map(|chain| (&*chain.id, chain)).collect();
+        let indices: HashMap<_, _> =
+            (0..record.names.len()).map(|it| (record.chain_id(it), it)).collect();
+        let index_of = |&body: &usize| indices.get(&*all[body].id).copied();
+        let reader = Reader::new(document, &MATCHER, &LEXICON);
+        // The text is split only as far as a statement needs.
+        let (mut unsplit, mut ranges) = (sentences(text).peekable(), Vec::new());
         let read = |&at: &At| {
-            let chain = all.iter().find(|chain| chain.id == record.chain_id(at.index()));
-            let found = chain.map(|chain| reader.statements(document, chain)).unwrap_or_default();
+            let chain = by_id.get(record.chain_id(at.index()));
+            let found = chain.map(|chain| reader.statements(chain)).unwrap_or_default();
             let mut mentions = Vec::from_iter(found.iter().map(|it| it.mention.clone()));
             mentions.sort_unstable_by_key(|mention| mention.start);
             mentions.dedup();
             let end = mentions.iter().map(|mention| mention.end).max().unwrap_or(0);
-            let ranges = Vec::from_iter(sentences(text).take_while(|it| it.start < end));
+            ranges.extend(std::iter::from_fn(|| unsplit.next_if(|it| it.start < end)));
             let quote = |mention: Range<usize>| {
                 let [_, shown] = surroundings(text, &ranges, &mention);
                 (mention, text[shown].trim().into())
