@@ -67,7 +67,7 @@ impl Statements {
             let send = send;
             for own in chains.chunk_by(|one, other| one.slot() == other.slot()) {
                 // It fails only if the readers have panicked, which the scope passes on.
-                _ = texts.document(own[0].slot())?.map(|document| send.send((document, own)));
+                _ = texts.document(own[0].slot())?.map(|it| send.send((it, own)).is_ok());
             }
             Ok(())
         })
