@@ -26,6 +26,6 @@ def test_a_bare_run_says_that_it_waits():
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"\x04")
     ran = subprocess.run(
-        [COMMAND, "run"], stdin=terminal, capture_output=True, text=True, check=True
+        [COMMAND, "run"], stdin=terminal, capture_output=True, text=True, check=True, timeout=60
     )
     assert "stdin" in ran.stderr

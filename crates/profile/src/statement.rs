@@ -6,6 +6,7 @@ use coreflow_core::document::{Chain, Document, EntityType, Lang};
 use coreflow_core::text::within_reach;
 use coreflow_lexicon::Lexicon;
 use coreflow_names::places::PlaceFinder;
+use coreflow_names::vocabulary::main_language;
 use coreflow_names::{Country, Matcher};
 
 use crate::phrase::{Description, Mention};
@@ -75,9 +76,13 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document, matcher: &'a Matcher, lexicon: &'a Lexicon) -> Self {
-        let (text, lang) = (&*document.text, document.lang.unwrap_or(Lang::UNKNOWN));
+        let text = &*document.text;
+        // A headline is too short to tell its language, so it goes by its script.
+        let known = |lang: &Lang| *lang != Lang::UNKNOWN;
+        let lang = document.lang.filter(known).or_else(|| Some(main_language(text)).filter(known));
+        let lang = lang.unwrap_or(Lang::ENGLISH);
         let (tokeniser, vocabulary) =
-            (Tokeniser::new(document, matcher, lexicon), Vocabulary::of(lang));
+            (Tokeniser::new((document, lang), matcher, lexicon), Vocabulary::of(lang));
         let setting = Setting::new(text, vocabulary, tokeniser.bodies());
         Self { text, places: matcher.places(text, lang), vocabulary, tokeniser, setting }
     }

@@ -53,7 +53,11 @@ pub struct Tokeniser<'a> {
 }
 
 impl<'a> Tokeniser<'a> {
-    pub fn new(document: &'a Document, matcher: &'a Matcher, lexicon: &'a Lexicon) -> Self {
+    pub fn new(
+        (document, lang): (&'a Document, Lang),
+        matcher: &'a Matcher,
+        lexicon: &'a Lexicon,
+    ) -> Self {
         let mut names = Vec::new();
         for (index, chain) in document.chains.iter().flatten().enumerate() {
             names.extend(chain.names().filter_map(|mention| {
@@ -71,7 +75,6 @@ impl<'a> Tokeniser<'a> {
             }));
         }
         names.sort_unstable_by_key(|(span, _)| span.start);
-        let lang = document.lang.unwrap_or(Lang::UNKNOWN);
         Self { text: &document.text, lang, lexicon, matcher, names }
     }
 

@@ -96,6 +96,8 @@ impl Decoder {
         {}
         let whole = Cursor::new(start.clone()).chain(raw);
         let (bytes, compression): (Box<dyn Read + Send>, _) = match &start[..] {
+            // A terminal tells its end only once.
+            [] => (Box::new(io::empty()), None),
             GZIP_MAGIC => (Box::new(flate2::read::MultiGzDecoder::new(whole)), Some("gzip")),
             ZSTD_MAGIC | ZSTD_SKIPPABLE_MAGIC => {
                 (Box::new(zstd::Decoder::new(whole)?), Some("zstd"))
