@@ -96,11 +96,18 @@ fn ceaf_pairs_up_one_long_path_of_overlaps() {
 #[test]
 fn blocking_is_measured_on_the_true_pairs_that_match() {
     let folder = tempfile::tempdir().unwrap();
-    let names = ["Anton Brezhnik", "Антон Брежник", "Антона Брежника", "The Harbourmaster"];
+    let names = [
+        "Anton Brezhnik",
+        "Антон Брежник",
+        "Orla Quillon",
+        "Антона Брежника",
+        "The Harbourmaster",
+        "Anton Brezhnik",
+    ];
     let (mut docs, mut key) = (String::new(), String::from("doc\tchain\tentity\n"));
     for (id, name) in names.iter().enumerate() {
         docs += &(crate::consumer::document(&id.to_string(), "spoke", &[("PER", name)]) + "\n");
-        key += &format!("{id}\tc1\tanton\n");
+        key += &format!("{id}\tc1\t{}\n", if name.starts_with("Orla") { "orla" } else { "anton" });
     }
     std::fs::write(folder.path().join("docs.jsonl"), docs).unwrap();
     std::fs::write(folder.path().join("gold.tsv"), key).unwrap();

@@ -35,5 +35,7 @@ pub fn report(args: &Args) -> Result<String> {
             names.extend(named.map(|named| (entity, named.own)));
         }
     }
+    names.sort_by(|one, other| (one.0, one.1.key()).cmp(&(other.0, other.1.key())));
+    names.dedup_by(|one, other| (one.0, one.1.key()) == (other.0, other.1.key()));
     super::shared::json_line(&news.coverage(&names))
 }
