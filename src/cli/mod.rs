@@ -14,6 +14,7 @@ mod events;
 mod examples;
 mod gold;
 mod input;
+mod model_output;
 mod names;
 mod naming;
 mod outcome;

@@ -1,12 +1,11 @@
 //! `coreflow train links`: fits the link model on labelled feeds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use coreflow_annotate::Annotator;
-use coreflow_core::document::{Chain, ChainRef, Document, EntityType, Lang};
-use coreflow_core::files::{check_writable, write_atomically};
+use coreflow_core::document::{Chain, ChainRef, Document, Lang};
 use coreflow_engine::config::{self, Dataflow};
 use coreflow_engine::method::Method;
 use coreflow_formats::corpus::EntityTable;
@@ -18,6 +17,7 @@ use coreflow_train::names::links::learn;
 
 use super::Outcome;
 use super::gold::read_documents;
+use super::model_output::ModelOutput;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,49 +30,24 @@ pub struct Args {
     /// The dataflow whose name model, contexts and window propose the pairs
     #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
     dataflow: String,
-    /// Where to write the model
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// Also write into this folder, for each corpus, a model `without-CORPUS.txt` fitted on the others
-    #[arg(long, value_name = "DIR")]
-    leave_one_out: Option<PathBuf>,
+    #[command(flatten)]
+    output: ModelOutput,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    check_writable(&args.out)?;
+    args.output.check()?;
     let Method::News(news) = Dataflow::open(&args.dataflow)?.method else {
         bail!("{} has a [paper] table; fit it with `tune` instead", args.dataflow);
     };
     let marked = args.corpora.iter().map(|folder| Ok((folder, examples(&news, folder, false)?)));
     let raw = args.raw.iter().map(|folder| Ok((folder, examples(&news, folder, true)?)));
     let corpora = marked.chain(raw).collect::<Result<Vec<_>>>()?;
-    write_models((&args.out, args.leave_one_out.as_deref()), &corpora, learn)?;
+    args.output.write(&corpora, learn)?;
     eprintln!(
         "trained on {} pairs",
         corpora.iter().map(|(_, examples)| examples.pairs.len()).sum::<usize>()
     );
     Ok(Outcome::Complete)
-}
-
-/// Fits a model on all the corpora and, if there is a folder for them, one without each.
-pub fn write_models<Corpus>(
-    (out, leave_one_out): (&Path, Option<&Path>),
-    corpora: &[(&PathBuf, Corpus)],
-    learn: fn(&[&Corpus]) -> coreflow_names::Weights,
-) -> Result<()> {
-    let write = |path: &Path, left_out: Option<&PathBuf>| {
-        let kept = corpora.iter().filter(|(folder, _)| Some(*folder) != left_out);
-        let weights = learn(&kept.map(|(_, corpus)| corpus).collect::<Vec<_>>());
-        write_atomically(path, |out| Ok(write!(out, "{weights}")?))
-    };
-    write(out, None)?;
-    let Some(folder) = leave_one_out else { return Ok(()) };
-    for corpus in BTreeSet::from_iter(corpora.iter().map(|(corpus, _)| *corpus)) {
-        let name =
-            corpus.file_name().with_context(|| format!("{} has no name", corpus.display()))?;
-        write(&folder.join(format!("without-{}.txt", name.display())), Some(corpus))?;
-    }
-    Ok(())
 }
 
 /// Of the people and organisations.
@@ -95,7 +70,7 @@ fn examples(news: &News, folder: &Path, is_raw: bool) -> Result<Examples> {
         );
         for features in (0..sources.len()).filter_map(|index| record.features(index)) {
             let chain = sources[features.chain.index as usize];
-            if !matches!(chain.entity_type, EntityType::Person | EntityType::Organisation) {
+            if !chain.entity_type.is_person_or_organisation() {
                 continue;
             }
             let source = if is_raw { partner(chain, marked) } else { Some(chain) };

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use coreflow_annotate::Annotator;
-use coreflow_core::files::check_writable;
 use coreflow_core::keys::DocKey;
 use coreflow_engine::config::{self, Dataflow};
 use coreflow_engine::method::Method;
@@ -16,7 +15,7 @@ use coreflow_train::names::screening::{Screening, learn};
 
 use super::Outcome;
 use super::gold::read_documents;
-use super::train_links::write_models;
+use super::model_output::ModelOutput;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,22 +23,18 @@ pub struct Args {
     /// those of strangers; may be repeated
     #[arg(long, required = true, num_args = 2, value_names = ["CORPUS", "LIST"])]
     screen: Vec<PathBuf>,
-    /// Where to write the model
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// Also write into this folder, for each corpus, a model `without-CORPUS.txt` fitted on the others
-    #[arg(long, value_name = "DIR")]
-    leave_one_out: Option<PathBuf>,
+    #[command(flatten)]
+    output: ModelOutput,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    check_writable(&args.out)?;
+    args.output.check()?;
     let Method::News(news) = Dataflow::open(config::DEFAULT)?.method else {
         bail!("the default dataflow has a [paper] table");
     };
     let corpora = args.screen.chunks(2).map(|it| Ok((&it[0], screen(&news, &it[0], &it[1])?)));
     let corpora = corpora.collect::<Result<Vec<_>>>()?;
-    write_models((&args.out, args.leave_one_out.as_deref()), &corpora, learn)?;
+    args.output.write(&corpora, learn)?;
     Ok(Outcome::Complete)
 }
 
