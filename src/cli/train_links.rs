@@ -10,9 +10,9 @@ use coreflow_engine::config::{self, Dataflow};
 use coreflow_engine::method::Method;
 use coreflow_formats::corpus::EntityTable;
 use coreflow_names::ChainNames;
-use coreflow_resolve::News;
 use coreflow_resolve::examples::Examples;
 use coreflow_resolve::record::Header;
+use coreflow_resolve::{NamedChain, News};
 use coreflow_train::names::links::learn;
 
 use super::Outcome;
@@ -63,13 +63,13 @@ fn examples(news: &News, folder: &Path, is_raw: bool) -> Result<Examples> {
         let sources = Vec::from_iter(
             document.chains.iter().flatten().filter(|it| it.names().next().is_some()),
         );
-        let record = news.read(
+        let record = std::sync::Arc::new(news.read(
             &document,
             Header::new(&document, sources.iter().map(|it| &*it.id), 0),
             &sources,
-        );
-        for features in (0..sources.len()).filter_map(|index| record.features(index)) {
-            let chain = sources[features.chain.index as usize];
+        ));
+        for named in (0..sources.len()).filter_map(|index| NamedChain::of(&record, index)) {
+            let chain = sources[named.index];
             if !chain.entity_type.is_person_or_organisation() {
                 continue;
             }
@@ -78,12 +78,12 @@ fn examples(news: &News, folder: &Path, is_raw: bool) -> Result<Examples> {
                 source.map(|it| ChainRef { doc: document.id.clone(), chain: it.id.clone() });
             if let Some(row) = reference.and_then(|reference| key.rows.get(&reference)) {
                 let next = numbers.len() as u32;
-                entities.insert(features.chain, *numbers.entry(&row.entity).or_insert(next));
+                entities.insert(named.key(), *numbers.entry(&row.entity).or_insert(next));
             }
-            chains.push(features);
+            chains.push(named);
         }
     }
-    let examples = news.examples(&chains.iter().collect::<Vec<_>>(), &entities);
+    let examples = news.examples(&chains, &entities);
     ensure!(!examples.pairs.is_empty(), "{}: no two names of gold.tsv are alike", folder.display());
     Ok(examples)
 }

@@ -33,9 +33,9 @@ pub(super) struct Sense {
 
 impl Senses {
     /// The sample's order must not depend on arrival.
-    pub fn find(sample: &[&Bag], ambiguity: Ambiguity, settings: &Settings) -> Self {
+    pub fn find(sample: &[Bag], ambiguity: Ambiguity, settings: &Settings) -> Self {
         let affinity = settings.affinity();
-        let bags: Vec<_> = sample.iter().copied().filter(|bag| !bag.words().is_empty()).collect();
+        let bags: SmallVec<[_; 16]> = sample.iter().filter(|bag| !bag.is_empty()).collect();
         if bags.len() < 2 {
             let only = Sense::of(bags.first().map_or_else(Bag::default, |&bag| bag.clone()));
             return Self { senses: [only].into(), sampled: [].into(), ambiguity, affinity };
@@ -53,7 +53,7 @@ impl Senses {
         if found.count() > 1 {
             let largest = found.nearest(&Sense::of(Bag::default())).0;
             let mut grouped = 0..bags.len();
-            let sense_of = |bag: &&Bag| {
+            let sense_of = |bag: &Bag| {
                 let position = if bag.words().is_empty() { None } else { grouped.next() };
                 let group = position.map(|position| grouping.group_of(position));
                 group.map_or(largest, |group| groups.partition_point(|&other| other < group)) as u16
@@ -61,6 +61,10 @@ impl Senses {
             found.sampled = sample.iter().map(sense_of).collect();
         }
         found
+    }
+
+    pub fn ambiguity(&self) -> Ambiguity {
+        self.ambiguity
     }
 
     pub fn count(&self) -> usize {

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::shared::digest;
+use crate::shared::{digest, mix};
 
 const BINS: usize = 32;
 /// About four English words, or eight Chinese characters.
@@ -117,11 +117,7 @@ fn each_shingle(text: &str, length: usize, mut visit: impl FnMut(usize, u32)) {
 #[inline]
 fn hash(shingle: &[u8; SHINGLE_BYTES]) -> u64 {
     const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
-    let words = shingle.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word) | LOWER_CASE);
-    words.fold(0x243F_6A88_85A3_08D3, |hash, word| {
-        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
-        product as u64 ^ (product >> 64) as u64
-    })
+    mix(shingle.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word) | LOWER_CASE))
 }
 
 #[cfg(test)]

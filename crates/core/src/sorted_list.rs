@@ -4,13 +4,15 @@
 use std::mem::take;
 use std::slice;
 
+use serde::{Deserialize, Serialize};
+
 /// An insertion moves at most so many items.
 const CHUNK: usize = 128;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SortedList<Item>(Chunks<Item>);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Chunks<Item> {
     Single(Item),
     One(Vec<Item>),

@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use coreflow_table::{Entry, Live, Snapshot, Update};
 
+use crate::checkpoint::Checkpoint;
 use crate::corrector::Corrector;
 use crate::dataflow::{Hosts, Workers};
 use crate::intake::{CHUNK_FRAMES, Intake};
 use crate::ledger::{Epoch, Ledger, lock};
-use crate::message::Item;
+use crate::message::{Diagnostic, Item};
 use crate::setup::{Restart, Reuse, Setup};
 use crate::spool::Spool;
 
@@ -17,6 +18,9 @@ pub struct Engine {
     intake: Intake,
     workers: Workers,
     ledger: Arc<Mutex<Ledger>>,
+    checkpoint: Option<Checkpoint>,
+    /// Why the last one could not be written, until the next epoch tells it.
+    warning: Option<String>,
     /// Until the stored documents have been sent to the workers.
     restart: Option<Restart>,
     /// The epoch that the workers close next, and whether the one before it has been handed out.
@@ -28,13 +32,27 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(setup: Setup, hosts: Option<&Hosts>, epoch_lines: usize) -> Result<Self> {
-        let Setup { reader, ledger, plan, restart, .. } = setup;
+        let Setup { reader, ledger, mut plan, restart, checkpoint, .. } = setup;
+        // The shares of a cluster's other processes are out of reach.
+        let checkpoint = checkpoint.and_then(|it| it.join().ok()).filter(|_| hosts.is_none());
+        plan.shares.extend(checkpoint.iter().flat_map(|it| it.shares.clone()));
         let restart = reader.storing.then_some(restart);
         let workers = Workers::lead(reader, plan, hosts)?;
         let next = u64::from(restart.is_some());
         let intake = Intake::new(workers.feed.clone(), next, epoch_lines);
         let ledger = Arc::new(Mutex::new(ledger));
-        Ok(Self { intake, workers, ledger, restart, next, is_handed_out: false, lines: None })
+        let (warning, lines) = (None, None);
+        Ok(Self {
+            intake,
+            workers,
+            ledger,
+            checkpoint,
+            warning,
+            restart,
+            next,
+            is_handed_out: false,
+            lines,
+        })
     }
 
     pub fn intake(&self) -> Intake {
@@ -65,13 +83,18 @@ impl Engine {
             if std::mem::take(&mut self.is_handed_out) {
                 self.intake.finish();
             }
-            if self.intake.ends_before(self.next) {
+            let has_ended = self.intake.ends_before(self.next);
+            self.checkpoint(has_ended);
+            if has_ended {
                 self.workers.announce_end();
                 // Closing it empties its log, and frees the folder.
                 lock(&self.ledger).store = None;
                 return Ok(None);
             }
-            let closed = self.workers.next()?.context("the workers stopped")?;
+            let mut closed = self.workers.next()?.context("the workers stopped")?;
+            closed
+                .diagnostics
+                .extend(self.warning.take().map(|it| (0, Diagnostic::Warning(it).into())));
             let (number, (lines, bookmarks)) = (self.next, self.intake.take_oldest());
             (self.next, self.is_handed_out) = (number + 1, true);
             let mut ledger = lock(&self.ledger);
@@ -87,6 +110,17 @@ impl Engine {
                     epoch?
                 }));
             }
+        }
+    }
+
+    /// Writes one if it is due and the engine has nothing else to do.
+    fn checkpoint(&mut self, has_ended: bool) {
+        let Some(checkpoint) = &self.checkpoint else { return };
+        let turn = self.intake.hold_if_idle();
+        if (has_ended || turn.is_some()) && checkpoint.is_due(has_ended) {
+            self.warning = checkpoint.write().err().map(|error| {
+                format!("cannot write a checkpoint, so a restart will take longer: {error}")
+            });
         }
     }
 

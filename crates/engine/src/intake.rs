@@ -154,6 +154,13 @@ impl Intake {
         Turn(self).drained()
     }
 
+    /// The same without waiting: `None` unless all that was taken is finished already.
+    pub(crate) fn hold_if_idle(&self) -> Option<Turn<'_>> {
+        let mut state = self.lock();
+        let is_idle = state.frames == 0 && state.in_flight.is_empty() && !state.ended;
+        (is_idle && !std::mem::replace(&mut state.is_held, true)).then(|| Turn(self))
+    }
+
     fn wait_while(&self, waits: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
         let state = self.0.has_room.wait_while(self.lock(), |state| waits(state));
         state.unwrap_or_else(PoisonError::into_inner)

@@ -139,6 +139,6 @@ fn write_all<'a>(events: impl Iterator<Item = Event<'a>>, out: &mut dyn Write) -
     out.flush()
 }
 
-pub(crate) fn lock(ledger: &Mutex<Ledger>) -> MutexGuard<'_, Ledger> {
-    ledger.lock().unwrap_or_else(PoisonError::into_inner)
+pub(crate) fn lock<Value>(shared: &Mutex<Value>) -> MutexGuard<'_, Value> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

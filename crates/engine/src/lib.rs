@@ -8,6 +8,7 @@
 //! Each step is plain code, which [`batch`] calls in turn and [`dataflow`] spreads over workers.
 
 pub mod batch;
+mod checkpoint;
 pub mod config;
 mod corrector;
 mod dataflow;

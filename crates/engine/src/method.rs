@@ -9,7 +9,7 @@ use coreflow_core::shared::Shared;
 use coreflow_names::name_table::spelling;
 use coreflow_paper::{Paper, PaperChain, first_name};
 use coreflow_resolve::record::{Evidence, Header};
-use coreflow_resolve::{Cluster, News, Placement, Record};
+use coreflow_resolve::{Cluster, NamedChain, News, Placement, Record};
 
 use crate::message::Chains;
 
@@ -61,9 +61,10 @@ impl Method {
     ) -> (Vec<Placement>, Vec<Shared<Cluster>>) {
         match self {
             Self::News(news) => {
-                let chains =
-                    all.iter().flat_map(|it| it.indices().filter_map(|at| it.record.features(at)));
-                news.resolve(Vec::from_iter(chains).iter())
+                let chains = all
+                    .iter()
+                    .flat_map(|it| it.indices().filter_map(|at| NamedChain::of(&it.record, at)));
+                news.resolve(&Vec::from_iter(chains))
             }
             Self::Paper(paper) => {
                 let chains: Vec<_> = all.iter().flat_map(paper_chains).collect();

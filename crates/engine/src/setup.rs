@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
 use coreflow_formats::input::Options;
@@ -9,6 +10,7 @@ use coreflow_resolve::CERTAIN;
 use coreflow_store::{self as store, Extent, Store, View, meta};
 use coreflow_table::Table;
 
+use crate::checkpoint::Checkpoint;
 use crate::config::{self, Dataflow, Origin};
 use crate::dataflow::Plan;
 use crate::ledger::Ledger;
@@ -43,6 +45,8 @@ pub struct Setup {
     pub(crate) ledger: Ledger,
     pub(crate) plan: Plan,
     pub(crate) restart: Restart,
+    /// It is read while the table is.
+    pub(crate) checkpoint: Option<JoinHandle<Checkpoint>>,
 }
 
 /// How the stored documents come back.
@@ -91,7 +95,11 @@ impl Setup {
         notices.extend(tables.notices.iter().cloned());
         let least_score = (alert_at * f64::from(CERTAIN)).round() as i16;
         let mut table = Table::new(tables.clone(), dataflow.method.news().cloned(), least_score);
-        let (mut restart, mut retention) = (Restart::default(), retain.fresh());
+        let (mut restart, mut plan) = (Restart::default(), Plan::new(workers, retain.fresh()));
+        let checkpoint = state.zip(dataflow.method.news().cloned()).map(|(folder, news)| {
+            let (fingerprint, workers) = (dataflow.fingerprint.clone(), plan.workers);
+            thread::spawn(move || Checkpoint::open(&folder, &fingerprint, &news, workers))
+        });
         if let Some(store) = &store {
             if remembered("fingerprint")?.is_some_and(|it| it != reader.fingerprint()) {
                 let is_tagged =
@@ -110,7 +118,7 @@ impl Setup {
             (snapshot, restart.times, alerted) = store.view().read(read)?;
             let resumed =
                 retention::resume(retain, store, (&snapshot, &mut restart.times), &mut notices);
-            retention = resumed
+            plan.retention = resumed
                 .with_context(|| format!("state folder {}", store.view().folder().display()))?;
             table.restore(snapshot, alerted);
         }
@@ -121,17 +129,12 @@ impl Setup {
             ("mentions", mentions.to_string()),
             ("alert_at", alert_at.to_string()),
         ];
-        let (ledger, plan) = (
-            Ledger::new(table, store, kept.map(|(key, value)| (key.into(), value)).into()),
-            Plan::new(workers, retention),
-        );
-        Ok(Self { reader, notices, ledger, plan, restart })
+        let ledger = Ledger::new(table, store, kept.map(|(key, value)| (key.into(), value)).into());
+        Ok(Self { reader, notices, ledger, plan, restart, checkpoint })
     }
 
     pub fn has_watches(&self) -> bool {
-        let is_watch = |line: &coreflow_table::Line| line.correction.watched().is_some();
-        self.reader.dataflow.tables().is_ok_and(|tables| tables.has_watches)
-            || self.ledger.table.snapshot().lines.values().any(is_watch)
+        self.ledger.table.has_watches()
     }
 
     /// Whether the stored records lack their evidence until the first epoch has closed.

@@ -193,7 +193,8 @@ impl Matcher {
     }
 
     /// The analysis that the name table keeps.
-    pub fn name(&self, spelling: &Spelling) -> Arc<Name> {
+    #[inline]
+    pub fn name<'a>(&self, spelling: &'a Spelling) -> &'a Name {
         spelling.analysis(self.model.letters.as_ptr().addr(), || self.analyse(spelling))
     }
 

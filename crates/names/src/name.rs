@@ -2,7 +2,6 @@
 
 use std::num::NonZeroU32;
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::country::Country;
@@ -24,7 +23,7 @@ const NO_NAME: u8 = 60;
 /// A word this rare in the names of bodies belongs to one of them.
 const COINED_WORD: u8 = 56;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {
     pub(crate) words: SmallVec<[NameWord; 2]>,
     /// The sounds of all words, end to end.
@@ -57,7 +56,7 @@ pub struct Name {
     pub(crate) is_listed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct NameWord {
     pub writing: Writing,
     pub start: u8,

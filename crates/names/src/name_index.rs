@@ -6,20 +6,22 @@
 use std::sync::Arc;
 
 use coreflow_core::sorted_list::{Cursor, SortedList};
+use serde::{Deserialize, Serialize};
 
 /// A key is cut to its highest bits, which pick its shard, and its lowest 32. Two blocks that become
 /// one in this way only cost a few comparisons.
 const SHARD_BITS: u32 = 13;
+pub const SHARDS: usize = 1 << SHARD_BITS;
 pub const KEY_MASK: u64 = !(u64::MAX >> SHARD_BITS) | u32::MAX as u64;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[repr(Rust, packed)] // A name has a dozen of these.
-struct Keyed<Entry> {
+struct Keyed<Entry: Copy> {
     key: u32,
     entry: Entry,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct NameIndex<Entry: Copy> {
     /// Empty until the first entry comes.
     shards: Vec<Option<Arc<SortedList<Keyed<Entry>>>>>,
@@ -52,7 +54,9 @@ impl<Entry: Copy> NameIndex<Entry> {
 
     /// The gap after those entries of a block that are before the one sought.
     pub fn seek(&mut self, key: u64, is_before: impl Fn(Entry) -> bool) -> Place<'_, Entry> {
-        self.shards.resize(1 << SHARD_BITS, None);
+        if self.shards.is_empty() {
+            self.shards.resize(SHARDS, None);
+        }
         let shard = Arc::make_mut(self.shards[shard_of(key)].get_or_insert_default());
         let key = key as u32;
         let cursor = shard.seek(|it| it.key < key || it.key == key && is_before(it.entry));

@@ -2,7 +2,7 @@
 //! however many chains, lists and searches have it.
 
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::interned::{Internable, Interned, Interner};
@@ -26,11 +26,18 @@ pub struct Entry {
     key: NameKey,
     /// The key has words that only the document gave it.
     is_completed: bool,
-    /// With the model that made it, since one process may run several.
-    analysis: OnceLock<(usize, Arc<Name>)>,
+    analysis: OnceLock<Box<Analysis>>,
     script: Option<Script>,
     /// As a display name.
     quality: OnceLock<u8>,
+}
+
+/// One for each model that has asked, since one process may run several.
+#[derive(Debug)]
+struct Analysis {
+    model: usize,
+    name: Name,
+    next: OnceLock<Box<Analysis>>,
 }
 
 pub fn spelling(written: &str, entity_type: &EntityType, lang: Lang) -> Spelling {
@@ -104,11 +111,13 @@ impl Entry {
             .get_or_init(|| display_quality(self.written(), self.entity_type(), self.lang()))
     }
 
-    pub(crate) fn analysis(&self, model: usize, analyse: impl Fn() -> Name) -> Arc<Name> {
-        match self.analysis.get_or_init(|| (model, Arc::new(analyse()))) {
-            (own, name) if *own == model => name.clone(),
-            _ => Arc::new(analyse()),
+    pub(crate) fn analysis(&self, model: usize, analyse: impl Fn() -> Name) -> &Name {
+        let new = || Box::new(Analysis { model, name: analyse(), next: OnceLock::new() });
+        let mut analysis = self.analysis.get_or_init(new);
+        while analysis.model != model {
+            analysis = analysis.next.get_or_init(new);
         }
+        &analysis.name
     }
 }
 

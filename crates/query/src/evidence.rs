@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use coreflow_core::keys::{ChainKey, DocKey};
 use coreflow_names::{self as names, Matcher, NameKey, Verdict};
-use coreflow_resolve::{Bridge, ChainFeatures};
+use coreflow_resolve::{Bridge, NamedChain};
 use coreflow_store::{Connection, document};
 use coreflow_table::{At, Confidence, Entity, Snapshot};
 use hashbrown::HashSet;
@@ -56,10 +56,10 @@ impl Step {
 /// Every chain that bears a name of one of two entities, whichever entity it is in.
 #[derive(Default)]
 pub(crate) struct Gathered {
-    pub all_features: Vec<ChainFeatures>,
+    pub chains: Vec<NamedChain>,
     pub members: [BTreeSet<ChainKey>; 2],
-    /// The two chains asked about. One whose name says nothing has no features.
-    pub asked: [Option<ChainFeatures>; 2],
+    /// The two chains asked about. One whose name says nothing is `None`.
+    pub asked: [Option<NamedChain>; 2],
     table: Snapshot,
 }
 
@@ -91,17 +91,18 @@ impl Gathered {
             let outdated =
                 (!models.is_current).then(|| document(database, chains[0].slot())).transpose()?;
             let reread = outdated.flatten().map(|it| models.reader.record(&it, 0)).transpose()?;
-            let record = reread.as_ref().unwrap_or(table.record(chains[0]));
+            let record =
+                &reread.map_or_else(|| table.docs[chains[0].slot()].record.clone(), Into::into);
             for &chain in chains.iter().filter(|chain| chain.index() < record.names.len()) {
-                let Some(features) = record.features(chain.index()) else { continue };
+                let Some(named) = NamedChain::of(record, chain.index()) else { continue };
                 for side in (0..2).filter(|&side| Some(entities[side]) == table.row(chain).entity())
                 {
-                    gathered.members[side].insert(features.chain);
+                    gathered.members[side].insert(named.key());
                     if asked[side].at == chain {
-                        gathered.asked[side] = Some(features.clone());
+                        gathered.asked[side] = Some(named.clone());
                     }
                 }
-                gathered.all_features.push(features);
+                gathered.chains.push(named);
             }
         }
         Ok(gathered)
@@ -115,7 +116,7 @@ impl Gathered {
             link_score: bridge.score().map(Confidence),
             declared: bridge.is_declared,
             alias_documents: witnesses.filter_map(id).collect(),
-            ..Step::of_names(matcher, bridge.ends.map(|end| end.name.key()))
+            ..Step::of_names(matcher, bridge.ends.map(|end| end.name().key()))
         }
     }
 }

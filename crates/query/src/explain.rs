@@ -22,7 +22,7 @@ use crate::rulings::{self, Ruled};
 use crate::wording::Cause;
 use coreflow_context::Comparison;
 use coreflow_core::document::{ChainRef, Lang};
-use coreflow_resolve::{Bridge, ChainFeatures, News, Trace};
+use coreflow_resolve::{Bridge, NamedChain, News, Trace};
 
 #[derive(Serialize)]
 pub struct Explanation {
@@ -204,8 +204,7 @@ impl<'a> Case<'a> {
         let [Some(one), Some(other)] = &gathered.asked else {
             return (self.by_ruling().unwrap_or(Cause::Unreadable), Vec::new());
         };
-        let all_features: Vec<_> = gathered.all_features.iter().collect();
-        let trace = news.trace(&all_features, gathered.members.each_ref());
+        let trace = news.trace(&gathered.chains, gathered.members.each_ref());
         let inquiry = Inquiry { case: self, news, gathered, trace, pair: [one, other] };
         if self.together { inquiry.together() } else { inquiry.apart() }
     }
@@ -217,7 +216,7 @@ struct Inquiry<'a> {
     news: &'a News,
     gathered: &'a Gathered,
     trace: Trace<'a>,
-    pair: [&'a ChainFeatures; 2],
+    pair: [&'a NamedChain; 2],
 }
 
 impl Inquiry<'_> {
@@ -252,10 +251,10 @@ impl Inquiry<'_> {
             let cause = case.by_ruling().or(shares_documents).unwrap_or(otherwise);
             return self.names(cause, *pair);
         }
-        if pair[0].name.key() == pair[1].name.key() {
+        if pair[0].name().key() == pair[1].name().key() {
             return self.names(Cause::Namesakes, *pair);
         }
-        let own = Step::of_names(&self.news.matcher, pair.map(|features| features.name.key()));
+        let own = Step::of_names(&self.news.matcher, pair.map(|chain| chain.name().key()));
         if own.verdict == "conflict" {
             return (Cause::ConflictingNames, vec![own]);
         }
@@ -284,8 +283,8 @@ impl Inquiry<'_> {
         }
     }
 
-    fn names(&self, cause: Cause, pair: [&ChainFeatures; 2]) -> Finding {
-        (cause, vec![Step::of_names(&self.news.matcher, pair.map(|features| features.name.key()))])
+    fn names(&self, cause: Cause, pair: [&NamedChain; 2]) -> Finding {
+        (cause, vec![Step::of_names(&self.news.matcher, pair.map(|chain| chain.name().key()))])
     }
 
     fn links(&self, cause: Cause, bridges: &[Bridge]) -> Finding {

@@ -195,7 +195,7 @@ impl<'a> Query<'a> {
         }
         let reading = self.readings.iter().find(|(read_as, _)| read_as == name.name.entity_type());
         let verdict =
-            reading.map(|(_, own)| self.matcher.compare(own, &self.matcher.name(&name.name)));
+            reading.map(|(_, own)| self.matcher.compare(own, self.matcher.name(&name.name)));
         let by_sound = verdict.map_or(0.0, |verdict| f32::from(verdict.score()) / 1000.0);
         let asked = if *name.name.entity_type() == EntityType::Person {
             &self.untitled

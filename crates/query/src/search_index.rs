@@ -215,7 +215,7 @@ impl Indexed {
     }
 
     fn blocks(&self, matcher: &Matcher) -> impl Iterator<Item = u64> + use<> {
-        matcher.blocking_keys(&matcher.name(&self.name)).into_iter().map(|it| it.key)
+        matcher.blocking_keys(matcher.name(&self.name)).into_iter().map(|it| it.key)
     }
 }
 

@@ -57,7 +57,7 @@ impl Aliases {
         let name = matcher.name(own);
         let keys = keys_of(own, &name, false, matcher);
         let scored = self.names.meeting(&keys).filter_map(|listed| {
-            match matcher.compare(&name, &matcher.name(listed)) {
+            match matcher.compare(&name, matcher.name(listed)) {
                 _ if listed.form() == own.form() => Some((u16::MAX, listed)),
                 Verdict::Match(score @ SURE..) => Some((score, listed)),
                 _ => None,

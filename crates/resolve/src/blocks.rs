@@ -7,11 +7,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::News;
-use super::senses::{AnalysedName, NameSenses};
+use super::senses::NameSenses;
 use crate::aliases::Declared;
-use coreflow_core::shared::digest;
+use coreflow_core::shared::mix;
 use coreflow_names::name_index::{KEY_MASK, shard_of};
-use coreflow_names::{self as names, Signature, Verdict};
+use coreflow_names::{self as names, Signature, Spelling, Verdict};
 
 /// Names that score less are weighed only if a document uses both for one entity.
 pub const LEAST_LIKENESS: i16 = 80;
@@ -74,6 +74,12 @@ impl Posting {
         shard_of(self.key)
     }
 
+    /// The further posting of a prominent name, in a twin block. The first fills with its own rare
+    /// spellings, which would keep it from meeting its usual spelling in another language.
+    pub(crate) fn twin(&self) -> Option<Self> {
+        (self.terms.role != Role::HasForm).then_some(Self { key: self.key ^ 1, ..*self })
+    }
+
     pub fn meets(&self, other: &Self) -> Option<Candidate> {
         let by_alias = self.terms.meet(other.terms)?;
         let names = (self.name.min(other.name), self.name.max(other.name));
@@ -95,48 +101,46 @@ impl Terms {
 }
 
 impl News {
-    /// The postings that a name has for as long as it has chains. Sorted and distinct.
-    pub fn name_postings(&self, analysed: &AnalysedName) -> Vec<Posting> {
-        let order = analysed.name.order();
-        let keys = self.matcher.blocking_keys(&analysed.name).into_iter();
-        let mut postings: Vec<_> = keys
-            .map(|names::BlockingKey { key, role, signature }| {
-                let role = match role {
-                    names::Role::Peer => Role::Peer,
-                    names::Role::Seeks => Role::Seeks,
-                    names::Role::Offers => Role::Offers,
-                };
-                let terms = Terms { role, signature };
-                Posting { terms, ..Posting::new(key, order, analysed.id, role) }
-            })
-            .chain([Posting::new(analysed.form, 0, analysed.id, Role::HasForm)])
-            .collect();
-        if let Some(Declared { main, is_alias }) = analysed.declared {
+    /// The postings that a name has for as long as it has chains.
+    pub fn name_postings(&self, spelling: &Spelling, declared: Option<&Declared>) -> Vec<Posting> {
+        let (id, name) = (spelling.spelling_id(), self.matcher.name(spelling));
+        let (order, keys) = (name.order(), self.matcher.blocking_keys(name));
+        // With room for those of its aliases.
+        let mut postings = Vec::with_capacity(keys.len() + 4);
+        postings.extend(keys.into_iter().map(|names::BlockingKey { key, role, signature }| {
+            let role = match role {
+                names::Role::Peer => Role::Peer,
+                names::Role::Seeks => Role::Seeks,
+                names::Role::Offers => Role::Offers,
+            };
+            Posting { terms: Terms { role, signature }, ..Posting::new(key, order, id, role) }
+        }));
+        postings.push(Posting::new(spelling.stem_form(), 0, id, Role::HasForm));
+        if let Some(&Declared { main, is_alias }) = declared {
             // The main name's own forms stand together, between the aliases.
-            let order = if is_alias { analysed.id } else { u64::MAX / 2 };
-            postings.push(Posting::new(!main, order, analysed.id, Role::Peer));
+            let order = if is_alias { id } else { u64::MAX / 2 };
+            postings.push(Posting::new(!main, order, id, Role::Peer));
         }
-        postings.sort_unstable();
-        postings.dedup();
         postings
     }
 
-    /// The further postings of a prominent name, in twin blocks. The others fill with its own rare
-    /// spellings, which would keep it from meeting its usual spelling in another language.
-    pub fn prominent_postings(&self, analysed: &AnalysedName) -> Vec<Posting> {
-        let mut postings = self.name_postings(analysed);
-        postings.retain(|posting| posting.terms.role != Role::HasForm);
-        postings.iter_mut().for_each(|posting| posting.key ^= 1);
+    /// Those, and all that come and go with its chains.
+    pub fn postings(&self, name: &NameSenses) -> Vec<Posting> {
+        let mut postings = self.name_postings(&name.spelling, name.declared.as_deref());
+        if name.is_prominent() {
+            postings.extend(Vec::from_iter(postings.iter().filter_map(Posting::twin)));
+        }
+        postings.extend(name.alias_postings());
         postings
     }
 
     pub fn likeness(
         &self,
-        one: &AnalysedName,
-        other: &AnalysedName,
+        one: &NameSenses,
+        other: &NameSenses,
         by_alias: bool,
     ) -> Option<Likeness> {
-        if let (Some(one), Some(other)) = (one.declared, other.declared)
+        if let (Some(one), Some(other)) = (&one.declared, &other.declared)
             && one.main == other.main
             && (one.is_alias || other.is_alias)
         {
@@ -152,9 +156,12 @@ impl News {
     }
 
     /// Two names often share blocks on several workers, and only the first of those compares them.
-    fn compare(&self, one: &AnalysedName, other: &AnalysedName) -> Verdict {
-        let pair = digest([one.id.min(other.id), one.id.max(other.id)]);
-        let compare = || self.matcher.compare_above(&one.name, &other.name, 0).into();
+    fn compare(&self, one: &NameSenses, other: &NameSenses) -> Verdict {
+        let pair = mix([one.id().min(other.id()), one.id().max(other.id())]);
+        let compare = || {
+            let [one, other] = [one, other].map(|it| self.matcher.name(&it.spelling));
+            self.matcher.compare_above(one, other, 0).into()
+        };
         self.verdicts.get_or(pair, compare).into()
     }
 
@@ -170,19 +177,19 @@ impl News {
 
 impl NameSenses {
     pub fn is_prominent(&self) -> bool {
-        self.senses.iter().any(|sense| sense.node().rank.stories() >= PROMINENT_STORIES)
+        self.senses.iter().any(|sense| sense.node.rank.stories() >= PROMINENT_STORIES)
     }
 
     /// The postings that come and go with the name's aliases. Sorted and distinct.
     ///
     /// Names that bear a form come first in its block, then the best known of those that claim it.
     pub fn alias_postings(&self) -> Vec<Posting> {
-        let role = if self.analysed.is_person { Role::PersonUsesAlias } else { Role::UsesAlias };
+        let role = if self.spelling.is_person() { Role::PersonUsesAlias } else { Role::UsesAlias };
         let mut postings = Vec::new();
         for sense in &self.senses {
-            let order = u64::MAX - u64::from(sense.node().rank.doublings());
+            let order = u64::MAX - u64::from(sense.node.rank.doublings());
             let forms = sense.aliases.iter().map(|alias| alias.form);
-            postings.extend(forms.map(|key| Posting::new(key, order, self.analysed.id, role)));
+            postings.extend(forms.map(|key| Posting::new(key, order, self.id(), role)));
         }
         postings.sort_unstable();
         postings.dedup_by_key(|posting| posting.key);

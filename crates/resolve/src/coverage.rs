@@ -23,10 +23,11 @@ pub struct Coverage {
 impl News {
     /// Takes each distinct name of a feed, sorted by the entity that bears it, if that is known.
     pub fn coverage(&self, names: &[(Option<&str>, Spelling)]) -> Coverage {
-        let analysed: BTreeMap<_, _> =
-            names.iter().map(|(_, key)| (key.key(), self.analyse(key))).collect();
+        let postings_of = |name: &Spelling| {
+            self.name_postings(name, self.aliases.declared(name, &self.matcher).as_ref())
+        };
         let listed: BTreeMap<_, _> =
-            analysed.values().map(|analysed| (analysed.id, self.name_postings(analysed))).collect();
+            names.iter().map(|(_, name)| (name.spelling_id(), postings_of(name))).collect();
         let mut postings: Vec<_> = listed.values().flatten().copied().collect();
         postings.sort_unstable();
         let candidates = blocks::candidates(&postings, self.settings.window.0);
@@ -38,20 +39,21 @@ impl News {
             let mut group_of: Vec<_> = (0..entity.len()).collect();
             let mut accepted = Vec::new();
             for (i, j) in (0..entity.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
-                let (one, other) = (&analysed[entity[i].1.key()], &analysed[entity[j].1.key()]);
-                let Verdict::Match(score) = self.matcher.compare(&one.name, &other.name) else {
+                let [one, other] = [i, j].map(|at| self.matcher.name(&entity[at].1));
+                let Verdict::Match(score) = self.matcher.compare(one, other) else {
                     continue;
                 };
                 if (score as i16) < self.settings.accept.0 {
                     continue;
                 }
                 accepted.push((i, j));
-                let in_one_block = listed[&one.id].iter().any(|ours| {
-                    let mut near = listed[&other.id].iter().filter(|it| it.key == ours.key);
+                let [one, other] = [i, j].map(|at| entity[at].1.spelling_id());
+                let in_one_block = listed[&one].iter().any(|ours| {
+                    let mut near = listed[&other].iter().filter(|it| it.key == ours.key);
                     near.any(|theirs| ours.meets(theirs).is_some())
                 });
                 coverage.in_one_block += usize::from(in_one_block);
-                if compared.contains(&(one.id.min(other.id), one.id.max(other.id))) {
+                if compared.contains(&(one.min(other), one.max(other))) {
                     coverage.compared += 1;
                     let (gone, kept) = (group_of[i], group_of[j]);
                     group_of.iter_mut().filter(|it| **it == gone).for_each(|it| *it = kept);

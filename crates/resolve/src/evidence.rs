@@ -1,9 +1,10 @@
 //! What a feed says of two senses beyond their names: contexts, aliases, dates and counts.
 
 use coreflow_context::SensePair;
+use coreflow_names::{Name, Spelling};
 
 use crate::link_weights::EdgeFeature;
-use crate::senses::{NameSenses, Sense};
+use crate::senses::Sense;
 
 /// The logit of names that have nothing in common, and of names that are the same.
 const UNRELATED: f32 = -4.0;
@@ -20,7 +21,12 @@ const USUAL_AGREEMENT: f32 = 0.33;
 const GENERATION: [f32; 2] = [8.0, 30.0];
 
 /// A name, and one of its senses.
-pub type End<'a> = (&'a NameSenses, &'a Sense);
+#[derive(Clone, Copy)]
+pub struct End<'a> {
+    pub spelling: &'a Spelling,
+    pub name: &'a Name,
+    pub sense: &'a Sense,
+}
 
 #[derive(Clone, Copy)]
 pub struct Evidence {
@@ -59,26 +65,29 @@ pub fn names_logit(score: i16) -> f32 {
 
 impl Evidence {
     pub fn of(one: End, other: End, contexts: &SensePair) -> Self {
-        let ranks = [one, other].map(|(_, sense)| sense.node().rank);
+        let ranks = [one, other].map(|end| end.sense.node.rank);
         let [short, full] = if ranks[0] < ranks[1] { ranks } else { [ranks[1], ranks[0]] };
-        let is_person = one.0.analysed.is_person;
+        let is_person = one.spelling.is_person();
         // That one Ahmed Somebody is also called Ahmed says nothing of the Ahmeds of other documents.
-        let is_bare =
-            [one, other].iter().any(|(name, _)| name.analysed.name.as_given_name() > GIVEN_NAME);
+        let is_bare = [one, other].iter().any(|end| end.name.as_given_name() > GIVEN_NAME);
         let needs_context = is_bare && full.is_full() && contexts.agreement < CLOSE_CONTEXTS;
         Self {
             agreement: contexts.agreement,
             disagreement: contexts.disagreement,
             alias: AliasUse::between(one, other).filter(|_| !needs_context),
             is_short: !short.is_full(),
-            lengths_differ: one.0.analysed.name.word_count() != other.0.analysed.name.word_count(),
-            are_listed_apart: one.0.analysed.name.is_listed_apart_from(&other.0.analysed.name),
-            is_tagged: one.1.is_tagged || other.1.is_tagged,
+            lengths_differ: one.name.word_count() != other.name.word_count(),
+            are_listed_apart: one.name.is_listed_apart_from(other.name),
+            is_tagged: one.sense.is_tagged || other.sense.is_tagged,
             are_people: is_person,
             are_full_people: is_person && short.is_full(),
-            years: if is_person && !short.is_full() { one.1.years_from(other.1) } else { 0 },
+            years: if is_person && !short.is_full() {
+                one.sense.years_from(other.sense)
+            } else {
+                0
+            },
             attestation: (f32::from(short.doublings().min(full.doublings())) / 3.0).min(1.0),
-            are_often_together: often_together(one.1, other.1),
+            are_often_together: often_together(one.sense, other.sense),
         }
     }
 
@@ -133,19 +142,18 @@ impl Evidence {
 
 impl AliasUse {
     fn between(one: End, other: End) -> Option<Self> {
-        let direct = [(one.1, other.0), (other.1, one.0)]
+        let direct = [(one.sense, other.spelling), (other.sense, one.spelling)]
             .into_iter()
-            .filter_map(|(sense, name)| sense.alias(name.analysed.form))
+            .filter_map(|(sense, name)| sense.alias(name.stem_form()))
             .map(|alias| Self { is_direct: true, documents: alias.chains, witness: alias.witness })
             .reduce(|forth, back| Self { documents: forth.documents + back.documents, ..forth });
-        let [ours, theirs] = [one, other].map(|(name, _)| &name.analysed);
         // Two people who use one short name share a surname and no more. Within a language, two names
         // with one acronym are more often two bodies.
-        if direct.is_some() || ours.is_person || ours.name.lang() == theirs.name.lang() {
+        if direct.is_some() || one.spelling.is_person() || one.name.lang() == other.name.lang() {
             return direct;
         }
-        let shared = one.1.aliases.iter().filter_map(|&ours| {
-            let theirs = other.1.alias(ours.form)?;
+        let shared = one.sense.aliases.iter().filter_map(|&ours| {
+            let theirs = other.sense.alias(ours.form)?;
             let rarer = if ours.chains <= theirs.chains { ours } else { theirs };
             Some(Self { is_direct: false, documents: rarer.chains, witness: rarer.witness })
         });

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use crate::evidence::Evidence;
 use crate::link_weights::NodeFeatures;
-use crate::{CERTAIN, ChainFeatures, News, Node};
+use crate::{CERTAIN, NamedChain, News, Node};
 
 pub struct Example {
     /// `None` if the names cannot be one, so that only an alias can link them.
@@ -41,15 +41,11 @@ type Counts = BTreeMap<u32, f32>;
 
 impl News {
     /// `entities` gives the true entity of each chain for which it is known.
-    pub fn examples(
-        &self,
-        chains: &[&ChainFeatures],
-        entities: &BTreeMap<ChainKey, u32>,
-    ) -> Examples {
-        let (placements, names) = self.find_senses(chains.iter().copied());
+    pub fn examples(&self, chains: &[NamedChain], entities: &BTreeMap<ChainKey, u32>) -> Examples {
+        let (placements, names) = self.find_senses(chains);
         let mut counts = HashMap::<Node, Counts>::new();
         for placement in placements {
-            if let Some(&entity) = entities.get(&placement.chain) {
+            for &entity in placement.chains.iter().filter_map(|chain| entities.get(chain)) {
                 *counts.entry(placement.node).or_default().entry(entity).or_default() += 1.0;
             }
         }
@@ -62,20 +58,17 @@ impl News {
         let mut examples = Vec::new();
         for met in self.candidates(&names).chunk_by(|one, other| one.names == other.names) {
             let (left, right) = (&names[&met[0].names.0], &names[&met[0].names.1]);
-            let (one, other) = (&left.analysed.name, &right.analysed.name);
+            let [one, other] = [left, right].map(|it| self.matcher.name(&it.spelling));
             let mut features = Vec::new();
             let is_possible =
                 self.matcher.describe(one, other, &mut |it, value| features.push((it, value)));
             let by_alias = met.iter().any(|candidate| candidate.by_alias);
-            if !is_possible
-                && (!by_alias || self.likeness(&left.analysed, &right.analysed, true).is_none())
-            {
+            if !is_possible && (!by_alias || self.likeness(left, right, true).is_none()) {
                 continue;
             }
             let by_name = met.iter().any(|candidate| !candidate.by_alias);
             for (one, other, evidence) in self.evidence(left, right, false) {
-                let (nodes, names) =
-                    ([one.node(), other.node()], is_possible.then(|| features.clone()));
+                let (nodes, names) = ([one, other], is_possible.then(|| features.clone()));
                 examples.extend(same(nodes).map(|same| Example {
                     names,
                     by_name,
@@ -87,7 +80,7 @@ impl News {
         }
 
         let mut cluster_of = HashMap::new();
-        for cluster in self.resolve(chains.iter().copied()).1 {
+        for cluster in self.resolve(chains).1 {
             let mut all = Counts::new();
             for (entity, count) in
                 cluster.members.iter().filter_map(|it| counts.get(&it.node)).flatten()
@@ -104,14 +97,14 @@ impl News {
             .into_iter()
             .flat_map(|(_, name)| (0..name.senses.len()).map(move |at| (name, at)));
         let nodes = senses.filter_map(|(name, at)| {
-            let node = name.senses[at].node();
+            let node = name.senses[at].node;
             let own = counts.get(&node)?;
             let (way, main) = cluster_of.get(&node).copied().unwrap_or((CERTAIN, main_entity(own)));
             let (chains, right) =
                 (own.values().sum::<f32>(), own.get(&main?).copied().unwrap_or(0.0));
             Some(NodeExample {
                 way: f32::from(way) / f32::from(CERTAIN),
-                features: name.node_features(at),
+                features: self.node_features(name, at),
                 chains,
                 right: right / chains,
             })

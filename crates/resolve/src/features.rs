@@ -1,10 +1,11 @@
 //! A chain as the `news` method sees it.
 
+use std::sync::Arc;
+
 use coreflow_context::{Ambiguity, Bag, Comparison, Depth};
 use coreflow_core::document::{Chain, Document, EntityType, Lang};
 use coreflow_core::keys::{ChainKey, DocKey};
 use coreflow_names::{ChainNames, Name, Spelling};
-use smallvec::SmallVec;
 
 use crate::news::News;
 use crate::record::{Evidence, Header, Record};
@@ -12,21 +13,30 @@ use crate::record::{Evidence, Header, Record};
 /// In seconds.
 const YEAR: i64 = 31_556_952;
 
+/// One of a record's chains, whose name says something.
 #[derive(Clone, Debug)]
-pub struct ChainFeatures {
-    pub chain: ChainKey,
-    /// See [`Evidence::story`].
-    pub story: u64,
-    /// Of its document.
-    pub version: u64,
-    pub name: Spelling,
-    /// The forms of the chain's other names.
-    pub aliases: SmallVec<[u64; 3]>,
-    /// See [`Evidence::is_tagged`].
-    pub is_tagged: bool,
-    pub bag: Bag,
-    /// Whole years since 1970.
-    pub year: Option<i16>,
+pub struct NamedChain {
+    pub record: Arc<Record>,
+    pub index: usize,
+}
+
+impl NamedChain {
+    /// `None` if its name has no letter or digit.
+    pub fn of(record: &Arc<Record>, index: usize) -> Option<Self> {
+        record.names[index].is_readable().then(|| Self { record: record.clone(), index })
+    }
+
+    pub fn key(&self) -> ChainKey {
+        self.record.chain_key(self.index)
+    }
+
+    pub fn name(&self) -> &Spelling {
+        &self.record.names[self.index]
+    }
+
+    pub fn aliases(&self) -> impl Iterator<Item = u64> {
+        self.record.aliases(self.index)
+    }
 }
 
 impl Record {
@@ -38,21 +48,16 @@ impl Record {
         self.evidence.contexts.bag(index)
     }
 
-    /// `None` for a chain whose name says nothing.
-    pub fn features(&self, index: usize) -> Option<ChainFeatures> {
-        let name = Some(&self.names[index]).filter(|name| name.is_readable())?.clone();
-        let Evidence { story, aliases, .. } = &self.evidence;
-        let aliases = aliases[aliases.partition_point(|it| (it.0 as usize) < index)..].iter();
-        Some(ChainFeatures {
-            chain: self.chain_key(index),
-            story: *story,
-            version: self.header.version,
-            name,
-            aliases: aliases.take_while(|it| it.0 as usize == index).map(|it| it.1).collect(),
-            is_tagged: self.evidence.is_tagged,
-            bag: self.bag(index),
-            year: self.header.date.map(|date| date.div_euclid(YEAR) as i16),
-        })
+    /// The forms of a chain's other names.
+    pub fn aliases(&self, index: usize) -> impl Iterator<Item = u64> {
+        let aliases = &self.evidence.aliases;
+        let later = aliases[aliases.partition_point(|it| (it.0 as usize) < index)..].iter();
+        later.take_while(move |it| it.0 as usize == index).map(|it| it.1)
+    }
+
+    /// Whole years since 1970.
+    pub fn year(&self) -> Option<i16> {
+        self.header.date.map(|date| date.div_euclid(YEAR) as i16)
     }
 }
 
@@ -93,7 +98,7 @@ impl News {
     /// The most ambiguous of a document's people decides how much of it is read.
     fn depth(&self, names: &[Spelling]) -> Depth {
         let people = names.iter().filter(|name| name.is_person() && self.context.enabled);
-        let depths = people.map(|name| ambiguity_of(name, &self.matcher.name(name)).depth());
+        let depths = people.map(|name| ambiguity_of(name, self.matcher.name(name)).depth());
         depths.max().unwrap_or_default()
     }
 

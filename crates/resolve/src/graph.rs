@@ -3,6 +3,7 @@
 //! Equals joining the blocks' candidates with both names' senses. But a name's sample changes far
 //! more often than its links do, so each pair remembers its links and only differences leave here.
 
+use coreflow_core::shared::Shared;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use serde::{Deserialize, Serialize};
@@ -13,9 +14,8 @@ use super::block_index::{BlockIndex, Meeting, Slot};
 use super::blocks::{Likeness, Posting};
 use super::edge::{Edge, Weight};
 use super::rounds::{self, GraphUpdate};
-use super::senses::{AnalysedName, NameSenses};
-use super::{Cluster, News, Node, NodeKey, Rank};
-use coreflow_core::shared::Shared;
+use super::senses::NameSenses;
+use super::{News, Node, NodeKey, Rank};
 
 const FETCHED_AT_ONCE: usize = 64;
 
@@ -23,28 +23,33 @@ const FETCHED_AT_ONCE: usize = 64;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Revision {
     pub senses: Shared<NameSenses>,
-    /// Those that come (+1) and go (-1).
-    pub postings: Vec<(Posting, i32)>,
+    pub gone: Vec<Posting>,
+    pub come: Vec<Posting>,
 }
 
+/// It is serialised without the names' senses, which [`Self::reattach`] gives back.
+#[derive(Serialize, Deserialize)]
 pub struct Graph {
     blocks: BlockIndex,
     slots: HashMap<u64, Slot>,
     /// By slot.
     ids: Vec<u64>,
     names: Slab<Listed>,
-    /// The candidates that have some likeness.
+    /// The candidates that have some likeness, the later slot first.
     pairs: HashMap<(Slot, Slot), Pair>,
-    /// Each node with links, as a cluster of one, and how many it has.
-    linked: HashMap<Node, (Shared<Cluster>, u32)>,
 }
 
+#[derive(Default, Serialize, Deserialize)]
 struct Listed {
-    senses: Shared<NameSenses>,
-    postings: i32,
+    #[serde(skip)]
+    senses: Option<Shared<NameSenses>>,
+    postings: u32,
     partners: SmallVec<[Slot; 4]>,
+    /// Each of its nodes that has links, and how many.
+    linked: SmallVec<[(End, u32); 2]>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Pair {
     likeness: Likeness,
     /// In how many blocks.
@@ -52,10 +57,14 @@ struct Pair {
     links: SmallVec<[Link; 1]>,
 }
 
-/// An edge without the names of its ends, which its pair has.
-#[derive(Clone, Copy, PartialEq)]
+/// A node without its name: its rank and its sense.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct End(Rank, u16);
+
+/// An edge without the names of its ends, which its pair has. The lower id comes first.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Link {
-    ends: [(Rank, u16); 2],
+    ends: [End; 2],
     weight: Weight,
 }
 
@@ -63,87 +72,98 @@ type Emit<'a> = dyn FnMut((Node, GraphUpdate), isize) + 'a;
 
 impl Graph {
     pub fn new(window: usize) -> Self {
-        Self {
-            blocks: BlockIndex::new(window),
-            slots: HashMap::new(),
-            ids: Vec::new(),
-            names: Slab::new(),
-            pairs: HashMap::new(),
-            linked: HashMap::new(),
+        let (slots, ids, names, pairs) = Default::default();
+        Self { blocks: BlockIndex::new(window), slots, ids, names, pairs }
+    }
+
+    /// Gives a deserialised graph its names' senses, by their ids. False if any is missing.
+    pub fn reattach(&mut self, senses: &HashMap<u64, &Shared<NameSenses>>) -> bool {
+        self.names.iter_mut().all(|(slot, name)| {
+            name.senses = senses.get(&self.ids[slot]).map(|&it| it.clone());
+            name.senses.is_some()
+        })
+    }
+
+    /// Emits all that its updates have added up to.
+    pub fn recount(&self, emit: &mut Emit) {
+        for (slot, name) in &self.names {
+            name.linked.iter().for_each(|(end, _)| name.emit(end.node(self.ids[slot]), 1, emit));
+        }
+        for (&pair, Pair { links, .. }) in &self.pairs {
+            let ids = self.by_id(pair).map(|slot| self.ids[slot]);
+            links.iter().for_each(|link| link.emit(ids, 1, emit));
         }
     }
 
     /// Takes at most one revision for each name, and emits the updates that come and go.
     pub fn update(&mut self, revisions: Vec<Revision>, news: &News, emit: &mut Emit) {
-        let (mut postings, mut stale, mut unlisted) = (Vec::new(), Vec::new(), Vec::new());
-        for Revision { senses, postings: changes } in revisions {
-            let slot = self.list(senses);
+        let (mut stale, mut unlisted) = (Vec::new(), Vec::new());
+        let slots: Vec<_> = revisions.iter().map(|it| self.list(&it.senses)).collect();
+        for (Revision { gone, come, .. }, &slot) in revisions.iter().zip(&slots) {
             let name = &mut self.names[slot as usize];
-            name.postings += changes.iter().map(|(_, diff)| diff).sum::<i32>();
+            name.postings = name.postings + come.len() as u32 - gone.len() as u32;
             unlisted.extend((name.postings == 0).then_some(slot));
             stale.extend(name.partners.iter().map(|&other| (slot.max(other), slot.min(other))));
-            postings.extend(changes.into_iter().map(|(posting, diff)| (diff, posting, slot)));
         }
-
-        // In order, a crowded block that is filled at once pushes no pair out of its window.
-        postings.sort_unstable_by_key(|(diff, posting, _)| {
-            u128::from(*diff > 0) << 127
-                | u128::from(posting.key) << 63
-                | u128::from(posting.order >> 1)
-        });
         let mut meetings = Vec::new();
-        for (diff, posting, slot) in postings {
-            self.blocks.update((posting, slot), diff, &self.ids, &mut meetings);
+        for diff in [-1, 1] {
+            let lists = revisions.iter().map(|it| if diff > 0 { &*it.come } else { &*it.gone });
+            self.blocks.update_all(
+                lists.zip(slots.iter().copied()),
+                diff,
+                &self.ids,
+                &mut meetings,
+            );
         }
-        meetings.sort_unstable_by_key(|&(((one, other), by_alias), _)| {
-            u128::from(one) << 64 | u128::from(other) << 1 | u128::from(by_alias)
-        });
+        drop(revisions);
+        meetings.sort_unstable_by_key(|(meeting, _)| *meeting);
         meetings.dedup_by(|repeat, first| {
             first.1 += if repeat.0 == first.0 { repeat.1 } else { 0 };
             repeat.0 == first.0
         });
         meetings.retain(|(_, diff)| *diff != 0);
         for batch in meetings.chunks(FETCHED_AT_ONCE) {
-            let come = batch.iter().filter(|(_, diff)| *diff > 0);
-            come.for_each(|&(((_, other), _), _)| self.analysed(other).name.fetch());
+            for (meeting, _) in batch.iter().filter(|(_, diff)| *diff > 0) {
+                news.matcher
+                    .name(&self.names[meeting.slots().1 as usize].senses().spelling)
+                    .fetch();
+            }
             for &(meeting, diff) in batch {
-                stale.extend(self.meet(meeting, diff, news).then_some(meeting.0));
+                stale.extend(self.meet(meeting, diff, news).then_some(meeting.slots()));
             }
         }
-        stale.sort_unstable();
+        stale.sort_unstable_by_key(|&(one, other)| u64::from(one) << 32 | u64::from(other));
         stale.dedup();
         for names in stale {
             self.weigh(names, news, emit);
         }
         for slot in unlisted {
-            self.slots.remove(&self.names.remove(slot as usize).senses.analysed.id);
+            self.names.remove(slot as usize);
+            self.slots.remove(&self.ids[slot as usize]);
         }
     }
 
-    fn analysed(&self, slot: Slot) -> &AnalysedName {
-        &self.names[slot as usize].senses.analysed
+    fn list(&mut self, senses: &Shared<NameSenses>) -> Slot {
+        let slot = *self.slots.entry(senses.id()).or_insert_with(|| {
+            let slot = self.names.insert(Listed::default());
+            self.ids.resize(self.ids.len().max(slot + 1), 0);
+            self.ids[slot] = senses.id();
+            slot as Slot
+        });
+        self.names[slot as usize].senses = Some(senses.clone());
+        slot
     }
 
-    fn list(&mut self, senses: Shared<NameSenses>) -> Slot {
-        let id = senses.analysed.id;
-        match self.slots.entry(id) {
-            Entry::Occupied(slot) => {
-                self.names[*slot.get() as usize].senses = senses;
-                *slot.get()
-            }
-            Entry::Vacant(vacancy) => {
-                let slot =
-                    self.names.insert(Listed { senses, postings: 0, partners: SmallVec::new() });
-                self.ids.resize(self.ids.len().max(slot + 1), 0);
-                self.ids[slot] = id;
-                *vacancy.insert(slot as Slot)
-            }
-        }
+    /// Slots depend on arrival, and the weights must not.
+    fn by_id(&self, (one, other): (Slot, Slot)) -> [usize; 2] {
+        let [one, other] = [one as usize, other as usize];
+        if self.ids[one] < self.ids[other] { [one, other] } else { [other, one] }
     }
 
     /// Counts a pair's meetings, and says whether it has come or gone. A name never changes, so a
     /// pair with some likeness is compared only once.
-    fn meet(&mut self, ((one, other), by_alias): Meeting, diff: i32, news: &News) -> bool {
+    fn meet(&mut self, meeting: Meeting, diff: i32, news: &News) -> bool {
+        let ((one, other), by_alias) = (meeting.slots(), meeting.is_by_alias());
         match self.pairs.entry((one, other)) {
             Entry::Occupied(pair) if !by_alias && news.needs_alias(pair.get().likeness) => false,
             Entry::Occupied(pair) => {
@@ -153,10 +173,8 @@ impl Graph {
             }
             Entry::Vacant(_) if diff < 0 => false,
             Entry::Vacant(vacancy) => {
-                let analysed = |slot: Slot| &self.names[slot as usize].senses.analysed;
-                let Some(likeness) = news.likeness(analysed(one), analysed(other), by_alias) else {
-                    return false;
-                };
+                let [left, right] = [one, other].map(|slot| self.names[slot as usize].senses());
+                let Some(likeness) = news.likeness(left, right, by_alias) else { return false };
                 vacancy.insert(Pair { likeness, meetings: diff, links: SmallVec::new() });
                 self.names[one as usize].partners.push(other);
                 self.names[other as usize].partners.push(one);
@@ -166,63 +184,66 @@ impl Graph {
     }
 
     fn weigh(&mut self, (one, other): (Slot, Slot), news: &News, emit: &mut Emit) {
+        let slots = self.by_id((one, other));
         let Entry::Occupied(mut pair) = self.pairs.entry((one, other)) else { return };
-        // Slots depend on arrival, and the weights must not.
-        let mut slots = [one as usize, other as usize];
-        slots.sort_unstable_by_key(|&slot| self.ids[slot]);
-        let ids = slots.map(|slot| self.ids[slot]);
-        let mut old = std::mem::take(&mut pair.get_mut().links);
-        if pair.get().meetings == 0 {
+        let old = std::mem::take(&mut pair.get_mut().links);
+        let new: &[Link] = if pair.get().meetings == 0 {
             pair.remove();
             for (name, partner) in [(one, other), (other, one)] {
                 self.names[name as usize].partners.retain(|it| *it != partner);
             }
+            &[]
         } else {
             let pair = pair.into_mut();
-            let [left, right] = slots.map(|slot| &self.names[slot].senses);
+            let [left, right] = slots.map(|slot| self.names[slot].senses());
             for (from, to, weight) in news.weights(left, right, pair.likeness) {
-                let ends = [from, to].map(|end| (end.node().rank, end.node().key().sense));
-                let link = Link { ends, weight };
-                pair.links.push(link);
-                if let Some(kept) = old.iter().position(|before| *before == link) {
-                    old.swap_remove(kept);
-                    continue;
-                }
-                link.emit(ids, 1, emit);
-                for end in [from, to] {
-                    let new = || {
-                        emit((end.node(), GraphUpdate::Cluster(end.alone.clone())), 1);
-                        (end.alone.clone(), 0)
-                    };
-                    self.linked.entry(end.node()).or_insert_with(new).1 += 1;
+                let ends = [from, to].map(|node| End(node.rank, node.key().sense));
+                pair.links.push(Link { ends, weight });
+            }
+            &pair.links
+        };
+        let ids = slots.map(|slot| self.ids[slot]);
+        for (links, others, diff) in [(new, &*old, 1), (&old, new, -1)] {
+            for link in links.iter().filter(|link| !others.contains(link)) {
+                link.emit(ids, diff, emit);
+                for side in 0..2 {
+                    self.names[slots[side]].count_link(link.ends[side], diff, emit);
                 }
             }
-        }
-        for link in old {
-            link.emit(ids, -1, emit);
-            link.nodes(ids).into_iter().for_each(|node| self.unlink(node, emit));
-        }
-    }
-
-    fn unlink(&mut self, node: Node, emit: &mut Emit) {
-        let Entry::Occupied(mut linked) = self.linked.entry(node) else { return };
-        linked.get_mut().1 -= 1;
-        if linked.get().1 == 0 {
-            emit((node, GraphUpdate::Cluster(linked.remove().0)), -1);
         }
     }
 }
 
-impl Link {
-    fn nodes(self, names: [u64; 2]) -> [Node; 2] {
-        [0, 1].map(|end| {
-            let (rank, sense) = self.ends[end];
-            Node::new(rank, NodeKey { name: names[end], sense })
-        })
+impl Listed {
+    fn senses(&self) -> &NameSenses {
+        self.senses.as_ref().expect("the senses are attached")
     }
 
+    /// A node is in the rounds for as long as it has links.
+    fn count_link(&mut self, end: End, diff: isize, emit: &mut Emit) {
+        let at = self.linked.iter().position(|(other, _)| *other == end);
+        match at.map(|at| (at, self.linked[at].1.wrapping_add_signed(diff as i32))) {
+            Some((at, links @ 1..)) => return self.linked[at].1 = links,
+            Some((at, 0)) => _ = self.linked.swap_remove(at),
+            None => self.linked.push((end, 1)),
+        }
+        self.emit(end.node(self.senses().id()), diff, emit);
+    }
+
+    fn emit(&self, node: Node, diff: isize, emit: &mut Emit) {
+        emit((node, GraphUpdate::Cluster(self.senses().alone(node))), diff);
+    }
+}
+
+impl End {
+    fn node(self, name: u64) -> Node {
+        Node::new(self.0, NodeKey { name, sense: self.1 })
+    }
+}
+
+impl Link {
     fn emit(self, names: [u64; 2], diff: isize, emit: &mut Emit) {
-        let [from, to] = self.nodes(names);
+        let [from, to] = [0, 1].map(|side| self.ends[side].node(names[side]));
         let filed = rounds::file(from, to, Edge { from, to, weight: self.weight });
         filed.into_iter().for_each(|update| emit(update, diff));
     }

@@ -17,18 +17,20 @@ pub mod graph;
 pub mod link_weights;
 pub mod links;
 pub mod lists;
+mod name_chains;
 mod news;
 mod node;
 pub mod record;
 pub mod rounds;
 #[cfg(test)]
 mod rounds_tests;
+pub mod samples;
 mod scratch;
 pub mod senses;
 mod settings;
 mod trace;
 
-pub use features::{ChainFeatures, ambiguity_of};
+pub use features::{NamedChain, ambiguity_of};
 pub use news::News;
 pub use node::{CERTAIN, Cluster, Member, Node, NodeKey, Placement, Rank};
 pub use record::Record;

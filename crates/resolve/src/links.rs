@@ -5,9 +5,9 @@ use coreflow_names::logistic::sigmoid;
 
 use crate::blocks::Likeness;
 use crate::edge::{Edge, SURE_NAMES, Weight};
-use crate::evidence::{Evidence, names_logit};
+use crate::evidence::{End, Evidence, names_logit};
 use crate::rounds::{self, GraphUpdate};
-use crate::senses::{NameSenses, Sense};
+use crate::senses::NameSenses;
 use crate::{CERTAIN, News, Node};
 
 /// A logit: about three to one.
@@ -27,11 +27,11 @@ impl News {
         likeness: Likeness,
     ) -> Vec<(Node, GraphUpdate)> {
         let mut updates = Vec::new();
-        for (one, other, weight) in self.weights(left, right, likeness) {
-            let (from, to) = (one.node(), other.node());
+        for (from, to, weight) in self.weights(left, right, likeness) {
             updates.extend(rounds::file(from, to, Edge { from, to, weight }));
             updates.extend(
-                [one, other].map(|end| (end.node(), GraphUpdate::Cluster(end.alone.clone()))),
+                [(left, from), (right, to)]
+                    .map(|(it, node)| (node, GraphUpdate::Cluster(it.alone(node)))),
             );
         }
         updates
@@ -42,7 +42,7 @@ impl News {
         left: &'a NameSenses,
         right: &'a NameSenses,
         likeness: Likeness,
-    ) -> impl Iterator<Item = (&'a Sense, &'a Sense, Weight)> {
+    ) -> impl Iterator<Item = (Node, Node, Weight)> {
         let pairs = self.evidence(left, right, likeness == Likeness::Declared);
         pairs.filter_map(move |(one, other, evidence)| {
             Some((one, other, self.weigh(likeness, &evidence)?))
@@ -55,17 +55,20 @@ impl News {
         left: &'a NameSenses,
         right: &'a NameSenses,
         is_declared: bool,
-    ) -> impl Iterator<Item = (&'a Sense, &'a Sense, Evidence)> + use<'a> {
-        let are_full = left.analysed.name.fullness().min(right.analysed.name.fullness()) > 0;
+    ) -> impl Iterator<Item = (Node, Node, Evidence)> + use<'a> {
+        let [one, other] = [left, right].map(|it| self.matcher.name(&it.spelling));
+        let are_full = left.senses[0].node.rank.is_full() && right.senses[0].node.rank.is_full();
         let ambiguity = if are_full && !is_declared {
-            left.analysed.ambiguity.least(right.analysed.ambiguity)
+            left.grouping.ambiguity().least(right.grouping.ambiguity())
         } else {
             Ambiguity::default()
         };
         let pairs = pair_senses(&left.grouping, &right.grouping, ambiguity, &self.context);
         pairs.into_iter().map(move |pair| {
-            let (one, other) = (&left.senses[pair.left], &right.senses[pair.right]);
-            (one, other, Evidence::of((left, one), (right, other), &pair))
+            let one = End { spelling: &left.spelling, name: one, sense: &left.senses[pair.left] };
+            let other =
+                End { spelling: &right.spelling, name: other, sense: &right.senses[pair.right] };
+            (one.sense.node, other.sense.node, Evidence::of(one, other, &pair))
         })
     }
 

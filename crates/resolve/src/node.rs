@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use coreflow_core::keys::ChainKey;
-use coreflow_core::shared::{Shared, digest};
+use coreflow_core::shared::{Shared, digest, mix};
 use coreflow_names::{Spelling, Traits};
 
 /// A score that leaves no doubt. Scores are integers, so that their order is the same everywhere.
@@ -77,14 +77,14 @@ impl Node {
     }
 }
 
-/// The node that a chain belongs to, until a later placement.
+/// The node that some chains belong to, until a later placement.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Placement {
-    pub chain: ChainKey,
+    pub chains: SmallVec<[ChainKey; 1]>,
     pub node: Node,
     /// The one by which the node's name is compared.
     pub spelling: Spelling,
-    /// How safe it is to take the chain for one of the node's others, up to [`CERTAIN`].
+    /// How safe it is to take a chain for one of the node's others, up to [`CERTAIN`].
     pub confidence: i16,
 }
 
@@ -107,7 +107,7 @@ impl Cluster {
     pub fn new(members: &[Member], traits: &[Traits]) -> Shared<Self> {
         let mut members = SmallVec::<[Member; 1]>::from_slice(members);
         members.sort_unstable();
-        let fingerprint = digest(members.iter().map(|&Member { node, confidence }| {
+        let fingerprint = mix(members.iter().map(|&Member { node, confidence }| {
             let details = u64::from(node.rank.0) << 32 | u64::from(node.sense) << 16;
             node.name ^ details ^ confidence as u64
         }));

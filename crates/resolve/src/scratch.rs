@@ -5,15 +5,12 @@ use hashbrown::HashMap;
 use super::edge::Edge;
 use super::rounds::{self, GraphUpdate, Outcome, Proposal, REACH, Round};
 use super::senses::NameSenses;
-use super::{ChainFeatures, Cluster, News, Node, Placement, blocks};
+use super::{Cluster, NamedChain, News, Node, Placement, blocks};
 use coreflow_core::shared::Shared;
 
 impl News {
-    pub fn resolve<'a>(
-        &self,
-        all_features: impl Iterator<Item = &'a ChainFeatures>,
-    ) -> (Vec<Placement>, Vec<Shared<Cluster>>) {
-        let (placements, names) = self.find_senses(all_features);
+    pub fn resolve(&self, chains: &[NamedChain]) -> (Vec<Placement>, Vec<Shared<Cluster>>) {
+        let (placements, names) = self.find_senses(chains);
         let updates = self.find_links(&names);
         let updates = Round::schedule(&self.settings).into_iter().fold(updates, play);
         let clusters = updates.into_iter().filter_map(|(_, update)| match update {
@@ -23,29 +20,34 @@ impl News {
         (placements, clusters.collect())
     }
 
-    pub(super) fn find_senses<'a>(
+    pub(super) fn find_senses(
         &self,
-        all_features: impl Iterator<Item = &'a ChainFeatures>,
+        chains: &[NamedChain],
     ) -> (Vec<Placement>, HashMap<u64, Shared<NameSenses>>) {
-        let mut chains: Vec<_> = all_features.map(|chain| (chain.name.id(), chain)).collect();
-        chains.sort_unstable_by_key(|&(name, chain)| (name, chain.story, chain.chain));
+        let keyed = chains.iter().map(|it| ((it.name().id(), it.record.evidence.story), it));
+        let mut chains: Vec<_> = keyed.collect();
+        chains.sort_unstable_by(|one, other| {
+            one.0.cmp(&other.0).then_with(|| one.1.key().cmp(&other.1.key()))
+        });
         let (mut placements, mut names) = (Vec::new(), HashMap::new());
-        for chains in chains.chunk_by(|one, other| one.0 == other.0) {
-            let stories = chains.chunk_by(|one, other| one.1.story == other.1.story);
+        for chains in chains.chunk_by(|one, other| one.0.0 == other.0.0) {
+            let stories = chains.chunk_by(|one, other| one.0 == other.0);
             let firsts = stories.clone().map(|copies| copies[0].1);
-            let Some(usual) = self.usual_name(firsts.clone().map(|first| &first.name)) else {
+            let Some(usual) = self.usual_name(firsts.clone().map(NamedChain::name)) else {
                 continue;
             };
-            let analysed = self.analyse(usual);
-            let sample: Vec<_> = firsts.take(analysed.sample_size).collect();
-            let senses = self.senses(&analysed, &sample);
-            for (position, copies) in stories.enumerate() {
+            let sampled = firsts.take(self.sample_size(usual, None));
+            let sample: Vec<_> = sampled.map(|it| (&*it.record, it.index)).collect();
+            let senses = self.senses(usual, &sample);
+            let chains = stories
+                .enumerate()
+                .flat_map(|(at, copies)| copies.iter().map(move |it| (at, it.1)));
+            let chains = chains.map(|(position, chain)| {
                 let sampled = (position < sample.len()).then_some(position);
-                let place =
-                    |copy: &ChainFeatures| senses.place(copy.chain, || copy.bag.clone(), sampled);
-                placements.extend(copies.iter().map(|(_, copy)| place(copy)));
-            }
-            names.insert(analysed.id, senses);
+                (chain.key(), senses.sense_of(|| chain.record.bag(chain.index), sampled))
+            });
+            senses.place(chains, &mut placements);
+            names.insert(senses.id(), senses);
         }
         (placements, names)
     }
@@ -55,14 +57,7 @@ impl News {
         &self,
         names: &HashMap<u64, Shared<NameSenses>>,
     ) -> Vec<blocks::Candidate> {
-        let mut postings = Vec::new();
-        for senses in names.values() {
-            postings.extend(self.name_postings(&senses.analysed));
-            postings.extend(senses.alias_postings());
-            if senses.is_prominent() {
-                postings.extend(self.prominent_postings(&senses.analysed));
-            }
-        }
+        let mut postings: Vec<_> = names.values().flat_map(|name| self.postings(name)).collect();
         postings.sort_unstable();
         let mut candidates: Vec<_> =
             blocks::candidates(&postings, self.settings.window.0).collect();
@@ -78,9 +73,7 @@ impl News {
         let mut updates = Vec::new();
         for candidate in self.candidates(names) {
             let (left, right) = (&names[&candidate.names.0], &names[&candidate.names.1]);
-            if let Some(likeness) =
-                self.likeness(&left.analysed, &right.analysed, candidate.by_alias)
-            {
+            if let Some(likeness) = self.likeness(left, right, candidate.by_alias) {
                 updates.extend(self.updates(left, right, likeness));
             }
         }

@@ -3,41 +3,32 @@
 //! Everything is computed from a sample, the chains of the stories with the lowest hashes: it is
 //! bounded, free of arrival order, counts copies once, and changes ever more seldom as a name grows.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::link_weights::{NodeFeatures, node_features};
-use super::{CERTAIN, ChainFeatures, Cluster, News, Node, NodeKey, Placement, Rank};
+use super::{CERTAIN, Cluster, News, Node, NodeKey, Placement, Rank, Record};
 use crate::aliases::Declared;
 use crate::features::ambiguity_of;
 use coreflow_context::{Ambiguity, Bag, Senses};
 use coreflow_core::keys::ChainKey;
-use coreflow_core::shared::{Shared, digest};
+use coreflow_core::shared::{Shared, mix};
 use coreflow_names::logistic::sigmoid;
-use coreflow_names::{Name, Spelling, Traits, usual_spelling};
+use coreflow_names::{Spelling, Traits, usual_spelling};
 
 /// The sample of a type without context, which only has to show aliases and shared documents.
 const PLAIN_SAMPLE: usize = 8;
 const MOST_ALIASES: usize = 8;
 
-/// A name, analysed once for as long as it has chains.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct AnalysedName {
-    pub id: u64,
-    pub form: u64,
-    pub spelling: Spelling,
-    pub name: Arc<Name>,
-    pub is_person: bool,
-    pub declared: Option<Declared>,
-    pub ambiguity: Ambiguity,
-    pub sample_size: usize,
-}
+/// The first chain of each of a name's stories with the lowest hashes, in order.
+pub type Sample<'a> = [(&'a Record, usize)];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct NameSenses {
-    pub analysed: Arc<AnalysedName>,
+    /// The one by which the name is compared. Its id is the name's.
+    pub spelling: Spelling,
+    pub declared: Option<Box<Declared>>,
+    traits: Traits,
     pub grouping: Senses,
     /// One for each sense.
     pub senses: SmallVec<[Sense; 1]>,
@@ -45,7 +36,7 @@ pub struct NameSenses {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Sense {
-    pub alone: Shared<Cluster>,
+    pub node: Node,
     /// Sorted hashes of the sampled documents.
     pub documents: SmallVec<[u32; 4]>,
     pub aliases: Box<[Alias]>,
@@ -82,126 +73,120 @@ impl News {
         usual_spelling(sample.take(self.least_sample_size()))
     }
 
-    pub fn analyse(&self, key: &Spelling) -> Arc<AnalysedName> {
-        let name = self.matcher.name(key);
-        let (is_person, ambiguity) = (key.is_person(), ambiguity_of(key, &name));
-        let sample_size = if self.reads_context(key.entity_type()) {
-            self.context.sample_size(ambiguity)
-        } else {
-            PLAIN_SAMPLE
-        };
-
-        let declared = self.aliases.declared(key, &self.matcher);
-        Arc::new(AnalysedName {
-            id: key.spelling_id(),
-            form: key.stem_form(),
-            spelling: key.clone(),
-            name,
-            is_person,
-            declared,
-            ambiguity,
-            sample_size,
-        })
+    /// `known` are earlier senses of the name.
+    pub fn sample_size(&self, spelling: &Spelling, known: Option<&NameSenses>) -> usize {
+        if !self.reads_context(spelling.entity_type()) {
+            return PLAIN_SAMPLE;
+        }
+        let by_name = || ambiguity_of(spelling, self.matcher.name(spelling));
+        self.context.sample_size(known.map_or_else(by_name, |it| it.grouping.ambiguity()))
     }
 
-    /// `sample` holds the first chain of each of the name's stories with the lowest hashes, in order.
-    pub fn senses(
-        &self,
-        analysed: &Arc<AnalysedName>,
-        sample: &[&ChainFeatures],
-    ) -> Shared<NameSenses> {
-        let bags: Vec<_> = sample.iter().map(|features| &features.bag).collect();
-        let grouping = Senses::find(&bags, analysed.ambiguity, &self.context);
-        let mut by_sense = vec![Vec::new(); grouping.count()];
-        for (position, features) in sample.iter().enumerate() {
-            by_sense[grouping.of_sample(position)].push(*features);
-        }
-        let stories = stories(sample, analysed.sample_size);
-        let senses = by_sense.iter().zip(0..).map(|(chains, sense)| {
+    pub fn senses(&self, spelling: &Spelling, sample: &Sample) -> Shared<NameSenses> {
+        let name = self.matcher.name(spelling);
+        let bags: SmallVec<[_; 16]> = sample.iter().map(|(record, at)| record.bag(*at)).collect();
+        let grouping = Senses::find(&bags, ambiguity_of(spelling, name), &self.context);
+        let stories = stories(sample, self.sample_size(spelling, None));
+        let senses = (0..grouping.count()).map(|sense| {
+            let own = (0..sample.len()).filter(|&position| grouping.of_sample(position) == sense);
+            let chains: SmallVec<[_; 16]> = own.map(|position| sample[position]).collect();
             let share = stories * chains.len() as u64 / sample.len() as u64;
-            let rank = Rank::new(analysed.name.fullness() > 0, share);
-            let node = Node::new(rank, NodeKey { name: analysed.id, sense });
-            let mut documents: SmallVec<_> = chains.iter().map(|chain| document(chain)).collect();
+            let rank = Rank::new(name.fullness() > 0, share);
+            let mut documents: SmallVec<_> = chains.iter().map(|it| document(it.0)).collect();
             documents.sort_unstable();
-            let alone = Cluster::alone(node, analysed.traits());
-            let years = chains.iter().filter_map(|chain| chain.year);
-            let features = node_features(
-                analysed.name.commonness(),
-                rank,
-                grouping.count(),
-                grouping.cohesion(sense.into()),
-            );
-            let logit = features
-                .iter()
-                .zip(&self.link_weights.nodes)
-                .map(|(value, weight)| value * weight)
-                .sum();
+            let years = chains.iter().filter_map(|(record, _)| record.year());
+            let features =
+                node_features(name.commonness(), rank, grouping.count(), grouping.cohesion(sense));
+            let logit = features.iter().zip(&self.link_weights.nodes).map(|(it, by)| it * by).sum();
             Sense {
+                node: Node::new(
+                    rank,
+                    NodeKey { name: spelling.spelling_id(), sense: sense as u16 },
+                ),
                 confidence: (sigmoid(logit) * f32::from(CERTAIN)) as i16,
-                alone,
                 documents,
-                aliases: aliases(chains),
-                is_tagged: chains.iter().any(|chain| chain.is_tagged),
+                aliases: aliases(&chains),
+                is_tagged: chains.iter().any(|(record, _)| record.evidence.is_tagged),
                 years: years.clone().min().zip(years.max()),
             }
         });
-        let contents = sample.iter().flat_map(|features| {
-            let aliases =
-                features.aliases.iter().copied().chain(features.year.map(|year| year as u64));
-            [features.story ^ features.version ^ u64::from(features.chain.index)]
-                .into_iter()
-                .chain(aliases)
-        });
-        let fingerprint = digest(contents) ^ analysed.id;
-        Shared::new(
-            fingerprint,
-            NameSenses { analysed: analysed.clone(), senses: senses.collect(), grouping },
-        )
+        let (senses, declared) = (senses.collect(), self.aliases.declared(spelling, &self.matcher));
+        // A declared alias rules nothing out, since it may be quite unlike the name it stands for.
+        let is_alias = declared.is_some_and(|declared| declared.is_alias);
+        let traits = if is_alias { Traits::default() } else { name.traits() };
+        let (spelling, declared) = (spelling.clone(), declared.map(Box::new));
+        let fingerprint = fingerprint(&spelling, sample);
+        Shared::new(fingerprint, NameSenses { spelling, declared, traits, grouping, senses })
+    }
+
+    pub(super) fn node_features(&self, name: &NameSenses, sense: usize) -> NodeFeatures {
+        let (rank, cohesion) = (name.senses[sense].node.rank, name.grouping.cohesion(sense));
+        let commonness = self.matcher.name(&name.spelling).commonness();
+        node_features(commonness, rank, name.senses.len(), cohesion)
     }
 }
 
-impl AnalysedName {
-    /// A declared alias rules nothing out, since it may be quite unlike the name it stands for.
-    fn traits(&self) -> Traits {
-        let is_alias = self.declared.is_some_and(|declared| declared.is_alias);
-        if is_alias { Traits::default() } else { self.name.traits() }
-    }
+/// Of all that a name's senses depend on.
+pub fn fingerprint(spelling: &Spelling, sample: &Sample) -> u64 {
+    let chains = sample
+        .iter()
+        .flat_map(|&(record, index)| [record.header.version ^ record.key.short(), index as u64]);
+    mix(chains) ^ spelling.spelling_id()
 }
 
 impl NameSenses {
-    /// The node of any chain of the name. `sampled` is the position of its story in the sample.
-    pub fn place(
-        &self,
-        chain: ChainKey,
-        bag: impl FnOnce() -> Bag,
-        sampled: Option<usize>,
-    ) -> Placement {
-        let sense = match sampled {
+    pub fn id(&self) -> u64 {
+        self.senses[0].node.key().name
+    }
+
+    /// One of its nodes as a cluster of one.
+    pub fn alone(&self, node: Node) -> Shared<Cluster> {
+        Cluster::alone(node, self.traits)
+    }
+
+    /// The sense of any chain of the name, or `None` if it is a node of its own. `sampled` is the
+    /// position of its story in the sample.
+    pub fn sense_of(&self, bag: impl FnOnce() -> Bag, sampled: Option<usize>) -> Option<usize> {
+        match sampled {
             _ if self.senses.len() == 1 => Some(0),
             Some(position) => Some(self.grouping.of_sample(position)),
             None => self.grouping.place(&bag()),
-        };
-        let node = sense.map_or(Node::of_chain(chain), |sense| self.senses[sense].node());
-        let confidence = sense.map_or(CERTAIN, |sense| self.senses[sense].confidence);
-        Placement { chain, node, spelling: self.analysed.spelling.clone(), confidence }
+        }
     }
 
-    pub(super) fn node_features(&self, sense: usize) -> NodeFeatures {
-        let (rank, cohesion) = (self.senses[sense].node().rank, self.grouping.cohesion(sense));
-        node_features(self.analysed.name.commonness(), rank, self.senses.len(), cohesion)
+    /// Gathers chains by their senses.
+    pub fn place(
+        &self,
+        chains: impl Iterator<Item = (ChainKey, Option<usize>)>,
+        placements: &mut Vec<Placement>,
+    ) {
+        let mut by_sense = SmallVec::<[_; 4]>::from_elem(None, self.senses.len());
+        for (chain, sense) in chains {
+            let mut open = || {
+                let own = sense.map(|sense| &self.senses[sense]);
+                placements.push(Placement {
+                    chains: SmallVec::new(),
+                    node: own.map_or_else(|| Node::of_chain(chain), |own| own.node),
+                    spelling: self.spelling.clone(),
+                    confidence: own.map_or(CERTAIN, |own| own.confidence),
+                });
+                placements.len() - 1
+            };
+            let at = match sense {
+                Some(sense) => *by_sense[sense].get_or_insert_with(open),
+                None => open(),
+            };
+            placements[at].chains.push(chain);
+        }
     }
 
     /// Whether both give every chain the same placement, whatever its context.
     pub fn places_like(&self, other: &Self) -> bool {
-        matches!((&*self.senses, &*other.senses), ([one], [other]) if one.node() == other.node())
+        matches!((&*self.senses, &*other.senses), ([one], [other]) if one.node == other.node)
     }
 }
 
 impl Sense {
-    pub fn node(&self) -> Node {
-        self.alone.representative()
-    }
-
     /// How many years lie between the documents of the two; 0 if that is not known.
     pub fn years_from(&self, other: &Self) -> i16 {
         let gap = |(one, other): ((i16, i16), (i16, i16))| {
@@ -216,26 +201,26 @@ impl Sense {
 }
 
 /// The number of distinct stories: beyond the sample, estimated from how low its last hash is.
-fn stories(sample: &[&ChainFeatures], sample_size: usize) -> u64 {
+fn stories(sample: &Sample, sample_size: usize) -> u64 {
     let counted = sample.len() as u64;
     match sample.last() {
-        Some(ChainFeatures { story, .. }) if sample.len() == sample_size => {
-            (((counted - 1) << 32) / ((story >> 32) + 1)).max(counted)
+        Some((record, _)) if sample.len() == sample_size => {
+            (((counted - 1) << 32) / ((record.evidence.story >> 32) + 1)).max(counted)
         }
         _ => counted,
     }
 }
 
 /// Never 0, which stands for no document.
-fn document(features: &ChainFeatures) -> u32 {
-    (features.chain.doc.short() >> 32) as u32 | 1
+fn document(record: &Record) -> u32 {
+    (record.key.short() >> 32) as u32 | 1
 }
 
-fn aliases(chains: &[&ChainFeatures]) -> Box<[Alias]> {
-    let mut uses: Vec<_> = chains
-        .iter()
-        .flat_map(|chain| chain.aliases.iter().map(|&form| (form, document(chain))))
-        .collect();
+fn aliases(chains: &Sample) -> Box<[Alias]> {
+    let mut uses = SmallVec::<[_; 32]>::new();
+    for &(record, index) in chains {
+        uses.extend(record.aliases(index).map(|form| (form, document(record))));
+    }
     uses.sort_unstable();
     let mut aliases: Vec<_> = uses
         .chunk_by(|one, other| one.0 == other.0)

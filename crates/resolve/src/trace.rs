@@ -8,7 +8,7 @@ use super::blocks::Likeness;
 use super::edge::Weight;
 use super::rounds::GraphUpdate;
 use super::senses::NameSenses;
-use super::{CERTAIN, ChainFeatures, News, Node};
+use super::{CERTAIN, NamedChain, News, Node};
 use coreflow_core::keys::{ChainKey, DocKey};
 use coreflow_core::shared::Shared;
 
@@ -17,14 +17,14 @@ pub struct Trace<'a> {
     names: HashMap<u64, Shared<NameSenses>>,
     nodes: HashMap<ChainKey, Node>,
     /// The chains of the two entities, or twice those of the one, by node.
-    sides: [BTreeMap<Node, Vec<&'a ChainFeatures>>; 2],
+    sides: [BTreeMap<Node, Vec<&'a NamedChain>>; 2],
     /// In both directions.
     links: BTreeMap<Node, BTreeMap<Node, Weight>>,
 }
 
 /// A link between two senses, each shown by one of its chains.
 pub struct Bridge<'a> {
-    pub ends: [&'a ChainFeatures; 2],
+    pub ends: [&'a NamedChain; 2],
     pub weight: Weight,
     pub is_declared: bool,
     /// The documents that use both names for one entity, or a third name that both go by.
@@ -32,19 +32,21 @@ pub struct Bridge<'a> {
 }
 
 impl News {
-    /// `features` are all chains of the names of the chains in `members`.
+    /// `chains` are all chains of the names of the chains in `members`.
     pub fn trace<'a>(
         &'a self,
-        all_features: &[&'a ChainFeatures],
+        chains: &'a [NamedChain],
         members: [&BTreeSet<ChainKey>; 2],
     ) -> Trace<'a> {
-        let (placements, names) = self.find_senses(all_features.iter().copied());
-        let nodes: HashMap<_, _> =
-            placements.iter().map(|placement| (placement.chain, placement.node)).collect();
+        let (placements, names) = self.find_senses(chains);
+        let nodes: HashMap<_, _> = placements
+            .iter()
+            .flat_map(|it| it.chains.iter().map(|&chain| (chain, it.node)))
+            .collect();
         let sides = members.map(|members| {
             let mut side = BTreeMap::<_, Vec<_>>::new();
-            for &features in all_features.iter().filter(|seen| members.contains(&seen.chain)) {
-                side.entry(nodes[&features.chain]).or_default().push(features);
+            for chain in chains.iter().filter(|seen| members.contains(&seen.key())) {
+                side.entry(nodes[&chain.key()]).or_default().push(chain);
             }
             side
         });
@@ -55,23 +57,23 @@ impl News {
                 links.entry(link.to).or_default().insert(link.from, link.weight);
             }
         }
-        let by_inflection = |features: &&ChainFeatures| {
-            let node = nodes[&features.chain].key().name;
-            Some((features.name.id(), names.get(&node)?.clone()))
+        let by_inflection = |chain: &NamedChain| {
+            let node = nodes[&chain.key()].key().name;
+            Some((chain.name().id(), names.get(&node)?.clone()))
         };
-        let names = all_features.iter().filter_map(by_inflection).collect();
+        let names = chains.iter().filter_map(by_inflection).collect();
         Trace { news: self, names, nodes, sides, links }
     }
 }
 
 impl<'a> Trace<'a> {
-    pub fn share_a_sense(&self, [one, other]: [&ChainFeatures; 2]) -> bool {
-        self.nodes[&one.chain] == self.nodes[&other.chain]
+    pub fn share_a_sense(&self, [one, other]: [&NamedChain; 2]) -> bool {
+        self.nodes[&one.key()] == self.nodes[&other.key()]
     }
 
     /// The shortest way between two chains of one entity, by links of at least that score.
-    pub fn path(&self, [from, to]: [&ChainFeatures; 2], least: i16) -> Option<Vec<Bridge<'a>>> {
-        let (start, goal) = (self.nodes[&from.chain], self.nodes[&to.chain]);
+    pub fn path(&self, [from, to]: [&NamedChain; 2], least: i16) -> Option<Vec<Bridge<'a>>> {
+        let (start, goal) = (self.nodes[&from.key()], self.nodes[&to.key()]);
         let mut onward = BTreeMap::from([(goal, goal)]);
         let mut queue = VecDeque::from([goal]);
         while let Some(node) = queue.pop_front() {
@@ -106,22 +108,23 @@ impl<'a> Trace<'a> {
         Some(self.bridge(from, to))
     }
 
-    pub fn conflict(&self) -> Option<[&'a ChainFeatures; 2]> {
-        let traits = |features: &ChainFeatures| self.senses(features).analysed.name.traits();
+    pub fn conflict(&self) -> Option<[&'a NamedChain; 2]> {
+        let traits =
+            |chain: &NamedChain| self.news.matcher.name(&self.senses(chain).spelling).traits();
         self.find_pair(|one, other| traits(one).conflicts(&traits(other)))
     }
 
     /// A name of which each entity holds another sense.
-    pub fn namesakes(&self) -> Option<[&'a ChainFeatures; 2]> {
+    pub fn namesakes(&self) -> Option<[&'a NamedChain; 2]> {
         self.find_pair(|one, other| {
-            one.name.id() == other.name.id() && !self.share_a_sense([one, other])
+            one.name().id() == other.name().id() && !self.share_a_sense([one, other])
         })
     }
 
     fn find_pair(
         &self,
-        fits: impl Fn(&ChainFeatures, &ChainFeatures) -> bool,
-    ) -> Option<[&'a ChainFeatures; 2]> {
+        fits: impl Fn(&NamedChain, &NamedChain) -> bool,
+    ) -> Option<[&'a NamedChain; 2]> {
         let [left, right] = self.sides.each_ref().map(|side| side.values().rev());
         let mut pairs = left.flat_map(|one| right.clone().map(move |other| [one[0], other[0]]));
         pairs.find(|[one, other]| fits(one, other))
@@ -139,30 +142,30 @@ impl<'a> Trace<'a> {
         self.sides[0].keys().flat_map(from)
     }
 
-    fn senses(&self, features: &ChainFeatures) -> &NameSenses {
-        &self.names[&features.name.id()]
+    fn senses(&self, chain: &NamedChain) -> &NameSenses {
+        &self.names[&chain.name().id()]
     }
 
     fn bridge(&self, from: Node, to: Node) -> Bridge<'a> {
         let chains = [&self.sides[0][&from], &self.sides[1][&to]];
         let ends = chains.map(|chains| chains[0]);
-        let [one, other] = ends.map(|end| &self.senses(end).analysed);
-        let aliases = chains.map(|chains| {
-            BTreeSet::from_iter(chains.iter().flat_map(|chain| chain.aliases.iter().copied()))
-        });
-        let mut telling = BTreeSet::from([one.form, other.form]);
-        if !one.is_person && aliases.iter().all(|aliases| aliases.is_disjoint(&telling)) {
+        let [one, other] = ends.map(|end| self.senses(end));
+        let aliases = chains
+            .map(|chains| BTreeSet::from_iter(chains.iter().flat_map(|chain| chain.aliases())));
+        let mut telling = BTreeSet::from([one, other].map(|it| it.spelling.stem_form()));
+        if !one.spelling.is_person() && aliases.iter().all(|aliases| aliases.is_disjoint(&telling))
+        {
             telling = &aliases[0] & &aliases[1];
         }
         let witnesses = chains
             .into_iter()
             .flatten()
-            .filter(|chain| chain.aliases.iter().any(|alias| telling.contains(alias)));
+            .filter(|chain| chain.aliases().any(|alias| telling.contains(&alias)));
         Bridge {
             ends,
             weight: self.links[&from][&to],
             is_declared: self.news.likeness(one, other, false) == Some(Likeness::Declared),
-            witnesses: witnesses.map(|chain| chain.chain.doc).collect(),
+            witnesses: witnesses.map(|chain| chain.key().doc).collect(),
         }
     }
 }

@@ -20,9 +20,12 @@ const LOCK_FILE: &str = "LOCK";
 pub const DATABASE_FILE: &str = "coreflow.sqlite";
 const LOG_FILE: &str = "coreflow.sqlite-wal";
 
+/// A cache of the engine's, which holds nothing else.
+pub const CHECKPOINT_FOLDER: &str = "checkpoint";
+
 /// How long a connection waits for another to let go of a lock.
 pub const PATIENCE: Duration = Duration::from_secs(10);
-/// All that a folder may come to hold.
+/// All that a folder may come to hold besides.
 pub const FILES: [&str; 5] =
     [FORMAT_FILE, LOCK_FILE, DATABASE_FILE, LOG_FILE, "coreflow.sqlite-shm"];
 

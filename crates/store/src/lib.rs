@@ -18,7 +18,7 @@ mod view;
 
 pub use self::backup::back_up;
 pub use self::commit::{Commit, Tombstone};
-pub use self::folder::FILES;
+pub use self::folder::{CHECKPOINT_FOLDER, FILES};
 pub use self::load::{Extent, Stored, alerted, body, document, load, times, tombstones};
 pub use self::log::catch_up;
 pub use self::sql::{count, meta};

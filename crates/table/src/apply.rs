@@ -10,7 +10,7 @@ use thin_vec::ThinVec;
 
 use crate::delta::{Delta, Merge, name_hash};
 use crate::ids::{At, EntityId};
-use crate::nodes::revise;
+use crate::nodes::{revise, sort_key};
 use crate::plan::{Plan, Step};
 use crate::region::Region;
 use crate::snapshot::{Heading, Standing};
@@ -46,7 +46,7 @@ impl Table {
             self.take_steps(steps, plan, dirty, delta);
         }
         let mut revisions = std::mem::take(&mut dirty.entity_chains);
-        revisions.sort_unstable();
+        revisions.sort_unstable_by_key(|&(id, joins, chain)| sort_key(id.0, joins, chain));
         for revisions in revisions.chunk_by(|one, other| one.0 == other.0) {
             revise(&mut self.snapshot.entity_mut(revisions[0].0).chains, revisions);
             delta.touched.push(revisions[0].0);

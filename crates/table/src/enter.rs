@@ -12,8 +12,8 @@ use hashbrown::HashMap;
 use crate::changes::Live;
 use crate::delta::{Arrival, Delta};
 use crate::ids::{At, EntityId, Slot};
-use crate::nodes::revise;
-use crate::snapshot::{Doc, NO_NODE, Row, Standing};
+use crate::nodes::{revise, sort_key};
+use crate::snapshot::{Doc, NO_NODE, NodeSlot, Row, Standing};
 use crate::state::{Dirty, Table};
 
 /// In a longer document, only equal names and ids pair an old chain with a new one.
@@ -95,10 +95,18 @@ impl Table {
     /// A new chain that has no placement becomes a node of its own.
     pub(crate) fn place_all(&mut self, placements: Vec<Placement>, dirty: &mut Dirty) {
         let entered = dirty.docs.clone();
-        for Placement { chain, node, spelling, confidence } in placements {
-            let slot = self.snapshot.slot_of(chain.doc).expect("a placed chain's document lives");
-            self.place(At::new(slot, chain.index as usize), (node, &spelling), confidence, dirty);
-            dirty.docs.push(slot);
+        // Most chains are of the documents that have just come, which a small map finds sooner.
+        let key_of = |&slot: &Slot| (self.snapshot.docs[slot].record.key, slot);
+        let slots: HashMap<_, _> = entered.iter().map(key_of).collect();
+        for Placement { chains, node, spelling, confidence } in placements {
+            let node = self.nodes.put(node, spelling);
+            for chain in chains {
+                let slot = slots.get(&chain.doc).copied().unwrap_or_else(|| {
+                    let slot = self.snapshot.slot_of(chain.doc);
+                    *dirty.docs.push_mut(slot.expect("a placed chain's document lives"))
+                });
+                self.place(At::new(slot, chain.index as usize), node, confidence, dirty);
+            }
         }
         for slot in entered {
             let Doc { record, rows } = &self.snapshot.docs[slot];
@@ -106,12 +114,13 @@ impl Table {
             let unplaced: Vec<_> = (0..rows.len()).filter(|&at| is_unplaced(&rows[at])).collect();
             let record = record.clone();
             for index in unplaced {
-                let node = (Node::of_chain(record.chain_key(index)), &record.names[index]);
+                let node = Node::of_chain(record.chain_key(index));
+                let node = self.nodes.put(node, record.names[index].clone());
                 self.place(At::new(slot, index), node, CERTAIN, dirty);
             }
         }
         let mut revisions = std::mem::take(&mut dirty.node_chains);
-        revisions.sort_unstable();
+        revisions.sort_unstable_by_key(|&(node, joins, chain)| sort_key(node.into(), joins, chain));
         for revisions in revisions.chunk_by(|one, other| one.0 == other.0) {
             let node = &mut self.nodes[revisions[0].0];
             revise(&mut node.chains, revisions);
@@ -121,8 +130,7 @@ impl Table {
         }
     }
 
-    fn place(&mut self, chain: At, to: (Node, &Spelling), confidence: i16, dirty: &mut Dirty) {
-        let node = self.nodes.put(to.0, to.1);
+    fn place(&mut self, chain: At, node: NodeSlot, confidence: i16, dirty: &mut Dirty) {
         let row = &mut self.snapshot.rows_mut(chain.slot())[chain.index()];
         let old = row.node;
         (row.node, row.placed) = (node, confidence);

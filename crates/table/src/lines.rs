@@ -124,8 +124,12 @@ impl Table {
         }
     }
 
-    pub(crate) fn has_watches(&self) -> bool {
-        self.tables.has_watches || self.lines.watches > 0
+    pub fn has_watches(&self) -> bool {
+        // The stored lines are indexed in the first epoch.
+        let mut stored = self.snapshot.lines.values().take_while(|_| self.is_restoring);
+        self.tables.has_watches
+            || self.lines.watches > 0
+            || stored.any(|line| line.correction.watched().is_some())
     }
 
     /// The best first.

@@ -52,7 +52,7 @@ impl Node {
 
 impl Nodes {
     /// Makes the node if it is new, and gives it its rank.
-    pub fn put(&mut self, node: resolve::Node, spelling: &Spelling) -> NodeSlot {
+    pub fn put(&mut self, node: resolve::Node, spelling: Spelling) -> NodeSlot {
         let slot = *self.slots.entry(node.key()).or_insert_with(|| {
             let (chains, loose, lines) = Default::default();
             let (spelling, entity, confidence) = (spelling.clone(), EntityId::NONE, CERTAIN);
@@ -64,7 +64,7 @@ impl Nodes {
         let own = &mut self[slot];
         own.node = node;
         if own.spelling.spelling_id() != spelling.spelling_id() {
-            own.spelling = spelling.clone();
+            own.spelling = spelling;
         }
         slot
     }
@@ -100,6 +100,11 @@ impl std::ops::IndexMut<NodeSlot> for Nodes {
     fn index_mut(&mut self, slot: NodeSlot) -> &mut Node {
         &mut self.nodes[slot as usize]
     }
+}
+
+/// The order of [`Revisions`], as a number that is compared at once.
+pub fn sort_key(owner: u64, joins: bool, chain: At) -> u128 {
+    u128::from(owner << 1 | u64::from(joins)) << 64 | u128::from(chain.number())
 }
 
 /// Applies one owner's sorted revisions to its list of chains.

@@ -4,6 +4,7 @@
 //! The chains of a node that go by it are counted together, so a cluster that gains a spelling costs
 //! nothing for its thousands of chains.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use coreflow_core::correction::Correction;
@@ -15,6 +16,7 @@ use crate::changes::Claim;
 use crate::corrections::{Contradiction, Part, Parts};
 use crate::ids::{At, EntityId};
 use crate::inherit::{self, Overlap};
+use crate::nodes::sort_key;
 use crate::region::Region;
 use crate::snapshot::{NodeSlot, Standing};
 use crate::state::Table;
@@ -55,8 +57,8 @@ struct Share {
     part: Part,
     old: EntityId,
     chains: usize,
-    /// Whether these are the chains that go by the node, or else one chain.
-    is_rest: bool,
+    /// Their places among the single chains, unless these are the chains that go by the node.
+    singles: Option<Range<usize>>,
 }
 
 impl Table {
@@ -68,7 +70,7 @@ impl Table {
         singles.extend(
             nodes.clone().flat_map(|node| self.nodes[node].loose.iter().map(move |&it| (node, it))),
         );
-        singles.sort_unstable();
+        singles.sort_unstable_by_key(|&(node, chain)| sort_key(node.into(), true, chain));
         singles.dedup();
         let rest_of = |node: NodeSlot| {
             let own = &singles[singles.partition_point(|it| it.0 < node)..];
@@ -77,20 +79,33 @@ impl Table {
             let rest = chains.iter().filter(move |&&it| taken.next_if(|own| own.1 == it).is_none());
             (rest.copied(), chains.len() - own.len())
         };
-        let single = |&(node, first): &(NodeSlot, At)| {
-            let (part, old) = (parts.of(first), self.snapshot.row(first).entity);
-            Share { first, node, part, old, chains: 1, is_rest: false }
-        };
-        let mut shares: Vec<_> = singles.iter().map(single).collect();
+        let mut shares = Vec::<Share>::new();
+        for (at, &(node, first)) in singles.iter().enumerate() {
+            let (part, old) = (parts.of_chain_in(node, first), self.snapshot.row(first).entity);
+            match shares.last_mut().filter(|it| (it.node, it.part, it.old) == (node, part, old)) {
+                Some(Share { chains, singles: Some(run), .. }) => {
+                    (*chains, run.end) = (*chains + 1, at + 1)
+                }
+                _ => shares.push(Share {
+                    first,
+                    node,
+                    part,
+                    old,
+                    chains: 1,
+                    singles: Some(at..at + 1),
+                }),
+            }
+        }
         shares.extend(nodes.clone().filter_map(|node| {
             let ((mut rest, chains), old) = (rest_of(node), self.nodes[node].entity);
+            (chains > 0).then_some(())?;
             Some(Share {
                 first: rest.next()?,
                 node,
                 part: parts.of_node(node),
                 old,
                 chains,
-                is_rest: true,
+                singles: None,
             })
         }));
         // Parts are numbered by their first chains, so that ids do not depend on the workers' pace.
@@ -107,17 +122,19 @@ impl Table {
         }
         self.pass_ids_on(&mut plan, (&parts, &numbers), (region, &shares), claims);
         let id_of = |part: Part| numbers[part].map_or(EntityId::NONE, |it| plan.entities[it].id);
-        for &Share { first, node, part, old: from, is_rest, .. } in &shares {
-            let to = id_of(part);
-            if is_rest && from != to {
-                plan.steps.extend(rest_of(node).0.map(|chain| Step { chain, from, to }));
-            } else if !is_rest
-                && (from != to || self.snapshot.row(first).standing != Standing::InEntity)
-            {
-                plan.steps.push(Step { chain: first, from, to });
+        for Share { node, part, old: from, singles: run, .. } in &shares {
+            let (from, to) = (*from, id_of(*part));
+            let step = |chain| Step { chain, from, to };
+            let is_new = |&chain: &At| self.snapshot.row(chain).standing != Standing::InEntity;
+            match run.clone().map(|run| singles[run].iter().map(|it| it.1)) {
+                Some(chains) => {
+                    plan.steps.extend(chains.filter(|it| from != to || is_new(it)).map(step))
+                }
+                None if from != to => plan.steps.extend(rest_of(*node).0.map(step)),
+                None => {}
             }
         }
-        plan.steps.sort_unstable();
+        plan.steps.sort_unstable_by_key(|step| step.chain);
         plan.nodes = nodes.map(|node| (node, id_of(parts.of_node(node)))).collect();
         singles.retain(|(_, chain)| parts.of_chain.contains_key(chain));
         Plan { loose: singles, pinned: parts.pinned, contradictions: parts.contradictions, ..plan }

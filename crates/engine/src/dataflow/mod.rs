@@ -3,14 +3,13 @@
 mod agglomerate;
 mod collect;
 mod hosts;
-mod link;
-mod name_chains;
+mod news;
 mod note;
 mod paper;
-mod senses;
 mod stage;
 mod wiring;
 mod workers;
 
 pub use self::hosts::Hosts;
+pub use self::news::Share;
 pub use self::workers::{Feed, Plan, Workers};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use timely::ExchangeData;
 use timely::dataflow::channels::pact::Exchange;
-use timely::dataflow::operators::{Capability, OkErr, Operator};
+use timely::dataflow::operators::{OkErr, Operator};
 
 use super::note::{Epoch, Stream};
 
@@ -15,8 +15,22 @@ pub fn per_epoch<'s, In: ExchangeData + Clone, Out: Clone + 'static>(
     route: impl Fn(&In) -> u64 + 'static,
     mut logic: impl FnMut(Epoch, Vec<In>, &mut Vec<Out>) + 'static,
 ) -> Stream<'s, Out> {
-    input.unary_frontier(Exchange::new(route), name, move |_, _| {
-        let mut waiting = BTreeMap::<Epoch, (Capability<Epoch>, Vec<In>)>::new();
+    from_first_epoch(input, name, route, move |epoch, records, out| {
+        if !records.is_empty() {
+            logic(epoch, records, out);
+        }
+    })
+}
+
+/// The same for a step that may start from a checkpoint, and so has work in epoch 0 without records.
+pub fn from_first_epoch<'s, In: ExchangeData + Clone, Out: Clone + 'static>(
+    input: Stream<'s, In>,
+    name: &str,
+    route: impl Fn(&In) -> u64 + 'static,
+    mut logic: impl FnMut(Epoch, Vec<In>, &mut Vec<Out>) + 'static,
+) -> Stream<'s, Out> {
+    input.unary_frontier(Exchange::new(route), name, move |first, _| {
+        let mut waiting = BTreeMap::from([(0, (first, Vec::new()))]);
         move |(input, frontier), output| {
             input.for_each(|stamp, records| {
                 let Some(capability) = stamp.retain_least(output.output_index()) else { return };

@@ -3,7 +3,7 @@
 //! Lines are read by whichever worker took them. Worker 0 then does the little that needs them in
 //! order, and sends names to the workers that own them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use coreflow_resolve::lists::{Notice, Screen, Tables};
 use coreflow_table::Body;
@@ -13,7 +13,7 @@ use timely::dataflow::operators::vec::Map;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::note::{Note, Stream};
-use super::{agglomerate, link, paper, senses, stage};
+use super::{Share, agglomerate, paper, stage};
 use crate::dispatch::{Dispatch, Dispatched};
 use crate::latest::{Changed, Latest};
 use crate::message::{Chains, Closed, Diagnostic, Numbered, Parsed, Taken};
@@ -41,6 +41,7 @@ pub fn build<'s>(
     items: Stream<'s, Numbered>,
     (reader, tables): (&Arc<Reader>, &Arc<Tables>),
     retention: Option<Retention>,
+    share: Option<Arc<Mutex<Share>>>,
 ) -> Vec<Stream<'s, Note>> {
     let (lines, diagnostics) = read(items, reader.clone());
     let routed = order(lines, (reader, tables), retention);
@@ -52,8 +53,10 @@ pub fn build<'s>(
     let (screened, notes) = stage::fork(rest, |rest| rest);
     let (clusters, placements) = match &reader.dataflow.method {
         Method::News(news) => {
-            let (revisions, placements) = senses::senses(chains, news.clone());
-            let links = link::link(revisions, news.clone());
+            let new = || Arc::new(Mutex::new(Share::new(news, chains.scope().peers())));
+            let state = (news.clone(), share.unwrap_or_else(new));
+            let (revisions, placements) = super::news::senses(chains, state.clone());
+            let links = super::news::link(revisions, state);
             (agglomerate::agglomerate(links, &news.settings), Some(placements))
         }
         Method::Paper(paper) => (paper::paper_method(chains, paper), None),

@@ -3,14 +3,15 @@
 use std::any::Any;
 use std::net::TcpStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use coreflow_resolve::lists::Tables;
 use crossbeam_channel::{Receiver, Sender};
+use differential_dataflow::trace::ExertionLogic;
 use serde::{Deserialize, Serialize};
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 use timely::communication::allocator::{AllocatorBuilder, ProcessBuilder};
@@ -20,9 +21,9 @@ use timely::dataflow::operators::Exchange;
 use timely::worker::Worker;
 use timely::{CommunicationConfig, WorkerConfig};
 
-use super::collect;
 use super::hosts::{Control, Hosts, Mesh};
 use super::note::{Epoch, Report};
+use super::{Share, collect};
 use crate::config::Dataflow;
 use crate::message::{Closed, Item, Numbered};
 use crate::reader::Reader;
@@ -37,17 +38,23 @@ const PEER_REPORT_WAIT: Duration = Duration::from_secs(1);
 /// steps do. So they stay awake for this long after it closes, unless it is finished.
 const SPIN_TIME: Duration = Duration::from_millis(10);
 
+const EXERTION: &str = "differential/default_exert_logic";
+/// In updates: the least merge that is hurried, and how much of it is done between other steps.
+const MERGE_EFFORT: usize = 1 << 14;
+
 /// How a run is to go. In a cluster, process 0 decides it for all.
 pub struct Plan {
     /// In each process.
     pub workers: usize,
     pub retention: Option<Retention>,
+    /// One for each worker, if they are checkpointed.
+    pub shares: Vec<Arc<Mutex<Share>>>,
 }
 
 impl Plan {
     /// Without a number of workers, there is one for each core.
     pub fn new(workers: Option<usize>, retention: Option<Retention>) -> Self {
-        Self { workers: workers.unwrap_or_else(cores), retention }
+        Self { workers: workers.unwrap_or_else(cores), retention, shares: Vec::new() }
     }
 }
 
@@ -105,7 +112,7 @@ impl Workers {
         let mesh = hosts.connect(&dataflow.fingerprint)?;
         let RunSettings { workers, input, mentions, storing } = mesh.controls[0].receive()?;
         let reader = Arc::new(Reader { dataflow, input, mentions, storing });
-        let workers = Self::start(reader, Plan { workers, retention: None }, Some(mesh))?;
+        let workers = Self::start(reader, Plan::new(Some(workers), None), Some(mesh))?;
         workers.feed.close(Epoch::MAX - 1);
         workers.next().map(drop)
     }
@@ -144,7 +151,8 @@ impl Workers {
         // With more workers than cores, one that stays awake keeps another from working.
         let spins = controls.is_empty() && (2..=cores()).contains(&plan.workers);
         let spin = if spins { SPIN_TIME } else { Duration::ZERO };
-        let config = WorkerConfig::default().idle_spin(Duration::ZERO);
+        let mut config = WorkerConfig::default().idle_spin(Duration::ZERO);
+        config.set::<ExertionLogic>(EXERTION.into(), Arc::new(finish_large_merges));
         let (channels, guard) = channels(plan.workers, sockets)?;
         let signals = Arc::new(Signals::default());
         let tables = reader.dataflow.tables()?.clone();
@@ -161,6 +169,13 @@ impl Workers {
             threads: Some(guards),
         })
     }
+}
+
+/// A merge holds its batches twice until it ends, which left to itself takes as many epochs as they
+/// did. `layers` has each one's index, its number of batches and its number of updates.
+fn finish_large_merges(layers: &[(usize, usize, usize)]) -> Option<usize> {
+    let is_large_merge = |&(_, batches, updates): &_| batches > 1 && updates >= MERGE_EFFORT;
+    layers.iter().any(is_large_merge).then_some(MERGE_EFFORT)
 }
 
 /// `sockets` has one to each other process, or is empty.
@@ -265,6 +280,7 @@ impl WorkerContext {
                 items,
                 (&self.reader, &self.tables),
                 self.plan.retention.clone(),
+                self.plan.shares.get(scope.index()).cloned(),
             );
             collect::collect(notes, self.report.clone())
         });

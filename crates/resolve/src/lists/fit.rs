@@ -55,7 +55,7 @@ impl Scorer {
         }
         emit(SameName, 1.0);
         emit(SamePerson, own.is_person().into());
-        emit(SameCommon, commonness(&self.matcher.name(listed)));
+        emit(SameCommon, commonness(self.matcher.name(listed)));
         emit(SameOpen, self.is_open(listed).into());
         // "WHO" is not "Who", but lists often have all their names in capitals.
         let is_word = is_acronym(own.text()) != is_acronym(listed.text());

@@ -50,7 +50,7 @@ impl Screen {
     pub fn update(&mut self, notices: Vec<Notice>, emit: &mut dyn FnMut(Finding)) {
         let tables = self.tables.clone();
         let (scorer, matcher) = (&tables.scorer, &tables.scorer.matcher);
-        let feed_keys = |own: &Spelling| keys_of(own, &matcher.name(own), false, matcher);
+        let feed_keys = |own: &Spelling| keys_of(own, matcher.name(own), false, matcher);
         let mut compare = |own: &Spelling, listed: &Spelling| {
             if let Some(fit) = scorer.fit(own, listed) {
                 emit(Finding::Fit(own.spelling_id(), fit));

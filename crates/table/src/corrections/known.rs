@@ -225,7 +225,7 @@ impl<'a> Parts<'a> {
                     });
                     let contexts: Vec<Vec<Bag>> = contexts.collect();
                     let ambiguity: Ambiguity =
-                        ambiguity_of(&leader.spelling, &news.matcher.name(&leader.spelling));
+                        ambiguity_of(&leader.spelling, news.matcher.name(&leader.spelling));
                     let found = Attribution::find(
                         &contexts,
                         sample,

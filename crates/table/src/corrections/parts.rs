@@ -72,8 +72,11 @@ impl<'a> Parts<'a> {
     }
 
     pub fn of(&self, chain: At) -> Part {
-        let own = self.of_chain.get(&chain).map(|&part| self.sets.root(part));
-        own.unwrap_or_else(|| self.of_node(self.node_of(chain)))
+        self.of_chain_in(self.node_of(chain), chain)
+    }
+
+    pub fn of_chain_in(&self, node: NodeSlot, chain: At) -> Part {
+        self.of_chain.get(&chain).map_or_else(|| self.of_node(node), |&part| self.sets.root(part))
     }
 
     pub fn known(&self, part: Part) -> Option<&'a Arc<Correction>> {
@@ -166,7 +169,7 @@ impl<'a> Parts<'a> {
             if letters_key(one.text()) == letters_key(other.text()) {
                 return SAME_NAME;
             }
-            matcher.compare(&matcher.name(one), &matcher.name(other)).score() as i16
+            matcher.compare(matcher.name(one), matcher.name(other)).score() as i16
         })
     }
 

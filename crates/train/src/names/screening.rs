@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use coreflow_core::document::{Document, Lang};
 use coreflow_core::keys::ChainKey;
@@ -9,7 +10,7 @@ use coreflow_names::{Spelling, Weights};
 use coreflow_resolve::lists::score::ListFeature;
 use coreflow_resolve::lists::{FitKind, Holder, Scorer, Tables, keys_of};
 use coreflow_resolve::record::Header;
-use coreflow_resolve::{News, Record};
+use coreflow_resolve::{NamedChain, News, Record};
 use hashbrown::HashSet;
 
 use super::newton::{Observation, fit};
@@ -96,19 +97,20 @@ pub fn learn(corpora: &[&Screening]) -> Weights {
     Weights { kind: Scorer::MODEL, by_feature: names.zip(weights).collect() }
 }
 
-fn read(news: &News, document: &Document) -> Record {
+fn read(news: &News, document: &Document) -> Arc<Record> {
     let chains = Vec::from_iter(document.chains.iter().flatten());
-    news.read(document, Header::new(document, chains.iter().map(|it| &*it.id), 0), &chains)
+    news.read(document, Header::new(document, chains.iter().map(|it| &*it.id), 0), &chains).into()
 }
 
 /// The chains with a short name whose entity has a full one, and so is not anybody of that name.
-fn named_in_full(news: &News, records: &[Record]) -> HashSet<ChainKey> {
-    let chains = records.iter().flat_map(|it| (0..it.names.len()).filter_map(|at| it.features(at)));
-    let (placements, clusters) = news.resolve(Vec::from_iter(chains).iter());
+fn named_in_full(news: &News, records: &[Arc<Record>]) -> HashSet<ChainKey> {
+    let chains =
+        records.iter().flat_map(|it| (0..it.names.len()).filter_map(|at| NamedChain::of(it, at)));
+    let (placements, clusters) = news.resolve(&Vec::from_iter(chains));
     let members = clusters.iter().flat_map(|cluster| cluster.representatives());
     let members = members.filter(|(node, leader)| !node.rank.is_full() && leader.rank.is_full());
     let nodes: HashSet<_> = members.map(|(node, _)| node).collect();
-    placements.iter().filter(|it| nodes.contains(&it.node)).map(|it| it.chain).collect()
+    placements.into_iter().filter(|it| nodes.contains(&it.node)).flat_map(|it| it.chains).collect()
 }
 
 fn leads(
@@ -121,7 +123,7 @@ fn leads(
         record.names.iter().zip(document.chains.iter().flatten()).enumerate()
     {
         let span = chain.names().find_map(|mention| mention.span.clone());
-        let keys = keys_of(own, &scorer.matcher.name(own), false, &scorer.matcher);
+        let keys = keys_of(own, scorer.matcher.name(own), false, &scorer.matcher);
         for listed in names.meeting(&keys) {
             let mut features = Vec::new();
             let kind =

@@ -3,10 +3,12 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use coreflow_core::keys::ChainKey;
 use coreflow_core::sorted_list::{Cursor, SortedList};
 use coreflow_names::Spelling;
-use coreflow_resolve::senses::NameSenses;
-use coreflow_resolve::{ChainFeatures, Placement, Rank, Record};
+
+use crate::senses::{NameSenses, Sample};
+use crate::{Rank, Record};
 
 #[derive(Default)]
 pub struct NameChains(SortedList<Held>);
@@ -14,7 +16,7 @@ pub struct NameChains(SortedList<Held>);
 /// 24 bytes, which is all that a chain costs here.
 pub struct Held {
     /// The record has it too, but most comparisons end at it.
-    pub story: u64,
+    story: u64,
     record: Arc<Record>,
     index: u32,
     /// Of the node that it was last placed in.
@@ -80,8 +82,8 @@ impl Held {
         &self.record.names[self.index as usize]
     }
 
-    pub fn features(&self) -> Option<ChainFeatures> {
-        self.record.features(self.index as usize)
+    pub fn chain(&self) -> (&Record, usize) {
+        (&self.record, self.index as usize)
     }
 
     /// The name is compared by another spelling now, so all its nodes are new.
@@ -89,14 +91,15 @@ impl Held {
         self.sense.set(UNPLACED);
     }
 
-    /// Gives the chain's placement if its node has changed. `sample` has the sampled stories.
-    pub fn place(&self, senses: &NameSenses, sample: &[u64]) -> Option<Placement> {
-        let (index, sampled) = (self.index as usize, sample.binary_search(&self.story).ok());
-        let chain = self.record.chain_key(index);
-        let placement = senses.place(chain, || self.record.bag(index), sampled);
-        let node = placement.node;
-        let sense = if node.key().name == senses.analysed.id { node.key().sense } else { ALONE };
-        let before = (self.sense.replace(sense), self.rank.replace(node.rank));
-        (before != (sense, node.rank)).then_some(placement)
+    /// Gives the chain with its sense, if its node has changed.
+    pub fn place(&self, name: &NameSenses, sample: &Sample) -> Option<(ChainKey, Option<usize>)> {
+        let search = || sample.binary_search_by_key(&self.story, |it| it.0.evidence.story).ok();
+        let (index, sampled) =
+            (self.index as usize, (name.senses.len() > 1).then(search).flatten());
+        let sense = name.sense_of(|| self.record.bag(index), sampled);
+        let now =
+            sense.map_or((ALONE, Rank::default()), |it| (it as u16, name.senses[it].node.rank));
+        let before = (self.sense.replace(now.0), self.rank.replace(now.1));
+        (before != now).then(|| (self.record.chain_key(index), sense))
     }
 }
