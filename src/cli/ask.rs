@@ -164,11 +164,12 @@ enum Format {
 
 pub fn search(args: Search, out: &mut dyn Write) -> Result<Outcome> {
     let (name, view, page) = (args.name.join(" "), args.asking.view()?, args.paging.page());
-    let mut filter = args.filtering.filter(&mut Naming::new(&view))?;
+    let mut naming = Naming::new(&view);
+    let mut filter = args.filtering.filter(&mut naming)?;
     filter.people_and_organisations = name.trim().is_empty();
     let models = (!name.trim().is_empty()).then(|| Models::of_folder(&view)).transpose()?;
     view.read_into(out, |database, out| {
-        let catalog = Catalog::load(database, Extent::Whole)?;
+        let catalog = naming.catalog(database)?;
         let (folder, asking) = ((database, &catalog), &args.asking);
         let printed = match &models {
             None if args.rising => {
@@ -219,13 +220,13 @@ pub fn explain(args: Explain, out: &mut dyn Write) -> Result<Outcome> {
         );
     }
     let view = args.asking.view()?;
-    let mut naming = Naming::new(&view);
-    let entities = args.sides.iter().filter(|_| args.sides.len() == 2).map(|it| naming.entity(it));
-    let entities = entities.collect::<Result<Vec<_>>>()?;
     let models = Models::of_folder(&view)?;
     let extent = if models.is_current { Extent::Evidence } else { Extent::Whole };
+    let mut naming = Naming::reading(&view, extent);
+    let entities = args.sides.iter().filter(|_| args.sides.len() == 2).map(|it| naming.entity(it));
+    let entities = entities.collect::<Result<Vec<_>>>()?;
     let explanation = view.read(|database| {
-        let catalog = Catalog::load(database, extent)?;
+        let catalog = naming.catalog(database)?;
         let chain = |side: usize| match entities.get(side) {
             Some(&entity) => query::typical_chain(database, &catalog, entity),
             None => Ok(ChainRef {
@@ -254,7 +255,10 @@ pub fn alerts(args: Alerts, out: &mut dyn Write) -> Result<Outcome> {
     // Only the names of listed watches need them.
     let models = Models::of_folder(&view).ok();
     let alerts = view.read(|database| {
-        let catalog = Catalog::load(database, Extent::Whole)?;
+        // Only the descriptions of those who were found need the table.
+        let is_needed = query::count_alerts(database, watch, 0)? > 0;
+        let catalog = is_needed.then(|| Catalog::load(database, Extent::Whole));
+        let catalog = catalog.transpose()?.unwrap_or_default();
         query::alerts((database, &catalog, models.as_ref()), watch, 0, args.paging.page())
     })?;
     args.asking.print(&alerts, answers::alerts, out)
@@ -276,7 +280,7 @@ pub fn export(args: Export, out: &mut dyn Write) -> Result<Outcome> {
             Some(asked) => {
                 around(database, asked).map(|(catalog, entity)| (catalog, Some(entity)))?
             }
-            None => (Catalog::load(database, Extent::Whole)?, None),
+            None => (naming.catalog(database)?, None),
         };
         query::export((database, &catalog), format, (&filter, only), out)
     })?;

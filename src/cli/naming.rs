@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use coreflow_core::table::terminal_text;
 use coreflow_query::{self as query, Catalog, Filter, Hit, Models, Page};
-use coreflow_store::{Extent, View};
+use coreflow_store::{Connection, Extent, View};
 use coreflow_table::EntityId;
 
 use super::{answers, output};
@@ -13,12 +13,24 @@ const CANDIDATES: Page = Page { offset: 0, limit: 10 };
 /// The folder is read only if a name is given.
 pub struct Naming<'a> {
     view: &'a View,
+    extent: Extent,
     loaded: Option<(Catalog, Models)>,
 }
 
 impl<'a> Naming<'a> {
     pub fn new(view: &'a View) -> Self {
-        Self { view, loaded: None }
+        Self::reading(view, Extent::Whole)
+    }
+
+    pub fn reading(view: &'a View, extent: Extent) -> Self {
+        Self { view, extent, loaded: None }
+    }
+
+    /// The whole catalog, which is read again only if the folder has gone on since a name was sought.
+    pub fn catalog(&self, database: &Connection) -> Result<Catalog> {
+        let epoch = coreflow_store::count(database, "epoch")?;
+        let loaded = self.loaded.as_ref().filter(|(catalog, _)| catalog.table.epoch == epoch);
+        loaded.map_or_else(|| Catalog::load(database, self.extent), |it| Ok(it.0.clone()))
     }
 
     /// A name must be a spelling of one entity alone or, if it is of none, be part of the spellings
@@ -27,13 +39,12 @@ impl<'a> Naming<'a> {
         if let Ok(id) = query::parse_entity(text) {
             return Ok(id);
         }
-        let view = self.view;
+        let (view, extent) = (self.view, self.extent);
         let (catalog, models) = match &mut self.loaded {
             Some(loaded) => loaded,
-            none => none.insert((
-                view.read(|it| Catalog::load(it, Extent::Whole))?,
-                Models::of_folder(view)?,
-            )),
+            none => {
+                none.insert((view.read(|it| Catalog::load(it, extent))?, Models::of_folder(view)?))
+            }
         };
         let found = view.read(|database| {
             query::search((database, catalog), (None, models), text, &Filter::default(), CANDIDATES)

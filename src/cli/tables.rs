@@ -41,44 +41,50 @@ pub fn write_entities(
     if is_brief && !entities.is_empty() {
         writeln!(out, "articles  who is in the news")?;
     }
-    for entity in entities.iter().take(limit) {
-        let (heading, chains) = (&entity.heading, entity.chains.len());
-        let description = described(&Profile::of(texts, &catalog, entity)?.description);
-        let (description, kind) =
-            (terminal_text(&description), format!("({}, {})", heading.entity_type, entity.id));
-        if is_brief {
+    Profile::of_each(
+        texts,
+        &catalog,
+        &entities[..limit.min(entities.len())],
+        |entity, profile| {
+            let (heading, chains) = (&entity.heading, entity.chains.len());
+            let description = described(&profile.description);
+            let (description, kind) =
+                (terminal_text(&description), format!("({}, {})", heading.entity_type, entity.id));
+            if is_brief {
+                writeln!(
+                    out,
+                    "{chains:>8}  {} {kind}{description}",
+                    terminal_text(heading.readable())
+                )?;
+                return Ok(());
+            }
             writeln!(
                 out,
-                "{chains:>8}  {} {kind}{description}",
-                terminal_text(heading.readable())
+                "{} {kind}, {}",
+                terminal_text(&heading.name),
+                counted(chains, "document", "documents")
             )?;
-            continue;
-        }
-        writeln!(
-            out,
-            "{} {kind}, {}",
-            terminal_text(&heading.name),
-            counted(chains, "document", "documents")
-        )?;
-        if !description.is_empty() {
-            writeln!(out, "   {description}")?;
-        }
-        let mut names = BTreeMap::<&str, (u32, BTreeSet<Lang>)>::new();
-        for variant in entity.variants.all() {
-            let (uses, langs) = names.entry(variant.spelling.written()).or_default();
-            *uses += variant.chains;
-            langs.insert(variant.spelling.lang());
-        }
-        let mut names = Vec::from_iter(names);
-        names.sort_by_key(|(_, (uses, _))| Reverse(*uses));
-        for (name, (_, langs)) in names.iter().take(MOST_NAMES_SHOWN) {
-            let langs: Vec<_> = langs.iter().map(Lang::as_str).collect();
-            writeln!(out, "    {:<9} {}", langs.join(" "), terminal_text(name))?;
-        }
-        if names.len() > MOST_NAMES_SHOWN {
-            writeln!(out, "    and {} more names", names.len() - MOST_NAMES_SHOWN)?;
-        }
-    }
+            if !description.is_empty() {
+                writeln!(out, "   {description}")?;
+            }
+            let mut names = BTreeMap::<&str, (u32, BTreeSet<Lang>)>::new();
+            for variant in entity.variants.all() {
+                let (uses, langs) = names.entry(variant.spelling.written()).or_default();
+                *uses += variant.chains;
+                langs.insert(variant.spelling.lang());
+            }
+            let mut names = Vec::from_iter(names);
+            names.sort_by_key(|(_, (uses, _))| Reverse(*uses));
+            for (name, (_, langs)) in names.iter().take(MOST_NAMES_SHOWN) {
+                let langs: Vec<_> = langs.iter().map(Lang::as_str).collect();
+                writeln!(out, "    {:<9} {}", langs.join(" "), terminal_text(name))?;
+            }
+            if names.len() > MOST_NAMES_SHOWN {
+                writeln!(out, "    and {} more names", names.len() - MOST_NAMES_SHOWN)?;
+            }
+            Ok(())
+        },
+    )?;
     if is_brief && entities.len() > limit {
         let rest = entities.len() - limit;
         writeln!(

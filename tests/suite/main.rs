@@ -6,6 +6,7 @@ mod anaphora;
 mod annotate;
 mod cases;
 mod chains;
+mod checkpoint;
 mod consumer;
 mod context;
 mod convert;

@@ -100,18 +100,27 @@ fn each_shingle(text: &str, length: usize, mut visit: impl FnMut(usize, u32)) {
         start = end + 1;
     };
     // Words are too short for a search to pay, so the spaces of a block are found at once.
-    let (blocks, rest) = bytes.as_chunks::<32>();
-    let mut last = [0; 32];
+    let (blocks, rest) = bytes.as_chunks::<64>();
+    let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
-    for (block, first) in blocks.iter().chain([&last]).zip((0..).step_by(32)) {
-        let bit = |at: usize| u32::from((block[at] == b' ') | (block[at] == b'\n')) << at;
-        let mut spaces = (0..32).fold(0, |spaces, at| spaces | bit(at));
+    for (block, first) in blocks.iter().chain([&last]).zip((0..).step_by(64)) {
+        let mut spaces = spaces_of(block);
         while spaces != 0 {
             end_word(first + spaces.trailing_zeros() as usize);
             spaces &= spaces - 1;
         }
     }
     end_word(bytes.len());
+}
+
+/// A bit for each byte that is a space or a line feed.
+#[inline]
+fn spaces_of(block: &[u8; 64]) -> u64 {
+    // The product moves the lowest bits of eight bytes into the highest byte.
+    let gather =
+        |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let flags = block.map(|byte| u8::from((byte == b' ') | (byte == b'\n')));
+    flags.as_chunks().0.iter().rev().fold(0, |spaces, eight| spaces << 8 | gather(eight))
 }
 
 #[inline]

@@ -54,8 +54,9 @@ struct WordCache {
     folded: String,
     /// Those of the text that have been looked up but not yet mapped.
     ahead: Vec<Word>,
-    /// The places in `ahead` of those that the cache lacks, each with the term of its sound.
-    missing: Vec<(usize, Term)>,
+    /// The places in `ahead` of those that the cache lacks, and of their stems in `stems`.
+    missing: Vec<(usize, Range<usize>)>,
+    stems: String,
 }
 
 thread_local! {
@@ -103,11 +104,11 @@ impl Lexicon {
     }
 
     fn look_up(&self, (text, lang): (&str, Lang), first: usize, cache: &mut WordCache) {
-        let WordCache { words, folded, ahead, missing } = cache;
+        let WordCache { words, folded, ahead, missing, stems } = cache;
         let (ahead, slot) =
             (&mut ahead[first..], |it: &CachedWord| it.written as usize % CACHED_WORDS);
         ahead.iter().for_each(|(_, word)| _ = std::hint::black_box(words[slot(word)].written));
-        missing.clear();
+        stems.clear();
         for (at, (span, word)) in ahead.iter_mut().enumerate() {
             if words[slot(word)].written == word.written {
                 *word = words[slot(word)];
@@ -117,14 +118,16 @@ impl Lexicon {
             fold_into(&text[span.clone()], folded);
             let stem = stem(folded, lang);
             word.key = PhraseKey::of_word(&stem, lang);
-            missing.push((at, Term::of_sound(&stem)));
+            missing.push((at, stems.len()..stems.len() + stem.len()));
+            stems.push_str(&stem);
         }
         missing.iter().for_each(|&(at, _)| self.fetch(ahead[at].1.key));
-        for &(at, sound) in missing.iter() {
+        for (at, stem) in missing.drain(..) {
             let word = &mut ahead[at].1;
             let found = self.find(word.key);
+            let sound = found.terms[0].is_none().then(|| Term::of_sound(&stems[stem]));
             word.begins_phrase = found.begins_phrase;
-            word.translation = self.translation(found, Some(sound));
+            word.translation = self.translation(found, sound);
             words[slot(word)] = *word;
         }
     }

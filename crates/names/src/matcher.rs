@@ -189,7 +189,7 @@ impl Matcher {
     /// Finds the countries of a text's places, and so of its chains.
     pub fn places<'a>(&'a self, text: &'a str, lang: Lang) -> PlaceFinder<'a> {
         let Self { model, gazetteer, places, .. } = self;
-        PlaceFinder { model, gazetteer, known_words: places, text, lang }
+        PlaceFinder { model, gazetteer, known_words: places, text, lang, lead: Default::default() }
     }
 
     /// The analysis that the name table keeps.

@@ -1,5 +1,6 @@
 //! Which country a body or a person belongs to, by the places that an article names.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use coreflow_core::document::{Chain, Lang};
@@ -52,6 +53,8 @@ pub struct PlaceFinder<'a> {
     pub(crate) known_words: &'a LargeMemo,
     pub(crate) text: &'a str,
     pub(crate) lang: Lang,
+    /// The places of the lead, which every chain asks for.
+    pub(crate) lead: OnceCell<Vec<(Range<usize>, u8)>>,
 }
 
 impl PlaceFinder<'_> {
@@ -86,8 +89,14 @@ impl PlaceFinder<'_> {
             }
         };
         let near = spans.iter().map(|span| span.start.saturating_sub(MARGIN)..span.end + MARGIN);
-        let mut done = 0;
-        for stretch in std::iter::once(0..LEAD).chain(near) {
+        let mut done = self.text.floor_char_boundary(LEAD);
+        let lead = self.lead.get_or_init(|| {
+            let mut lead = Vec::new();
+            self.find(0..done, &mut |place, country| lead.push((place, country)));
+            lead
+        });
+        lead.iter().for_each(|(place, country)| vote(place.clone(), *country));
+        for stretch in near {
             let start = self.text.floor_char_boundary(stretch.start.max(done));
             done = self.text.floor_char_boundary(stretch.end.max(start));
             self.find(start..done, &mut vote);
@@ -98,10 +107,11 @@ impl PlaceFinder<'_> {
             }
         }
         votes[0] = 0;
-        let best = (FIRST_COUNTRY..=u8::MAX).max_by_key(|&country| votes[usize::from(country)])?;
-        let most = std::mem::take(&mut votes[usize::from(best)]);
+        let most = *votes[usize::from(FIRST_COUNTRY)..].iter().max()?;
+        let best = votes.iter().rposition(|own| *own == most)? as u8;
+        votes[usize::from(best)] = 0;
         let least = if is_rare && !has_one(Country(best)) { VOTES[0] / 2 } else { 2 };
-        (most >= least && votes.iter().all(|other| 2 * other <= most)).then_some(Country(best))
+        (most >= least.max(2 * votes.into_iter().max()?)).then_some(Country(best))
     }
 
     /// The places and countries' adjectives within some bytes of the text, in order, each with its country.

@@ -37,6 +37,13 @@ pub struct Alert {
     pub event: Map<String, Value>,
 }
 
+const CHOSEN: &str = "FROM alerts WHERE number > ?2 AND (?1 IS NULL OR watch = ?1)";
+
+pub fn count_alerts(database: &Connection, watch: Option<&str>, after: i64) -> Result<u32> {
+    let mut select = database.prepare_cached(&format!("SELECT count(*) {CHOSEN}"))?;
+    Ok(select.query_row((watch, after), |row| row.get(0))?)
+}
+
 /// Those after a number, for one watched id or for all, the latest first.
 pub fn alerts(
     (database, catalog, models): (&Connection, &Catalog, Option<&Models>),
@@ -44,9 +51,7 @@ pub fn alerts(
     after: i64,
     page: Page,
 ) -> Result<Alerts> {
-    const CHOSEN: &str = "FROM alerts WHERE number > ?2 AND (?1 IS NULL OR watch = ?1)";
-    let mut select = database.prepare_cached(&format!("SELECT count(*) {CHOSEN}"))?;
-    let total: u32 = select.query_row((watch, after), |row| row.get(0))?;
+    let total = count_alerts(database, watch, after)?;
     let select = format!(
         "SELECT number, watch, lang, event {CHOSEN} ORDER BY number DESC LIMIT ?3 OFFSET ?4"
     );

@@ -35,7 +35,7 @@ mod together;
 mod trends;
 mod wording;
 
-pub use self::alerts::{Alerts, alerts};
+pub use self::alerts::{Alerts, alerts, count_alerts};
 pub use self::article::{Article, article};
 pub use self::catalog::Catalog;
 pub use self::corrections::corrections;

@@ -16,12 +16,14 @@ use crate::catalog::Catalog;
 use crate::heading::Heading;
 use crate::latin::MATCHER;
 use crate::paging::Page;
-use crate::statements::Said;
+use crate::statements::{Said, read_all};
 
 /// A profile rests on at most so many stories, of which a third are the latest.
 const MOST_STORIES: usize = 36;
 /// An organisation's people are sought in so many.
 const MOST_STORIES_FOR_PEOPLE: usize = 120;
+/// What is said of so many takes some 200 MB.
+const CHAINS_AT_ONCE: usize = 1 << 19;
 
 #[derive(Default, Serialize)]
 pub struct Profile {
@@ -76,35 +78,50 @@ struct Testimony {
 impl Profile {
     /// Empty but for people and organisations. It goes by all documents, whatever the filter.
     pub fn of(texts: &dyn Texts, catalog: &Catalog, entity: &Entity) -> Result<Self> {
-        if !entity.heading.entity_type.is_person_or_organisation() {
-            return Ok(Self::default());
-        }
         let mut testimony = Testimony::default();
-        for chain in sample(catalog, entity, MOST_STORIES) {
+        for chain in witnesses(catalog, entity) {
             let said = catalog.statements.of(texts, &catalog.table, &[chain])?;
             said.into_iter().for_each(|said| testimony.add(catalog, chain, said));
         }
+        Ok(Self::by(catalog, &testimony))
+    }
+
+    /// Of many entities, in order. A document is read once for a great many of them, on all cores.
+    pub fn of_each<'a>(
+        texts: &dyn Texts,
+        catalog: &Catalog,
+        entities: &[&'a Entity],
+        mut take: impl FnMut(&'a Entity, Self) -> Result<()>,
+    ) -> Result<()> {
+        let (mut batch, mut chains) = (Vec::new(), Vec::new());
+        for (count, &entity) in (1..).zip(entities) {
+            let own = witnesses(catalog, entity);
+            chains.extend(&own);
+            batch.push((entity, own));
+            if chains.len() >= CHAINS_AT_ONCE || count == entities.len() {
+                let mut said = read_all(texts, &catalog.table, std::mem::take(&mut chains))?;
+                for (entity, own) in batch.drain(..) {
+                    let mut testimony = Testimony::default();
+                    for chain in own {
+                        testimony.add(catalog, chain, said.remove(&chain).unwrap_or_default());
+                    }
+                    take(entity, Self::by(catalog, &testimony))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn by(catalog: &Catalog, testimony: &Testimony) -> Self {
         let elected = elect(&testimony.statements);
         let claim = |support| testimony.claim(catalog, support);
-        Ok(Self {
+        Self {
             description: describe(catalog, &elected),
             country: elected.country.as_ref().and_then(claim),
             roles: elected.roles.iter().filter_map(claim).collect(),
             organisations: elected.organisations.iter().filter_map(claim).collect(),
             stories: testimony.sources.len(),
-        })
-    }
-
-    /// Makes the next calls of [`of`](Self::of) for these entities quick.
-    pub(crate) fn read_ahead(
-        texts: &dyn Texts,
-        catalog: &Catalog,
-        entities: &[&Entity],
-    ) -> Result<()> {
-        let described =
-            entities.iter().filter(|it| it.heading.entity_type.is_person_or_organisation());
-        let chains = described.flat_map(|entity| sample(catalog, entity, MOST_STORIES));
-        catalog.statements.read_ahead(texts, &catalog.table, chains.collect())
+        }
     }
 
     /// For a format that cannot say that it is inferred.
@@ -153,6 +170,12 @@ pub(crate) fn people(texts: &dyn Texts, catalog: &Catalog, body: &Entity) -> Res
     let mut members = Vec::from_iter(testimonies.iter().filter_map(member));
     members.sort_unstable_by_key(|member| (Reverse(member.tie.stories), member.heading.entity));
     Ok(members)
+}
+
+/// The chains that its profile rests on.
+fn witnesses(catalog: &Catalog, entity: &Entity) -> Vec<At> {
+    let is_described = entity.heading.entity_type.is_person_or_organisation();
+    if is_described { sample(catalog, entity, MOST_STORIES) } else { Vec::new() }
 }
 
 /// One chain of each story, the latest first. Beyond the latest, they are picked by a hash, so the

@@ -44,74 +44,77 @@ impl Statements {
         let Some(document) = texts.document(chains[0].slot())? else {
             return Ok(vec![Arc::default(); chains.len()]);
         };
-        Ok(self.read(table, &document, chains))
-    }
-
-    /// Fills the cache for many chains, on all cores.
-    pub fn read_ahead(
-        &self,
-        texts: &dyn Texts,
-        table: &Snapshot,
-        mut chains: Vec<At>,
-    ) -> Result<()> {
-        chains.sort_unstable();
-        let (send, documents) = crossbeam_channel::bounded::<(Document, &[At])>(WAITING_DOCUMENTS);
-        std::thread::scope(|scope| {
-            for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-                let documents = documents.clone();
-                scope.spawn(move || {
-                    documents.iter().for_each(|(it, own)| drop(self.read(table, &it, own)))
-                });
-            }
-            drop(documents);
-            let send = send;
-            for own in chains.chunk_by(|one, other| one.slot() == other.slot()) {
-                // It fails only if the readers have panicked, which the scope passes on.
-                _ = texts.document(own[0].slot())?.map(|it| send.send((it, own)).is_ok());
-            }
-            Ok(())
-        })
-    }
-
-    fn read(&self, table: &Snapshot, document: &Document, chains: &[At]) -> Vec<Arc<Said>> {
-        let (record, text) = (table.record(chains[0]), &*document.text);
-        let all = document.chains.as_deref().unwrap_or_default();
-        let by_id: HashMap<_, _> = all.iter().map(|chain| (&*chain.id, chain)).collect();
-        let indices: HashMap<_, _> =
-            (0..record.names.len()).map(|it| (record.chain_id(it), it)).collect();
-        let index_of = |&body: &usize| indices.get(&*all[body].id).copied();
-        let reader = Reader::new(document, &MATCHER, &LEXICON);
-        // The text is split only as far as a statement needs.
-        let (mut unsplit, mut ranges) = (sentences(text).peekable(), Vec::new());
-        let read = |&at: &At| {
-            let chain = by_id.get(record.chain_id(at.index()));
-            let found = chain.map(|chain| reader.statements(chain)).unwrap_or_default();
-            let mut mentions = Vec::from_iter(found.iter().map(|it| it.mention.clone()));
-            mentions.sort_unstable_by_key(|mention| mention.start);
-            mentions.dedup();
-            let end = mentions.iter().map(|mention| mention.end).max().unwrap_or(0);
-            ranges.extend(std::iter::from_fn(|| unsplit.next_if(|it| it.start < end)));
-            let quote = |mention: Range<usize>| {
-                let [_, shown] = surroundings(text, &ranges, &mention);
-                (mention, text[shown].trim().into())
-            };
-            let said = Arc::new(Said {
-                statements: found.iter().filter_map(|it| it.with_body(index_of)).collect(),
-                sentences: mentions.into_iter().map(quote).collect(),
-            });
-            let mut cache = self.lock();
-            if cache.len() >= MOST_CHAINS {
-                cache.clear();
-            }
-            cache.insert(at, said.clone());
-            said
-        };
-        chains.iter().map(read).collect()
+        let (said, mut cache) = (read(table, &document, chains), self.lock());
+        if cache.len() >= MOST_CHAINS {
+            cache.clear();
+        }
+        cache.extend(chains.iter().copied().zip(said.clone()));
+        Ok(said)
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<At, Arc<Said>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Of many chains, on all cores and without the cache.
+pub(crate) fn read_all(
+    texts: &dyn Texts,
+    table: &Snapshot,
+    mut chains: Vec<At>,
+) -> Result<HashMap<At, Arc<Said>>> {
+    chains.sort_unstable();
+    let all = Mutex::new(HashMap::with_capacity(chains.len()));
+    let (send, documents) = crossbeam_channel::bounded::<(Document, &[At])>(WAITING_DOCUMENTS);
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            let (documents, all) = (documents.clone(), &all);
+            scope.spawn(move || {
+                for (document, own) in documents {
+                    let said = own.iter().copied().zip(read(table, &document, own));
+                    all.lock().unwrap_or_else(PoisonError::into_inner).extend(said);
+                }
+            });
+        }
+        drop(documents);
+        let send = send;
+        for own in chains.chunk_by(|one, other| one.slot() == other.slot()) {
+            // It fails only if the readers have panicked, which the scope passes on.
+            _ = texts.document(own[0].slot())?.map(|it| send.send((it, own)).is_ok());
+        }
+        anyhow::Ok(())
+    })?;
+    Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
+}
+
+fn read(table: &Snapshot, document: &Document, chains: &[At]) -> Vec<Arc<Said>> {
+    let (record, text) = (table.record(chains[0]), &*document.text);
+    let all = document.chains.as_deref().unwrap_or_default();
+    let by_id: HashMap<_, _> = all.iter().map(|chain| (&*chain.id, chain)).collect();
+    let indices: HashMap<_, _> =
+        (0..record.names.len()).map(|it| (record.chain_id(it), it)).collect();
+    let index_of = |&body: &usize| indices.get(&*all[body].id).copied();
+    let reader = Reader::new(document, &MATCHER, &LEXICON);
+    // The text is split only as far as a statement needs.
+    let (mut unsplit, mut ranges) = (sentences(text).peekable(), Vec::new());
+    let read = |&at: &At| {
+        let chain = by_id.get(record.chain_id(at.index()));
+        let found = chain.map(|chain| reader.statements(chain)).unwrap_or_default();
+        let mut mentions = Vec::from_iter(found.iter().map(|it| it.mention.clone()));
+        mentions.sort_unstable_by_key(|mention| mention.start);
+        mentions.dedup();
+        let end = mentions.iter().map(|mention| mention.end).max().unwrap_or(0);
+        ranges.extend(std::iter::from_fn(|| unsplit.next_if(|it| it.start < end)));
+        let quote = |mention: Range<usize>| {
+            let [_, shown] = surroundings(text, &ranges, &mention);
+            (mention, text[shown].trim().into())
+        };
+        Arc::new(Said {
+            statements: found.iter().filter_map(|it| it.with_body(index_of)).collect(),
+            sentences: mentions.into_iter().map(quote).collect(),
+        })
+    };
+    chains.iter().map(read).collect()
 }
 
 impl Said {

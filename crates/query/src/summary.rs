@@ -48,6 +48,14 @@ pub struct Listed<Entry> {
 
 impl Summary {
     pub(crate) fn of<'a>(scope: &Scope<'a>, entity: &'a Entity) -> Result<Self> {
+        Self::with_profile(
+            scope,
+            entity,
+            Profile::of(&Stored(scope.database), scope.catalog, entity)?,
+        )
+    }
+
+    fn with_profile<'a>(scope: &Scope<'a>, entity: &'a Entity, profile: Profile) -> Result<Self> {
         let documents: Vec<_> = distinct(scope.chains(entity)).collect();
         let dates = documents.iter().filter_map(|document| document.date);
         let names = match scope.is_whole() {
@@ -68,7 +76,7 @@ impl Summary {
             first_date: dates.clone().min().and_then(format_date),
             last_date: dates.max().and_then(format_date),
             names,
-            profile: Profile::of(&Stored(scope.database), scope.catalog, entity)?,
+            profile,
         })
     }
 
@@ -78,13 +86,9 @@ impl Summary {
         entities: &[&'a Entity],
         mut take: impl FnMut(Self) -> Result<()>,
     ) -> Result<()> {
-        /// Their stories fit in the cache of statements.
-        const AT_ONCE: usize = 1000;
-        for entities in entities.chunks(AT_ONCE) {
-            Profile::read_ahead(&Stored(scope.database), scope.catalog, entities)?;
-            entities.iter().try_for_each(|entity| take(Self::of(scope, entity)?))?;
-        }
-        Ok(())
+        Profile::of_each(&Stored(scope.database), scope.catalog, entities, |entity, profile| {
+            take(Self::with_profile(scope, entity, profile)?)
+        })
     }
 
     /// Its spellings but the display name, each once.
