@@ -139,7 +139,7 @@ def english_words(file: str, key: str | tuple[str, ...]) -> set[str]:
     }
 
 
-def write_bodies(lists: Path, out: Path) -> None:
+def write_bodies(lists: Path, wordnet: Path, out: Path) -> None:
     """Each name of a body with its main name, which no other body has, and a weight for its fame."""
     bodies: dict[str, set[tuple[str, str]]] = defaultdict(set)
     sources = defaultdict(set)
@@ -161,6 +161,15 @@ def write_bodies(lists: Path, out: Path) -> None:
         english_words("names.txt", "national-body"),
     )
     stock = english_words("names.txt", ("national-word", "party-word", "function"))
+
+    synsets = (wordnet / "data.noun").read_text(encoding="utf-8").splitlines()
+    nouns = {line.split(" ")[4] for line in synsets if line[0] != " "}
+
+    def is_common_noun(name: str, main: str) -> bool:
+        """A nickname or a translation such as "The Base", which news mostly uses for other things."""
+        own = [word for word in words(name) if word != "the"]
+        is_noun = len(own) == 1 and own[0] in nouns and not is_acronym(name)
+        return is_noun and own[0] not in words(main)
 
     def says_country(name: str) -> bool:
         own = words(name)
@@ -186,13 +195,14 @@ def write_bodies(lists: Path, out: Path) -> None:
 
     rows = []
     for key, names in bodies.items():
-        uses = Counter(name for _, name in names)
+        uses = Counter(name for _, name in sorted(names))
         english = {name for lang, name in names if lang == "en"}
         own = [
             name
             for name in english or {name for _, name in names if max(name) < "\u0250"}
             if (claim := claims[" ".join(words(name))])[key] > 0.9 * claim.total()
             and "_".join(words(name)) not in countries
+            and not is_common_noun(name, uses.most_common(1)[0][0])
         ]
         main = max(own, key=lambda name: (*merit(name), uses[name], -len(name), name), default="")
         for lang, name in names:
@@ -200,6 +210,7 @@ def write_bodies(lists: Path, out: Path) -> None:
                 not is_acronym(name) or fame[key] >= ACRONYM_LANGUAGES or len(sources[key]) > 1
             )
             is_sure = is_sure and "_".join(words(name)) not in countries
+            is_sure = is_sure and not (lang == "en" and is_common_noun(name, main))
             if lang == "und" or lang in LANGUAGES.split():
                 rows.append((key, lang, name, main if is_sure else "", str(fame[key] ** 2)))
     write(out / "bodies.tsv", "id\tlang\tname\tmain\tweight", rows)
@@ -240,7 +251,7 @@ def main() -> None:
     write_places(args.cldr, args.out)
     write_readings(args.ipadic, args.out)
     write_acronyms(args.wordnet, args.out)
-    write_bodies(args.names, args.out)
+    write_bodies(args.names, args.wordnet, args.out)
     write_spellings(args.names, args.out)
     write_legal_forms(args.names, ROOT / "models/legal-forms.txt")
 

@@ -28,12 +28,14 @@ cargo build --release  # with the new legal forms
 lists=(--names "$data/names" --lexicons "$data/lexicons")
 train gazetteer "${lists[@]}" --places "$linking" --out models/gazetteer.bin
 train names "${lists[@]}" --out models/names.bin
-train chains "$data"/chains/*/*.jsonl.gz "$data"/gold/{slavicner,ntrex-ar-en}/docs.jsonl --out models/chains.txt
-cargo build --release  # the link model learns from the chains that the new chain model makes
+marked=("$data"/chains/*/*.jsonl.gz "$data"/gold/{slavicner,ntrex-ar-en}/docs.jsonl)
+train chains "${marked[@]}" --out models/chains.txt
+train boundaries "${marked[@]}" --out models/boundaries.txt
+cargo build --release  # the link model learns from the chains that the new models make
 for shape in listed kindred tagged; do bench/generate.py "$data" "$linking/$shape" --shape "$shape"; done
 train links "$data"/gold/{slavicner,ntrex-ar-en,bible-ar-en,xc-translate-persons,hipe} \
     "$linking"/{listed,kindred,tagged} --raw "$data"/gold/slavicner --raw "$data"/gold/ntrex-ar-en \
-    --out models/links.txt
+    --pairs models/name-pairs.tsv --out models/links.txt
 cargo build --release  # the list model weighs the new link model's scores
 screens=()
 for corpus in dwie slavicner ntrex-ar-en; do

@@ -15,6 +15,7 @@ mod examples;
 mod gold;
 mod input;
 mod model_output;
+mod name_pairs;
 mod names;
 mod naming;
 mod outcome;

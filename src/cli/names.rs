@@ -3,13 +3,13 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use clap::Subcommand;
 
 use super::Outcome;
-use coreflow_core::document::{EntityType, Lang};
+use super::name_pairs::NamePairs;
 use coreflow_core::files::check_writable;
-use coreflow_core::table::{Row, Table, tsv_field};
+use coreflow_core::table::tsv_field;
 use coreflow_engine::config::{self, Dataflow};
 use coreflow_engine::method::Method;
 use coreflow_names::NameKey;
@@ -67,28 +67,17 @@ pub fn train_gazetteer(GazetteerArgs { lists, places }: &GazetteerArgs) -> Resul
 
 pub fn run(Command::Match(args): Command) -> Result<Outcome> {
     let Dataflow { method, matcher, .. } = Dataflow::open(&args.dataflow)?;
-    let mut table = Table::open(&args.file, &[])?;
-    let width = table.header().len();
-    let settings = ["type", "lang1", "lang2"].map(|heading| table.optional_column(heading));
-    let mut name_columns = (0..width).filter(|column| !settings.contains(&Some(*column)));
-    let (Some(first), Some(second)) = (name_columns.next(), name_columns.next()) else {
-        bail!("{}: the header must have two columns of names", args.file.display());
-    };
+    let pairs = NamePairs::open(&args.file)?;
+    let width = pairs.table.header().len();
     let mut out = BufWriter::new(std::io::stdout().lock());
-    for column in table.header() {
+    for column in pairs.table.header() {
         write!(out, "{}\t", tsv_field(column))?;
     }
     writeln!(out, "score\tmatch{}", if args.explain { "\twords" } else { "" })?;
 
     let mut outcome = Outcome::Complete;
-    while let Some(row) = table.next() {
-        let read = |row| {
-            Ok((
-                keys(&table, &row, [first, second]).map_err(|cause| table.error(&row, cause))?,
-                row,
-            ))
-        };
-        match row.and_then(read) {
+    for pair in pairs {
+        match pair {
             Ok((keys, row)) => {
                 for column in 0..width {
                     write!(out, "{}\t", tsv_field(row.get(column)))?;
@@ -108,19 +97,6 @@ pub fn run(Command::Match(args): Command) -> Result<Outcome> {
     }
     out.flush()?;
     Ok(outcome)
-}
-
-fn keys(table: &Table, row: &Row, columns: [usize; 2]) -> Result<[NameKey; 2]> {
-    let field =
-        |name| table.optional_column(name).map(|at| row.get(at)).filter(|text| !text.is_empty());
-    let entity_type = field("type").map_or(EntityType::Person, EntityType::parse);
-    let key = |at: usize, lang| {
-        let code = field(lang).unwrap_or("und");
-        let lang = Lang::from_code(&code.to_ascii_lowercase());
-        ensure!(lang.is_some(), "{code:?} is not a language code");
-        Ok(NameKey::new(row.get(at), &entity_type, lang.unwrap_or(Lang::UNKNOWN)))
-    };
-    Ok([key(columns[0], "lang1")?, key(columns[1], "lang2")?])
 }
 
 /// The score from 0 to 1, and whether it is a match.

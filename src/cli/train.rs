@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 
+use coreflow_train::names::chains;
+
 use super::Outcome;
 
 #[derive(clap::Args)]
@@ -35,6 +37,8 @@ enum Trainer {
     Gazetteer(super::names::GazetteerArgs),
     /// The chain model, from documents whose chains are marked
     Chains(super::train_chains::Args),
+    /// The model that parts and joins the tagger's names, from documents whose names are marked
+    Boundaries(super::train_chains::Args),
     /// The link model, from feeds whose entities are known
     Links(super::train_links::Args),
     /// The list model, from feeds whose entities are known and watchlists for them
@@ -56,7 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         Trainer::Tagger(args) => super::train_tagger::run(args),
         Trainer::Names(args) => super::names::run_training(args),
         Trainer::Gazetteer(args) => super::names::train_gazetteer(&args),
-        Trainer::Chains(args) => super::train_chains::run(&args),
+        Trainer::Chains(args) => super::train_chains::run(&args, chains::learn),
+        Trainer::Boundaries(args) => super::train_chains::run(&args, chains::learn_boundaries),
         Trainer::Links(args) => super::train_links::run(&args),
         Trainer::Lists(args) => super::train_lists::run(&args),
         Trainer::Topics(args) => super::topics::train(args),

@@ -1,10 +1,11 @@
-//! `coreflow train chains`: fits the chain model on documents whose chains are marked.
+//! `coreflow train chains` and `train boundaries`: fit a model on documents whose chains are marked.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use coreflow_core::document::Document;
 use coreflow_core::files::{check_writable, write_atomically};
-use coreflow_train::names::chains::learn;
+use coreflow_names::Weights;
 
 use super::Outcome;
 use super::gold::read_documents;
@@ -19,7 +20,7 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(args: &Args) -> Result<Outcome> {
+pub fn run(args: &Args, learn: fn(&[Vec<Document>]) -> Weights) -> Result<Outcome> {
     check_writable(&args.out)?;
     let read = |path: &PathBuf| Ok(read_documents(path)?.into_values().collect());
     let corpora: Vec<Vec<_>> = args.corpora.iter().map(read).collect::<Result<_>>()?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use coreflow_annotate::Annotator;
 use coreflow_core::document::{Chain, ChainRef, Document, Lang};
 use coreflow_engine::config::{self, Dataflow};
@@ -18,6 +18,7 @@ use coreflow_train::names::links::learn;
 use super::Outcome;
 use super::gold::read_documents;
 use super::model_output::ModelOutput;
+use super::name_pairs::NamePairs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +28,9 @@ pub struct Args {
     /// Also learn from the chains that the tagger finds in this corpus, with their slips; may be repeated
     #[arg(long, value_name = "CORPUS")]
     raw: Vec<PathBuf>,
+    /// Also learn from a table of pairs of names, as `names match` reads it, whose column `same` is 1 or 0; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pairs: Vec<PathBuf>,
     /// The dataflow whose name model, contexts and window propose the pairs
     #[arg(long, value_name = "NAME_OR_FILE", default_value = config::DEFAULT)]
     dataflow: String,
@@ -41,13 +45,35 @@ pub fn run(args: &Args) -> Result<Outcome> {
     };
     let marked = args.corpora.iter().map(|folder| Ok((folder, examples(&news, folder, false)?)));
     let raw = args.raw.iter().map(|folder| Ok((folder, examples(&news, folder, true)?)));
-    let corpora = marked.chain(raw).collect::<Result<Vec<_>>>()?;
+    let tables = args.pairs.iter().map(|file| Ok((file, labelled_names(&news, file)?)));
+    let corpora = marked.chain(raw).chain(tables).collect::<Result<Vec<_>>>()?;
     args.output.write(&corpora, learn)?;
     eprintln!(
         "trained on {} pairs",
-        corpora.iter().map(|(_, examples)| examples.pairs.len()).sum::<usize>()
+        corpora
+            .iter()
+            .map(|(_, examples)| examples.pairs.len() + examples.names.len())
+            .sum::<usize>()
     );
     Ok(Outcome::Complete)
+}
+
+fn labelled_names(news: &News, file: &Path) -> Result<Examples> {
+    let mut pairs = NamePairs::open(file)?;
+    let (label, mut names) = (pairs.table.column("same")?, Vec::new());
+    while let Some((keys, row)) = pairs.next().transpose()? {
+        let is_same = match row.get(label) {
+            "0" => false,
+            "1" => true,
+            other => return Err(pairs.table.error(&row, anyhow!("same is {other:?}, not 1 or 0"))),
+        };
+        let [one, other] = keys.map(|key| news.matcher.analyse(&key));
+        // Whose a short name is goes by its context, which a table lacks.
+        let features =
+            news.matcher.features(&one, &other).filter(|_| one.fullness() == other.fullness());
+        names.extend(features.map(|features| (features, is_same)));
+    }
+    Ok(Examples { names, ..Examples::default() })
 }
 
 /// Of the people and organisations.

@@ -16,7 +16,5 @@ mod well_known;
 mod wrapping;
 
 pub use annotator::{Annotator, Coverage, Settings};
-pub use chains::{
-    CHAIN_MODEL, ChainExample, chain_features, chain_names, choice_examples, fit_examples,
-};
+pub use chains::{CHAIN_MODEL, chain_features, chain_names, choice_examples, fit_examples};
 pub use language::identify as identify_language;

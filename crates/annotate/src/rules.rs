@@ -1,4 +1,4 @@
-//! What a language's `mentions.txt` says about names in running text.
+//! What a language's `mentions.txt` and `roles.txt` say about names in running text.
 
 use coreflow_core::document::Lang;
 use coreflow_core::languages::{self, PerLanguage};
@@ -28,6 +28,11 @@ pub struct Rules {
     /// Words that follow a name without a space, and are easily taken for its last syllables.
     pub after_name: Words,
     pub and: Words,
+    /// What stands between a person's own name and the father's: s/o.
+    pub child_of: Words,
+    /// The offices that have a portfolio, such as "minister", and the words for one, such as "health".
+    pub offices: Words,
+    pub fields: Words,
     /// The proclitics that mean "and".
     pub conjunctions: Vec<&'static str>,
     /// Those that seldom stand before a name.
@@ -37,13 +42,14 @@ pub struct Rules {
 }
 
 static RULES: PerLanguage<Rules> = PerLanguage::new(|lang| {
-    let words = |key| {
-        let lists = [lang, languages::SHARED].map(|lang| languages::list(lang, FILE, key));
-        let mut words: Vec<Vec<char>> =
-            lists.into_iter().flatten().map(|word| folded(word).collect()).collect();
+    let words_in = |file, key| {
+        let lists = [lang, languages::SHARED].map(|lang| languages::list(lang, file, key));
+        let forms = lists.into_iter().flatten().filter_map(|item| item.split('=').next());
+        let mut words: Vec<Vec<char>> = forms.map(|word| folded(word).collect()).collect();
         words.sort();
         Words(words)
     };
+    let words = |key| words_in(FILE, key);
     let contraction = |item: &'static str| {
         let (contracted, article) = item.split_once('=')?;
         let (proclitic, left) = contracted.split_at(contracted.char_indices().next_back()?.0);
@@ -54,6 +60,9 @@ static RULES: PerLanguage<Rules> = PerLanguage::new(|lang| {
         name_suffixes: words("name-suffix"),
         after_name: words("after-name"),
         and: words("and"),
+        child_of: words("child-of"),
+        offices: words_in("roles", "portfolio"),
+        fields: words_in("roles", "field"),
         conjunctions: languages::list(lang, FILE, "conjunction").collect(),
         rare_proclitics: languages::list(lang, FILE, "rare-proclitic").collect(),
         contractions: languages::list(lang, "clitics", "contraction")

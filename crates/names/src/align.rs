@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::hungarian::assign;
-use crate::model::Model;
+use crate::model::{Model, UNSEEN};
 use crate::name::{COMMON_WORD, Name, NameWord};
 use crate::sounds::{LONGEST_WORD, Writing};
 use crate::spelling::{Spelt, UNIT};
@@ -186,6 +186,10 @@ impl Model<'_> {
             let is_other = logit < FLOOR / 2
                 && a.writing.max(b.writing) <= Writing::Greek
                 && word.lacking(theirs) > 0;
+            // A misspelling of a word in a body's name would be in no list.
+            let are_listed =
+                one_language && !one.is_person && word.rarity.max(theirs.rarity) < UNSEEN;
+            let is_other = is_other || are_listed && logit < 0;
             consider(if is_other { FLOOR } else { logit }, Reason::Sound);
         }
         if word.stock_start > 0 && theirs.stock_start > 0 && best.1 == Reason::Sound {
@@ -275,7 +279,12 @@ impl Model<'_> {
     ) -> (i16, Reason) {
         let parts = &name.words[span.clone()];
         let initials = parts.iter().map(|part| part.initial);
-        if word.kind == Kind::Acronym && initials.eq(spelt.sounds.iter().map(|sound| sound & 31)) {
+        // "U.S. National" does not spell UN.
+        let is_spelt_out = parts.iter().all(|part| part.kind != Kind::Acronym);
+        if word.kind == Kind::Acronym
+            && is_spelt_out
+            && initials.eq(spelt.sounds.iter().map(|sound| sound & 31))
+        {
             return (2 * UNIT, Reason::Acronym);
         }
         let joined = name.joined(span);

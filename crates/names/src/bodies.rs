@@ -54,6 +54,15 @@ impl BodyWords {
     }
 }
 
+impl NameWord {
+    /// Whether it is a common word that the names of many bodies have.
+    pub(crate) fn is_stock(&self) -> bool {
+        self.meanings[0] != 0
+            && (self.rarity < STOCK_WORD || self.is(Class::NationalWord))
+            && self.kind != Kind::Acronym
+    }
+}
+
 impl Name {
     /// Notes of a body that every country has whether it is a state's, a place's, or does not say.
     /// `places` finds those in the name.
@@ -63,11 +72,7 @@ impl Name {
             return;
         }
         let is_stock = |word: &NameWord| {
-            word.meanings[0] != 0
-                && (word.rarity < STOCK_WORD || word.is(Class::NationalWord))
-                && word.kind != Kind::Acronym
-                && !word.is(Class::Supranational)
-                && !word.is(Class::Uniting)
+            word.is_stock() && !word.is(Class::Supranational) && !word.is(Class::Uniting)
         };
         let is_body = words.clone().any(|word| word.is(Class::NationalBody));
         let others = words.clone().filter(|word| !word.is(Class::NationalWord)).count();

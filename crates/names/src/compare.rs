@@ -73,7 +73,10 @@ impl Relation<'_> {
     }
 
     /// Emits the link model's features; false if the names cannot be one.
-    pub fn describe(&self, emit: &mut Emit) -> bool {
+    pub fn describe(&self, [one, other]: [&Name; 2], emit: &mut Emit) -> bool {
+        if !one.is_person && one.listed_as.zip(other.listed_as).is_some_and(|it| it.0 != it.1) {
+            emit(NameFeature::ListedApart, 1.0);
+        }
         match *self {
             Self::Conflict | Self::Unrelated => false,
             Self::Initials { letters, in_one_language, is_listed } => {

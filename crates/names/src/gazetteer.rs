@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::country::Country;
 use crate::reading::Reading;
 use crate::sounds::Writing;
+use crate::tokens::Kind;
 
 pub const FORMAT: Format = Format { kind: "gazetteer", version: 2 };
 
@@ -67,7 +68,9 @@ pub fn name_key(words: &[Reading], numbers: &[u32], is_person: bool, lang: Lang)
     let is_short = words.iter().map(|word| word.token.letters()).sum::<usize>() <= 2;
     let seed = numbers.iter().fold(u8::from(is_person), |sum, &number| sum ^ (number as u8) << 1);
     words.iter().fold(Entry::EnglishName.key_in(lang, &[seed]), |hash, word| {
-        let by_characters = is_short && word.token.writing == Writing::Han;
+        // Sounds would make one of "US" and "USSS".
+        let by_characters =
+            is_short && word.token.writing == Writing::Han || word.token.kind == Kind::Acronym;
         let stem = if by_characters { word.token.lower.as_bytes() } else { word.spelt().stem() };
         // "US" is not "Us".
         xxh3_64_with_seed(stem, hash.rotate_left(word.token.kind as u32))

@@ -191,7 +191,8 @@ fn class_of(letter: char) -> Class {
         'ک' => Class::Letter('ك'),
         '٠'..='٩' => Class::Letter(char::from(b'0' + (letter as u32 - '٠' as u32) as u8)),
         '۰'..='۹' => Class::Letter(char::from(b'0' + (letter as u32 - '۰' as u32) as u8)),
-        // Stress, Hebrew and Arabic vowel marks, tatweel, soft hyphens and marks of direction.
+        // Stress, Hebrew and Arabic vowel marks, tatweel, soft hyphens, marks of direction, and what
+        // stands for a letter that was lost in decoding.
         '\u{300}'..='\u{36f}'
         | '\u{591}'..='\u{5c7}'
         | '\u{5f4}'
@@ -201,7 +202,8 @@ fn class_of(letter: char) -> Class {
         | '\u{ad}'
         | '\u{200b}'..='\u{200f}'
         | '\u{202a}'..='\u{202e}'
-        | '\u{feff}' => Class::Silent,
+        | '\u{feff}'
+        | '\u{fffd}' => Class::Silent,
         _ if letter.is_alphanumeric() || unicode_normalization::char::is_combining_mark(letter) => {
             Class::Letter(letter)
         }

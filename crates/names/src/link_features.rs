@@ -4,6 +4,8 @@
 //! often a relative, a branch or a body of the same kind. So these features describe what two names
 //! share and what is left over, and their weights are fitted on the pairs that blocking proposes.
 
+use coreflow_core::document::Lang;
+
 use crate::align::{Reason, SAME, WordPair};
 use crate::features;
 use crate::model::UNSEEN;
@@ -38,6 +40,7 @@ features! {
         ConsonantsDiffer,
         BothLone,
         BothLoneDoubt,
+        BothLoneDoubtAcrossScripts,
         /// Names of several words that share only one.
         OneWordShared,
         /// One name has more words: before the shared ones, after them, or two and more.
@@ -52,6 +55,14 @@ features! {
         NumberInBoth,
         /// The words stand in another order or play other parts.
         Reordered,
+        /// A middle initial stands for the other's first or last word.
+        InitialOutOfPlace,
+        /// In one language: doubt of words that differ before their ends, the same where the lists
+        /// have both, and of a family name; and that each name has a word that the other lacks.
+        OneLanguageDoubt,
+        OneLanguageKnownDoubt,
+        OneLanguageSurnameDoubt,
+        OneLanguagePersonsDiffer,
         /// A person's lone name or initials against a full name.
         Short,
         ShortDoubt,
@@ -80,6 +91,22 @@ features! {
         ExtraSmallWords,
         /// A further word is the likes of "Group" or "Party".
         ExtraKind,
+        /// The rarity of the rarest word without a partner, in the name that has fewer such.
+        RarestUnsharedOfBoth,
+        /// One name stands for a listed one, whose words the other has only in part.
+        PartOfListed,
+        /// One name is no more than a country.
+        OnlyCountry,
+        /// In one language: two bodies, and the doubt of words that differ before their ends.
+        OneLanguageBodies,
+        OneLanguageBodyDoubt,
+        /// There, two words of the dictionary are paired, as "Air" and "Airborne" are.
+        OneLanguageOtherWord,
+        /// There, one name has more words among the shared ones, or each has some that the other lacks.
+        OneLanguageExtraBetween,
+        OneLanguageBodiesDiffer,
+        /// There, the shorter name has only common words.
+        OneLanguageExtraOnCommonWords,
         /// An acronym and a name with those initials.
         Initials,
         InitialsBeyondTwo,
@@ -88,6 +115,8 @@ features! {
         InitialsOfAnother,
         /// The names meet through the gazetteer or the model's list of whole names.
         Listed,
+        /// The gazetteer has them as different bodies.
+        ListedApart,
     }
 }
 
@@ -234,6 +263,7 @@ impl<'a> Overlap<'a> {
             has([Reason::Meaning, Reason::Variant]) && has([Reason::Sound, Reason::Slip]);
         when(is_one_script && differs_twice, TranslatedAndRespelt, 1.0);
         when(are_lone, BothLoneDoubt, doubt);
+        when(are_lone && !is_one_script, BothLoneDoubtAcrossScripts, doubt);
         let shares_one = self.spelt_out().count() == 1 && !self.is_joined();
         let has_rest = more.words + more.minor > 0;
         when(shares_one && has_rest && !are_lone, OneWordShared, 1.0);
@@ -247,6 +277,26 @@ impl<'a> Overlap<'a> {
         when(numbered[0] != numbered[1], NumberInOne, 1.0);
         when(numbered[0] && numbered[1], NumberInBoth, 1.0);
         when(self.is_crossed() && !is_syllabic, Reordered, 1.0);
+        let is_end = |pair: &WordPair, side: usize| {
+            pair.words[side].start == 0 || pair.words[side].end == self.names[side].words.len()
+        };
+        let is_out_of_place = |pair: &WordPair| {
+            let is_initial = |side: usize| self.words(pair, side)[0].kind == Kind::Initial;
+            (0..2).any(|side| is_initial(side) && !is_end(pair, side) && is_end(pair, 1 - side))
+        };
+        when(self.pairs.iter().any(is_out_of_place), InitialOutOfPlace, 1.0);
+        if self.is_one_language() && !are_lone {
+            when(differ, OneLanguagePersonsDiffer, 1.0);
+            if let Some(pair) = self.weakest().filter(|it| is_respelt && !self.differs_at_end(it)) {
+                when(true, OneLanguageDoubt, doubt);
+                when(self.are_two_known_words(pair), OneLanguageKnownDoubt, doubt);
+                when(
+                    pair.words[0].end == self.names[0].words.len(),
+                    OneLanguageSurnameDoubt,
+                    doubt,
+                );
+            }
+        }
     }
 
     /// All of the shorter name must be in the longer.
@@ -325,6 +375,30 @@ impl<'a> Overlap<'a> {
         when(only_country, ExtraCountry, 1.0);
         when(more.words > 0, RarestUnshared, more.rarest.max(less.rarest));
         when(numbered[0] != numbered[1], NumberInOne, 1.0);
+        when(less.words > 0, RarestUnsharedOfBoth, more.rarest.min(less.rarest));
+        let has_only = |is_such: fn(&NameWord) -> bool| {
+            let is_shorter = |side: usize| self.rests[side].words == 0 && more.words > 0;
+            (0..2).any(|side| is_shorter(side) && self.names[side].words.iter().all(is_such))
+        };
+        when(has_only(|word| word.is_country), OnlyCountry, 1.0);
+        when((one.is_listed || other.is_listed) && more.words > 0, PartOfListed, 1.0);
+        if self.is_one_language() && one.is_organisation() {
+            let is_other_word = |pair: &WordPair| {
+                let [ours, theirs] = [0, 1].map(|side| &self.words(pair, side)[0]);
+                let are_words = ours.meanings[0] != 0 && theirs.meanings[0] != 0;
+                are_words
+                    && !ours.is_country
+                    && !matches!(pair.reason, Reason::Same | Reason::Acronym)
+            };
+            when(self.pairs.iter().any(is_other_word), OneLanguageOtherWord, 1.0);
+            let is_longer = more.words > 0 && less.words == 0 && !only_country;
+            when(true, OneLanguageBodies, 1.0);
+            let is_respelt = self.weakest().is_some_and(|pair| !self.differs_at_end(pair));
+            when(is_respelt, OneLanguageBodyDoubt, self.doubt());
+            when(is_longer && !more.first && !more.last, OneLanguageExtraBetween, 1.0);
+            when(less.words > 0, OneLanguageBodiesDiffer, 1.0);
+            when(has_only(NameWord::is_stock), OneLanguageExtraOnCommonWords, 1.0);
+        }
     }
 
     fn less_and_more(&self) -> (&Rest, &Rest) {
@@ -338,6 +412,31 @@ impl<'a> Overlap<'a> {
 
     fn is_translation(&self) -> bool {
         self.names[0].lang != self.names[1].lang
+    }
+
+    /// Within a language names are spelt and put alike, so a difference says more.
+    fn is_one_language(&self) -> bool {
+        let [one, other] = self.names;
+        !self.is_translation()
+            && one.lang != Lang::UNKNOWN
+            && !(one.is_listed || other.is_listed)
+            && one.words[0].writing == other.words[0].writing
+    }
+
+    /// Whether two words of one script only sound alike, and the lists have both.
+    pub fn are_two_known_words(&self, pair: &WordPair) -> bool {
+        let [ours, theirs] = [0, 1].map(|side| &self.words(pair, side)[0]);
+        matches!(pair.reason, Reason::Sound | Reason::Slip)
+            && ours.writing == theirs.writing
+            && ours.rarity.max(theirs.rarity) < UNSEEN
+            && !self.differs_at_end(pair)
+    }
+
+    /// Whether two words differ no more than inflections do.
+    pub fn differs_at_end(&self, pair: &WordPair) -> bool {
+        let [a, b] = [0, 1].map(|side| self.names[side].joined(pair.words[side].clone()).sounds);
+        let shared = a.iter().zip(b).take_while(|(one, other)| one == other).count();
+        shared >= 3 && shared + 2 >= a.len().min(b.len())
     }
 
     fn spelt_out(&self) -> impl Iterator<Item = &WordPair> {

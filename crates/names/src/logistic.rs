@@ -4,7 +4,7 @@ const RATE: f32 = 0.1;
 
 pub struct Example {
     /// Indices into the weights, with their values.
-    pub features: Vec<(u32, f32)>,
+    pub features: Vec<(usize, f32)>,
     pub label: bool,
 }
 
@@ -25,14 +25,14 @@ pub fn fit(examples: &[Example], size: usize, l1: f32, epochs: usize) -> Vec<f32
         random.shuffle(&mut order);
         for example in &order {
             let terms = example.features.iter();
-            let logit = terms.map(|&(index, value)| weight(state[index as usize]) * value).sum();
+            let logit = terms.map(|&(index, value)| weight(state[index]) * value).sum();
             let error = sigmoid(logit) - f32::from(example.label);
             for &(index, value) in &example.features {
-                let (pull, squares) = state[index as usize];
+                let (pull, squares) = state[index];
                 let gradient = error * value;
                 let more = squares + gradient * gradient;
                 let inertia = (more.sqrt() - squares.sqrt()) / RATE * weight((pull, squares));
-                state[index as usize] = (pull + gradient - inertia, more);
+                state[index] = (pull + gradient - inertia, more);
             }
         }
     }

@@ -18,7 +18,7 @@ use crate::country::Country;
 use crate::gazetteer::{Entry, Gazetteer, body_key, body_kind, given_name_key};
 use crate::key::{Implied, NameKey};
 use crate::latin::as_title;
-use crate::link_features::{Emit, NameFeature};
+use crate::link_features::NameFeature;
 use crate::logistic::sigmoid;
 use crate::model::{DESCRIPTOR, FORMAT, Model};
 use crate::name::Name;
@@ -312,7 +312,8 @@ impl Matcher {
             let key = NameKey::new(name, &EntityType::Organisation, lang);
             let words = readings_of(tokens_of(&key).words, false);
             // Reading a name drops legal forms and the like, but "France SA" is no country.
-            if words.len() > 4 || words.len() != key.text().split([' ', '-']).count() {
+            let written = key.text().split([' ', '-']).filter(|word| word.chars().nth(1).is_some());
+            if words.len() > 4 || words.len() != written.count().max(1) {
                 return None;
             }
             let name = self.analyse(&key);
@@ -353,7 +354,8 @@ impl Matcher {
     /// As `compare`, but calls `Unrelated` only what scores under `least`.
     pub fn compare_above(&self, one: &Name, other: &Name, least: i16) -> Verdict {
         let relation = self.model.relate(one, other);
-        let score = self.logit(&relation).map(|logit| (sigmoid(logit) * 1000.0) as u16);
+        let score =
+            self.logit([one, other], &relation).map(|logit| (sigmoid(logit) * 1000.0) as u16);
         match score.filter(|&score| score > 0 && score as i16 >= least) {
             None if matches!(relation, Relation::Conflict) => Verdict::Conflict,
             None => Verdict::Unrelated,
@@ -362,15 +364,17 @@ impl Matcher {
         }
     }
 
-    fn logit(&self, relation: &Relation) -> Option<f32> {
+    fn logit(&self, names: [&Name; 2], relation: &Relation) -> Option<f32> {
         let mut logit = 0.0;
         let weigh = &mut |feature, value| logit += self.weights[feature as usize] * value;
-        relation.describe(weigh).then_some(logit)
+        relation.describe(names, weigh).then_some(logit)
     }
 
-    /// Emits the link model's features of two names; false if they cannot be one.
-    pub fn describe(&self, one: &Name, other: &Name, emit: &mut Emit) -> bool {
-        self.model.relate(one, other).describe(emit)
+    /// The link model's features of two names; `None` if they cannot be one.
+    pub fn features(&self, one: &Name, other: &Name) -> Option<Vec<(NameFeature, f32)>> {
+        let mut features = Vec::new();
+        let emit = &mut |feature, value| features.push((feature, value));
+        self.model.relate(one, other).describe([one, other], emit).then_some(features)
     }
 
     /// The probability that two names are one, for a table of pairs of which half are. It is that of
@@ -381,7 +385,7 @@ impl Matcher {
             return 1.0;
         }
         let [one, other] = names.map(|key| self.analyse(key));
-        self.logit(&self.model.relate(&one, &other))
+        self.logit([&one, &other], &self.model.relate(&one, &other))
             .map_or(0.0, |logit| sigmoid(logit + EVEN_PRIOR[usize::from(one.is_person)]))
     }
 }

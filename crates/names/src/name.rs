@@ -184,11 +184,6 @@ impl Name {
         Country::numbered(self.traits.country)
     }
 
-    /// Whether the gazetteer has the two as different bodies or people.
-    pub fn is_listed_apart_from(&self, other: &Self) -> bool {
-        self.listed_as.zip(other.listed_as).is_some_and(|(one, other)| one != other)
-    }
-
     pub fn traits(&self) -> Traits {
         self.traits
     }

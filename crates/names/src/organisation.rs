@@ -51,7 +51,9 @@ pub fn read(text: &str, lang: Lang) -> Tokens {
 /// The end of "Norvex.com" or "Norvex TV", which is often left out.
 fn is_tail(last: &Token) -> bool {
     let longest = if last.case == Case::Lower { 3 } else { 2 };
-    last.lower.len() <= longest && last.lower.is_ascii() && country_named(&last.lower).is_none()
+    (2..=longest).contains(&last.lower.len())
+        && last.lower.is_ascii()
+        && country_named(&last.lower).is_none()
 }
 
 /// "B. B. C." and its spelling in the names of its letters become one word.

@@ -66,6 +66,9 @@ features! {
         WordsLeftOut,
         LeavesOutCountry,
         LeavesOutOrgan,
+        /// The gazetteer has only the shorter name, and the other has more words after it, or before.
+        ListedOpens,
+        ListedCloses,
         /// It has a legal form that the other lacks.
         HasOwnForm,
         BodyIsNumbered,
@@ -186,8 +189,7 @@ impl Matcher {
             if overlap.is_splinter() {
                 return None;
             }
-            let has_own_form = short.legal_form != 0 && short.legal_form != full.legal_form;
-            overlap.describe_shorter_body(side, has_own_form, emit);
+            overlap.describe_shorter_body(side, [short, full], emit);
         }
         Some(true)
     }
@@ -206,12 +208,7 @@ impl Overlap<'_> {
         let is_major = |word: &&NameWord| word.kind == Kind::Plain && !word.is_particle;
         let has_other_words = self.unshared(short).any(|word| is_major(&word));
         let is_lone = self.names[short].words.iter().filter(|word| !word.is_particle).count() <= 1;
-        let differs_at_end = self.weakest().is_some_and(|pair| {
-            let [a, b] =
-                [0, 1].map(|side| self.names[side].joined(pair.words[side].clone()).sounds);
-            let shared = a.iter().zip(b).take_while(|(one, other)| one == other).count();
-            shared >= 3 && shared + 2 >= a.len().min(b.len())
-        });
+        let differs_at_end = self.weakest().is_some_and(|pair| self.differs_at_end(pair));
         let [is_numbered, other_is_numbered] =
             [short, full].map(|side| self.names[side].traits.is_numbered());
         let mut when = |applies: bool, feature, value| applies.then(|| emit(feature, value));
@@ -234,8 +231,10 @@ impl Overlap<'_> {
         when(other_is_numbered && !is_numbered && !is_lone, FullIsNumbered, 1.0);
     }
 
-    fn describe_shorter_body(&self, short: usize, has_own_form: bool, emit: &mut Emit) {
+    fn describe_shorter_body(&self, short: usize, [own, other]: [&Name; 2], emit: &mut Emit) {
         use ShorteningFeature::*;
+        let has_own_form = own.legal_form != 0 && own.legal_form != other.legal_form;
+        let is_listed_alone = own.listed_as.is_some() && other.listed_as.is_none();
         let full = 1 - short;
         let (own, theirs) = (&self.rests[short], &self.rests[full]);
         let (kept, words) = (&self.names[short].words, &self.names[full].words);
@@ -264,6 +263,7 @@ impl Overlap<'_> {
             when(self.unshared(full).all(is_minor), LeavesOutCountry, 1.0);
             when(self.unshared(full).any(|word| word.is(Class::Organ)), LeavesOutOrgan, 1.0);
             when(has_own_form, HasOwnForm, 1.0);
+            when(is_listed_alone, if theirs.last { ListedOpens } else { ListedCloses }, 1.0);
         }
     }
 }

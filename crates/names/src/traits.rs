@@ -128,15 +128,17 @@ fn contrasts(words: &[Reading]) -> [Contrast; 2] {
         [given, rest @ .., last] if rest.iter().chain([last]).all(is_byname) => {
             [Contrast::default(), Contrast::by_byname(given, last)]
         }
+        [first, middle, .., last]
+            if is_plain(first) && is_plain(last) && middle.token.kind == Kind::Initial =>
+        {
+            let initial = Outline([middle.sounds[0] << 3 | 1; 2]);
+            [Contrast::new([first, last], initial), Contrast::default()]
+        }
         [first, middle, last] if is_plain(first) && is_plain(last) => match middle.token.kind {
-            Kind::Initial => {
-                let initial = Outline([middle.sounds[0] << 3 | 1; 2]);
-                [Contrast::new([first, last], initial), Contrast::default()]
-            }
             Kind::Plain | Kind::Father => {
                 [Contrast::default(), Contrast::new([first, middle], Outline::of(last))]
             }
-            Kind::Acronym | Kind::Epithet => Default::default(),
+            Kind::Initial | Kind::Acronym | Kind::Epithet => Default::default(),
         },
         _ => Default::default(),
     }

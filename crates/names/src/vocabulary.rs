@@ -7,7 +7,7 @@ use coreflow_core::languages::{self, PerLanguage, WordClasses};
 use coreflow_core::memo::Memo;
 use coreflow_core::shared::hash_under;
 use coreflow_core::text::{Affixes, Script, Side, stem};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::recent::Recent;
 use crate::sounds::{Sounds, Writing, sounds_of};
@@ -309,9 +309,22 @@ fn find_english_root(lower: &str) -> Sounds {
     static MAIN_WORDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
         variants(Lang::ENGLISH, "synonyms").chain(variants(Lang::ENGLISH, "countries")).collect()
     });
+    static COUNTRY_ROOTS: LazyLock<HashSet<Sounds>> =
+        LazyLock::new(|| countries().iter().map(|name| stripped(name)).collect());
+    let root = stripped(MAIN_WORDS.get(lower).unwrap_or(&lower));
+    // By their roots alone, "Liberal" would be Liberia and "Indiana" India.
+    let singular = lower.strip_suffix('s').unwrap_or(lower);
+    let is_country = || [lower, singular].into_iter().any(|word| country_named(word).is_some());
+    if COUNTRY_ROOTS.contains(&root) && !is_country() {
+        return singular.bytes().chain([b'\'']).collect();
+    }
+    root
+}
+
+fn stripped(word: &str) -> Sounds {
     static DERIVING: LazyLock<Affixes> =
         LazyLock::new(|| Affixes::suffixes(languages::list(Lang::ENGLISH, FILE, "deriving")));
-    let stem = stem(MAIN_WORDS.get(lower).unwrap_or(&lower), Lang::ENGLISH);
+    let stem = stem(word, Lang::ENGLISH);
     DERIVING.strip(&stem, 4).unwrap_or(&stem).bytes().collect()
 }
 

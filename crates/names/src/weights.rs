@@ -57,9 +57,9 @@ impl Weights {
     }
 
     /// The weights of these features. One that the file lacks weighs nothing.
-    pub fn of(&self, features: &[&str]) -> Box<[f32]> {
-        let find = |feature: &&str| self.by_feature.iter().find(|(name, _)| name == feature);
-        features.iter().map(|feature| find(feature).map_or(0.0, |found| found.1)).collect()
+    pub fn of(&self, features: &[impl AsRef<str>]) -> Box<[f32]> {
+        let find = |feature: &str| self.by_feature.iter().find(|(name, _)| name == feature);
+        features.iter().map(|feature| find(feature.as_ref()).map_or(0.0, |found| found.1)).collect()
     }
 }
 

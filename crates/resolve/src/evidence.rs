@@ -1,6 +1,7 @@
 //! What a feed says of two senses beyond their names: contexts, aliases, dates and counts.
 
 use coreflow_context::SensePair;
+use coreflow_core::document::EntityType;
 use coreflow_names::{Name, Spelling};
 
 use crate::link_weights::EdgeFeature;
@@ -38,7 +39,8 @@ pub struct Evidence {
     pub are_full_people: bool,
     /// Whether one name has more words.
     pub lengths_differ: bool,
-    are_listed_apart: bool,
+    /// Whether both are organisations' names in one language, and neither is an acronym.
+    are_neighbours: bool,
     is_tagged: bool,
     years: i16,
     /// From 0 if either sense has one story, to 1 if both have many.
@@ -77,7 +79,9 @@ impl Evidence {
             alias: AliasUse::between(one, other).filter(|_| !needs_context),
             is_short: !short.is_full(),
             lengths_differ: one.name.word_count() != other.name.word_count(),
-            are_listed_apart: one.name.is_listed_apart_from(other.name),
+            are_neighbours: *one.spelling.entity_type() == EntityType::Organisation
+                && one.name.lang() == other.name.lang()
+                && !(one.name.is_acronym() || other.name.is_acronym()),
             is_tagged: one.sense.is_tagged || other.sense.is_tagged,
             are_people: is_person,
             are_full_people: is_person && short.is_full(),
@@ -106,7 +110,6 @@ impl Evidence {
         if !self.are_people {
             emit(BodyEdge, 1.0);
             emit(BodyContextAgrees, self.agreement);
-            emit(ListedApart, self.are_listed_apart.into());
         }
         if self.is_short {
             emit(ShortEdge, 1.0);
@@ -127,6 +130,12 @@ impl Evidence {
             emit(AliasOfUnlikeBody, (!self.are_people && names_logit < UNLIKE).into());
             emit(AliasOfUnlikePerson, (self.are_people && names_logit < UNLIKE).into());
         }
+    }
+
+    /// A body, its units and its rivals are all in the same stories, so within a language nothing but
+    /// a document that uses both names adds to what the names say.
+    pub fn rests_on_names(&self) -> bool {
+        self.are_neighbours && !self.is_short && self.alias.is_none()
     }
 
     pub fn has_alias(&self) -> bool {

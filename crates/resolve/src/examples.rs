@@ -35,6 +35,8 @@ pub struct NodeExample {
 pub struct Examples {
     pub pairs: Vec<Example>,
     pub nodes: Vec<NodeExample>,
+    /// Pairs of names without a feed, and whether they are one entity's.
+    pub names: Vec<(Vec<(NameFeature, f32)>, bool)>,
 }
 
 type Counts = BTreeMap<u32, f32>;
@@ -59,16 +61,14 @@ impl News {
         for met in self.candidates(&names).chunk_by(|one, other| one.names == other.names) {
             let (left, right) = (&names[&met[0].names.0], &names[&met[0].names.1]);
             let [one, other] = [left, right].map(|it| self.matcher.name(&it.spelling));
-            let mut features = Vec::new();
-            let is_possible =
-                self.matcher.describe(one, other, &mut |it, value| features.push((it, value)));
+            let features = self.matcher.features(one, other);
             let by_alias = met.iter().any(|candidate| candidate.by_alias);
-            if !is_possible && (!by_alias || self.likeness(left, right, true).is_none()) {
+            if features.is_none() && (!by_alias || self.likeness(left, right, true).is_none()) {
                 continue;
             }
             let by_name = met.iter().any(|candidate| !candidate.by_alias);
             for (one, other, evidence) in self.evidence(left, right, false) {
-                let (nodes, names) = ([one, other], is_possible.then(|| features.clone()));
+                let (nodes, names) = ([one, other], features.clone());
                 examples.extend(same(nodes).map(|same| Example {
                     names,
                     by_name,
@@ -109,7 +109,7 @@ impl News {
                 right: right / chains,
             })
         });
-        Examples { pairs: examples, nodes: nodes.collect() }
+        Examples { pairs: examples, nodes: nodes.collect(), names: Vec::new() }
     }
 }
 

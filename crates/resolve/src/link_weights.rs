@@ -30,8 +30,6 @@ features! {
         RareAliasOfWellKnown,
         /// The chain model guessed the alias, among the tagger's names.
         TaggedAlias,
-        /// The gazetteer has the two names as different bodies.
-        ListedApart,
         /// Two bodies, and how much their contexts share.
         BodyEdge,
         BodyContextAgrees,

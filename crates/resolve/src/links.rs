@@ -83,10 +83,11 @@ impl News {
             Likeness::Match(score) | Likeness::Part(score) => names_logit(score),
             Likeness::None => names_logit(0),
         };
-        let mut logit = 0.0;
+        let mut logit = 0.0_f32;
         evidence.describe(names, &mut |feature, value| {
             logit += self.link_weights.edges[feature as usize] * value
         });
+        let logit = if evidence.rests_on_names() { logit.min(names) } else { logit };
         let score = (sigmoid(logit) * f32::from(CERTAIN)) as i16;
         let score = (score + STEP / 2) / STEP * STEP;
         // A further word, or an alias between unlike names, may come from a span over two people.

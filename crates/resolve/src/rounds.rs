@@ -32,7 +32,7 @@ const LEAST_BACKING: i32 = 8;
 /// Where one side has far more stories than the other, it counts as so many times the other's.
 const MOST_IMBALANCE: i32 = 4;
 /// What twice the stories add to the score by which a target is chosen.
-const POPULARITY_PRIOR: i16 = 20;
+const POPULARITY_PRIOR: i16 = 45;
 /// What they add to a proposal's place in the queue, so that stray names do not shut out usual ones.
 const PRECEDENCE: i16 = 50;
 /// A source with at most one in so many of its target's stories is a stray.

@@ -1,17 +1,12 @@
 //! What the chain model is fitted on: its decisions in a document whose chains are known.
 
 use coreflow_core::document::{Document, Lang};
+use coreflow_names::logistic::Example;
 use hashbrown::HashMap;
 
 use super::grouping::{Entities, Features};
 use super::spellings::Spellings;
 use crate::found::FoundName;
-
-pub struct ChainExample {
-    /// Numbered as in [`super::chain_features`].
-    pub features: Vec<(usize, f32)>,
-    pub is_true: bool,
-}
 
 /// The names of a document, and the number of each mention's chain.
 fn read(document: &Document) -> (Spellings<'_>, Vec<usize>) {
@@ -28,7 +23,7 @@ fn read(document: &Document) -> (Spellings<'_>, Vec<usize>) {
 }
 
 /// The pairs of spellings, and whether a chain has both.
-pub fn fit_examples(document: &Document) -> Vec<ChainExample> {
+pub fn fit_examples(document: &Document) -> Vec<Example> {
     let (spellings, chains) = read(document);
     let mut chains_of = vec![Vec::new(); spellings.list.len()];
     spellings.of_mention.iter().zip(chains).for_each(|(&at, chain)| chains_of[at].push(chain));
@@ -44,13 +39,13 @@ pub fn fit_examples(document: &Document) -> Vec<ChainExample> {
             |features: &Features| described.iter().any(|other| other.1 && other.0 == *features);
         let telling =
             described.iter().filter(|(features, is_true)| *is_true || !is_rival(features));
-        examples.extend(telling.map(|it| ChainExample { features: it.0.to_vec(), is_true: it.1 }));
+        examples.extend(telling.map(|it| Example { features: it.0.to_vec(), label: it.1 }));
     });
     examples
 }
 
 /// For each mention that fits several entities by these weights, what its own has more than each other.
-pub fn choice_examples(document: &Document, fit_weights: &[f32]) -> Vec<ChainExample> {
+pub fn choice_examples(document: &Document, fit_weights: &[f32]) -> Vec<Example> {
     let (spellings, chains) = read(document);
     let entities = Entities::group(&spellings, fit_weights);
     let chain_of = |entity: usize| chains[spellings.list[entities.list[entity][0]].first_mention];
@@ -59,7 +54,7 @@ pub fn choice_examples(document: &Document, fit_weights: &[f32]) -> Vec<ChainExa
         let (own, features) = candidates.iter().find(|it| chain_of(it.0) == chains[mention])?;
         for (_, theirs) in candidates.iter().filter(|it| chain_of(it.0) != chains[mention]) {
             let features = features.iter().zip(theirs).map(|(ours, theirs)| ours - theirs);
-            examples.push(ChainExample { features: features.enumerate().collect(), is_true: true });
+            examples.push(Example { features: features.enumerate().collect(), label: true });
         }
         Some(*own)
     });

@@ -11,7 +11,6 @@ mod choice;
 mod cues;
 mod examples;
 mod grouping;
-mod run_together;
 mod spellings;
 
 use std::ops::Range;
@@ -26,7 +25,7 @@ use self::grouping::{Entities, SettingFeature};
 use self::spellings::Spellings;
 use crate::found::FoundName;
 use crate::{language, network};
-pub use examples::{ChainExample, choice_examples, fit_examples};
+pub use examples::{choice_examples, fit_examples};
 
 /// The kind of the chain model's file.
 pub const CHAIN_MODEL: &str = "chains";
@@ -58,8 +57,6 @@ pub fn chain_names(
 pub fn chain_found(text: &str, lang: Lang, names: Vec<FoundName>) -> Vec<Chain> {
     let [fit_weights, choice_weights] = &*WEIGHTS;
     let spellings = Spellings::read(text, lang, names);
-    let parted = run_together::parted(&spellings, lang);
-    let spellings = parted.map_or(spellings, |names| Spellings::read(text, lang, names));
     let entities = Entities::group(&spellings, fit_weights);
     let owners = entities.assign(|_, candidates| likeliest(candidates, choice_weights));
 

@@ -33,11 +33,12 @@ pub fn mend(passage: &Passage, found: Vec<Name>) -> Vec<Name> {
         free_from = if is_kept { name.units.end } else { free_from };
         is_kept
     });
-    names.dedup_by(|given, surname| {
-        let is_one = is_surname_first(passage, surname, given);
+    names.dedup_by(|second, first| {
+        let is_one =
+            is_surname_first(passage, first, second) || is_child_of(passage, first, second);
         if is_one {
-            *surname =
-                Name { units: surname.units.start..given.units.end, name_type: NameType::Person };
+            *first =
+                Name { units: first.units.start..second.units.end, name_type: NameType::Person };
         }
         is_one
     });
@@ -66,12 +67,17 @@ fn trailing_word(passage: &Passage, name: Range<usize>) -> usize {
     passage.rules.after_name.iter().find(is_at_end).map_or(0, <[char]>::len)
 }
 
-/// What parts two names that were taken for one, if it starts at `place`: a bar or semicolon, a dash
+/// What parts two names that were taken for one, if it starts at `place`: a bar, semicolon or
+/// blank line, a dash
 /// between places or people, or between people a comma, a full stop or an "and" that is joined to the second.
 fn separator(passage: &Passage, place: usize, name_type: NameType) -> Option<Range<usize>> {
     let unit = passage.unit(place);
     let parts = match (unit.kind, passage.units.mark(place)) {
         (_, Some('|' | ';' | '、')) => true,
+        (Kind::LineBreak, _) => {
+            let gap = passage.unit(place - 1).span.end..passage.unit(place + 1).span.start;
+            passage.units.text[gap].matches('\n').count() > 1
+        }
         (_, Some('.')) => {
             name_type == NameType::Person && passage.word(place - 1).chars().count() > 3
         }
@@ -108,10 +114,14 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
     while is_within_word(passage, end) {
         end += 2;
     }
+    if name.name_type == NameType::Organisation {
+        end = without_portfolio(passage, first..end);
+    }
     while name.name_type == NameType::Person && first < end && is_title(passage, first, end) {
         first = (first + 1..end).find(|&place| passage.unit(place).is_word()).unwrap_or(end);
     }
     if name.name_type == NameType::Person {
+        end = after_particles(passage, end).unwrap_or(end);
         end += usize::from(passage.is_one_of(end, &passage.rules.name_suffixes));
         end -= trailing_word(passage, first..end);
     }
@@ -146,6 +156,44 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
     true
 }
 
+/// A portfolio is no body: "Minister of Health" names none, and "EU Health Commissioner" only the EU.
+/// Gives the end of what is left.
+fn without_portfolio(passage: &Passage, name: Range<usize>) -> usize {
+    let is_office = |place| passage.is_one_of(place, &passage.rules.offices);
+    let is_field = |place| passage.is_one_of(place, &passage.rules.fields);
+    let follows_office =
+        name.start > 1 && is_office(name.start - 2) && is_loose_end(passage, name.start - 1);
+    if follows_office && is_field(name.start) {
+        return name.start;
+    }
+    let last = name.end - 1;
+    if !is_office(name.end)
+        || !is_field(last)
+        || passage.unit(last - 1).case == Case::Lower && last > name.start
+    {
+        return name.end;
+    }
+    // A portfolio may have two words, as "Homeland Security" has, but more are a body's: "White House Press".
+    let is_noun = |&place: &usize| {
+        passage.is_capitalised_noun(place) && passage.word(place).contains(char::is_lowercase)
+    };
+    let nouns = name.clone().rev().take_while(is_noun).count();
+    let mut rest = name.start..name.end - if nouns == 2 { 2 } else { 1 };
+    rest.rfind(|&place| passage.unit(place).is_word()).map_or(name.start, |place| place + 1)
+}
+
+/// Where a person's name ends if it stops at a particle, as "Piet van" does before "den Holm".
+fn after_particles(passage: &Passage, end: usize) -> Option<usize> {
+    let is_particle = |place: usize| {
+        passage.unit(place).case == Case::Lower
+            && Roles::of(passage.word(place), passage.lang).has(Part::Particle)
+    };
+    let rest = (end..passage.units.list.len()).take(3).filter(|_| is_particle(end - 1));
+    let mut words = rest.filter(|&place| passage.unit(place).kind != Kind::LineBreak);
+    let next = words.find(|&place| !is_particle(place))?;
+    (passage.unit(next).case == Case::Capital).then_some(next + 1)
+}
+
 /// No name ends in "of" or "and".
 fn is_loose_end(passage: &Passage, place: usize) -> bool {
     passage.unit(place).case == Case::Lower
@@ -176,6 +224,15 @@ fn is_title(passage: &Passage, first: usize, end: usize) -> bool {
         (true, _) => 0,
     };
     listed < 2 && passage.unit(first + 1).kind != Kind::JoiningMark && passage.is_title(first)
+}
+
+/// "Arun s/o Velu" is one person.
+fn is_child_of(passage: &Passage, child: &Name, father: &Name) -> bool {
+    let gap =
+        || (child.units.end..father.units.start).flat_map(|it| letters::folded(passage.word(it)));
+    child.name_type == NameType::Person
+        && father.units.start <= child.units.end + 3
+        && passage.rules.child_of.contains(&Vec::from_iter(gap()))
 }
 
 /// "Veldanov, Igor" in a list: an item starts with it, and no further name follows the comma after it.

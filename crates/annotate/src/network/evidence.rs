@@ -40,9 +40,9 @@ impl Evidence {
         let (is_person, is_word) = (name.name_type == NameType::Person, first.kind == Kind::Word);
         let is_lone = is_word && name.units.len() == 1;
 
-        // The rule that joins "Veldanov, Igor" knows better than the network.
-        let is_surname_first = is_person && text.contains(',');
-        let margin = if is_surname_first { 3 * NAT } else { name.margin(scores) };
+        // The rules that join "Veldanov, Igor" and "Arun s/o Velu" know better than the network.
+        let is_joined = is_person && text.contains([',', '/']);
+        let margin = if is_joined { 3 * NAT } else { name.margin(scores) };
         // An article brings in most names in full, which a sentence alone need not do.
         let is_stray = is_lone && mentions == 1 && passage.units.list.len() > LONGEST_SENTENCE;
         let is_line = [before, name.units.end]

@@ -1,6 +1,7 @@
 //! The built-in tagger: a small convolutional network over subwords and name lists, in integers.
 
 mod agreement;
+mod boundaries;
 mod convention;
 mod edges;
 mod encoder;
@@ -15,6 +16,7 @@ mod units;
 mod vocabulary;
 mod weights;
 
+pub use boundaries::{BOUNDARY_MODEL, boundary_features};
 pub use encoder::{INPUT_WIDTH, NGRAM_INPUTS, NGRAM_WIDTH, ZERO};
 pub use evidence::{Evidence, WEIGHT_UNIT};
 pub use model::{FORMAT, Model};

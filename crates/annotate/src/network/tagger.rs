@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use anyhow::Result;
 use coreflow_core::document::Lang;
+use coreflow_names::logistic::Example;
 
+use super::boundaries::{Boundaries, Seam};
 use super::encoder::{Encoder, INPUT_WIDTH, places_to_read};
 use super::evidence::Evidence;
 use super::features::Features;
@@ -65,13 +67,11 @@ impl Tagger {
 
     /// A `min_score` below a half also lets in names that are less likely than not.
     pub fn candidates(&self, text: &str, lang: Lang, min_score: u8) -> Vec<Candidate> {
-        let bonus = UNDERSTATEMENT.max(-tags::log_odds(min_score));
         let passage = Passage::new(text, lang, &self.vocabulary);
-        let mut scores = self.encoder.score(&passage.units, &self.vocabulary);
-        agreement::pool(&passage, &tags::decode(&scores, bonus), &mut scores);
-        let mut names = tags::decode(&scores, bonus);
-        names.iter_mut().for_each(|name| trim_weak_edges(&passage, name, &scores));
-        let mut names = edges::mend(&passage, names);
+        let (mut names, scores) = self.decode(&passage, min_score);
+        if let Some(revised) = Boundaries::of(&passage, &names, &scores).revise(&names) {
+            names = edges::mend(&passage, revised);
+        }
         agreement::unify_types(&passage, &mut names, &scores);
         let evidence = Evidence::of_all(&passage, &names, &scores);
         convention::restore_places(&passage, &mut names);
@@ -81,6 +81,38 @@ impl Tagger {
             evidence,
         };
         names.into_iter().zip(evidence).map(candidate).collect()
+    }
+
+    fn decode(&self, passage: &Passage, min_score: u8) -> (Vec<Name>, Vec<Scores>) {
+        let bonus = UNDERSTATEMENT.max(-tags::log_odds(min_score));
+        let mut scores = self.encoder.score(&passage.units, &self.vocabulary);
+        agreement::pool(passage, &tags::decode(&scores, bonus), &mut scores);
+        let mut names = tags::decode(&scores, bonus);
+        names.iter_mut().for_each(|name| trim_weak_edges(passage, name, &scores));
+        (edges::mend(passage, names), scores)
+    }
+
+    /// What the boundary model is asked in a text, and whether the marked names have a boundary there.
+    pub fn boundary_examples(
+        &self,
+        text: &str,
+        lang: Lang,
+        marked: &[Range<usize>],
+    ) -> Vec<Example> {
+        let passage = Passage::new(text, lang, &self.vocabulary);
+        let (names, scores) = self.decode(&passage, 50);
+        let boundaries = Boundaries::of(&passage, &names, &scores);
+        let example = |seam: Seam| {
+            let [before, after] = [seam.parts[0].end - 1, seam.parts[1].start];
+            let letters = [before, after].map(|place| passage.unit(place).span.end - 1);
+            let held =
+                marked.iter().map(|span| letters.iter().filter(|it| span.contains(it)).count());
+            let held = held.max().filter(|&held| held > 0)?;
+            let mut features = Vec::new();
+            boundaries.describe(&seam, &mut |feature, value| features.push((feature, value)));
+            Some(Example { features, label: held == 1 })
+        };
+        boundaries.seams(&names).into_iter().filter_map(example).collect()
     }
 
     pub fn inputs(&self, text: &str) -> Vec<Input> {

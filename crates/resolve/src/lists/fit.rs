@@ -87,6 +87,10 @@ impl Scorer {
         let names = names_logit(verdict.score() as i16);
         let [own_words, listed_words] =
             [own, listed].map(|it| Vec::from_iter(words(it.text()).map(|word| fold(word.text))));
+        let value_of = |wanted: &[NameFeature]| -> f32 {
+            let features = self.matcher.features(name, listed_name).into_iter().flatten();
+            features.filter(|(feature, _)| wanted.contains(feature)).map(|(_, value)| value).sum()
+        };
         let is_full = [&name, &listed_name].map(|it| it.fullness() > 0);
         if is_full == [true; 2] {
             emit(if is_person { LikePerson } else { LikeBody }, 1.0);
@@ -105,11 +109,7 @@ impl Scorer {
             };
             emit(part, 1.0);
             emit(PartNames, names);
-            self.matcher.describe(&name, &listed_name, &mut |feature, _| {
-                if feature == NameFeature::Listed && is_person {
-                    emit(LoneByGazetteer, 1.0);
-                }
-            });
+            emit(LoneByGazetteer, (is_person && value_of(&[NameFeature::Listed]) > 0.0).into());
             emit(PartCommon, commonness(if is_full[0] { &listed_name } else { &name }));
         }
         // As the feed's language would inflect it.
@@ -118,11 +118,7 @@ impl Scorer {
             emit(Inflected, 1.0);
         } else if in_one_script {
             emit(InOneScript, (is_full == [true; 2]).into());
-            self.matcher.describe(&name, &listed_name, &mut |feature, doubt| {
-                if matches!(feature, NameFeature::PersonDoubt | NameFeature::ShortDoubt) {
-                    emit(Respelt, doubt);
-                }
-            });
+            emit(Respelt, value_of(&[NameFeature::PersonDoubt, NameFeature::ShortDoubt]));
         }
         let is_telling = is_full[1] && (is_person || listed_name.is_distinctive());
         emit(HoldsListed, (is_telling && holds(&own_words, &listed_words)).into());

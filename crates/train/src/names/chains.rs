@@ -1,8 +1,12 @@
-//! Fits the chain model on documents whose chains are known.
+//! Fits the chain and boundary models on documents whose chains are known.
 
-use coreflow_annotate::{CHAIN_MODEL, ChainExample, chain_features, choice_examples, fit_examples};
+use coreflow_annotate::network::{BOUNDARY_MODEL, Model, Tagger, boundary_features};
+use coreflow_annotate::{
+    CHAIN_MODEL, chain_features, choice_examples, fit_examples, identify_language,
+};
 use coreflow_core::document::Document;
 use coreflow_names::Weights;
+use coreflow_names::logistic::Example;
 
 use super::newton::{Observation, fit};
 
@@ -22,17 +26,31 @@ pub fn learn(corpora: &[Vec<Document>]) -> Weights {
     }
 }
 
+/// The model that parts and joins the built-in tagger's names.
+pub fn learn_boundaries(corpora: &[Vec<Document>]) -> Weights {
+    let tagger = Tagger::new(&Model::built_in()).expect("the built-in model is sound");
+    let examples = |document: &Document| {
+        let mentions = document.chains.iter().flatten().flat_map(|chain| chain.names());
+        let marked: Vec<_> = mentions.filter_map(|mention| mention.span.clone()).collect();
+        let lang = document.lang.unwrap_or_else(|| identify_language(&document.text));
+        tagger.boundary_examples(&document.text, lang, &marked)
+    };
+    let features = boundary_features();
+    let weights = fit(&observe(corpora, examples), features.len(), PENALTY);
+    Weights { kind: BOUNDARY_MODEL, by_feature: features.into_iter().zip(weights).collect() }
+}
+
 /// A corpus and a document each count by the root of their size, so that none drowns the rest.
 fn observe(
     corpora: &[Vec<Document>],
-    examples: impl Fn(&Document) -> Vec<ChainExample>,
+    examples: impl Fn(&Document) -> Vec<Example>,
 ) -> Vec<Observation> {
     let of_document = |document| {
         let examples = examples(document);
         let weight = (examples.len() as f32).sqrt().recip();
-        examples.into_iter().map(move |ChainExample { features, is_true }| Observation {
+        examples.into_iter().map(move |Example { features, label }| Observation {
             features,
-            target: is_true.into(),
+            target: label.into(),
             weight,
         })
     };

@@ -16,11 +16,17 @@ const PENALTY: f64 = 0.3;
 /// The three steps of the model: names alone, names with the rest of the evidence, and nodes.
 pub fn learn(corpora: &[&Examples]) -> Weights {
     let weighted: Vec<_> = corpora.iter().flat_map(|examples| weigh(&examples.pairs)).collect();
-    let of_names =
+    let observe = |features: &[(NameFeature, f32)], target, weight| Observation {
+        features: features.iter().map(|&(it, value)| (it as usize, value)).collect(),
+        target,
+        weight,
+    };
+    let of_feeds =
         weighted.iter().filter(|(example, _)| example.by_name).filter_map(|&(example, weight)| {
-            let features = example.names.as_ref()?.iter().map(|&(it, value)| (it as usize, value));
-            Some(Observation { features: features.collect(), target: example.same, weight })
+            Some(observe(example.names.as_ref()?, example.same, weight))
         });
+    let of_tables = corpora.iter().flat_map(|examples| &examples.names);
+    let of_names = of_feeds.chain(of_tables.map(|it| observe(&it.0, it.1.into(), 1.0)));
     let by_names = fit(&of_names.collect::<Vec<_>>(), NameFeature::NAMES.len(), PENALTY);
 
     let of_edges = weighted.iter().filter_map(|&(example, weight)| {

@@ -21,7 +21,7 @@ pub fn train_classifier(lists: &[Vec<NamePair>], random: &mut fastrand::Rng) -> 
             let english = if random.bool() { own } else { &list[random.usize(..list.len())][1] };
             let [mapped, mapped_english] = [name, english].map(|name| orthography::map(name));
             let mut fired = Vec::new();
-            if features(&mapped_english, &mapped, |feature| fired.push((feature, 1.0))) {
+            if features(&mapped_english, &mapped, |feature| fired.push((feature as usize, 1.0))) {
                 examples.push(Example { features: fired, label: english == own });
             }
         }
