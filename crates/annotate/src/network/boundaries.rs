@@ -34,10 +34,11 @@ features! {
         /// A part has one word.
         LoneFirst,
         LoneSecond,
-        /// Elsewhere a part is a whole name, or both are.
+        /// Elsewhere a part is a whole name, or both are: with only a space between them, or not.
         FirstIsName,
         SecondIsName,
         BothAreNames,
+        LinkedNames,
         /// A part is a whole name earlier on. A short name after the full one says little.
         FirstCameBefore,
         SecondCameBefore,
@@ -169,7 +170,7 @@ impl<'a> Boundaries<'a> {
             let is_name = |part| self.names.contains_key(&whole_key(&self.stems(part)));
             let is_in_doubt = *name_type == NameType::Person
                 || seam.parts.iter().any(is_person)
-                || (start > end || units.len() == 2) && seam.parts.iter().all(is_name);
+                || start > end && seam.parts.iter().all(is_name);
             is_in_doubt.then_some(seam)
         })
     }
@@ -183,17 +184,22 @@ impl<'a> Boundaries<'a> {
             [false, false] => false,
             _ => self.passage.unit(start).case == Case::Uncased,
         };
-        (are_near && is_open && next.units.end - one.units.start <= LONGEST)
+        (are_near
+            && is_open
+            && self.passage.proclitics(start) == 0
+            && next.units.end - one.units.start <= LONGEST)
             .then(|| self.seam([one.units.clone(), next.units.clone()], false))?
     }
 
     fn seam(&self, parts: [Range<usize>; 2], is_within: bool) -> Option<Seam> {
         let is_word = |at| self.passage.unit(at).kind == Kind::Word && self.link(at).is_none();
-        // No name starts with "Jr" or "Ltd".
+        // "Jr", "Ltd" and "bin" go with the word before them.
         let may_part = || {
             let roles =
                 Roles::of(&self.passage.word(parts[1].start).to_lowercase(), self.passage.lang);
-            !roles.has(Part::Junior) && !roles.has(Part::Senior) && !roles.has(Part::Legal)
+            ![Part::Junior, Part::Senior, Part::Legal, Part::Son]
+                .into_iter()
+                .any(|it| roles.has(it))
         };
         (!parts[1].is_empty() && is_word(parts[0].end - 1) && is_word(parts[1].start) && may_part())
             .then_some(Seam { parts, is_within })
@@ -244,8 +250,8 @@ impl<'a> Boundaries<'a> {
         emit(TypesDiffer, (one.1.name_type != other.1.name_type).into());
         emit(if seam.is_within { Within } else { Between }, 1.0);
         emit(Margin, ((parted - joined) as f32 / NAT as f32).clamp(-12.0, 12.0) / 4.0);
-        let has_proclitic = || (self.passage.proclitics(second.start) > 0).then_some(And);
-        if let Some(link) = self.link(first.end).or_else(has_proclitic) {
+        let link = self.link(first.end);
+        if let Some(link) = link {
             emit(link, 1.0);
         }
 
@@ -258,7 +264,10 @@ impl<'a> Boundaries<'a> {
         let [last, next] = [stems[0][stems[0].len() - 1], stems[1][0]];
         let pairs = self.pairs.get(&[last, next]).map_or(0, |it| it.saturating_sub(own_whole));
         emit(PairsElsewhere, (1 + pairs).ilog2().min(3) as f32);
-        emit(BothAreNames, (is_name == [true; 2]).into());
+        emit(
+            if link.is_some() { LinkedNames } else { BothAreNames },
+            (is_name == [true; 2]).into(),
+        );
         let bearers = |before, stem| self.surnames.get(&(before, stem)).copied().unwrap_or(0);
         let sides = [
             (
