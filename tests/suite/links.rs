@@ -98,6 +98,43 @@ fn people_stay_whole_and_apart_in_a_feed_with_slips() {
 }
 
 #[test]
+fn a_table_of_pairs_teaches_the_names_step_and_a_bad_label_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let (feed, gold) = feed();
+    let rows: String = gold.iter().map(|(doc, entity)| format!("{doc}\tc\t{entity}\n")).collect();
+    std::fs::write(path("docs.jsonl"), feed).unwrap();
+    std::fs::write(path("gold.tsv"), format!("doc\tchain\tentity\n{rows}")).unwrap();
+    let [pairs, model] = ["pairs.tsv", "links.txt"].map(path);
+    let train = |same: &str| {
+        let table = format!("a\tb\ttype\tsame\nTarnovale\tTarnovale Marine\tORG\t{same}\n");
+        std::fs::write(&pairs, table).unwrap();
+        coreflow(
+            &["train", "links", arg(folder.path()), "--pairs", arg(&pairs), "--out", arg(&model)],
+            "",
+        )
+    };
+    let weight = |same| -> f32 {
+        train(same).ok();
+        let model = std::fs::read_to_string(&model).unwrap();
+        model
+            .lines()
+            .find_map(|line| line.strip_prefix("OrganisationExtra "))
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap()
+    };
+    assert!(weight("1") > 0.0 && weight("0") < 0.0);
+    let ran = train("yes");
+    assert!(
+        ran.status != 0 && ran.stderr.contains("pairs.tsv:2: same is \"yes\""),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
 fn a_model_fitted_on_a_feed_resolves_it_and_a_bad_file_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);

@@ -186,13 +186,13 @@ fn a_name_that_an_english_article_quotes_in_another_script_is_not_preferred() {
 
 #[test]
 fn a_body_is_shown_by_its_usual_name_without_stray_marks() {
-    let shown = |names: &[&str]| {
+    let shown = |lang: &str, names: &[&str]| {
         let line = |(id, name): (usize, &&str)| {
             let chains = json!([{"id": "c", "type": "ORG", "mentions": [{"text": name}]}]);
             let text = format!("{name} {id}");
             format!(
                 "{}\n",
-                json!({"id": id.to_string(), "lang": "en", "text": text, "chains": chains})
+                json!({"id": id.to_string(), "lang": lang, "text": text, "chains": chains})
             )
         };
         let feed: String = names.iter().enumerate().map(line).collect();
@@ -200,6 +200,8 @@ fn a_body_is_shown_by_its_usual_name_without_stray_marks() {
         let entities = events.iter().filter(|event| event["event"] == "entity");
         entities.map(|event| event["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
-    assert_eq!(shown(&["KTVN", "KTVN", "KTVN", "KTVN", "KTVN Group"]), ["KTVN"]);
-    assert_eq!(shown(&["Tarnovale\nMarine”"]), ["Tarnovale Marine"]);
+    assert_eq!(shown("en", &["KTVN", "KTVN", "KTVN", "KTVN", "KTVN Group"]), ["KTVN"]);
+    assert_eq!(shown("en", &["Tarnovale\nMarine”"]), ["Tarnovale Marine"]);
+    // It only looks inflected.
+    assert_eq!(shown("cs", &[["Norveli"; 16].as_slice(), &["Klub Norveli"]].concat()), ["Norveli"]);
 }

@@ -80,6 +80,70 @@ fn damaged_and_oddly_typed_names_are_found_whole() {
     }
 }
 
+#[test]
+fn a_portfolio_is_no_body() {
+    assert_names(
+        "en",
+        "The Secretary of Defense met the EU Health Commissioner on Monday.",
+        &["ORG: EU"],
+    );
+    assert_names("en", "The Liberal leader and U.S. Treasury Secretary met.", &[]);
+}
+
+#[test]
+fn a_name_goes_on_after_a_particle_or_a_fathers_mark() {
+    assert_names(
+        "en",
+        "The driver, Arunan s/o Velusamy, was fined on Monday.",
+        &["PER: Arunan s/o Velusamy"],
+    );
+    assert_names(
+        "en",
+        "The court heard that the notary, Joris van den\nDorvik, had left.",
+        &["PER: Joris van den\nDorvik"],
+    );
+}
+
+#[test]
+fn two_names_in_a_row_are_parted_by_their_other_mentions() {
+    let text = "Rzecznik Nordelki Marek Dolbiński odmówił komentarza. \
+                Nordelka ma długi, a Marek Dolbiński odchodzi.";
+    let found = names(&[], "pl", text);
+    let found: Vec<_> = found.iter().map(|chain| &chain["PER: ".len()..]).collect();
+    assert_eq!(found, ["Nordelki, Nordelka", "Marek Dolbiński, Marek Dolbiński"]);
+}
+
+#[test]
+fn a_family_name_that_stands_first_stays_in_its_name() {
+    let text =
+        "Пак ушёл в отставку\nМинистр Пак Бён Сок заявил об отставке. Пак не объяснил причин.";
+    assert_names("ru", text, &["PER: Пак, Пак Бён Сок, Пак"]);
+}
+
+#[test]
+fn the_boundary_trainer_learns_what_its_documents_show() {
+    let folder = tempfile::tempdir().unwrap();
+    let [documents, model] = ["docs.jsonl", "boundaries.txt"].map(|name| folder.path().join(name));
+    let weight_of_a_cut = |spans: &[[usize; 2]]| -> f32 {
+        let chain = |[start, end]: &[usize; 2]| json!({"id": start.to_string(), "type": "PER", "mentions": [{"start": start, "end": end}]});
+        let chains = Vec::from_iter(spans.iter().map(chain));
+        let line =
+            json!({"id": "d", "lang": "en", "text": "Igor Veldanov said no.", "chains": chains});
+        std::fs::write(&documents, line.to_string()).unwrap();
+        coreflow(&["train", "boundaries", arg(&documents), "--out", arg(&model)], "").ok();
+        let model = std::fs::read_to_string(&model).unwrap();
+        model
+            .lines()
+            .find_map(|line| line.strip_prefix("PersonWithin "))
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap()
+    };
+    assert!(weight_of_a_cut(&[[0, 4], [5, 13]]) > 0.0);
+    assert!(weight_of_a_cut(&[[0, 13]]) < 0.0);
+}
+
 /// Trains on a file of this name, and returns a dataflow that uses the model.
 fn adapt(folder: &Path, file: &str, labelled: &str) -> String {
     let [file, model, dataflow] = [file, "own.bin", "own.toml"].map(|name| folder.join(name));

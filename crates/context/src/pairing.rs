@@ -76,7 +76,7 @@ mod tests {
 
     fn senses(firsts: &[u32], ambiguity: Ambiguity) -> Senses {
         let bags: Vec<_> = firsts.iter().copied().map(bag).collect();
-        Senses::find(&bags.iter().collect::<Vec<_>>(), ambiguity, &Settings::default())
+        Senses::find(&bags, ambiguity, &Settings::default())
     }
 
     fn pairs(left: &[u32], right: &[u32], ambiguity: Ambiguity) -> Vec<SensePair> {

@@ -208,6 +208,10 @@ impl Model<'_> {
             let are_given = word.start == 0 && theirs.start == 0;
             match (one.is_person, short.sounds.len()) {
                 (false, 4..) => consider(2 * UNIT, Reason::Clipped),
+                // "Air" is a word, and not short for "Airborne".
+                (false, _)
+                    if one_language
+                        && is_common(if a.sounds.len() == 3 { word } else { theirs }) => {}
                 (false, _) => consider(-UNIT, Reason::Clipped),
                 // A letter or two more make another name, often a woman's.
                 (true, length) if are_given && length + 3 <= long.sounds.len() => {

@@ -24,9 +24,13 @@ pub fn display_quality(text: &str, entity_type: &EntityType, lang: Lang) -> u8 {
     let starts_well = words(text).next().is_some_and(|word| is_name_word(word, lang));
     let is_bare = !is_person || starts_well && !is_acronym(text);
     let is_clean = printable(text) == text && !text.ends_with("'s") && !text.ends_with("’s");
-    fullness
-        + 6 * baseness(words(text), is_person, lang)
-        + 16 * (u8::from(is_bare) + u8::from(is_clean))
+    // Many a brand only looks inflected.
+    let base_form = match is_person {
+        true => 6 * baseness(words(text), true, lang),
+        false if is_acronym(text) => 16,
+        false => 2 * baseness(words(text), false, lang),
+    };
+    fullness + base_form + 16 * (u8::from(is_bare) + u8::from(is_clean))
 }
 
 /// Whether an English name is that of a senate, party or the like with its country, as "US Senate" is.

@@ -100,7 +100,7 @@ features! {
         /// In one language: two bodies, and the doubt of words that differ before their ends.
         OneLanguageBodies,
         OneLanguageBodyDoubt,
-        /// There, two words of the dictionary are paired, as "Air" and "Airborne" are.
+        /// There, two words of the dictionary are paired, as "Unity" and "United" are.
         OneLanguageOtherWord,
         /// There, one name has more words among the shared ones, or each has some that the other lacks.
         OneLanguageExtraBetween,

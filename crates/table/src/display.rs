@@ -67,7 +67,17 @@ impl Variants {
             let merit = u32::from(quality) + 8 * chains.ilog2() + by_letters;
             (merit, chains, std::cmp::Reverse(alike[0].spelling.written().len()))
         };
-        Some(&self.0.chunk_by(|one, other| one.hash == other.hash).max_by_key(merit)?[0].spelling)
+        let best =
+            &self.0.chunk_by(|one, other| one.hash == other.hash).max_by_key(merit)?[0].spelling;
+        if best.is_person() || best.lang() == Lang::ENGLISH || !best.written().contains(' ') {
+            return Some(best);
+        }
+        // Among the inflections of a body's name of several words, the base form may be far rarer.
+        let inflections = self.0.iter().filter(|it| it.spelling.stem_form() == best.stem_form());
+        let merit = |it: &&Variant| {
+            (3 * u32::from(it.spelling.quality()) + 8 * it.chains.ilog2(), it.chains)
+        };
+        Some(&inflections.max_by_key(merit)?.spelling)
     }
 
     fn find(&self, spelling: &Spelling) -> Result<usize, usize> {

@@ -10,14 +10,14 @@ use coreflow_names::vocabulary::{Part, Roles};
 use coreflow_names::{Weights, features};
 use hashbrown::HashMap;
 
-use super::agreement::keys_of;
+use super::agreement::{Keys, keys_of};
 use super::passage::Passage;
 use super::tags::{NAT, Name, NameType, Scores};
 use super::units::{Case, Kind};
 
 features! {
-    /// Of a seam between two parts, which are one name or two. People and other names have weights of their own.
-    BoundaryFeature {
+    /// Of a seam between two parts, which are one name or two.
+    SeamFeature {
         /// The network has one name there, or two; and by how much it prefers two.
         Within,
         Between,
@@ -28,51 +28,53 @@ features! {
         Hyphen,
         Comma,
         And,
-        /// The word before it lacks a capital, or the word after it.
-        SmallBefore,
-        SmallAfter,
-        /// A part has one word.
-        LoneFirst,
-        LoneSecond,
-        /// Elsewhere a part is a whole name, or both are: with only a space between them, or not.
-        FirstIsName,
-        SecondIsName,
+        /// Both parts are whole names elsewhere, and only a space stands between them, or more.
         BothAreNames,
         LinkedNames,
-        /// A part is a whole name earlier on. A short name after the full one says little.
-        FirstCameBefore,
-        SecondCameBefore,
-        /// There it has another type.
-        FirstHasOtherType,
-        SecondHasOtherType,
-        /// A part's last word ends somebody else's full name.
-        FirstIsSurname,
-        SecondIsSurname,
         /// The doublings of how many other names have the two words of the seam.
         PairsElsewhere,
-        /// What the lists have the two words as.
-        GivenNameBefore,
-        GivenNameAfter,
-        PersonBefore,
-        PersonAfter,
-        OrdinaryBefore,
-        OrdinaryAfter,
-        OrganisationBefore,
-        OrganisationAfter,
-        PlaceBefore,
-        PlaceAfter,
     }
 }
+
+features! {
+    /// Of each part.
+    PartFeature {
+        IsLone,
+        /// It is a whole name elsewhere: at all, earlier on, and as one of another type.
+        IsName,
+        CameBefore,
+        HasOtherType,
+        /// Its last word ends somebody else's full name.
+        IsSurname,
+        /// Its word at the seam lacks a capital; and what the lists have that word as.
+        IsSmall,
+        GivenName,
+        Person,
+        Ordinary,
+        Organisation,
+        Place,
+    }
+}
+
+const SEAM_FEATURES: usize = SeamFeature::NAMES.len();
+const PART_FEATURES: usize = PartFeature::NAMES.len();
 
 /// The kind of the model's file.
 pub const BOUNDARY_MODEL: &str = "boundaries";
 /// In units. No longer name is parted or made.
 const LONGEST: usize = 16;
 
-/// A seam numbers its features as they stand here.
+/// A seam numbers its features as they stand here. People have weights of their own.
 pub fn boundary_features() -> Vec<String> {
-    let named = |kind| BoundaryFeature::NAMES.iter().map(move |name| format!("{kind}{name}"));
-    ["Person", "Body"].into_iter().flat_map(named).collect()
+    let groups =
+        [("", SeamFeature::NAMES), ("First", PartFeature::NAMES), ("Second", PartFeature::NAMES)];
+    let mut features = Vec::new();
+    for kind in ["Person", "Body"] {
+        for (part, names) in groups {
+            features.extend(names.iter().map(|name| format!("{kind}{part}{name}")));
+        }
+    }
+    features
 }
 
 static WEIGHTS: LazyLock<Box<[f32]>> = LazyLock::new(|| {
@@ -206,13 +208,13 @@ impl<'a> Boundaries<'a> {
     }
 
     /// Whether a unit may stand between two names as well as inside one.
-    fn link(&self, place: usize) -> Option<BoundaryFeature> {
+    fn link(&self, place: usize) -> Option<SeamFeature> {
         match self.passage.units.mark(place) {
-            Some('-') => Some(BoundaryFeature::Hyphen),
-            Some(',') => Some(BoundaryFeature::Comma),
+            Some('-') => Some(SeamFeature::Hyphen),
+            Some(',') => Some(SeamFeature::Comma),
             _ => (self.passage.unit(place).case != Case::Capital
                 && self.passage.is_one_of(place, &self.passage.rules.and))
-            .then_some(BoundaryFeature::And),
+            .then_some(SeamFeature::And),
         }
     }
 
@@ -224,7 +226,7 @@ impl<'a> Boundaries<'a> {
     }
 
     /// Of the words alone, so that a name is the same with a hyphen and without.
-    fn stems(&self, units: &Range<usize>) -> super::agreement::Keys {
+    fn stems(&self, units: &Range<usize>) -> Keys {
         let (mut stems, mut places) = (keys_of(self.passage, units), units.clone());
         stems.retain(|_| places.next().is_some_and(|place| self.passage.unit(place).is_word()));
         stems
@@ -238,95 +240,71 @@ impl<'a> Boundaries<'a> {
     }
 
     pub fn describe(&self, seam: &Seam, emit: &mut impl FnMut(usize, f32)) {
-        use BoundaryFeature::*;
         let [first, second] = &seam.parts;
         let (joined, whole) = self.likeliest(first.start..second.end);
-        let offset =
-            usize::from(whole.name_type != NameType::Person) * BoundaryFeature::NAMES.len();
-        let mut emit =
-            |feature: BoundaryFeature, value: f32| emit(offset + feature as usize, value);
         let [one, other] = seam.parts.clone().map(|units| self.likeliest(units));
-        let parted = one.0.max(0) + other.0.max(0);
-        emit(TypesDiffer, (one.1.name_type != other.1.name_type).into());
-        emit(if seam.is_within { Within } else { Between }, 1.0);
-        emit(Margin, ((parted - joined) as f32 / NAT as f32).clamp(-12.0, 12.0) / 4.0);
-        let link = self.link(first.end);
-        if let Some(link) = link {
-            emit(link, 1.0);
-        }
+        let margin = (one.0.max(0) + other.0.max(0) - joined) as f32 / NAT as f32;
+        let stems = seam.parts.each_ref().map(|units| self.stems(units));
+        let last = stems[0][stems[0].len() - 1];
 
         // What is being judged is no witness for itself.
         let (own_whole, own_part) = (u32::from(seam.is_within), u32::from(!seam.is_within));
-        let stems = seam.parts.each_ref().map(|units| self.stems(units));
+        let pairs =
+            self.pairs.get(&[last, stems[1][0]]).map_or(0, |it| it.saturating_sub(own_whole));
         let uses =
             stems.each_ref().map(|it| self.names.get(&whole_key(it)).copied().unwrap_or_default());
-        let is_name = uses.map(|uses| uses.by_type.iter().sum::<u32>() > own_part);
-        let [last, next] = [stems[0][stems[0].len() - 1], stems[1][0]];
-        let pairs = self.pairs.get(&[last, next]).map_or(0, |it| it.saturating_sub(own_whole));
-        emit(PairsElsewhere, (1 + pairs).ilog2().min(3) as f32);
-        emit(
-            if link.is_some() { LinkedNames } else { BothAreNames },
-            (is_name == [true; 2]).into(),
-        );
+        let mut is_name = uses.map(|uses| uses.by_type.iter().sum::<u32>() > own_part);
         let bearers = |before, stem| self.surnames.get(&(before, stem)).copied().unwrap_or(0);
-        let sides = [
+        let is_surname = [0, 1].map(|side| match (side, &stems[side][..]) {
+            (0, &[only]) => bearers(None, only) > 0,
+            (_, &[only]) => bearers(None, only) > bearers(Some(last), only),
+            (_, &[.., before, surname]) => {
+                bearers(Some(before), surname) > own_part.max(side as u32)
+            }
+            _ => false,
+        });
+        let words = [first.end - 1, second.start];
+        let facts = words.map(|place| self.passage.facts(place));
+        // A family name may stand first, and then alone for this very name.
+        let is_lone_person = stems[0].len() == 1 && uses[0].by_type[NameType::Person as usize] > 0;
+        is_name[0] &= !is_lone_person || is_surname[0] || is_name[1] || facts[1].given_name() > 0;
+
+        let offset =
+            usize::from(whole.name_type != NameType::Person) * (SEAM_FEATURES + 2 * PART_FEATURES);
+        let link = self.link(first.end);
+        let of_seam = [
+            (if seam.is_within { SeamFeature::Within } else { SeamFeature::Between }, 1.0),
+            (SeamFeature::Margin, margin.clamp(-12.0, 12.0) / 4.0),
+            (SeamFeature::TypesDiffer, (one.1.name_type != other.1.name_type).into()),
             (
-                first.end - 1,
-                [
-                    SmallBefore,
-                    LoneFirst,
-                    FirstIsName,
-                    FirstCameBefore,
-                    FirstHasOtherType,
-                    FirstIsSurname,
-                ],
+                link.map_or(SeamFeature::BothAreNames, |_| SeamFeature::LinkedNames),
+                (is_name == [true; 2]).into(),
             ),
-            (
-                second.start,
-                [
-                    SmallAfter,
-                    LoneSecond,
-                    SecondIsName,
-                    SecondCameBefore,
-                    SecondHasOtherType,
-                    SecondIsSurname,
-                ],
-            ),
+            (SeamFeature::PairsElsewhere, (1 + pairs).ilog2().min(3) as f32),
         ];
-        let listed = [
-            [GivenNameBefore, PersonBefore, OrdinaryBefore, OrganisationBefore, PlaceBefore],
-            [GivenNameAfter, PersonAfter, OrdinaryAfter, OrganisationAfter, PlaceAfter],
-        ];
-        for (side, (place, features)) in sides.into_iter().enumerate() {
-            let surname = stems[side][stems[side].len() - 1];
-            let is_surname = match &stems[side][..] {
-                [_] if side == 1 => bearers(None, surname) > bearers(Some(last), surname),
-                [_] => bearers(None, surname) > 0,
-                [.., before, _] => bearers(Some(*before), surname) > own_part.max(side as u32),
-                [] => false,
-            };
-            let applies = [
-                self.passage.unit(place).case == Case::Lower,
-                stems[side].len() == 1,
-                is_name[side],
-                is_name[side] && uses[side].first < first.start,
-                is_name[side] && uses[side].by_type[whole.name_type as usize] == 0,
-                is_surname,
+        for (feature, value) in of_seam.into_iter().chain(link.map(|link| (link, 1.0))) {
+            emit(offset + feature as usize, value);
+        }
+        for side in 0..2 {
+            use PartFeature::*;
+            let (is_name, uses, facts) = (is_name[side], uses[side], facts[side]);
+            let level = |level: u8| f32::from(level) / 3.0;
+            let of_part = [
+                (IsLone, (stems[side].len() == 1).into()),
+                (IsName, is_name.into()),
+                (CameBefore, (is_name && uses.first < first.start).into()),
+                (HasOtherType, (is_name && uses.by_type[whole.name_type as usize] == 0).into()),
+                (IsSurname, is_surname[side].into()),
+                (IsSmall, (self.passage.unit(words[side]).case == Case::Lower).into()),
+                (GivenName, level(facts.given_name())),
+                (Person, level(facts.person())),
+                (Ordinary, level(facts.ordinary())),
+                (Organisation, facts.is_organisation().into()),
+                (Place, level(facts.place())),
             ];
-            features.into_iter().zip(applies).for_each(|(it, applies)| emit(it, applies.into()));
-            let facts = self.passage.facts(place);
-            let is_organisation = 3 * u8::from(facts.is_organisation());
-            let levels = [
-                facts.given_name(),
-                facts.person(),
-                facts.ordinary(),
-                is_organisation,
-                facts.place(),
-            ];
-            listed[side]
-                .into_iter()
-                .zip(levels)
-                .for_each(|(it, level)| emit(it, f32::from(level) / 3.0));
+            for (feature, value) in of_part {
+                emit(offset + SEAM_FEATURES + side * PART_FEATURES + feature as usize, value);
+            }
         }
     }
 }

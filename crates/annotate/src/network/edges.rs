@@ -137,7 +137,18 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
     let is_legal_form = name.name_type == NameType::Organisation
         && end == first + 1
         && passage.is_one_of(first, &passage.rules.optional);
-    if is_handle || is_letter || is_legal_form || !has_name || end - first > LONGEST_NAME {
+    // Such a word ends many names, and alone is nobody's.
+    let is_suffix = name.name_type == NameType::Person
+        && end == first + 1
+        && Roles::of(&normalise(&passage.word(first)[passage.proclitics(first)..]), passage.lang)
+            .has(Part::Suffix);
+    if is_handle
+        || is_letter
+        || is_legal_form
+        || is_suffix
+        || !has_name
+        || end - first > LONGEST_NAME
+    {
         return false;
     }
     for pair in [['"', '"'], ['«', '»'], ['(', ')'], ['「', '」'], ['《', '》']] {
