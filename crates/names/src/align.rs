@@ -211,7 +211,7 @@ impl Model<'_> {
                 // "Air" is a word, and not short for "Airborne".
                 (false, _)
                     if one_language
-                        && is_common(if a.sounds.len() == 3 { word } else { theirs }) => {}
+                        && (if a.sounds.len() == 3 { word } else { theirs }).is_stock() => {}
                 (false, _) => consider(-UNIT, Reason::Clipped),
                 // A letter or two more make another name, often a woman's.
                 (true, length) if are_given && length + 3 <= long.sounds.len() => {

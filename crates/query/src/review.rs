@@ -156,7 +156,7 @@ fn doubtful_spellings<'a>(
         families.pop().filter(|(lead, _)| lead.confidence < CERTAIN)
     {
         let is_alike = |(other, _): &mut (Doubt, _)| {
-            matches!(matcher.compare(&name(&lead), &name(other)), Verdict::Match(ALIKE..))
+            matches!(matcher.compare(name(&lead), name(other)), Verdict::Match(ALIKE..))
         };
         chains.extend(families.extract_if(.., is_alike).flat_map(|(_, chains)| chains));
         let whole = Doubt { sides: lead.sides, ..doubt(chains) };

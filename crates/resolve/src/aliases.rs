@@ -55,9 +55,9 @@ impl Aliases {
             return None;
         }
         let name = matcher.name(own);
-        let keys = keys_of(own, &name, false, matcher);
+        let keys = keys_of(own, name, false, matcher);
         let scored = self.names.meeting(&keys).filter_map(|listed| {
-            match matcher.compare(&name, matcher.name(listed)) {
+            match matcher.compare(name, matcher.name(listed)) {
                 _ if listed.form() == own.form() => Some((u16::MAX, listed)),
                 Verdict::Match(score @ SURE..) => Some((score, listed)),
                 _ => None,

@@ -206,8 +206,8 @@ impl Graph {
         for (links, others, diff) in [(new, &*old, 1), (&old, new, -1)] {
             for link in links.iter().filter(|link| !others.contains(link)) {
                 link.emit(ids, diff, emit);
-                for side in 0..2 {
-                    self.names[slots[side]].count_link(link.ends[side], diff, emit);
+                for (slot, end) in slots.into_iter().zip(link.ends) {
+                    self.names[slot].count_link(end, diff, emit);
                 }
             }
         }

@@ -126,7 +126,7 @@ impl Analysis {
         }
         let analyse = || {
             let spelling = spelling(text, entity_type, lang);
-            let mut name = Name::clone(&MATCHER.name(&spelling));
+            let mut name = Name::clone(MATCHER.name(&spelling));
             let (gender, mut index_keys) = (name.take_gender(), Vec::from_iter(name.index_keys()));
             index_keys.sort_unstable();
             index_keys.dedup();

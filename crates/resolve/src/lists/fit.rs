@@ -76,7 +76,7 @@ impl Scorer {
             spelling(&listed.text().replace('-', " "), listed.entity_type(), listed.lang())
         });
         let readings = parted.iter().chain([listed]).map(|it| self.matcher.name(it));
-        let verdicts = readings.map(|it| (self.matcher.compare_above(&name, &it, FAINTEST), it));
+        let verdicts = readings.map(|it| (self.matcher.compare_above(name, it, FAINTEST), it));
         let (verdict, listed_name) = verdicts.max_by_key(|(verdict, _)| verdict.score())?;
         let kind = match verdict {
             Verdict::Match(score) if score < EVEN_ODDS as u16 => FitKind::Faint,
@@ -95,7 +95,7 @@ impl Scorer {
         if is_full == [true; 2] {
             emit(if is_person { LikePerson } else { LikeBody }, 1.0);
             emit(if is_person { LikePersonNames } else { LikeBodyNames }, names);
-            emit(LikeCommon, commonness(&name));
+            emit(LikeCommon, commonness(name));
             emit(
                 LengthsDiffer,
                 (is_person && name.word_count() != listed_name.word_count()).into(),
@@ -110,7 +110,7 @@ impl Scorer {
             emit(part, 1.0);
             emit(PartNames, names);
             emit(LoneByGazetteer, (is_person && value_of(&[NameFeature::Listed]) > 0.0).into());
-            emit(PartCommon, commonness(if is_full[0] { &listed_name } else { &name }));
+            emit(PartCommon, commonness(if is_full[0] { listed_name } else { name }));
         }
         // As the feed's language would inflect it.
         let stems = NameKey::new(listed.text(), listed.entity_type(), own.lang()).stem_form();

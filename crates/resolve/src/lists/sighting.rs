@@ -75,7 +75,7 @@ impl Scorer {
         let (length, lang) = (words(written).count(), document.lang.unwrap_or(Lang::UNKNOWN));
         let (everyday, is_in_dictionary) = self.everydayness(written, lang);
         emit(TextPerson, listed.is_person().into());
-        emit(TextCommon, commonness(&name));
+        emit(TextCommon, commonness(name));
         emit(OtherCase, is_other_case.into());
         match standing {
             Standing::Mention => {
