@@ -18,7 +18,7 @@ use hashbrown::HashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::dataflow::Share;
-use crate::ledger::lock;
+use crate::locking::lock;
 
 /// A restart works out fewer names than this in a fifth of a second.
 const LEAST_NAMES: usize = 20_000;

@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use crate::intake::Intake;
 use crate::latest::UNKEPT;
-use crate::ledger::{Ledger, lock};
+use crate::ledger::Ledger;
+use crate::locking::lock;
 use crate::message::Item;
 
 const ID_PREFIX: &str = "correction-";

@@ -1,7 +1,6 @@
 //! Closing an epoch: the table takes it, the store keeps it, and only then is it told.
 
 use std::io::{self, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
 use coreflow_store::history::Performed;
@@ -137,8 +136,4 @@ fn write_all<'a>(events: impl Iterator<Item = Event<'a>>, out: &mut dyn Write) -
     }
     out.write_all(&gathered)?;
     out.flush()
-}
-
-pub(crate) fn lock<Value>(shared: &Mutex<Value>) -> MutexGuard<'_, Value> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

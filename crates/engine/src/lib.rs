@@ -17,6 +17,7 @@ mod engine;
 mod intake;
 mod latest;
 mod ledger;
+mod locking;
 mod message;
 pub mod method;
 mod pairs;

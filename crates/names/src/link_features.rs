@@ -418,7 +418,7 @@ impl<'a> Overlap<'a> {
     fn is_one_language(&self) -> bool {
         let [one, other] = self.names;
         !self.is_translation()
-            && one.lang != Lang::UNKNOWN
+            && (one.is_person || one.lang != Lang::UNKNOWN)
             && !(one.is_listed || other.is_listed)
             && one.words[0].writing == other.words[0].writing
     }

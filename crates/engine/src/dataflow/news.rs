@@ -14,7 +14,7 @@ use timely::dataflow::operators::vec::Map;
 
 use super::note::{Collection, Note, Stream};
 use super::stage;
-use crate::ledger::lock;
+use crate::locking::lock;
 use crate::message::Chains;
 
 /// What one worker keeps of the names. Between epochs a checkpoint may read it.
