@@ -67,7 +67,8 @@ class Bench:
             corpora.append(self.work / shape)
             generator = Path(__file__).with_name("generate.py")
             output_of([sys.executable, generator, self.data, corpora[-1], "--shape", shape])
-        options = ["--out", self.work / "links.txt", "--leave-one-out", self.work]
+        pairs = Path(__file__).parent.parent / "models" / "name-pairs.tsv"
+        options = ["--pairs", pairs, "--out", self.work / "links.txt", "--leave-one-out", self.work]
         raw = [each for corpus in RAW for each in ("--raw", self.docs(corpus).parent)]
         output_of([self.binary, "train", "links", *corpora, *raw, *options])
         return self.work
