@@ -36,6 +36,14 @@ def seconds(command: Command) -> float:
     return fastest(lambda: time_process(command).seconds)
 
 
+def cell(command: Command) -> str:
+    """An earlier release may lack a command."""
+    try:
+        return f"{seconds(command):.2f}"
+    except RuntimeError:
+        return "fails"
+
+
 def write_raw(feed: Path, work: Path) -> None:
     articles = [(each["id"], each["text"]) for each in islice(read_jsonl(feed), RAW_ARTICLES)]
     write_jsonl(work / "raw.jsonl", ({"id": key, "text": text} for key, text in articles))
@@ -86,7 +94,7 @@ def commands(binary: Path, feed: Path, work: Path, corpus: Path | None) -> dict[
             "batch": ["batch", feed],
             **({"replay": ["replay", corpus]} if corpus else {}),
         }
-        return {name: f"{seconds([binary, *command]):.2f}" for name, command in timed.items()}
+        return {name: cell([binary, *command]) for name, command in timed.items()}
 
 
 def ways_in(binary: Path, feed: Path, work: Path) -> dict[str, str]:
