@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::align::{Alignment, Reason, WordPair};
-use crate::link_features::{Emit, NameFeature, Overlap};
+use crate::link_features::{Emit, NameFeature};
 use crate::model::Model;
 use crate::name::{Name, NameWord};
+use crate::overlap::Overlap;
 
 /// Two names are covered so well, of 2 at most, if all their words have likely partners.
 const WORD_FOR_WORD: f32 = 1.8;

@@ -26,6 +26,7 @@ mod name;
 pub mod name_index;
 pub mod name_table;
 mod organisation;
+mod overlap;
 mod person;
 pub mod places;
 pub mod reading;
