@@ -1,16 +1,14 @@
 //! Reading a person's name: titles, numbers, compounds, order and the part that each word plays.
 
-use std::sync::LazyLock;
-
 use coreflow_core::document::Lang;
-use coreflow_core::text::{Affixes, Gender, Side};
+use coreflow_core::text::Gender;
 use smallvec::SmallVec;
 
 use crate::sounds::Writing;
 use crate::tokens::{Case, Kind, MOST_WORDS, Token, Tokens};
 use crate::unspaced::spaced;
 use crate::vocabulary::{
-    Grammar, Part, Roles, affixes_of_all, is_family_name, letter_named, ordinal,
+    Grammar, Part, Roles, is_family_name, is_patronymic, letter_named, ordinal,
 };
 
 const JUNIOR: u8 = 1;
@@ -41,14 +39,6 @@ pub fn read(text: &str, lang: Lang) -> Tokens {
 }
 
 impl Token {
-    /// The mark may be followed by a case ending of up to two letters.
-    fn is_patronymic(&self) -> bool {
-        static MARKS: LazyLock<Affixes> = LazyLock::new(|| affixes_of_all("patronymic", Side::End));
-        let cuts = self.lower.char_indices().rev().take(2).map(|(cut, _)| cut);
-        cuts.chain([self.lower.len()]).any(|cut| MARKS.strip(&self.lower[..cut], 1).is_some())
-    }
-
-    /// A title that takes the words before it along, as in "Foreign Minister" and "Außenminister".
     fn is_office(&self) -> bool {
         let is_compound =
             || Grammar::of(self.lang).compound_offices.iter().any(|head| self.lower.contains(head));
@@ -219,12 +209,12 @@ impl Tokens {
 
     fn mark_patronymic(&mut self) {
         let [_, middle, last] = &mut self.words[..] else { return };
-        if last.kind == Kind::Plain && middle.is_patronymic() {
+        if last.kind == Kind::Plain && is_patronymic(&middle.lower) {
             middle.kind = Kind::Father;
         } else if last.writing == Writing::Cyrillic
             && middle.kind == Kind::Plain
             && !last.attached
-            && last.is_patronymic()
+            && is_patronymic(&last.lower)
         {
             last.kind = Kind::Father;
             self.words.rotate_left(1);

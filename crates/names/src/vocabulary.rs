@@ -328,6 +328,13 @@ fn stripped(word: &str) -> Sounds {
     DERIVING.strip(&stem, 4).unwrap_or(&stem).bytes().collect()
 }
 
+/// Of a word in lower case. The mark may be followed by a case ending of up to two letters.
+pub fn is_patronymic(lower: &str) -> bool {
+    static MARKS: LazyLock<Affixes> = LazyLock::new(|| affixes_of_all("patronymic", Side::End));
+    let cuts = lower.char_indices().rev().take(2).map(|(cut, _)| cut);
+    cuts.chain([lower.len()]).any(|cut| MARKS.strip(&lower[..cut], 1).is_some())
+}
+
 /// Whether a letter is one of the commonest Chinese or Korean family names.
 pub fn is_family_name(letter: char) -> bool {
     static NAMES: LazyLock<String> =

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use coreflow_names::vocabulary::{Part, Roles};
+use coreflow_names::vocabulary::{Part, Roles, is_patronymic};
 use coreflow_names::{Weights, features};
 use hashbrown::HashMap;
 
@@ -166,6 +166,9 @@ impl<'a> Boundaries<'a> {
         ends.filter_map(|end| {
             let start = end + usize::from(self.link(end).is_some());
             let seam = self.seam([units.start..end, start..units.end], true)?;
+            if *name_type == NameType::Person && self.completes_name(&seam) {
+                return None;
+            }
             // A body's name may hold any words, so it takes more to part one.
             let is_person =
                 |part: &Range<usize>| self.likeliest(part.clone()).1.name_type == NameType::Person;
@@ -175,6 +178,16 @@ impl<'a> Boundaries<'a> {
                 || start > end && seam.parts.iter().all(is_name);
             is_in_doubt.then_some(seam)
         })
+    }
+
+    /// Whether the second part is a number or an initial, or what follows a family name in a register.
+    fn completes_name(&self, Seam { parts: [first, second], .. }: &Seam) -> bool {
+        let word = self.passage.word(second.end - 1);
+        match (first.len(), second.len()) {
+            (_, 1) => word.len() <= 4 && word.chars().all(char::is_uppercase),
+            (1, 2) => is_patronymic(&word.to_lowercase()),
+            _ => false,
+        }
     }
 
     fn seam_between(&self, one: &Name, next: &Name) -> Option<Seam> {
