@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::support::{arg, coreflow, json_lines};
+use crate::support::{arg, coreflow, json_lines, weight_in};
 
 /// The plain text, and the letter and span of each name.
 fn read(marked: &str) -> (String, Vec<(&str, Value)>) {
@@ -129,14 +129,7 @@ fn the_trainer_learns_what_its_documents_show() {
         let [documents, model] = ["docs.jsonl", "chains.txt"].map(|name| folder.path().join(name));
         std::fs::write(&documents, line.to_string()).unwrap();
         coreflow(&["train", "chains", arg(&documents), "--out", arg(&model)], "").ok();
-        let model = std::fs::read_to_string(model).unwrap();
-        model
-            .lines()
-            .find_map(|line| line.strip_prefix("Surname "))
-            .unwrap()
-            .trim()
-            .parse()
-            .unwrap()
+        weight_in(&model, "Surname")
     };
     assert!(weight_of_surname("[A Ida Holmvik] spoke. [A Holmvik] left.") > 0.0);
     assert!(weight_of_surname("[A Ida Holmvik] spoke. [B Holmvik] left.") < 0.0);

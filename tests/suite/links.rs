@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::support::{arg, coreflow, json_lines};
+use crate::support::{arg, coreflow, json_lines, weight_in};
 
 /// Each person in English, Russian and Arabic, with the words of their articles.
 const PEOPLE: [([&str; 3], [&str; 3]); 8] = [
@@ -71,6 +71,15 @@ fn feed() -> (String, BTreeMap<String, usize>) {
     (lines, gold)
 }
 
+/// Writes the feed and its key into a folder, and gives them.
+fn write_corpus(folder: &std::path::Path) -> (String, BTreeMap<String, usize>) {
+    let (feed, gold) = feed();
+    let rows: String = gold.iter().map(|(doc, entity)| format!("{doc}\tc\t{entity}\n")).collect();
+    std::fs::write(folder.join("docs.jsonl"), &feed).unwrap();
+    std::fs::write(folder.join("gold.tsv"), format!("doc\tchain\tentity\n{rows}")).unwrap();
+    (feed, gold)
+}
+
 /// The share of the people's chains that are of their entity's main person, and the share that are in
 /// their person's largest entity.
 fn judge(events: &[Value], gold: &BTreeMap<String, usize>) -> (f64, f64) {
@@ -101,10 +110,7 @@ fn people_stay_whole_and_apart_in_a_feed_with_slips() {
 fn a_table_of_pairs_teaches_the_names_step_and_a_bad_label_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
-    let (feed, gold) = feed();
-    let rows: String = gold.iter().map(|(doc, entity)| format!("{doc}\tc\t{entity}\n")).collect();
-    std::fs::write(path("docs.jsonl"), feed).unwrap();
-    std::fs::write(path("gold.tsv"), format!("doc\tchain\tentity\n{rows}")).unwrap();
+    write_corpus(folder.path());
     let [pairs, model] = ["pairs.tsv", "links.txt"].map(path);
     let train = |same: &str| {
         let table = format!("a\tb\ttype\tsame\nTarnovale\tTarnovale Marine\tORG\t{same}\n");
@@ -116,14 +122,7 @@ fn a_table_of_pairs_teaches_the_names_step_and_a_bad_label_is_named() {
     };
     let weight = |same| -> f32 {
         train(same).ok();
-        let model = std::fs::read_to_string(&model).unwrap();
-        model
-            .lines()
-            .find_map(|line| line.strip_prefix("OrganisationExtra "))
-            .unwrap()
-            .trim()
-            .parse()
-            .unwrap()
+        weight_in(&model, "OrganisationExtra")
     };
     assert!(weight("1") > 0.0 && weight("0") < 0.0);
     let ran = train("yes");
@@ -138,10 +137,7 @@ fn a_table_of_pairs_teaches_the_names_step_and_a_bad_label_is_named() {
 fn a_model_fitted_on_a_feed_resolves_it_and_a_bad_file_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
-    let (feed, gold) = feed();
-    let rows: String = gold.iter().map(|(doc, entity)| format!("{doc}\tc\t{entity}\n")).collect();
-    std::fs::write(path("docs.jsonl"), &feed).unwrap();
-    std::fs::write(path("gold.tsv"), format!("doc\tchain\tentity\n{rows}")).unwrap();
+    let (feed, gold) = write_corpus(folder.path());
     std::fs::write(path("own.toml"), "[cluster]\nmodel = \"links.txt\"\n").unwrap();
     coreflow(&["train", "links", arg(folder.path()), "--out", arg(&path("links.txt"))], "").ok();
 

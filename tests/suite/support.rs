@@ -50,3 +50,10 @@ pub fn arg(path: &Path) -> &str {
 pub fn json_lines(text: &str) -> Vec<serde_json::Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
+
+/// That of a feature, in a file that `train` wrote.
+pub fn weight_in(model: &std::path::Path, feature: &str) -> f32 {
+    let model = std::fs::read_to_string(model).unwrap();
+    let mut rows = model.lines().filter_map(|line| line.split_once(' '));
+    rows.find(|(name, _)| *name == feature).unwrap().1.trim().parse().unwrap()
+}

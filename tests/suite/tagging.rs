@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::annotate::{annotate, chains};
-use crate::support::{arg, coreflow};
+use crate::support::{arg, coreflow, weight_in};
 
 /// Its people and organisations, whatever chains they are in.
 fn names(options: &[&str], lang: &str, text: &str) -> Vec<String> {
@@ -133,14 +133,7 @@ fn the_boundary_trainer_learns_what_its_documents_show() {
             json!({"id": "d", "lang": "en", "text": "Igor Veldanov said no.", "chains": chains});
         std::fs::write(&documents, line.to_string()).unwrap();
         coreflow(&["train", "boundaries", arg(&documents), "--out", arg(&model)], "").ok();
-        let model = std::fs::read_to_string(&model).unwrap();
-        model
-            .lines()
-            .find_map(|line| line.strip_prefix("PersonWithin "))
-            .unwrap()
-            .trim()
-            .parse()
-            .unwrap()
+        weight_in(&model, "PersonWithin")
     };
     assert!(weight_of_a_cut(&[[0, 4], [5, 13]]) > 0.0);
     assert!(weight_of_a_cut(&[[0, 13]]) < 0.0);
