@@ -36,7 +36,6 @@ mod shortening;
 mod signature;
 pub mod sounds;
 pub mod spelling;
-pub mod table2;
 pub mod tokens;
 mod traits;
 mod unspaced;

@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::table2;
 use coreflow_core::model_file::Format;
+use coreflow_names::hungarian;
 use coreflow_names::logistic;
-use coreflow_names::{hungarian, table2};
 
 const FORMAT: Format = Format { kind: "paper-names", version: 1 };
 

@@ -18,6 +18,7 @@ mod pairs;
 mod partition;
 mod prior;
 mod settings;
+pub mod table2;
 pub mod topics;
 mod translation;
 mod translator;

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 use coreflow_names::logistic::{self, Example};
-use coreflow_names::table2;
 use coreflow_paper::classifier::{Classifier, features};
 use coreflow_paper::orthography;
+use coreflow_paper::table2;
 
 const L1: f32 = 1.0;
 
