@@ -205,3 +205,11 @@ fn a_body_is_shown_by_its_usual_name_without_stray_marks() {
     // It only looks inflected.
     assert_eq!(shown("cs", &[["Norveli"; 16].as_slice(), &["Klub Norveli"]].concat()), ["Norveli"]);
 }
+
+#[test]
+fn a_word_of_a_listed_name_is_not_its_acronym() {
+    let table =
+        "one\tother\ttype\tlang1\tlang2\nUnite\tООН\tORG\ten\tru\nUnite\t联合国\tORG\ten\tzh\n";
+    let out = coreflow(&["names", "match", "--explain"], table).ok();
+    assert_eq!(out.matches("Unrelated").count(), 2, "{out}");
+}

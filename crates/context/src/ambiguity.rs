@@ -8,8 +8,7 @@ use super::grouping::Weight;
 /// Between these values of commonness, a person's full name goes from one sense to many.
 const FULL_RARE: f32 = 100.0;
 const FULL_COMMON: f32 = 150.0;
-/// A name of one word mostly stands for whoever is best known, so it rises later and less far.
-const LONE_RARE: f32 = 150.0;
+/// A name of one word mostly stands for whoever is best known, so it only starts there, and rises less far.
 const LONE_COMMON: f32 = 210.0;
 const LONE_MOST: f32 = 0.6;
 /// How many full bags it takes to outweigh the doubt that the commonest name has a second sense.
@@ -36,7 +35,7 @@ impl Ambiguity {
         let share = if is_full {
             ramp(FULL_RARE, FULL_COMMON)
         } else {
-            LONE_MOST * ramp(LONE_RARE, LONE_COMMON)
+            LONE_MOST * ramp(FULL_COMMON, LONE_COMMON)
         };
         Self { share, is_unique: false }
     }

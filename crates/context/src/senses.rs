@@ -7,8 +7,6 @@ use super::bag::BagWord;
 use super::grouping::{Grouping, Weight};
 use super::{Ambiguity, Bag, Settings};
 
-/// Affinities below this hardly tell which sense fits better.
-const CHANCE: f32 = 0.005;
 const SENSE_WORDS: usize = 124;
 
 /// The senses of one name, in the order of their first bags in the sample.
@@ -100,8 +98,9 @@ impl Senses {
 
 /// Of the candidates with their affinities, the likeliest: popularity decides where context cannot.
 fn likeliest(candidates: impl Iterator<Item = (usize, (f32, Weight))>) -> Option<(usize, f32)> {
-    let appeal =
-        |(affinity, weight): (f32, Weight)| (affinity + CHANCE) * weight.stories.sqrt().sqrt();
+    let appeal = |(affinity, weight): (f32, Weight)| {
+        (affinity + f32::EPSILON) * weight.stories.sqrt().sqrt()
+    };
     let best = candidates.max_by(|one, other| appeal(one.1).total_cmp(&appeal(other.1)));
     best.map(|(candidate, (affinity, _))| (candidate, affinity))
 }

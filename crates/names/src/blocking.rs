@@ -7,16 +7,11 @@ use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::model::Model;
-use crate::name::{Name, NameWord};
+use crate::name::{COMMON_WORD, Name, NameWord, RARE_WORD};
 use crate::signature::{Signature, WordSignature};
 use crate::sounds::{Writing, skeleton};
 use crate::spelling::Spelt;
 use crate::tokens::Kind;
-
-/// A word of a longer name must be this rare to be sought as a name of its own.
-const DISTINCTIVE: u8 = 44;
-/// So few names share a word this rare that the rest of them may be spelt in any way.
-const RARE: u8 = 52;
 
 /// Within a blocking key, `Peer` meets `Peer` and `Seeks` meets `Offers`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -107,7 +102,7 @@ impl Model<'_> {
                 if words.len() == 1 {
                     keys.add_signed(Family::Whole, skeleton ^ numbers, Role::Peer, alone);
                     keys.add_signed(Family::Word, skeleton, Role::Seeks, alone);
-                } else if name.is_person || at < 2 && word.rarity >= DISTINCTIVE || is_body(word) {
+                } else if name.is_person || at < 2 && word.rarity >= COMMON_WORD || is_body(word) {
                     keys.add_signed(Family::Word, skeleton, Role::Offers, alone);
                     // Syllables garble consonants, so one word in common must do.
                     if word.writing >= Writing::Han {
@@ -139,7 +134,7 @@ impl Model<'_> {
         let gloss = if name.describes(word) || word.start > 0 { word.glosses[0] } else { 0 };
         let meanings = [word.meanings[0], word.meanings[1], word.kin, gloss].into_iter();
         meanings.filter(|id| *id != 0).for_each(|id| add(self.english(id).skeleton, id));
-        let translated = !name.is_person && word.meanings[0] != 0 && word.rarity < DISTINCTIVE;
+        let translated = !name.is_person && word.meanings[0] != 0 && word.rarity < COMMON_WORD;
         if !translated {
             let mut cuts = SmallVec::from_buf([spelt.stem(), whole.stem(), spelt.sounds]);
             cuts.dedup();
@@ -178,7 +173,8 @@ fn add_whole_keys(name: &Name, words: &[&NameWord], keys: &mut Keys) {
         let hashes = words.iter().map(|word| xxh3_64(&meaning(word).to_le_bytes()));
         keys.add(Family::Meaning, hashes.fold(0, u64::wrapping_add), Role::Peer);
     }
-    for word in words.iter().filter(|word| word.rarity >= RARE) {
+    // So few names share a rare word that the rest of them may be spelt in any way.
+    for word in words.iter().filter(|word| word.rarity >= RARE_WORD) {
         keys.add(Family::Stem, xxh3_64(name.spelt(word).stem()), Role::Peer);
     }
     // Meets the same name written as one word.

@@ -8,12 +8,9 @@ use hashbrown::HashMap;
 
 use crate::country::Country;
 use crate::model::{Model, word_key};
-use crate::name::{Name, NameWord};
+use crate::name::{Name, NameWord, RARE_WORD};
 use crate::tokens::Kind;
 use crate::vocabulary::{CLASS_KEYS, Class, FILE, FIRST_COUNTRY, english_root};
-
-/// A rarer word makes the name of a body its own.
-const STOCK_WORD: u8 = 52;
 
 /// Stands for the country of a European or international body, which is no state's.
 const SEVERAL_COUNTRIES: u8 = FIRST_COUNTRY - 1;
@@ -58,7 +55,7 @@ impl NameWord {
     /// Whether it is a common word that the names of many bodies have.
     pub(crate) fn is_stock(&self) -> bool {
         self.meanings[0] != 0
-            && (self.rarity < STOCK_WORD || self.is(Class::NationalWord))
+            && (self.rarity < RARE_WORD || self.is(Class::NationalWord))
             && self.kind != Kind::Acronym
     }
 }

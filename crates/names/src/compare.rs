@@ -7,6 +7,7 @@ use crate::link_features::{Emit, NameFeature};
 use crate::model::Model;
 use crate::name::{Name, NameWord};
 use crate::overlap::Overlap;
+use crate::sounds::Writing;
 
 /// Two names are covered so well, of 2 at most, if all their words have likely partners.
 const WORD_FOR_WORD: f32 = 1.8;
@@ -185,10 +186,14 @@ impl Model<'_> {
             [true, false] if is_other_word(one, other) => Alignment::new(),
             [false, true] if is_other_word(other, one) => Alignment::new(),
             _ => {
-                // Within a name an acronym may be an adjective, but alone it means its listed name and no more.
-                let is_listed = |name: &Name| name.is_acronym() && name.other_reading.is_some();
+                // Alone, an acronym or a Chinese word means its listed name, and not one word of it.
+                let is_listed = |name: &Name| {
+                    let is_han = matches!(&*name.words, [word] if word.writing == Writing::Han);
+                    let words = name.other_reading.as_ref().map_or(0, |it| it.words.len());
+                    !name.is_person && (name.is_acronym() && words > 0 || is_han && words > 1)
+                };
                 let mut pairs = self.align(one, other);
-                if one.words.len() != other.words.len() && names.into_iter().any(is_listed) {
+                if names.into_iter().any(is_listed) {
                     pairs.retain(|pair| pair.reason != Reason::Meaning);
                 }
                 pairs

@@ -7,10 +7,6 @@ use crate::reading::Reading;
 use crate::tokens::Kind;
 use crate::vocabulary::Grammar;
 
-/// A woman's given name is believed if the man's that it inflects is at most this much commoner.
-/// Six steps of rarity are about three times.
-const RARITY_MARGIN: u8 = 6;
-
 impl Model<'_> {
     /// By the surname's ending, and where that is open, by the given name.
     pub(crate) fn gender(&self, words: &[Reading]) -> Option<Gender> {
@@ -37,7 +33,7 @@ impl Model<'_> {
             _ if ends_in(&grammar.feminine_or_oblique) => is_oblique,
             _ if ends_in(&grammar.feminine_or_masculine) => {
                 let as_man = spelt.ends().skip(1).map(|end| rarity(&spelt.sounds[..end])).min();
-                rarity(spelt.sounds) < UNSEEN.min(as_man.unwrap_or(UNSEEN) + RARITY_MARGIN)
+                rarity(spelt.sounds) < as_man.unwrap_or(UNSEEN)
             }
             _ => false,
         };

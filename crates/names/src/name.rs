@@ -15,13 +15,10 @@ use crate::vocabulary::Class;
 use coreflow_core::document::{EntityType, Lang};
 use coreflow_core::text::Gender;
 
-/// Rarities: below the first a word is in many things' names; from the second it is seldom in a
-/// person's, and from the third hardly ever.
-pub const COMMON_WORD: u8 = 40;
-const UNUSUAL_NAME: u8 = 44;
-const NO_NAME: u8 = 60;
-/// A word this rare in the names of bodies belongs to one of them.
-const COINED_WORD: u8 = 56;
+/// Below this rarity a word is in many names.
+pub const COMMON_WORD: u8 = 44;
+/// From this rarity on it is in so few that it belongs to one body, or to no person.
+pub const RARE_WORD: u8 = 52;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {
@@ -118,7 +115,7 @@ impl Name {
 
     /// Whether no other body is likely to bear the name: it has a very rare word, or says whose it is.
     pub fn is_distinctive(&self) -> bool {
-        let is_rare = |word: &NameWord| word.kind != Kind::Acronym && word.rarity >= COINED_WORD;
+        let is_rare = |word: &NameWord| word.kind != Kind::Acronym && word.rarity >= RARE_WORD;
         !self.is_person
             && !self.is_generic
             && self
@@ -232,10 +229,10 @@ impl Name {
     /// whole name is a phrase like "Iron Duke". A Mr Weiss is no Mr White.
     pub(crate) fn describes(&self, word: &NameWord) -> bool {
         let is_phrase = || {
-            self.words[0].rarity >= UNUSUAL_NAME
+            self.words[0].rarity >= COMMON_WORD
                 && self.words.iter().all(|word| word.glosses[0] != 0)
         };
-        let is_no_name = word.rarity >= NO_NAME;
+        let is_no_name = word.rarity >= RARE_WORD;
         word.glosses[0] != 0 && (word.kind == Kind::Epithet || is_no_name || is_phrase())
     }
 

@@ -24,10 +24,8 @@ const MARGIN: usize = 160;
 const MENTIONS: usize = 3;
 /// A place this near to a mention is its attribute, as in "India's Supreme Court".
 const ADJACENT: usize = 6;
-/// The votes of a place that is adjacent to a mention, near one, or elsewhere, and of the country
-/// that the language is at home in.
+/// The votes of a place that is adjacent to a mention, near one, or elsewhere.
 const VOTES: [u32; 3] = [12, 2, 1];
-const HOME_VOTES: u32 = 1;
 /// The lists have a body of the name in that country.
 const KNOWN_BODY: u32 = 4;
 /// Set beside a word's country if it may be the first of a place's two words.
@@ -74,8 +72,8 @@ impl PlaceFinder<'_> {
         let spans = chain.names().filter_map(|mention| mention.span.clone()).take(MENTIONS);
         let spans: SmallVec<[_; MENTIONS]> = spans.collect();
         let mut votes = [0; 256];
-        let home = Grammar::of(self.lang).home;
-        votes[usize::from(home)] = HOME_VOTES;
+        // The language's home counts as one more place of the text.
+        votes[usize::from(Grammar::of(self.lang).home)] = VOTES[2];
         let mut vote = |place: Range<usize>, country: u8| {
             let gap = |span: &Range<usize>| {
                 span.start.saturating_sub(place.end).max(place.start.saturating_sub(span.end))

@@ -12,11 +12,10 @@ const UNRELATED: f32 = -4.0;
 const SAME: f32 = 6.0;
 /// Below this logit, names are not alike.
 const UNLIKE: f32 = -1.0;
-/// From here on a lone name is a common given name, and two contexts are about one story.
+/// From here on a lone name is a common given name.
 const GIVEN_NAME: f32 = 0.7;
-const CLOSE_CONTEXTS: f32 = 0.6;
 /// Below this logit names leave doubt, and below this agreement contexts do.
-const SURE: f32 = 3.0;
+pub const SURE: f32 = 3.0;
 const USUAL_AGREEMENT: f32 = 0.33;
 /// After so many years a family name starts to be somebody else's, and after so many more it is.
 const GENERATION: [f32; 2] = [8.0, 30.0];
@@ -72,11 +71,10 @@ impl Evidence {
         let is_person = one.spelling.is_person();
         // That one Ahmed Somebody is also called Ahmed says nothing of the Ahmeds of other documents.
         let is_bare = [one, other].iter().any(|end| end.name.as_given_name() > GIVEN_NAME);
-        let needs_context = is_bare && full.is_full() && contexts.agreement < CLOSE_CONTEXTS;
         Self {
             agreement: contexts.agreement,
             disagreement: contexts.disagreement,
-            alias: AliasUse::between(one, other).filter(|_| !needs_context),
+            alias: AliasUse::between(one, other).filter(|_| !(is_bare && full.is_full())),
             is_short: !short.is_full(),
             lengths_differ: one.name.word_count() != other.name.word_count(),
             are_neighbours: *one.spelling.entity_type() == EntityType::Organisation

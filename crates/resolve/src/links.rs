@@ -5,13 +5,11 @@ use coreflow_names::logistic::sigmoid;
 
 use crate::blocks::Likeness;
 use crate::edge::{Edge, SURE_NAMES, Weight};
-use crate::evidence::{End, Evidence, names_logit};
+use crate::evidence::{End, Evidence, SURE, names_logit};
 use crate::rounds::{self, GraphUpdate};
 use crate::senses::NameSenses;
 use crate::{CERTAIN, News, Node};
 
-/// A logit: about three to one.
-const LIKELY_NAMES: f32 = 1.0;
 /// Two names of bodies score so much only if a list has them as one.
 const LISTED_NAMES: i16 = 950;
 /// Scores move in steps, so that a small change of context changes no edge.
@@ -91,8 +89,7 @@ impl News {
         let score = (sigmoid(logit) * f32::from(CERTAIN)) as i16;
         let score = (score + STEP / 2) / STEP * STEP;
         // A further word, or an alias between unlike names, may come from a span over two people.
-        let is_capped =
-            evidence.are_full_people && (names < LIKELY_NAMES || evidence.lengths_differ);
+        let is_capped = evidence.are_full_people && (names < SURE || evidence.lengths_differ);
         let score = if is_capped { score.min(SURE_NAMES - STEP) } else { score };
         (score >= self.settings.faintest_link()).then(|| match evidence.only_witness(names) {
             Some(witness) => Weight::SingleDocument { score, witness: (witness >> 16) as u16 },

@@ -27,16 +27,13 @@ const MOST_NODES: usize = 4096;
 const MOST_TRAITS: usize = 256;
 /// A cluster seen in more stories than this does not move on the word of one chain.
 const SINGLE_DOCUMENT_STORIES: i32 = 3;
-/// The edges between two clusters must join nodes with one in so many of the smaller one's stories.
-const LEAST_BACKING: i32 = 8;
+/// Names with less than one in so many of a cluster's stories are strays, and do not speak for it.
+const STRAY: i32 = 8;
 /// Where one side has far more stories than the other, it counts as so many times the other's.
 const MOST_IMBALANCE: i32 = 4;
-/// What twice the stories add to the score by which a target is chosen.
+/// What twice the stories add to the score by which a target is chosen, and to a proposal's place in
+/// the queue, so that stray names do not shut out usual ones.
 const POPULARITY_PRIOR: i16 = 45;
-/// What they add to a proposal's place in the queue, so that stray names do not shut out usual ones.
-const PRECEDENCE: i16 = 50;
-/// A source with at most one in so many of its target's stories is a stray.
-const STRAY: i32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Round {
@@ -181,9 +178,9 @@ fn support(cluster: &Cluster, links: &[(Node, Edge)]) -> Option<i16> {
         sum += score * from.rank.stories();
     }
     let is_backed = if representative.rank.is_full() == to.rank.is_full() {
-        best >= SURE_NAMES.into() || backing * LEAST_BACKING >= stories.min(to.rank.stories())
+        best >= SURE_NAMES.into() || backing * STRAY >= stories.min(to.rank.stories())
     } else {
-        backing * LEAST_BACKING >= stories.min(MOST_IMBALANCE * to.rank.stories())
+        backing * STRAY >= stories.min(MOST_IMBALANCE * to.rank.stories())
     };
     let score = if is_backed { (2 * best + sum / stories) / 3 } else { 0 };
     (against * 4 < stories).then_some(score as i16)
@@ -214,8 +211,7 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
     let mut queue = proposals.to_vec();
     queue.sort_unstable_by_key(|proposal| {
         let representative = proposal.cluster.representative();
-        let precedence = PRECEDENCE * i16::from(representative.rank.doublings());
-        Reverse((proposal.score + precedence, representative))
+        Reverse((with_popularity(proposal.score, representative), representative))
     });
     for proposal in queue {
         let (from, to) = (proposal.cluster.representative(), proposal.to);
@@ -230,7 +226,7 @@ pub fn grant(proposals: &[&Proposal], round: Round) -> Vec<Outcome> {
         let backing = from.rank.stories().min(to.rank.stories());
         let most = [targets.most_stories, sources.most_stories];
         let stories_affected = most[0].max(most[1]).min(MOST_IMBALANCE * most[0].min(most[1]));
-        let is_backed = backing * LEAST_BACKING >= stories_affected;
+        let is_backed = backing * STRAY >= stories_affected;
         // The next round weighs a cannot-link against all the edges between the two.
         let must_wait =
             is_backed && targets.is_barred_from(sources) || targets.is_narrowed_by(sources);
@@ -335,8 +331,8 @@ impl MergeSet {
         })
     }
 
-    /// Whether the two hold other senses of the same names. Those must have an eighth of the
-    /// smaller set's stories. Several senses of a surname may attach to one full name.
+    /// Whether the two hold other senses of the same names. Those must be no strays in the
+    /// smaller set. Several senses of a surname may attach to one full name.
     fn has_namesakes_in(&self, other: &Self) -> bool {
         let is_full = |member: &&Member| member.node.rank.is_full();
         let is_named = self.members.iter().chain(&other.members).any(|member| is_full(&member));
@@ -355,13 +351,13 @@ impl MergeSet {
             }
         }
         let lesser = ours.map(stories).sum::<i32>().min(theirs.map(stories).sum());
-        parted > 0 && parted * 8 >= lesser
+        parted > 0 && parted * STRAY >= lesser
     }
 
     fn absorb(&mut self, sources: &mut Self, score: i16) {
         let mut sources = std::mem::take(sources);
         // Otherwise two stray names with different last words could keep a large entity in two parts.
-        if sources.stories * 8 <= self.stories {
+        if sources.stories * STRAY <= self.stories {
             sources.traits.iter_mut().for_each(Traits::forget_last_word);
         }
         // Of two single stories, either may be the misplaced one.
