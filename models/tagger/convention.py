@@ -8,7 +8,7 @@ from pathlib import Path
 import regex
 from corpora import LABELLED, LOC, ORG, PER, Sentence, read_conll
 from lists import translations
-from votes import Verdict
+from votes import Doubt, Verdict, english_labels, other_labels
 
 UNION_OF_STATES = regex.compile(
     r"(?:EU|UE|EÚ|ЕС|ЄС|ΕΕ)(?:[-:'].*|s)?|(?i:eur[oó]p\w+ [uú]ni\w+|uni\w+ europ\w+|evrop\w+ uni\w+|[еє]вросоюз\w*"
@@ -42,7 +42,7 @@ def one_word_bodies(data: Path, english: list[Verdict]) -> set[str]:
     words = Counter(word for _, s, _ in english for word in regex.findall(r"\w+", s.text))
     for _, sentence, unsure in english:
         for start, end, kind in sentence.spans:
-            kinds[sentence.text[start:end]][kind] += (start, end, 0) not in unsure
+            kinds[sentence.text[start:end]][kind] += (start, end, ()) not in unsure
     bodies = {
         name
         for name, seen in kinds.items()
@@ -93,3 +93,31 @@ def reconcile(corpus: str, sentence: Sentence, places: set[str], bodies: set[str
             if is_free and word[0] in bodies:
                 spans.append((word.start(), word.end(), ORG))
     return Sentence(text, sorted(spans))
+
+
+Sources = dict[str, list[tuple[Sentence, list[Doubt]]]]
+
+
+def labelled(data: Path, work: Path, split: str) -> Sources:
+    """The sentences of each source in the one convention, with the stretches that are in doubt."""
+    english = list(english_labels(data, work))
+    bodies = one_word_bodies(data, english)
+    sources: Sources = defaultdict(list)
+    for corpus in LABELLED:
+        sentences = read_conll(data, corpus, split)
+        places = acting_places(corpus, sentences)
+        sources[corpus] = [(reconcile(corpus, s, places, bodies), []) for s in sentences]
+    for row, sentence, unsure in [*english, *other_labels(work)] if split == "train" else []:
+        source = row["source"] if row["source"].endswith("en") else f"taught/{row['source'][-2:]}"
+        settled = reconcile(source, sentence, set(), bodies)
+        # The convention settles what the teachers dispute.
+        sure = [
+            (a, b)
+            for a, b, kind in settled.spans
+            if (a, b, kind) not in sentence.spans or (kind == ORG and sentence.text[a:b] in bodies)
+        ]
+        left = [
+            doubt for doubt in unsure if not any(a <= doubt[0] < doubt[1] <= b for a, b in sure)
+        ]
+        sources[source].append((settled, left))
+    return sources

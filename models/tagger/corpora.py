@@ -10,7 +10,6 @@ from pathlib import Path
 
 TYPES = ("PER", "ORG", "LOC")
 PER, ORG, LOC = range(3)
-LABELS = 1 + 2 * len(TYPES)  # Outside, then the beginning and the inside of each type.
 UNSPACED = {"zh", "ja", "ko", "th"}
 
 # The corpora whose labels are used, and how much each counts. News that people labelled counts most.
@@ -33,19 +32,23 @@ ENGLISH_TEXT = {
     "parallel/flores200/en": 1.0, "parallel/xquad/en": 0.7,
 }  # fmt: skip
 OTHER_TEXT = {
-    "text/reading/he": 1.5, "ner/wikiann/he": 2.0, "text/treebanks/fa": 2.5, "text/reading/fa": 0.7,
-    "text/wikipedia-public-life/fa": 1.5, "text/wikipedia-public-life/ko": 1.0, "text/treebanks/ko": 0.4,
-    "ner/wikiann/ko": 0.5, "text/wikipedia-public-life/zh": 0.8, "text/reading/zh": 0.8, "ner/wikiann/zh": 0.2,
-    "text/wikipedia-public-life/hi": 1.0, "ner/il-ner/hi": 1.5, "ner/il-ner/ur": 0.3,
-    "text/wikipedia-public-life/ar": 2.5, "text/reading/ar": 0.4, "text/wikinews/ja": 1.0,
-    "text/thaigov/th": 0.4, "text/wikinews-it/it": 2.0, "text/treebanks/nl": 0.6, "ner/wikiann/nl": 0.4,
-    "text/treebanks/tr": 0.3, "text/treebanks/vi": 0.3, "text/wikipedia-public-life/ru": 1.2,
-    "text/wikipedia-public-life/de": 1.2, "text/wikipedia-public-life/es": 0.3,
-    "text/wikipedia-public-life/fr": 0.3, "text/wikinews-more/fr": 0.3, "ner/wikiann/bg": 1.0,
-    "ner/wikiann/pl": 1.0, "ner/wikiann/uk": 1.0, "ner/wikiann/el": 0.5,
-    "parallel/flores200/ar": 0.5, "parallel/flores200/bg": 0.6, "parallel/flores200/cs": 0.7,
-    "parallel/flores200/pl": 0.6, "parallel/flores200/ru": 0.5, "parallel/flores200/sl": 0.7,
-    "parallel/flores200/uk": 0.6, "parallel/xquad/el": 0.4, "parallel/xquad/hi": 0.6, "parallel/xquad/zh": 0.3,
+    "text/reading/he": 2.0, "ner/wikiann/he": 3.0,
+    "text/treebanks/fa": 4.0, "text/reading/fa": 0.5, "text/wikipedia-public-life/fa": 2.0,
+    "text/wikipedia-public-life/ko": 2.0, "text/treebanks/ko": 1.0, "ner/wikiann/ko": 2.0, "ner/multiconer/ko": 1.2,
+    "text/wikipedia-public-life/zh": 1.5, "text/reading/zh": 1.5, "ner/wikiann/zh": 0.5,
+    "text/wikipedia-public-life/hi": 1.5, "ner/il-ner/hi": 2.0, "ner/il-ner/ur": 0.5,
+    "text/wikipedia-public-life/ar": 4.0, "text/reading/ar": 0.7, "ner/wikiann/ar": 1.0,
+    "text/wikinews/ja": 2.0, "text/thaigov/th": 0.7, "text/wikinews-it/it": 3.0,
+    "text/treebanks/nl": 1.0, "ner/wikiann/nl": 2.0, "text/treebanks/tr": 0.7, "ner/wikiann/tr": 0.8,
+    "text/treebanks/vi": 0.5, "ner/wikiann/vi": 0.3, "ner/wikiann/el": 0.8,
+    "text/wikipedia-public-life/ru": 2.5, "ner/wikiann/ru": 1.0,
+    "text/wikipedia-public-life/de": 3.0, "ner/wikiann/de": 1.0, "text/wikipedia-public-life/es": 0.7,
+    "text/wikipedia-public-life/fr": 0.7, "text/wikinews-more/fr": 0.7,
+    "ner/wikiann/bg": 2.5, "ner/wikiann/pl": 2.5, "ner/wikiann/uk": 2.5,
+    "parallel/flores200/ar": 0.7, "parallel/flores200/bg": 1.0, "parallel/flores200/cs": 1.2,
+    "parallel/flores200/pl": 0.8, "parallel/flores200/ru": 0.6, "parallel/flores200/sl": 1.2,
+    "parallel/flores200/uk": 1.0, "parallel/flores200/de": 0.5,
+    "parallel/xquad/el": 0.5, "parallel/xquad/hi": 0.7, "parallel/xquad/zh": 0.5,
 }  # fmt: skip
 MOST_CHARACTERS = 2_500_000  # of a source in another language than English
 

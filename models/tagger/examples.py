@@ -8,27 +8,27 @@ import pickle
 import random
 import sys
 from array import array
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import regex
-from convention import acting_places, one_word_bodies, reconcile
-from corpora import LABELLED, LOC, ORG, PER, TYPES, Sentence, Span, read_conll
+from coined import coin
+from convention import Sources, labelled
+from corpora import LOC, ORG, PER, TYPES, Sentence, Span, read_conll
 from generated import Generator
 from lists import clubs, listed_names
+from tags import IGNORE, TAGS, in_units
 from units import GAP, LINE, MOST_PIECES, NGRAMS, Reader, Unit, may_be_name
-from votes import english_labels, other_labels
+from votes import Doubt
 
 MOST_LISTED = 8000
-GENERATED_SHARE, FEWEST_GENERATED = 0.15, 1500
+GENERATED_SHARE, FEWEST_GENERATED = 0.2, 2000
 TWEETS = ("btc/en", "wnut17/en", "parstwiner/fa", "smartdata/de")
 PROCLITICS = {"ar": "ووولب", "he": "ווללבש"}
 
-Example = tuple[
-    list[int], list[Span], list[Span]
-]  # Units, names, and stretches whose labels are not to be trusted.
+# Units, names, and stretches in doubt, each with IGNORE or the number of its chances in place of a type.
+Example = tuple[list[int], list[Span], list[Span]]
 
 
 @dataclass
@@ -38,32 +38,34 @@ class Examples:
     rows: "array[int]" = field(default_factory=lambda: array("i"))
     flags: "array[int]" = field(default_factory=lambda: array("q"))
     candidates: bytearray = field(default_factory=bytearray)
+    # The chance of each tag, for each unit in doubt. The first rows stand for the tags themselves.
+    chances: "array[float]" = field(
+        default_factory=lambda: array("f", (m == n for m in range(TAGS) for n in range(TAGS)))
+    )
     train: dict[str, list[Example]] = field(default_factory=dict)
     generated: dict[str, list[Example]] = field(default_factory=dict)  # By language.
     dev: dict[str, list[Example]] = field(default_factory=dict)
+    # To swap into sentences, by language and type.
     names: dict[tuple[str, int], list[list[int]]] = field(default_factory=dict)
+    coined: dict[tuple[str, int], list[list[int]]] = field(default_factory=dict)
 
-    def encode(self, reader: Reader, text: str, names: list[Span], unsure: list[Span]) -> Example:
+    def encode(self, reader: Reader, text: str, names: list[Span], unsure: list[Doubt]) -> Example:
         found = list(reader.units(text))
-        starts, ends = [start for _, start, _ in found], [end for _, _, end in found]
+        bounds, doubts = [(start, end) for _, start, end in found], []
+        for start, end, chances in in_units(bounds, unsure):
+            doubts.append((start, end, len(self.chances) // TAGS if chances else IGNORE))
+            self.chances.extend(chances)
+        units = [self.numbers.setdefault(unit, len(self.numbers)) for unit, _, _ in found]
+        return units, in_units(bounds, names), doubts
 
-        def in_units(spans: list[Span]) -> list[Span]:
-            kept: list[Span] = []
-            for start, end, kind in spans:
-                first, last = (
-                    max(bisect_right(ends, start), kept[-1][1] if kept else 0),
-                    bisect_left(starts, end),
-                )
-                if first < last:
-                    kept.append((first, last, kind))
-            return kept
-
-        numbers = self.numbers
-        return (
-            [numbers.setdefault(unit, len(numbers)) for unit, _, _ in found],
-            in_units(names),
-            in_units(unsure),
-        )
+    def encode_names(self, reader: Reader, language: str, names: list[str]) -> list[list[int]]:
+        if proclitics := PROCLITICS.get(language):
+            joined = (random.choice(proclitics) + name for name in names[::4])
+            names = names + [name.replace("لال", "لل", 1) for name in joined]
+        # The first unit of a name that stands within an unspaced text must not follow a space.
+        lead = "。" if language in ("zh", "ja", "th") else ""
+        encoded = (self.encode(reader, lead + name, [], [])[0][len(lead) :] for name in names)
+        return list(filter(None, encoded))
 
     def describe(self, reader: Reader) -> None:
         for unit in list(self.numbers)[len(self.flags) :]:
@@ -72,29 +74,6 @@ class Examples:
             self.rows.extend(ngrams + [0] * (NGRAMS - len(ngrams)))
             self.flags.append(flags)
             self.candidates.append(may_be_name(unit))
-
-
-Sources = dict[str, list[tuple[Sentence, list[Span]]]]
-
-
-def labelled(data: Path, work: Path, split: str) -> Sources:
-    """The sentences of each source in the one convention, with the stretches that are in doubt."""
-    english = list(english_labels(data, work))
-    bodies = one_word_bodies(data, english)
-    sources: Sources = defaultdict(list)
-    for corpus in LABELLED:
-        sentences = read_conll(data, corpus, split)
-        places = acting_places(corpus, sentences)
-        sources[corpus] = [(reconcile(corpus, s, places, bodies), []) for s in sentences]
-    for row, sentence, unsure in [*english, *other_labels(work)] if split == "train" else []:
-        source = row["source"] if row["source"].endswith("en") else f"taught/{row['source'][-2:]}"
-        sentence = reconcile(source, sentence, set(), bodies)
-        # The convention settles what the teachers dispute.
-        settled = {
-            (a, b) for a, b, kind in sentence.spans if kind == ORG and row["text"][a:b] in bodies
-        }
-        sources[source].append((sentence, [span for span in unsure if span[:2] not in settled]))
-    return sources
 
 
 def add_generated(examples: Examples, reader: Reader, data: Path, sources: Sources) -> None:
@@ -108,6 +87,7 @@ def add_generated(examples: Examples, reader: Reader, data: Path, sources: Sourc
         for name in listed["en", "ORG"] + listed["und", "ORG"]
         if regex.fullmatch(r"[A-Z][A-Za-z]{2,}", name)
     ]
+    brands += coin(reader, brands, "en", ORG, len(brands))
     for language, sentences in sure.items():
         names = {kind: set[str]() for kind in (PER, ORG, LOC)}
         for sentence in sentences:
@@ -116,9 +96,10 @@ def add_generated(examples: Examples, reader: Reader, data: Path, sources: Sourc
         pools = {}
         for kind, seen in names.items():
             more = plain(listed.get((language, TYPES[kind]), []), max(len(seen), 2000))
-            pools[kind] = (
-                plain(sorted(name for name in seen if not name.islower()), len(seen)) + more
-            )
+            known = plain(sorted(name for name in seen if not name.islower()), len(seen)) + more
+            coined = coin(reader, known, language, kind, min(len(known) // 2, MOST_LISTED))
+            examples.coined[language, kind] = examples.encode_names(reader, language, coined)
+            pools[kind] = known + coined
         generator = Generator(language, sentences, pools, brands, club_names)
         made = generator.examples(max(FEWEST_GENERATED, int(GENERATED_SHARE * len(sentences))))
         examples.generated[language] = [examples.encode(reader, s.text, s.spans, []) for s in made]
@@ -167,17 +148,9 @@ def add_names(examples: Examples, reader: Reader, data: Path) -> None:
             chosen = plain(names, MOST_LISTED * (1 if label == "LOC" else 2))
             if (language, label) == ("ar", "PER"):
                 chosen += lineage_names(data)
-            if proclitics := PROCLITICS.get(language):
-                chosen += [
-                    (random.choice(proclitics) + name).replace("لال", "لل", 1)
-                    for name in chosen[::4]
-                ]
-            # The first unit of a name that stands within an unspaced text must not follow a space.
-            lead = "。" if language in ("zh", "ja", "th") else ""
-            encoded = [
-                examples.encode(reader, lead + name, [], [])[0][len(lead) :] for name in chosen
-            ]
-            examples.names[language, TYPES.index(label)] = [units for units in encoded if units]
+            examples.names[language, TYPES.index(label)] = examples.encode_names(
+                reader, language, chosen
+            )
 
 
 def load(path: Path) -> Examples:
@@ -185,7 +158,7 @@ def load(path: Path) -> Examples:
 
 
 def main(data: Path, work: Path) -> None:
-    reader, examples = Reader(*pickle.loads((work / "vocabulary.pickle").read_bytes())), Examples()
+    reader, examples = Reader.load(work), Examples()
     sources = labelled(data, work, "train")
     for source, rows in sources.items():
         examples.train[source] = [examples.encode(reader, s.text, s.spans, u) for s, u in rows]

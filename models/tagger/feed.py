@@ -10,14 +10,21 @@ import torch
 from corpora import LABELLED, LOC, ORG, PER, UNSPACED, Span
 from examples import Example, Examples
 from network import MARGIN, PADDING
+from tags import IGNORE, tags_of
 from torch import Tensor
 from units import MARK
 
 # Lower-case words further than this from any possible name are not read.
 READ_BEFORE, READ_AFTER = 3, 4
-LINE_UNIT, GAP_UNIT, IGNORE = 0, 1, -100
+LINE_UNIT, GAP_UNIT = 0, 1
 BATCH_UNITS = 9000
-GENERATED = 0.12  # The share of sentences.
+GENERATED = 0.16  # The share of sentences.
+POOL_SHARES = (
+    0.4,
+    0.35,
+    0.25,
+)  # Of swapped names: from the lists, from other sentences, and coined.
+TAUGHT_WEIGHT = 7.0  # Beside those of `LABELLED`, which the network has read many times.
 # These count for more, and have more of their names swapped.
 FEW_LABELS = {"ar": 2.0, "fa": 1.5, "he": 2.5, "ko": 1.5, "zh": 1.5}
 LATIN = [
@@ -70,11 +77,8 @@ class Feed:
             for source, size in zip(self.sources, sizes, strict=True)
         ]
         weights = [
-            LABELLED.get(source, 2.0 if source.endswith("en") else 1.0) for source in self.sources
-        ]
-        weights = [
-            weight * FEW_LABELS.get(source[-2:], 1)
-            for weight, source in zip(weights, self.sources, strict=True)
+            LABELLED.get(source, TAUGHT_WEIGHT) * FEW_LABELS.get(source[-2:], 1)
+            for source in self.sources
         ]
         self.shares = list(
             accumulate(
@@ -92,8 +96,10 @@ class Feed:
                 if language in LATIN or random.random() < 0.4
                 else language
             )
-        listed = self.examples.names.get((language, kind))
-        pool = listed if listed and random.random() < 0.6 else self.seen.get((language, kind))
+        pools = [self.examples.names, self.seen, self.examples.coined]
+        pool = random.choices(pools, POOL_SHARES)[0].get((language, kind)) or self.seen.get(
+            (language, kind)
+        )
         name = random.choice(pool) if pool else None
         is_surname = name and kind == PER and language not in UNSPACED and random.random() < 0.25
         return name[-1:] if name and is_surname and self.candidates[name[-1]] else name
@@ -159,18 +165,8 @@ class Feed:
             stream.append(LINE_UNIT)
             tags.append(0)
             for units, names, unsure in document:
-                own = [0] * len(units)
-                for start, end, kind in names:
-                    first = 1 + 4 * kind
-                    own[start:end] = (
-                        [first, *[first + 1] * (end - start - 2), first + 2]
-                        if end > start + 1
-                        else [first + 3]
-                    )
-                for start, end, _ in unsure:
-                    own[start:end] = [IGNORE] * (end - start)
                 stream += units
-                tags += own
+                tags += tags_of(len(units), names, unsure)
             stream += [LINE_UNIT] + [PADDING] * MARGIN
             tags += [0] + [IGNORE] * MARGIN
         all_units, all_tags = np.array(stream), np.array(tags)

@@ -6,7 +6,7 @@ words to choose from as <one|other>, and [an organisation's name] that is made o
 
 import random
 import string
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -79,6 +79,9 @@ class Generator:
             for kind, listed in names.items()
         }
         self.brands = brands
+        # What follows the town in the names of many clubs.
+        endings = Counter(name.split()[1] for name in clubs if name.count(" ") == 1)
+        self.club_endings = sorted(word for word in endings.elements() if endings[word] >= 10)
         self.acronyms = [name for name in brands if name.isupper() and len(name) == 3]
         self.is_cased = sum(s.text != s.text.lower() for s in sentences) > 0.7 * len(sentences)
         self.having = defaultdict[int | None, list[Sentence]](list)
@@ -103,9 +106,10 @@ class Generator:
             self.sign_off: 0.7,
             self.club_by_town: min(2, len(self.of_clubs) / 30),
             self.brand: 3,
-            self.partners: 1,
+            self.partners: 1.5,
+            self.couple: 1.5 * (self.language == "en"),
             self.odd_person: 3 * self.is_cased,
-            self.damaged: 2 * self.is_cased,
+            self.damaged: 4 * self.is_cased,
         }
         return [
             join(make()) for make in random.choices(list(shares), list(shares.values()), k=count)
@@ -115,6 +119,7 @@ class Generator:
         person, town = random.choice(self.names[PER]), random.choice(self.words[LOC])
         brand = random.choice(random.choice([self.words[ORG], self.brands]))
         initials = random.choice([letters(3, 3), random.choice(self.acronyms)])
+        club = f"{town} {random.choice(self.club_endings)}"
         slots: dict[str, tuple[str, int | None]] = {
             "PER": (person, PER),
             "ORG": (random.choice(self.names[ORG]), ORG),
@@ -124,7 +129,7 @@ class Generator:
                 person + random.choice([" Street", " Avenue"]) * (self.language == "en"),
                 LOC,
             ),
-            "TOWN": (town, ORG),
+            "TOWN": (random.choice([town, town, club if self.language == "en" else town]), ORG),
             "BRAND": (brand, ORG),
             "FIRM": (random.choice([brand, person.split()[-1], town]), ORG),
             # Some agencies write their initials in lower case.
@@ -149,6 +154,10 @@ class Generator:
     def headline(self) -> Parts:
         sentence = random.choice(self.short)
         parts = split(Sentence(title_case(sentence.text).rstrip(". "), sentence.spans))
+        if random.random() < 0.5:
+            # Headlines call people and firms by one word, which may be any.
+            slots: dict[int | None, str] = {PER: "SURNAME", ORG: "BRAND", LOC: "LOC"}
+            parts = [self.slot(slots[k]) if k in slots else (t, k) for t, k in parts]
         return [("\n", None), *parts, ("\n", None)]
 
     def heading(self) -> Parts:
@@ -190,7 +199,7 @@ class Generator:
     def partners(self) -> Parts:
         parts = split(random.choice(self.having[ORG]))
         at = random.choice([n for n, (_, kind) in enumerate(parts) if kind == ORG])
-        between = random.choice(["/", "/", ", "] + [" and "] * 3 * (self.language == "en"))
+        between = random.choice(["/", "/", "-", ", "] + [" and "] * 3 * (self.language == "en"))
         partner = self.slot(random.choice(["ORG", "OUTLET"]))
         return [*parts[: at + 1], (between, None), partner, *parts[at + 1 :]]
 
@@ -201,6 +210,14 @@ class Generator:
         while len(words) < 2:
             words = random.choice(self.names[PER]).split()
         return parts[:at], words, parts[at + 1 :]
+
+    def couple(self) -> Parts:
+        """Two people, whose surname stands once."""
+        before, words, after = self.around_person()
+        partner = random.choice(
+            [name for name in random.choices(self.names[PER], k=9) if " " in name] or words
+        )
+        return [*before, (partner.split()[0], PER), (" and ", None), (" ".join(words), PER), *after]
 
     def odd_person(self) -> Parts:
         before, (*given, surname), after = self.around_person()
@@ -237,7 +254,7 @@ class Generator:
             return [*before, (name, PER), *split(random.choice(self.short))]
         if way == 1:
             # The capital that opens an article is often a line of its own.
-            return [("\n", None), (f"{name[0]} {name[1:]}", PER), *after]
+            return [("\n", None), (name[0] + random.choice(" \n") + name[1:], PER), *after]
         if way == 2 and before[-1][0].endswith(" "):
             cut = random.randrange(1, len(words))
             name = " ".join(words[:cut]) + "\n" + " ".join(words[cut:])

@@ -1,66 +1,38 @@
 """Has the multilingual teacher label open text. A translation is helped by the labels of its English.
 
-usage: label.py DATA WORK CPU_MINUTES
+usage: label.py DATA WORK CPU_MINUTES PART PARTS
+
+Processes that run side by side each take a part of the text, counted from 0.
 """
 
+import gc
 import sys
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 import torch
-from corpora import OTHER_TEXT, Span, parallel_lines
+from corpora import OTHER_TEXT, parallel_lines
 from doubts import Row, append_rows, rounds
-from teacher import LAYERS, PAD, Teacher, by_length, label_offsets, padded, tokenizer
-from tokenizers import Tokenizer
+from encoder import by_length
+from tags import TAGS, in_units, spans_of, tags_of
+from teacher import Passage, Splitter, Teacher
 from torch import Tensor
 from torch.nn import functional
 from votes import english_labels
 
-SURE = 0.75
-MOST_SUBWORDS = 500
+SURE = 0.93  # Below this, a unit is learnt from as the chances of its tags.
+# The network before knows the convention and reads whole articles. Its log odds count for this much beside the teacher's.
+NETWORK_WEIGHT, NETWORK_DOUBT = 0.4, 0.03
 # Translations are closest in the middle layers. Higher ones group words by the labels that they expect.
 ALIGNING_LAYER = 5
-CARRIED = 1.2  # What a subword's log odds gain from its English partner, and twice that if each is the other's.
-
-
-def decode(
-    text: str, offsets: list[tuple[int, int]], chances: list[list[float]]
-) -> tuple[list[Span], list[Span]]:
-    """The names, and the stretches that the teacher is unsure of. A spaced word goes by its first subword."""
-    names: list[Span] = []
-    unsure: list[Span] = []
-    kind, last_end = -1, -1
-    for (start, end), chance in zip(offsets, chances, strict=False):
-        piece = text[start:end]
-        if not piece.strip():
-            continue
-        start += len(piece) - len(piece.lstrip())
-        within_word = (
-            start == last_end and text[start - 1 : start + 1].isalnum() and text[start] < "\u0900"
-        )
-        last_end = end
-        if within_word:
-            if kind >= 0:
-                names[-1] = (names[-1][0], end, kind)
-            continue
-        by_kind = [chance[1] + chance[2], chance[3] + chance[4], chance[5] + chance[6]]
-        if max(chance[0], *by_kind) < SURE:
-            unsure.append((start, end, 0))
-        previous, kind = kind, by_kind.index(max(by_kind)) if chance[0] < 0.5 else -1
-        if kind >= 0 and previous >= 0 and sum(chance[2::2]) > sum(chance[1::2]):
-            if kind != previous:
-                unsure.append((names[-1][0], end, 0))
-            kind = previous
-            names[-1] = (names[-1][0], end, kind)
-        elif kind >= 0:
-            names.append((start, end, kind))
-    return names, unsure
+CARRIED = 1.0  # What a unit's log odds gain from its English partner, and twice that if each is the other's.
 
 
 class Projection:
-    """Carries labels from English lines to their translations, along the likest subwords."""
+    """Carries labels from English lines to their translations, along the likest units."""
 
-    def __init__(self, data: Path, work: Path, model: Teacher, split: Tokenizer) -> None:
+    def __init__(self, data: Path, work: Path, model: Teacher, split: Splitter) -> None:
         self.model, self.split = model, split
         self.names = {row["text"]: s.spans for row, s, _ in english_labels(data, work)}
         self.originals: dict[str, str] = {}
@@ -71,22 +43,23 @@ class Projection:
         self.read = cache(self.read_english)
 
     def read_english(self, text: str) -> tuple[Tensor, Tensor]:
-        """Each subword's direction, and the labels of the type that it has."""
-        encoded = self.split.encode(text)
-        states = self.model.states(torch.tensor([encoded.ids]), ALIGNING_LAYER)[-1][0]
-        labels = torch.tensor(label_offsets(text, encoded.offsets, self.names[text]))
-        types = (torch.arange(self.model.head.out_features) + 1) // 2
-        return directions(states), ((labels[:, None] + 1) // 2 == types) & (types > 0)
+        """Each unit's direction, and the tags of the type that it has."""
+        passage = self.split(text)
+        _, states = self.model([passage], ALIGNING_LAYER)
+        names = in_units(passage.bounds, self.names[text])
+        tags = torch.tensor(tags_of(len(passage.bounds), names, []))
+        types = (torch.arange(TAGS) + 3) // 4
+        return directions(states[-1][0, passage.first]), (types[tags, None] == types) & (types > 0)
 
     def gains(self, text: str, states: Tensor) -> Tensor | int:
         english = self.originals.get(text, "")
         if not self.names.get(english):
             return 0
-        theirs, labels = self.read(english)
+        theirs, tags = self.read(english)
         likeness = directions(states) @ theirs.T
         partners = likeness.argmax(1)
         is_mutual = likeness.argmax(0)[partners] == torch.arange(len(partners))
-        return labels[partners] * CARRIED * (1 + is_mutual[:, None])
+        return tags[partners] * CARRIED * (1 + is_mutual[:, None])
 
 
 def directions(states: Tensor) -> Tensor:
@@ -95,31 +68,54 @@ def directions(states: Tensor) -> Tensor:
     return centred
 
 
-def label(rows: list[Row], projection: Projection) -> None:
-    model, encoded = projection.model, [projection.split.encode(row["text"]) for row in rows]
-    for batch in by_length([len(text.ids) for text in encoded], 1200):
-        states = model.states(padded([encoded[n].ids for n in batch], PAD), LAYERS)
-        for n, logits, middle in zip(
-            batch, model.head(states[-1]).float(), states[ALIGNING_LAYER], strict=True
-        ):
-            text, length = rows[n]["text"], len(encoded[n].ids)
-            chances = (logits[:length] + projection.gains(text, middle[:length])).softmax(-1)
-            rows[n]["teacher"], rows[n]["unsure"] = decode(
-                text, encoded[n].offsets, chances.tolist()
-            )
+def network_odds(row: Row, passage: Passage) -> Tensor:
+    """The log chance of each tag, by the names that the network found and their scores."""
+    found = sorted((start, end, (kind, score)) for start, end, kind, score in row["network"])
+    chances = torch.zeros(len(passage.bounds), TAGS)
+    chances[:, 0] = 1
+    for start, end, (kind, score) in in_units(passage.bounds, found):
+        chances[start:end, 0] = 1 - score
+        chances[range(start, end), tags_of(end - start, [(0, end - start, kind)], [])] = score
+    return (chances + NETWORK_DOUBT).log()
 
 
-def main(data: Path, work: Path, minutes: float) -> None:
-    model, split = Teacher().eval(), tokenizer()
+def verdict(row: Row, passage: Passage, logits: Tensor) -> Row:
+    chances = (logits + NETWORK_WEIGHT * network_odds(row, passage)).softmax(1)
+    names, bounds = spans_of(chances.argmax(1).tolist()), passage.bounds
+    tags = torch.tensor(tags_of(len(bounds), names, []))
+    unsure = (chances.gather(1, tags[:, None])[:, 0] < SURE).nonzero()[:, 0].tolist()
+    return {
+        "source": row["source"],
+        "text": row["text"],
+        "names": [(bounds[start][0], bounds[end - 1][1], kind) for start, end, kind in names],
+        "unsure": [(*bounds[n], [round(c, 3) for c in chances[n].tolist()]) for n in unsure],
+    }
+
+
+def label(rows: list[Row], projection: Projection) -> list[Row]:
+    read = [(row, passage) for row in rows if (passage := projection.split(row["text"])).bounds]
+    verdicts = []
+    for numbers in by_length([len(passage.ids) for _, passage in read], 1500):
+        batch = [read[n] for n in numbers]
+        logits, states = projection.model([passage for _, passage in batch])
+        each = logits.split([len(passage.bounds) for _, passage in batch])
+        for (row, passage), own, middle in zip(batch, each, states[ALIGNING_LAYER], strict=True):
+            gains = projection.gains(row["text"], middle[passage.first])
+            verdicts.append(verdict(row, passage, own + gains))
+    return verdicts
+
+
+def main(data: Path, work: Path, minutes: float, part: int, parts: int) -> None:
+    model = Teacher().eval()
     model.load_state_dict(torch.load(work / "teacher.pt"))
-    split.enable_truncation(MOST_SUBWORDS)
-    projection, out = Projection(data, work, model, split), work / "taught.jsonl"
+    projection, out = Projection(data, work, model, Splitter(work)), work / f"taught-{part}.jsonl"
+    gc.freeze()
     for rows in rounds(work, OTHER_TEXT, out, minutes):
-        label(rows, projection)
-        append_rows(out, rows)
+        own = [row for row in rows if crc32(row["text"].encode()) % parts == part]
+        append_rows(out, label(own, projection))
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
-    main(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]), *map(int, sys.argv[4:]))

@@ -3,6 +3,7 @@
 import random
 
 import torch
+from tags import TAGS
 from torch import Tensor, nn
 from torch.autograd.function import FunctionCtx
 from torch.nn import functional
@@ -13,7 +14,6 @@ BLOCK_WIDTH, DILATIONS = 192, (1, 2, 4, 2, 1, 3, 1)
 MARGIN = max(DILATIONS)
 # A unit whose log odds of being in a name are this low after the early blocks skips the rest.
 EARLY_BLOCKS, EXIT_BELOW = 2, -3.5
-TAGS = 13  # Outside, then the beginning, inside, end and whole of each type.
 # What a layer reads is bounded, so that seven bits can hold it: hidden values, and the residual stream.
 CEILING, LOWEST, HIGHEST = 6.0, -4.0, 63 / 16
 PADDING = -1

@@ -8,16 +8,31 @@ import time
 from pathlib import Path
 
 import torch
-from corpora import ORG
+from corpora import ORG, Span
 from doubts import append_rows, read_rows
-from label import decode
-from teacher import by_length, padded
+from encoder import by_length, padded
+from tags import Bounds
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 from votes import by_network, by_spacy
 
 MODEL = "dslim/distilbert-NER"
 LABELS = ["O", "B-PER", "I-PER", "B-ORG", "I-ORG", "B-LOC", "I-LOC"]
 ROWS_A_ROUND = 1000
+
+
+def decode(text: str, offsets: Bounds, labels: list[int]) -> list[Span]:
+    """A word goes by its first subword."""
+    names: list[Span] = []
+    kind, last_end = -1, -1
+    for (start, end), label in zip(offsets, labels, strict=False):
+        previous, within_word = kind, start == last_end and text[start - 1 : start + 1].isalnum()
+        kind, is_inside = (kind, 1) if within_word else divmod(label - 1, 2)
+        if start < end and kind >= 0:
+            if is_inside and previous >= 0 and names:
+                start, _, kind = names.pop()
+            names.append((start, end, kind))
+        last_end = end
+    return names
 
 
 def main(work: Path, minutes: float) -> None:
@@ -42,9 +57,8 @@ def main(work: Path, minutes: float) -> None:
             # Its fourth type, for events, works and nationalities, is no name here.
             chances = chances[..., columns]
             chances[..., 0] = 1 - chances[..., 1:].sum(-1)
-            for n, own in zip(batch, chances.tolist(), strict=True):
-                names, _ = decode(texts[n], encoded[n].offsets, own)
-                rows.append({"text": texts[n], "names": names})
+            for n, own in zip(batch, chances.argmax(-1).tolist(), strict=True):
+                rows.append({"text": texts[n], "names": decode(texts[n], encoded[n].offsets, own)})
         append_rows(out, rows)
         print(f"{time.process_time():.0f} s: {len(disputed)} sentences left", flush=True)
 

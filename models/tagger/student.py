@@ -12,30 +12,18 @@ import time
 from pathlib import Path
 
 import torch
-from corpora import LOC, Span
+from corpora import LOC
 from examples import Examples, load
 from export import inherit
-from feed import IGNORE, Feed
+from feed import Feed
 from network import PIECE_WIDTH, Student
+from tags import IGNORE, TAGS, spans_of
 from torch import Tensor
 from torch.nn import functional
 from units import NGRAM_ROWS
 
-RATE = 2e-3
+RATE = 6e-4
 EARLY_WEIGHT = 0.25
-
-
-def spans_of(tags: list[int]) -> set[Span]:
-    """The well-formed people and organisations."""
-    spans, start = set(), -1
-    for n, tag in enumerate(tags):
-        kind, part = divmod(tag - 1, 4)
-        if tag <= 0 or part in (0, 3) or (start >= 0 and (tags[start] - 1) // 4 != kind):
-            start = n if tag > 0 and part in (0, 3) else -1
-        if start >= 0 and part >= 2:
-            spans.add((start, n + 1, kind))
-            start = -1
-    return {span for span in spans if span[2] != LOC}
 
 
 def report(model: Student, feed: Feed, rows: Tensor, flags: Tensor) -> None:
@@ -46,7 +34,7 @@ def report(model: Student, feed: Feed, rows: Tensor, flags: Tensor) -> None:
         with torch.no_grad():
             logits, places, last = model(units, rows, flags)
         guessed = logits.index_copy(0, places, last).argmax(1).masked_fill(tags == IGNORE, 0)
-        found, wanted = spans_of(guessed.tolist()), spans_of(tags.tolist())
+        found, wanted = ({s for s in spans_of(t.tolist()) if s[2] != LOC} for t in (guessed, tags))
         scores[corpus] = round(200 * len(found & wanted) / (len(found) + len(wanted)), 1)
     print(f"dev F1 {sum(scores.values()) / len(scores):.2f}", scores, flush=True)
 
@@ -56,6 +44,9 @@ def train(model: Student, examples: Examples, out: Path, seconds: float) -> None
     gc.freeze()
     rows = torch.frombuffer(examples.rows, dtype=torch.int32).view(len(examples.flags), -1)
     flags = torch.frombuffer(examples.flags, dtype=torch.int64)
+    # The last row is for units that nothing is learnt from.
+    chances = torch.frombuffer(examples.chances, dtype=torch.float32).view(-1, TAGS)
+    chances = functional.pad(chances, (0, 0, 0, 1))
     matrices = [p for p in model.parameters() if p.ndim == 2 and PIECE_WIDTH <= len(p) < NGRAM_ROWS]
     others = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
     optimisers = [
@@ -69,8 +60,9 @@ def train(model: Student, examples: Examples, out: Path, seconds: float) -> None
     while (progress := (time.process_time() - start) / seconds) < 1:
         units, tags = feed.batch()
         early, places, last = model(units, rows, flags)
-        loss = functional.cross_entropy(last, tags[places], reduction="sum")
-        loss += EARLY_WEIGHT * functional.cross_entropy(early, tags, reduction="sum")
+        wanted = chances[tags.clamp(min=-1)]
+        loss = functional.cross_entropy(last, wanted[places], reduction="sum")
+        loss += EARLY_WEIGHT * functional.cross_entropy(early, wanted, reduction="sum")
         loss /= len(tags)
         model.zero_grad()
         torch.autograd.backward(loss)

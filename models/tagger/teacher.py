@@ -1,198 +1,149 @@
-"""Fine-tunes the lower layers of XLM-RoBERTa as a name tagger. It only ever labels text for the student.
+"""Fine-tunes XLM-RoBERTa to tag the student's units. It only ever labels text for the student.
 
 usage: teacher.py DATA WORK CPU_MINUTES
 """
 
-import math
+import gc
 import random
 import sys
 import time
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import torch
-from corpora import LABELS, TYPES, Span, read_conll
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from convention import labelled
+from corpora import ENGLISH_TEXT, LOC
+from encoder import LAYERS, PAD, WIDTH, Encoder, by_length, padded, tokenizer
+from tags import IGNORE, TAGS, Bounds, in_units, tags_of
 from torch import Tensor, nn
 from torch.nn import functional
+from units import FLAGS, Reader
 
-ENCODER = "FacebookAI/xlm-roberta-base"
-WIDTH, HEADS, PAD = 768, 12, 1
-# Names are best read from the middle layers, and the lowest gain nothing from training.
-LAYERS, FROZEN = 8, 4
-IGNORE = -100
-# Each corpus's share of the training. Most goes to the languages that the teacher is to label.
+# Each source's share of the training. Most goes to news, and to the languages that the teacher is to label.
 SHARES = {
-    "iahlt/he": 1.5, "parstwiner/fa": 2.0, "perdt/fa": 0.7, "klue/ko": 2.0, "uner-gsdsimp/zh": 1.7,
-    "uner-gsd/zh": 0.4, "hiner/hi": 1.0, "newsfane/ar": 2.2, "aqmar/ar": 0.5, "factrueval/ru": 1.2,
-    "kpwr/pl": 1.0, "uner-set-hr/hr": 1.0, "winer/fr": 1.0, "ancora/es": 0.5, "germeval/de": 0.7,
-    "stockmark/ja": 0.7, "docred/en": 0.5, "norne/no": 0.4, "nerkor/hu": 0.3, "uner-bosque/pt": 0.4,
+    "iahlt/he": 8, "parstwiner/fa": 12, "perdt/fa": 7, "klue/ko": 17, "uner-gsdsimp/zh": 11, "uner-gsd/zh": 3,
+    "hiner/hi": 9, "newsfane/ar": 19, "aqmar/ar": 5, "wojood-sample/ar": 2, "factrueval/ru": 9, "wikiner/ru": 3,
+    "kpwr/pl": 9, "uner-set-hr/hr": 14, "uner-snk/sk": 3, "winer/fr": 12, "ancora/es": 10, "germeval/de": 13,
+    "stockmark/ja": 11, "gsd-ja/ja": 3, "thainer/th": 6, "turkish-wiki/tr": 5, "uner-bosque/pt": 6,
+    "norne/no": 5, "nerkor/hu": 4, "uner-ddt/da": 3, "idner-news/id": 3, "ronec-names/ro": 3, "turku/fi": 2,
+    "docred/en": 6, **{source: 1.5 * share for source, share in ENGLISH_TEXT.items()},
 }  # fmt: skip
-
-Example = tuple[list[int], list[int], int]  # Subwords, their labels, and the corpus.
-
-
-def pretrained() -> dict[str, Tensor]:
-    weights = load_file(hf_hub_download(ENCODER, "model.safetensors"))
-    return {name.removeprefix("roberta."): value for name, value in weights.items()}
+SUBWORDS_A_SECOND, SUBWORDS_A_BATCH, MOST_SUBWORDS = 1200, 640, 160
+HEAD_WIDTH = 256
 
 
-def tokenizer() -> Tokenizer:
-    return Tokenizer.from_file(hf_hub_download(ENCODER, "tokenizer.json"))
+@dataclass
+class Passage:
+    """A text's subwords and units, and the first and last subword of each unit."""
+
+    ids: list[int]
+    offsets: Bounds
+    bounds: Bounds
+    first: list[int]
+    last: list[int]
+    flags: list[int]
 
 
-class Layer(nn.Module):
-    def __init__(self, weights: dict[str, Tensor], prefix: str) -> None:
-        super().__init__()
-        self.qkv, self.mix = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.up, self.down = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
-        self.first_norm, self.second_norm = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
-        sources = {
-            "qkv": ["attention.self.query", "attention.self.key", "attention.self.value"],
-            "mix": ["attention.output.dense"],
-            "first_norm": ["attention.output.LayerNorm"],
-            "up": ["intermediate.dense"],
-            "down": ["output.dense"],
-            "second_norm": ["output.LayerNorm"],
-        }
-        self.load_state_dict(
-            {
-                f"{ours}.{part}": torch.cat([weights[f"{prefix}.{name}.{part}"] for name in theirs])
-                for ours, theirs in sources.items()
-                for part in ("weight", "bias")
-            }
+class Splitter:
+    def __init__(self, work: Path) -> None:
+        self.reader, self.subwords = Reader.load(work), tokenizer()
+        self.subwords.enable_truncation(500)
+        self.flags = cache(lambda unit: self.reader.features(unit).flags)
+
+    def __call__(self, text: str) -> Passage:
+        encoded, units = self.subwords.encode(text), list(self.reader.units(text))
+        # A subword that is only a space belongs to no unit.
+        own = [n for n, (a, b) in enumerate(encoded.offsets) if text[a:b].strip()] or [0]
+        offsets = encoded.offsets
+        starts, ends = [offsets[n][0] for n in own], [offsets[n][1] for n in own]
+        return Passage(
+            encoded.ids,
+            offsets,
+            [(start, end) for _, start, end in units],
+            [own[min(bisect_right(ends, start), len(own) - 1)] for _, start, _ in units],
+            [own[max(bisect_left(starts, end) - 1, 0)] for _, _, end in units],
+            [self.flags(unit) for unit, _, _ in units],
         )
-
-    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        query, key, value = self.qkv(x).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        attended = (
-            functional.scaled_dot_product_attention(query, key, value, mask)
-            .transpose(1, 2)
-            .flatten(2)
-        )
-        x = self.first_norm(x + self.mix(attended))
-        out: Tensor = self.second_norm(x + self.down(functional.gelu(self.up(x))))
-        return out
 
 
 class Teacher(nn.Module):
-    """Each corpus adds a head of its own to the shared one, which takes up its peculiar conventions."""
+    """Beside the text it reads the student's flags, which hold what the name lists say of each word."""
 
     def __init__(self) -> None:
         super().__init__()
-        weights = pretrained()
-        self.words = weights["embeddings.word_embeddings.weight"].bfloat16()
-        self.positions = weights["embeddings.position_embeddings.weight"][PAD + 1 :]
-        self.positions = self.positions + weights["embeddings.token_type_embeddings.weight"]
-        self.norm = [weights[f"embeddings.LayerNorm.{part}"].clone() for part in ("weight", "bias")]
-        self.layers = nn.ModuleList(Layer(weights, f"encoder.layer.{n}") for n in range(LAYERS))
-        for layer in self.layers[:FROZEN]:
-            layer.requires_grad_(False)
-        self.head = nn.Linear(WIDTH, LABELS)
-        self.corpus_heads = nn.Parameter(torch.zeros(len(SHARES), WIDTH, LABELS))
+        self.encoder = Encoder()
+        self.hints = nn.Linear(FLAGS, WIDTH, bias=False)
+        self.hints.weight.data.zero_()
+        self.head = nn.Sequential(
+            nn.Linear(2 * WIDTH + FLAGS, HEAD_WIDTH), nn.GELU(), nn.Linear(HEAD_WIDTH, TAGS)
+        )
         self.bfloat16()
 
-    def states(self, ids: Tensor, depth: int) -> list[Tensor]:
-        """The subwords' vectors before the first layer and after each."""
-        x = self.words[ids].float() + self.positions[: ids.shape[1]]
-        x = functional.layer_norm(x, (WIDTH,), *self.norm).bfloat16()
-        states, mask = [x], (ids != PAD)[:, None, None, :]
-        for layer in self.layers[:depth]:
-            states.append(layer(states[-1], mask))
-        return states
-
-    def forward(self, ids: Tensor, corpora: Tensor | None = None) -> Tensor:
-        x = functional.dropout(self.states(ids, LAYERS)[-1], 0.1, self.training)
-        logits: Tensor = self.head(x)
-        if corpora is not None:
-            logits = logits + x @ self.corpus_heads[corpora]
-        return logits.float()
-
-
-def label_offsets(text: str, offsets: list[tuple[int, int]], spans: list[Span]) -> list[int]:
-    labels = [0 if text[start:end].strip() else IGNORE for start, end in offsets]
-    for first, last, kind in spans:
-        inside = [
-            n
-            for n, (start, end) in enumerate(offsets)
-            if start < last and end > first and labels[n] != IGNORE
-        ]
-        for n in inside:
-            labels[n] = 1 + 2 * kind + (n != inside[0])
-    return labels
+    def forward(self, batch: list[Passage], depth: int = LAYERS) -> tuple[Tensor, list[Tensor]]:
+        """The logits of all units, and the encoder's states."""
+        ids = padded([passage.ids for passage in batch], PAD)
+        first, last = (
+            torch.tensor([row * ids.shape[1] + n for row, own in enumerate(side) for n in own])
+            for side in ([p.first for p in batch], [p.last for p in batch])
+        )
+        flags = torch.tensor([flags for passage in batch for flags in passage.flags])
+        bits = (flags[:, None] >> torch.arange(FLAGS) & 1).bfloat16()
+        spread = bits.new_zeros(ids.numel(), FLAGS).index_copy(0, first, bits)
+        states = self.encoder(ids, self.hints(spread).view(*ids.shape, WIDTH), depth)
+        x = functional.dropout(states[-1].flatten(0, 1), 0.1, self.training)
+        rows = torch.cat([x.index_select(0, first), x.index_select(0, last), bits], 1)
+        # Few distinct shapes let the matrix library reuse its kernels.
+        logits = self.head(functional.pad(rows, (0, 0, 0, -len(rows) % 64)))
+        return logits[: len(rows)].float(), states
 
 
-def padded(rows: list[list[int]], filler: int) -> Tensor:
-    # Few distinct shapes let the matrix library reuse its kernels.
-    length = math.ceil(max(map(len, rows)) / 4) * 4
-    return torch.tensor([row + [filler] * (length - len(row)) for row in rows])
-
-
-def by_length(lengths: list[int], subwords: int) -> Iterator[list[int]]:
-    """Batches of rows of like length, each of about `subwords` subwords."""
-    batch: list[int] = []
-    for n in sorted(range(len(lengths)), key=lengths.__getitem__):
-        batch.append(n)
-        if len(batch) * lengths[n] >= subwords:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
-
-
-def examples(data: Path, subwords: int) -> list[Example]:
-    """About `subwords` subwords, shared among the corpora by weight. Most sentences without a name are left out."""
-    split = tokenizer()
-    chosen = []
-    for index, (corpus, weight) in enumerate(SHARES.items()):
-        sentences = read_conll(data, corpus, "train")
-        random.shuffle(sentences)
-        left = subwords * weight / sum(SHARES.values())
-        for sentence in sentences:
-            if all(TYPES[kind] == "LOC" for _, _, kind in sentence.spans) and random.random() < 0.7:
+def examples(data: Path, work: Path, subwords: float) -> list[tuple[Passage, list[int]]]:
+    """About so many subwords, and no sentence more than twice. Half of those without a name are left out."""
+    split, sources, chosen = Splitter(work), labelled(data, work, "train"), []
+    for source, share in SHARES.items():
+        left = subwords * share / sum(SHARES.values())
+        for sentence, unsure in 2 * random.sample(sources[source], len(sources[source])):
+            if all(kind == LOC for _, _, kind in sentence.spans) and random.random() < 0.5:
                 continue
-            encoded = split.encode(sentence.text)
-            if len(encoded.ids) <= 128:
-                chosen.append(
-                    (
-                        encoded.ids,
-                        label_offsets(sentence.text, encoded.offsets, sentence.spans),
-                        index,
-                    )
-                )
-                left -= len(encoded.ids)
+            passage = split(sentence.text)
+            if len(passage.ids) <= MOST_SUBWORDS and passage.bounds:
+                names = in_units(passage.bounds, sentence.spans)
+                unknown = in_units(passage.bounds, [(a, b, IGNORE) for a, b, _ in unsure])
+                chosen.append((passage, tags_of(len(passage.bounds), names, unknown)))
+                left -= len(passage.ids)
             if left < 0:
                 break
-    return chosen
+    return random.sample(chosen, len(chosen))
 
 
 def train(data: Path, work: Path, seconds: float) -> None:
-    rows: list[Example] = examples(data, int(seconds * 1200))
-    random.shuffle(rows)
-    batches = list(by_length([len(row[0]) for row in rows], 560))
+    rows = examples(data, work, seconds * SUBWORDS_A_SECOND)
+    batches = list(by_length([len(passage.ids) for passage, _ in rows], SUBWORDS_A_BATCH))
+    gc.freeze()
     model = Teacher()
     # The model computes in bfloat16, which is too coarse to add small updates to.
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    pretrained = [parameter for parameter in model.encoder.parameters() if parameter.requires_grad]
+    trained = [*pretrained, *model.hints.parameters(), *model.head.parameters()]
     exact = [parameter.detach().float() for parameter in trained]
     for copy in exact:
         copy.grad = torch.zeros_like(copy)
-    optimiser = torch.optim.AdamW(exact, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+    groups = [
+        {"params": exact[: len(pretrained)], "peak": 1.5e-4},
+        {"params": exact[len(pretrained) :], "peak": 6e-4},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
     start, seen, mean, step = time.process_time(), 0, 1.0, 0
     while (progress := (time.process_time() - start) / seconds) < 1:
         if step % len(batches) == 0:
             random.shuffle(batches)
         batch = [rows[n] for n in batches[step % len(batches)]]
-        ids, labels = (
-            padded([row[0] for row in batch], PAD),
-            padded([row[1] for row in batch], IGNORE),
-        )
-        # The last steps train the shared head alone, as labelling uses it.
-        corpora = torch.tensor([row[2] for row in batch]) if step % 3 and progress < 0.97 else None
-        loss = functional.cross_entropy(model(ids, corpora).flatten(0, 1), labels.flatten())
-        gradients = torch.autograd.grad(loss, trained, allow_unused=True, materialize_grads=True)
-        optimiser.param_groups[0]["lr"] = 1.5e-4 * min(progress / 0.04 + 0.01, 1 - progress)
+        logits, _ = model([passage for passage, _ in batch])
+        loss = functional.cross_entropy(logits, torch.tensor([t for _, own in batch for t in own]))
+        gradients = torch.autograd.grad(loss, trained)
+        for group in optimiser.param_groups:
+            group["lr"] = group["peak"] * min(progress / 0.03 + 0.01, 1 - progress)
         with torch.no_grad():
             for copy, gradient in zip(exact, gradients, strict=True):
                 assert copy.grad is not None
@@ -200,12 +151,11 @@ def train(data: Path, work: Path, seconds: float) -> None:
             optimiser.step()
             for parameter, copy in zip(trained, exact, strict=True):
                 parameter.copy_(copy)
-        step, seen, mean = step + 1, seen + ids.numel(), 0.98 * mean + 0.02 * loss.item()
-        if step % 25 == 0:
-            print(
-                f"{progress:.3f} step {step} loss {mean:.4f} {seen / progress / seconds:.0f} subwords/s",
-                flush=True,
-            )
+        step, mean = step + 1, 0.98 * mean + 0.02 * loss.item()
+        seen += sum(len(passage.ids) for passage, _ in batch)
+        if step % 50 == 0:
+            rate = seen / progress / seconds
+            print(f"{progress:.3f} step {step} loss {mean:.4f} {rate:.0f} subwords/s", flush=True)
         if step % 500 == 0:
             torch.save(model.state_dict(), work / "teacher.pt")
     torch.save(model.state_dict(), work / "teacher.pt")

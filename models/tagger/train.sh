@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the built-in name tagger further, in about 80 minutes of one core. docs/annotation.md has the method.
+# Trains the built-in name tagger further, in about two hours of two cores. docs/annotation.md has the method.
 # usage: models/tagger/train.sh DATA_DIR COREFLOW_BINARY [WORK_DIR]
 #
 # It needs requirements.txt. SPACY_PYTHON is an interpreter that has spaCy's en_core_web_trf and regex.
@@ -13,17 +13,19 @@ work=$(realpath "${3:-$(mktemp -d)}")
 mkdir -p "$work"
 cd "$(dirname "$0")"
 
-# The numbers are minutes.
-[[ -e $work/teacher.pt ]] || python3 teacher.py "$data" "$work" 13
-python3 doubts.py "$data" "$work" "$coreflow"
-"${SPACY_PYTHON:-python3}" english.py "$work" 13
-python3 second_opinion.py "$work" 5
-python3 label.py "$data" "$work" 13
+# The numbers are minutes of one core.
 python3 vocabulary.py "$data" "$work"
+python3 doubts.py "$data" "$work" "$coreflow"
+"${SPACY_PYTHON:-python3}" english.py "$work" 27
+python3 second_opinion.py "$work" 5
+[[ -e $work/teacher.pt ]] || python3 teacher.py "$data" "$work" 31
+python3 label.py "$data" "$work" 25 0 2 &
+python3 label.py "$data" "$work" 25 1 2
+wait $!
 python3 examples.py "$data" "$work"
 start=$work/student.pt
 [[ -e $start ]] || start=../tagger.bin
-python3 student.py "$work" 30 "$start"
+python3 student.py "$work" 40 "$start"
 python3 export.py "$work" ..
 # Left out: a corpus that misses many names, one that marks common nouns, and one under the GPL.
 dev=$(find "$data/ner" -name '*-dev.conll*' -not -path '*/il-ner/*' -not -path '*/cleananercorp/*' -not -path '*/ronec/*')

@@ -3,9 +3,11 @@
 A unit is a word or a mark; in scripts without spaces a subword; in Chinese characters and Hangul a character.
 """
 
+import pickle
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import regex
 from tokenizers.models import Unigram
@@ -76,6 +78,10 @@ class Reader:
         self.model = Unigram(
             [("<unk>", -UNKNOWN_COST), *((piece, -cost) for piece, cost in costs.items())], 0, False
         )
+
+    @classmethod
+    def load(cls, work: Path) -> Self:
+        return cls(*pickle.loads((work / "vocabulary.pickle").read_bytes()))
 
     def units(self, text: str) -> Iterator[tuple[Unit, int, int]]:
         for match in TOKEN.finditer(text):

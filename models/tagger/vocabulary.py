@@ -13,10 +13,10 @@ import regex
 import torch
 from convention import lower_case_initials
 from corpora import LABELLED, parallel_lines, read_conll
+from encoder import ENCODER
 from huggingface_hub import hf_hub_download
 from lists import aliases, listed_names
 from safetensors import safe_open
-from teacher import ENCODER
 from torch import Tensor
 from units import WORD_CHARACTERS, normalise
 

@@ -8,8 +8,9 @@ from corpora import LOC, ORG, PER, Sentence, Span
 from doubts import Row, read_rows
 from lists import aliases, clubs
 
-# A row, its names, and the stretches whose labels are not to be trusted.
-Verdict = tuple[Row, Sentence, list[Span]]
+# A stretch whose label is in doubt, and the chance of each tag there if that is known.
+Doubt = tuple[int, int, tuple[float, ...]]
+Verdict = tuple[Row, Sentence, list[Doubt]]
 
 SPACY_TYPES = {"PERSON": PER, "ORG": ORG, "GPE": LOC, "LOC": LOC, "FAC": LOC}
 # OntoNotes, which spaCy learnt from, has the article and the possessive within a name.
@@ -30,14 +31,14 @@ def by_network(row: Row) -> list[Span]:
     return sorted(bare(row["text"], *name) for *name, score in row["network"] if score >= 0.5)
 
 
-def stretches(*opinions: list[Span]) -> Iterator[tuple[Span, list[list[Span]]]]:
+def stretches(*opinions: list[Span]) -> Iterator[tuple[Doubt, list[list[Span]]]]:
     """Each run of overlapping names, with what each opinion has there."""
-    runs: list[Span] = []
+    runs: list[Doubt] = []
     for start, end, _ in sorted(name for names in opinions for name in names):
         if runs and start < runs[-1][1]:
-            runs[-1] = (runs[-1][0], max(end, runs[-1][1]), 0)
+            runs[-1] = (runs[-1][0], max(end, runs[-1][1]), ())
         else:
-            runs.append((start, end, 0))
+            runs.append((start, end, ()))
     for run in runs:
         yield run, [[name for name in names if run[0] <= name[0] < run[1]] for names in opinions]
 
@@ -80,19 +81,7 @@ def english_labels(data: Path, work: Path) -> Iterator[Verdict]:
 
 
 def other_labels(work: Path) -> Iterator[Verdict]:
-    """The teacher's labels. It is trusted where it is sure, and where the network says the same."""
-    for row in read_rows(work / "taught.jsonl"):
-        names: list[Span] = [(start, end, kind) for start, end, kind in row["teacher"]]
-        sure = [(start, end, kind) for start, end, kind, score in row["network"] if score >= 0.9]
-        doubted = [(start, end, -1) for start, end, _ in row["unsure"]]
-        unsure = []
-        for run, (theirs, own, doubts) in stretches(names, by_network(row), doubted):
-            # The network leaves prefixes and particles out, and the teacher may not.
-            agree = len(theirs) == len(own) == 1 and (
-                max(abs(a - b) for a, b in zip(theirs[0], own[0], strict=True)) <= 1
-                and types(theirs) == types(own)
-            )
-            is_denied = types(theirs) != types(own) and any(name in sure for name in own)
-            if not agree and (doubts or is_denied):
-                unsure.append(run)
-        yield row, Sentence(row["text"], names), unsure
+    for path in sorted(work.glob("taught*.jsonl")):
+        for row in read_rows(path):
+            names = [(start, end, kind) for start, end, kind in row["names"]]
+            yield row, Sentence(row["text"], names), [(a, b, tuple(c)) for a, b, c in row["unsure"]]

@@ -293,7 +293,7 @@ fn min_score_trades_precision_for_recall() {
         std::fs::write(&dataflow, format!("[annotate]\nmin_score = {min_score:?}\n")).unwrap();
         coreflow(&["annotate", "--names-only", "--dataflow", arg(&dataflow), arg(&news)], "")
     };
-    let counts = [0.05, 0.5, 0.95].map(|min_score| {
+    let counts = [0.05, 0.8, 0.95].map(|min_score| {
         let documents = json_lines(&run(min_score).ok());
         let chains = documents.iter().flat_map(|document| document["chains"].as_array().unwrap());
         chains.inspect(|chain| assert!(chain["score"].as_f64().unwrap() >= min_score)).count()

@@ -234,11 +234,11 @@ fn a_folder_of_each_format_opens() {
 
         let args = ["--since", &consumer.epoch.to_string()];
         consumer.read(&run(state.path(), &args, &[person("new", "Lucia Fenmore")]).ok());
-        // Raw text is tagged again, and a later tagger may miss a name that an earlier one found.
+        // Raw text is tagged again, and a later tagger may differ on a name or two.
         let kept: Vec<_> = before.iter().filter(|it| consumer.table.contains_key(it.0)).collect();
         assert!(kept.iter().all(|&(chain, entity)| consumer.table[chain] == *entity));
         assert!(kept.len() * 20 >= before.len() * 19);
-        assert_eq!(consumer.table.len(), kept.len() + 1);
+        assert!((consumer.table.len() - kept.len() - 1) * 20 <= before.len());
         assert_eq!(consumer.entity("new", "c1"), consumer.entity("harbour-en", "c1"));
     }
 }

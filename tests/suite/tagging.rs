@@ -81,6 +81,18 @@ fn damaged_and_oddly_typed_names_are_found_whole() {
 }
 
 #[test]
+fn a_partner_without_a_surname_is_a_person() {
+    let text = "The farm is run by Agnes and Tobias Wrenholt, who keep bees.";
+    assert_names("en", text, &["PER: Agnes", "PER: Tobias Wrenholt"]);
+}
+
+#[test]
+fn a_name_does_not_end_within_a_bracket() {
+    let found = names(&[], "en", "The painter Odile Marchwell (née Tarnsey) has died at 91.");
+    assert_eq!(found, ["PER: Odile Marchwell, Tarnsey"]);
+}
+
+#[test]
 fn a_portfolio_is_no_body() {
     assert_names(
         "en",

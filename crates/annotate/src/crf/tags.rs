@@ -4,59 +4,17 @@
 
 use std::ops::Range;
 
-use coreflow_core::document::EntityType;
+pub use crate::network::{NameType as Kind, Part, TAGS};
 
-pub const TAGS: usize = 13;
 pub const OUTSIDE: usize = 0;
 /// A score of one nat.
 pub const UNIT: i16 = 24;
 
 pub type Scores = [i16; TAGS];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Person,
-    Organisation,
-    Location,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Beginning,
-    Inside,
-    End,
-    Whole,
-}
-
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::Person, Self::Organisation, Self::Location];
-
-    pub fn entity_type(self) -> EntityType {
-        match self {
-            Self::Person => EntityType::Person,
-            Self::Organisation => EntityType::Organisation,
-            Self::Location => EntityType::Location,
-        }
-    }
-
-    pub fn tag(self, part: Part) -> usize {
-        1 + 4 * self as usize + part as usize
-    }
-
-    pub fn tags(self) -> Range<usize> {
+    pub(super) fn tags(self) -> Range<usize> {
         self.tag(Part::Beginning)..self.tag(Part::Whole) + 1
-    }
-}
-
-impl Part {
-    /// The part that token `index` is of a name.
-    pub fn at(index: usize, name: &Range<usize>) -> Self {
-        match (index == name.start, index + 1 == name.end) {
-            (true, true) => Self::Whole,
-            (true, false) => Self::Beginning,
-            (false, true) => Self::End,
-            (false, false) => Self::Inside,
-        }
     }
 }
 

@@ -8,15 +8,13 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::passage::Passage;
-use super::tags::{NAT, Name, NameType, Part, Scores};
+use super::tags::{LONGEST_NAME, NAT, Name, NameType, Part, Scores};
 use super::units::{Case, Kind};
 
 /// A word is compared with at most this many names that start with it.
 const MOST_CANDIDATES: usize = 32;
-const MOST_UNITS: usize = 24;
-/// The most that a full name adds to the score of its short form, and the least that it leaves it.
+/// The most that a full name adds to the score of its short form.
 const FULL_NAME_BONUS: i32 = 5 * NAT;
-const FULL_NAME_FLOOR: i32 = 3 * NAT;
 const ORDINARY_WORD_PENALTY: i32 = 3 * NAT;
 /// How far an occurrence's score moves towards the pooled one, in percent.
 const PULL: i32 = 75;
@@ -52,7 +50,7 @@ impl Spellings {
 
     fn of(passage: &Passage, names: &[Name], scores: &[Scores]) -> Self {
         let mut spellings = Self::default();
-        for name in names.iter().filter(|name| name.units.len() <= MOST_UNITS) {
+        for name in names.iter().filter(|name| name.units.len() <= LONGEST_NAME) {
             let keys = keys_of(passage, &name.units);
             spellings.add(&keys, [0; 3]);
             for part in short_forms(passage, name) {
@@ -160,9 +158,7 @@ pub fn pool(passage: &Passage, names: &[Name], scores: &mut [Scores]) {
         });
         // A firm may be named after a person, so the person comes first.
         if let Some(kind) = spelling.as_short_form.iter().position(|&full| full > 0) {
-            let full = spelling.as_short_form[kind];
-            pooled[kind] =
-                (pooled[kind] + full.min(FULL_NAME_BONUS)).max(full.min(FULL_NAME_FLOOR));
+            pooled[kind] = pooled[kind].max(0) + spelling.as_short_form[kind].min(FULL_NAME_BONUS);
         }
         for units in &spelling.occurrences {
             let penalty = if is_ordinary_word(passage, units) { ORDINARY_WORD_PENALTY } else { 0 };

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 
 use super::agreement::{Keys, keys_of};
 use super::passage::Passage;
-use super::tags::{NAT, Name, NameType, Scores};
+use super::tags::{LONGEST_NAME, NAT, Name, NameType, Scores};
 use super::units::{Case, Kind};
 
 features! {
@@ -61,8 +61,6 @@ const PART_FEATURES: usize = PartFeature::NAMES.len();
 
 /// The kind of the model's file.
 pub const BOUNDARY_MODEL: &str = "boundaries";
-/// In units. No longer name is parted or made.
-const LONGEST: usize = 16;
 
 /// A seam numbers its features as they stand here. People have weights of their own.
 pub fn boundary_features() -> Vec<String> {
@@ -161,7 +159,7 @@ impl<'a> Boundaries<'a> {
     }
 
     fn seams_within(&self, Name { units, name_type }: &Name) -> impl Iterator<Item = Seam> {
-        let is_open = *name_type != NameType::Location && units.len() <= LONGEST;
+        let is_open = *name_type != NameType::Location && units.len() <= LONGEST_NAME;
         let ends = (units.start + 1..units.end).filter(move |_| is_open);
         ends.filter_map(|end| {
             let start = end + usize::from(self.link(end).is_some());
@@ -202,7 +200,7 @@ impl<'a> Boundaries<'a> {
         (are_near
             && is_open
             && self.passage.proclitics(start) == 0
-            && next.units.end - one.units.start <= LONGEST)
+            && next.units.end - one.units.start <= LONGEST_NAME)
             .then(|| self.seam([one.units.clone(), next.units.clone()], false))?
     }
 

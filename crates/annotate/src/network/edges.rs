@@ -6,12 +6,9 @@ use coreflow_core::document::Lang;
 use coreflow_names::vocabulary::{Part, Roles};
 
 use super::passage::Passage;
-use super::tags::{Name, NameType};
+use super::tags::{LONGEST_NAME, Name, NameType};
 use super::units::{Case, Kind, normalise};
 use crate::letters;
-
-/// No name has more units.
-const LONGEST_NAME: usize = 40;
 
 pub fn mend(passage: &Passage, found: Vec<Name>) -> Vec<Name> {
     let mut names: Vec<Name> = Vec::with_capacity(found.len());
@@ -67,9 +64,9 @@ fn trailing_word(passage: &Passage, name: Range<usize>) -> usize {
     passage.rules.after_name.iter().find(is_at_end).map_or(0, <[char]>::len)
 }
 
-/// What parts two names that were taken for one, if it starts at `place`: a bar, semicolon or
-/// blank line, a dash
-/// between places or people, or between people a comma, a full stop or an "and" that is joined to the second.
+/// What parts two names that were taken for one, if it starts at `place`: a bar, semicolon or blank
+/// line, a dash between places or people, or between people a comma, a full stop or an "and" that is
+/// joined to the second.
 fn separator(passage: &Passage, place: usize, name_type: NameType) -> Option<Range<usize>> {
     let unit = passage.unit(place);
     let parts = match (unit.kind, passage.units.mark(place)) {
@@ -161,6 +158,10 @@ fn trim(passage: &Passage, name: &mut Name, free_from: usize) -> bool {
             end += 1;
         } else if first > free_from && passage.units.mark(first - 1) == Some(pair[0]) {
             first -= 1;
+        } else if let Some(open) = (first + 1..end).find(|&it| passage.units.mark(it) == Some('('))
+            && pair[0] == '('
+        {
+            end = open;
         }
     }
     name.units = first..end;

@@ -18,7 +18,7 @@ const LONGEST_SENTENCE: usize = 80;
 pub struct Evidence(pub [i32; Self::SIZE]);
 
 impl Evidence {
-    pub const SIZE: usize = 17;
+    pub const SIZE: usize = 21;
 
     /// That of each of a passage's names.
     pub fn of_all(passage: &Passage, names: &[Name], scores: &[Scores]) -> Vec<Self> {
@@ -42,9 +42,13 @@ impl Evidence {
 
         // The rules that join "Veldanov, Igor" and "Arun s/o Velu" know better than the network.
         let is_joined = is_person && text.contains([',', '/']);
-        let margin = if is_joined { 3 * NAT } else { name.margin(scores) };
+        let odds = |own: i32| if is_joined { 3 * NAT } else { own.clamp(-6 * NAT, 10 * NAT) };
+        let own = name.score_as(name.name_type, scores);
+        let others = NameType::ALL.into_iter().filter(|&other| other != name.name_type);
+        let lead = own - others.map(|other| name.score_as(other, scores)).fold(i32::MIN, i32::max);
+        let each = name.units.clone().map(|place| scores[place].of_type(name.name_type));
         // An article brings in most names in full, which a sentence alone need not do.
-        let is_stray = is_lone && mentions == 1 && passage.units.list.len() > LONGEST_SENTENCE;
+        let is_stray = mentions == 1 && passage.units.list.len() > LONGEST_SENTENCE;
         let is_line = [before, name.units.end]
             .iter()
             .all(|&place| passage.unit(place).kind == Kind::LineBreak);
@@ -62,9 +66,13 @@ impl Evidence {
             && well_known::other_meaning(text, passage.lang) == Some(OtherMeaning::CommonNoun);
         let sign = |applies: bool| NAT * i32::from(applies);
         Self([
-            margin.clamp(-6 * NAT, 10 * NAT),
+            odds(own.min(lead)),
+            odds(own),
+            odds(lead),
+            odds(each.fold(own, i32::min)),
             NAT * mentions.ilog2().min(3) as i32,
-            sign(is_stray),
+            sign(is_stray && is_lone),
+            sign(is_stray && (!is_word || first.case == Case::Uncased)),
             NAT,
             sign(is_word && first.case == Case::Uncased),
             sign(!is_word),

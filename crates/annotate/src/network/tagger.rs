@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use coreflow_core::document::Lang;
 use coreflow_names::logistic::Example;
 
@@ -13,16 +13,13 @@ use super::features::Features;
 use super::model::Model;
 use super::passage::Passage;
 use super::tags::{self, NAT, Name, NameType, Scores};
-use super::units::{Kind, Unit, Units};
+use super::units::{Unit, Units};
 use super::vocabulary::Vocabulary;
 use super::{agreement, convention, edges};
 use crate::found::FoundName;
 
 /// A name's best tags understate its odds, which other tags of its units share.
 const UNDERSTATEMENT: i32 = NAT / 2;
-/// The first and last word of a name must score this much, and more if it is an ordinary word.
-const WEAKEST_EDGE: i32 = 0;
-const WEAKEST_ORDINARY_EDGE: i32 = 3 * NAT;
 
 pub struct Tagger {
     vocabulary: Vocabulary<'static>,
@@ -49,6 +46,10 @@ pub struct Input {
 
 impl Tagger {
     pub fn new(model: &Model<'static>) -> Result<Self> {
+        ensure!(
+            [0, NameType::ALL.len() * Evidence::SIZE].contains(&model.score_weights.len()),
+            "the model's scores are for other evidence; train it again"
+        );
         Ok(Self {
             vocabulary: Vocabulary::built_in(),
             encoder: Encoder::new(model)?,
@@ -87,9 +88,7 @@ impl Tagger {
         let bonus = UNDERSTATEMENT.max(-tags::log_odds(min_score));
         let mut scores = self.encoder.score(&passage.units, &self.vocabulary);
         agreement::pool(passage, &tags::decode(&scores, bonus), &mut scores);
-        let mut names = tags::decode(&scores, bonus);
-        names.iter_mut().for_each(|name| trim_weak_edges(passage, name, &scores));
-        (edges::mend(passage, names), scores)
+        (edges::mend(passage, tags::decode(&scores, bonus)), scores)
     }
 
     /// What the boundary model is asked in a text, and whether the marked names have a boundary there.
@@ -124,22 +123,5 @@ impl Tagger {
             Input { span: unit.span.clone(), values, ngrams: features.ngrams.into_vec() }
         };
         places_to_read(&units.list).into_iter().map(input).collect()
-    }
-}
-
-/// A sure word carries a doubtful neighbour into its name, which would then name the whole chain.
-fn trim_weak_edges(passage: &Passage, name: &mut Name, scores: &[Scores]) {
-    let is_weak = |place: usize| {
-        let score = scores[place].of_type(name.name_type);
-        let is_ordinary = || {
-            let facts = passage.facts(place);
-            name.name_type == NameType::Person && facts.ordinary() > 0 && facts.person() == 0
-        };
-        passage.unit(place).kind == Kind::Word
-            && (score < WEAKEST_EDGE || score < WEAKEST_ORDINARY_EDGE && is_ordinary())
-    };
-    let mut sure = name.units.clone().filter(|&place| !is_weak(place));
-    if let Some(first) = sure.next() {
-        name.units = first..sure.next_back().unwrap_or(first) + 1;
     }
 }

@@ -7,11 +7,12 @@ use coreflow_core::document::EntityType;
 /// Scores are natural logarithms of odds, times this.
 pub const NAT: i32 = 64;
 pub const TAGS: usize = 13;
+/// No name has more units.
+pub const LONGEST_NAME: usize = 40;
 /// Corpora often leave organisations unmarked, which makes the network shy of them.
 const ORGANISATION_BIAS: i32 = NAT / 2;
-const TYPE_ALLOWANCE: i32 = NAT;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NameType {
     Person,
     Organisation,
@@ -39,7 +40,7 @@ impl NameType {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Beginning,
     Inside,
@@ -104,14 +105,9 @@ impl Name {
         self.mean(|place| scores[place].0[self.name_type as usize][part(place)])
     }
 
-    /// How far its units prefer its type to being no name, and to any other. Doubt about the type counts for less.
-    pub fn margin(&self, scores: &[Scores]) -> i32 {
-        self.mean(|place| {
-            let others = NameType::ALL.into_iter().filter(|&other| other != self.name_type);
-            let rival =
-                others.map(|other| scores[place].of_type(other) - TYPE_ALLOWANCE).fold(0, i32::max);
-            scores[place].of_type(self.name_type) - rival
-        })
+    /// Its units' mean score as any part of a name of this type.
+    pub fn score_as(&self, name_type: NameType, scores: &[Scores]) -> i32 {
+        self.mean(|place| scores[place].of_type(name_type))
     }
 
     fn mean(&self, score: impl Fn(usize) -> i32) -> i32 {
