@@ -39,7 +39,6 @@ class Passage:
     """A text's subwords and units, and the first and last subword of each unit."""
 
     ids: list[int]
-    offsets: Bounds
     bounds: Bounds
     first: list[int]
     last: list[int]
@@ -54,13 +53,12 @@ class Splitter:
 
     def __call__(self, text: str) -> Passage:
         encoded, units = self.subwords.encode(text), list(self.reader.units(text))
-        # A subword that is only a space belongs to no unit.
-        own = [n for n, (a, b) in enumerate(encoded.offsets) if text[a:b].strip()] or [0]
         offsets = encoded.offsets
+        # A subword that is only a space belongs to no unit.
+        own = [n for n, (a, b) in enumerate(offsets) if text[a:b].strip()] or [0]
         starts, ends = [offsets[n][0] for n in own], [offsets[n][1] for n in own]
         return Passage(
             encoded.ids,
-            offsets,
             [(start, end) for _, start, end in units],
             [own[min(bisect_right(ends, start), len(own) - 1)] for _, start, _ in units],
             [own[max(bisect_left(starts, end) - 1, 0)] for _, _, end in units],
