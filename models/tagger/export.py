@@ -3,7 +3,6 @@
 usage: export.py WORK OUT_DIR
 """
 
-import pickle
 import struct
 import sys
 from dataclasses import dataclass
@@ -159,13 +158,13 @@ def refresh_samples(reader: Reader) -> None:
 
 
 def main(work: Path, out: Path) -> None:
-    costs, facts = pickle.loads((work / "vocabulary.pickle").read_bytes())
-    refresh_samples(Reader(costs, facts))
+    reader = Reader.load(work)
+    refresh_samples(reader)
     subwords = {
-        piece: struct.pack("<I", n)[:3] + struct.pack("<H", costs[piece])
-        for n, piece in enumerate(costs, 1)
+        piece: struct.pack("<I", n)[:3] + struct.pack("<H", reader.costs[n])
+        for piece, n in reader.numbers.items()
     }
-    words = {word: struct.pack("<H", value) for word, value in facts.items()}
+    words = {word: struct.pack("<H", value) for word, value in reader.facts.items()}
     # Most look-ups of subwords miss, and a miss is quick only in a sparse table.
     tables = static_table(subwords, 4, len(subwords) * 2) + static_table(
         words, 2, len(words) * 3 // 2

@@ -19,11 +19,8 @@ READ_BEFORE, READ_AFTER = 3, 4
 LINE_UNIT, GAP_UNIT = 0, 1
 BATCH_UNITS = 9000
 GENERATED = 0.16  # The share of sentences.
-POOL_SHARES = (
-    0.4,
-    0.35,
-    0.25,
-)  # Of swapped names: from the lists, from other sentences, and coined.
+# Of swapped names: from the lists, from other sentences, and coined.
+POOL_SHARES = (0.4, 0.35, 0.25)
 TAUGHT_WEIGHT = 7.0  # Beside those of `LABELLED`, which the network has read many times.
 # These count for more, and have more of their names swapped.
 FEW_LABELS = {"ar": 2.0, "fa": 1.5, "he": 2.5, "ko": 1.5, "zh": 1.5}
